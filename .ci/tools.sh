@@ -1,0 +1,27 @@
+# Installs what the checks need. Sourced from the repository's root.
+
+TOOLS="${KNIGHT_CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/knight-solver-ci}"
+mkdir -p "$TOOLS"
+
+step() { printf '\n== %s\n' "$*"; }
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+need() {
+    for program in "$@"; do
+        command -v "$program" >/dev/null || fail "$program is needed, and is not installed"
+    done
+}
+
+# from_conda_forge PROGRAM [PACKAGE]
+from_conda_forge() {
+    local prefix="$TOOLS/$1"
+    if [[ ! -x "$prefix/bin/$1" ]] && ! command -v "$1" >/dev/null; then
+        need micromamba
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${2:-$1}"
+    fi
+    PATH="$PATH:$prefix/bin"
+}

@@ -1,0 +1,65 @@
+//! Whole distance fields.
+
+use knight_solver::{DistanceMethod, Solver, SolverOptions};
+use tokio::runtime::Runtime;
+
+use crate::{
+    boards::Maze,
+    report::{Report, medians, timed},
+    textbook,
+};
+
+pub(crate) fn run(report: &Report, runtime: &Runtime) {
+    let mut options = SolverOptions::default();
+    options.cache_bytes = 0;
+    let bench = Bench { report, runtime, solver: Solver::new(options) };
+    let search = Some(DistanceMethod::Bfs);
+    for side in [1000, 4000] {
+        bench.row(&format!("{side}², 20% blocked"), search, 12.0, || Maze::random([side; 2], 20));
+        bench.row(&format!("{side}², empty"), None, 30.0, || Maze::random([side; 2], 0));
+    }
+    bench.row("1000², empty, by search", search, 5.0, || Maze::random([1000; 2], 0));
+    bench.row("100³, empty, by search", search, 5.0, || Maze::random([100; 3], 0));
+    bench.row("100³, 1% blocked", search, 20.0, || Maze::random([100; 3], 1));
+    bench.row("16 x 62,500, by search", search, 3.0, || Maze::random([16, 62_500], 0));
+    bench.row("1000², 55% blocked", search, 3.0, || Maze::random([1000; 2], 55));
+    bench.row("1000², zebra", search, 3.0, || Maze { leap: (2, 3), ..Maze::random([1000; 2], 0) });
+    bench.row("8⁶, by search", search, 3.0, || Maze::random([8; 6], 0));
+    bench.row("1000², winding corridor", search, 1.0, || Maze::corridor(1000));
+}
+
+struct Bench<'a> {
+    report: &'a Report,
+    runtime: &'a Runtime,
+    /// Without a cache, so that every call computes.
+    solver: Solver,
+}
+
+impl Bench<'_> {
+    fn row<const D: usize>(
+        &self,
+        name: &str,
+        method: Option<DistanceMethod>,
+        aim: f64,
+        maze: impl FnOnce() -> Maze<D>,
+    ) {
+        let work = format!("Field, {name}");
+        if !self.report.wants(&work) {
+            return;
+        }
+        let maze = maze();
+        let (graph, start) = (maze.graph(), maze.start_square());
+        let ours = || {
+            self.runtime
+                .block_on(self.solver.distance_field(&graph, start, method))
+                .expect("a field")
+        };
+        let (field, expected) = (ours(), textbook::field(&maze));
+        assert!(field.moves_in(0..field.squares()) == expected, "{work}: the answers differ");
+        let reached = expected.iter().filter(|&&moves| moves >= 0).count() * 100 / expected.len();
+        let notes = format!("{} B a square, {reached}% reached", field.bytes() / field.squares());
+        drop((field, expected));
+        let times = medians([&mut || timed(ours), &mut || timed(|| textbook::field(&maze))]);
+        self.report.speed_up(&work, times, aim, notes);
+    }
+}

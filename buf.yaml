@@ -1,0 +1,9 @@
+version: v2
+modules:
+  - path: proto
+lint:
+  use: [STANDARD]
+  # The service is KnightSolver, not KnightSolverService.
+  except: [SERVICE_SUFFIX]
+breaking:
+  use: [FILE]

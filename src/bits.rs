@@ -1,0 +1,57 @@
+//! One bit a square, laid out as the contract's `blocked_mask` is.
+
+/// Bits in board order, lowest bit of each byte first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Bits(Vec<u8>);
+
+impl Bits {
+    pub(crate) fn zeros(count: usize) -> Self {
+        Self(vec![0; count.div_ceil(8)])
+    }
+
+    /// The first `count` bits of `bytes`, which must have no whole byte to spare.
+    pub(crate) fn from_bytes(mut bytes: Vec<u8>, count: usize) -> Self {
+        if let (Some(last), used @ 1..) = (bytes.last_mut(), count % 8) {
+            *last &= (1 << used) - 1;
+        }
+        Self(bytes)
+    }
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> bool {
+        self.0[index / 8] & (1 << (index % 8)) != 0
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize) {
+        self.0[index / 8] |= 1 << (index % 8);
+    }
+
+    /// Sixteen bits from `index` on. Those past the end are zero.
+    #[inline(always)]
+    pub(crate) fn sixteen_from(&self, index: usize) -> u16 {
+        let rest = self.0.get(index / 8..).unwrap_or_default();
+        let word = match rest.first_chunk() {
+            Some(&bytes) => u32::from_le_bytes(bytes),
+            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)),
+        };
+        (word >> (index % 8)) as u16
+    }
+
+    pub(crate) fn count_ones(&self) -> u64 {
+        let (words, rest) = self.0.as_chunks();
+        let words = words.iter().map(|&word| u64::from_le_bytes(word).count_ones());
+        words.chain(rest.iter().map(|byte| byte.count_ones())).map(u64::from).sum()
+    }
+
+    pub(crate) fn ones(&self) -> impl Iterator<Item = usize> {
+        let bytes = self.0.iter().enumerate().filter(|(_, byte)| **byte != 0);
+        bytes.flat_map(|(at, &byte)| {
+            (0..8).filter(move |bit| byte >> bit & 1 == 1).map(move |bit| at * 8 + bit)
+        })
+    }
+}

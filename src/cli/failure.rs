@@ -1,0 +1,74 @@
+//! How a command ends.
+
+use std::{error::Error, fmt, io};
+
+use tonic::{Code, Status};
+
+pub(super) type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exit {
+    Answered = 0,
+    BadInput = 2,
+    /// Undecided, past a limit, or a failure of the server.
+    NoAnswer = 3,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Failure {
+    pub(super) exit: Exit,
+    /// Empty where there is nothing to say.
+    pub(super) message: String,
+}
+
+impl Failure {
+    pub(super) fn bad_input(message: impl Into<String>) -> Self {
+        Self { exit: Exit::BadInput, message: message.into() }
+    }
+
+    pub(super) fn no_answer(message: impl Into<String>) -> Self {
+        Self { exit: Exit::NoAnswer, message: message.into() }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl From<Status> for Failure {
+    fn from(status: Status) -> Self {
+        match (status.code(), status.source()) {
+            (Code::InvalidArgument, _) => Self::bad_input(status.message()),
+            (_, Some(source)) => {
+                Self::no_answer(format!("the call failed: {}", root_cause(source)))
+            }
+            (code, None) if status.message().is_empty() => Self::no_answer(code.description()),
+            (_, None) => Self::no_answer(status.message()),
+        }
+    }
+}
+
+impl From<knight_solver::Error> for Failure {
+    fn from(error: knight_solver::Error) -> Self {
+        Status::from(error).into()
+    }
+}
+
+/// An error in writing the results.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            // The reader, such as `head`, has all that it wants.
+            io::ErrorKind::BrokenPipe => Self { exit: Exit::Answered, message: String::new() },
+            _ => Self::no_answer(format!("can't write the results: {error}")),
+        }
+    }
+}
+
+/// The innermost error, since the outer ones say little more than "transport error".
+pub(super) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
+    error.source().map_or(error, root_cause)
+}

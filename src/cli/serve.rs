@@ -1,0 +1,175 @@
+//! `knight serve`.
+
+use std::{
+    io::{self, IsTerminal},
+    num::NonZero,
+    time::Duration,
+};
+
+use clap::Args;
+use knight_solver::{ServerOptions, Solver, SolverOptions};
+use tokio::net::TcpListener;
+use tracing_subscriber::EnvFilter;
+
+use super::failure::{Exit, Failure, Result};
+
+#[derive(Args, Debug)]
+pub(super) struct ServeArgs {
+    /// The address to listen on
+    #[arg(
+        long,
+        env = "KNIGHT_LISTEN",
+        value_name = "HOST:PORT",
+        default_value = "127.0.0.1:50051"
+    )]
+    listen: String,
+
+    /// The most that the cache holds
+    #[arg(long, env = "KNIGHT_CACHE_SIZE", value_name = "SIZE", value_parser = size, default_value = size_text(solver().cache_bytes), help_heading = WORK)]
+    cache_size: usize,
+    /// The most that all work in flight holds
+    #[arg(long, env = "KNIGHT_WORK_MEMORY", value_name = "SIZE", value_parser = work_size, default_value = size_text(solver().work_bytes), help_heading = WORK)]
+    work_memory: usize,
+    /// The longest that one query computes
+    #[arg(long, env = "KNIGHT_MAX_QUERY_TIME", value_name = "TIME", value_parser = positive_time, default_value = time_text(solver().max_query_time), help_heading = WORK)]
+    max_query_time: Duration,
+    /// How many queries compute at once [default: one for each core]
+    #[arg(long, env = "KNIGHT_THREADS", value_name = "N", help_heading = WORK)]
+    threads: Option<NonZero<usize>>,
+    /// How many more may wait for their turn
+    #[arg(long, env = "KNIGHT_QUEUE_SIZE", value_name = "N", default_value_t = solver().queue_size, help_heading = WORK)]
+    queue_size: usize,
+    /// The longest that a query waits for its turn, or for memory
+    #[arg(long, env = "KNIGHT_QUEUE_TIMEOUT", value_name = "TIME", value_parser = positive_time, default_value = time_text(solver().queue_timeout), help_heading = WORK)]
+    queue_timeout: Duration,
+
+    /// The most connections at once; others wait to be accepted
+    #[arg(long, env = "KNIGHT_MAX_CONNECTIONS", value_name = "N", value_parser = clap::value_parser!(u32).range(1..), default_value_t = server().max_connections as u32, help_heading = CONNECTIONS)]
+    max_connections: u32,
+    /// The most calls at once on one connection
+    #[arg(long, env = "KNIGHT_MAX_STREAMS", value_name = "N", value_parser = clap::value_parser!(u32).range(1..), default_value_t = server().max_streams, help_heading = CONNECTIONS)]
+    max_streams: u32,
+    /// How long a new connection has for its handshake
+    #[arg(long, env = "KNIGHT_HANDSHAKE_TIMEOUT", value_name = "TIME", value_parser = positive_time, default_value = time_text(server().handshake_timeout), help_heading = CONNECTIONS)]
+    handshake_timeout: Duration,
+    /// How long a client may leave a reply unread, or take to send one message
+    #[arg(long, env = "KNIGHT_STALL_TIMEOUT", value_name = "TIME", value_parser = positive_time, default_value = time_text(server().stall_timeout), help_heading = CONNECTIONS)]
+    stall_timeout: Duration,
+    /// The time between pings on a quiet connection, and the time to answer one
+    #[arg(long, env = "KNIGHT_KEEPALIVE_INTERVAL", value_name = "TIME", value_parser = positive_time, default_value = time_text(server().keepalive_interval), help_heading = CONNECTIONS)]
+    keepalive_interval: Duration,
+    /// Ask each connection to reconnect after this long, give or take a tenth
+    #[arg(long, env = "KNIGHT_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = positive_time, help_heading = CONNECTIONS)]
+    max_connection_age: Option<Duration>,
+    /// How long calls in flight have to finish at shutdown
+    #[arg(long, env = "KNIGHT_DRAIN_TIMEOUT", value_name = "TIME", value_parser = time, default_value = time_text(server().drain_timeout), help_heading = CONNECTIONS)]
+    drain_timeout: Duration,
+}
+
+const WORK: &str = "Work";
+const CONNECTIONS: &str = "Connections";
+
+impl ServeArgs {
+    pub(super) async fn run(self) -> Result<Exit> {
+        let filter =
+            EnvFilter::try_from_env("KNIGHT_LOG").unwrap_or_else(|_| EnvFilter::new("info"));
+        tracing_subscriber::fmt()
+            .with_env_filter(filter)
+            .with_ansi(io::stderr().is_terminal())
+            .with_writer(io::stderr)
+            .init();
+        let shutdown = shutdown_signal()
+            .map_err(|error| Failure::no_answer(format!("can't watch for signals: {error}")))?;
+        let listener = TcpListener::bind(&self.listen).await;
+        let listener = listener.map_err(|error| {
+            Failure::bad_input(format!("can't listen on {}: {error}", self.listen))
+        })?;
+        let served = knight_solver::serve(
+            listener,
+            Solver::new(self.solver_options()),
+            self.server_options(),
+            shutdown,
+        );
+        served.await.map_err(|error| Failure::bad_input(error.to_string()))?;
+        Ok(Exit::Answered)
+    }
+
+    fn solver_options(&self) -> SolverOptions {
+        let mut options = solver();
+        options.cache_bytes = self.cache_size;
+        options.work_bytes = self.work_memory;
+        options.max_query_time = self.max_query_time;
+        options.threads = self.threads.unwrap_or(options.threads);
+        options.queue_size = self.queue_size;
+        options.queue_timeout = self.queue_timeout;
+        options
+    }
+
+    fn server_options(&self) -> ServerOptions {
+        let mut options = server();
+        options.max_connections = self.max_connections as usize;
+        options.max_streams = self.max_streams;
+        options.handshake_timeout = self.handshake_timeout;
+        options.stall_timeout = self.stall_timeout;
+        options.keepalive_interval = self.keepalive_interval;
+        options.max_connection_age = self.max_connection_age;
+        options.drain_timeout = self.drain_timeout;
+        options
+    }
+}
+
+fn solver() -> SolverOptions {
+    SolverOptions::default()
+}
+
+fn server() -> ServerOptions {
+    ServerOptions::default()
+}
+
+/// The handlers are in place once this returns, so no signal after start-up is missed.
+#[cfg(unix)]
+fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let bytes =
+        text.parse::<bytesize::ByteSize>().ok().and_then(|size| usize::try_from(size.0).ok());
+    bytes.filter(|&bytes| bytes <= isize::MAX as usize).ok_or("write a size such as 512MiB or 2GiB")
+}
+
+fn work_size(text: &str) -> Result<usize, &'static str> {
+    Some(size(text)?).filter(|&bytes| bytes >= 1 << 20).ok_or("the least is 1MiB")
+}
+
+fn size_text(bytes: usize) -> String {
+    bytesize::ByteSize(bytes as u64).to_string().replace(".0 ", "")
+}
+
+fn time(text: &str) -> Result<Duration, &'static str> {
+    let time =
+        humantime::parse_duration(text).map_err(|_| "write a time such as 500ms, 30s or 5m")?;
+    // Timers add these to the clock, which must not overflow.
+    Some(time).filter(|time| time.as_secs() <= u32::MAX.into()).ok_or("that is over a century")
+}
+
+pub(super) fn positive_time(text: &str) -> Result<Duration, &'static str> {
+    Some(time(text)?).filter(|time| !time.is_zero()).ok_or("it must be more than zero")
+}
+
+fn time_text(time: Duration) -> String {
+    humantime::format_duration(time).to_string()
+}

@@ -1,0 +1,73 @@
+//! All squares within some distance of one end, grown a layer at a time.
+
+use std::ops::Range;
+
+use crate::{
+    budget::Budget, error::Result, graph::Graph, memory::Reservation, square::Square,
+    square_set::SquareSet,
+};
+
+pub(super) struct Ball {
+    squares: SquareSet,
+    parents: Vec<usize>,
+    /// The positions of the squares exactly `radius` moves from the centre.
+    rim: Range<usize>,
+    radius: u64,
+    memory: Reservation,
+}
+
+impl Ball {
+    pub(super) fn new(centre: &Square, budget: &Budget) -> Result<Self> {
+        let memory = budget.reserve(0)?;
+        Ok(Self {
+            squares: SquareSet::of_one(centre),
+            parents: vec![0],
+            rim: 0..1,
+            radius: 0,
+            memory,
+        })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.squares.len()
+    }
+
+    pub(super) fn radius(&self) -> u64 {
+        self.radius
+    }
+
+    pub(super) fn rim(&self) -> impl ExactSizeIterator<Item = Square> {
+        self.rim.clone().map(|position| self.squares.get(position))
+    }
+
+    /// Adds a layer. Stops early at the first square that `other` has too, and returns it.
+    pub(super) fn grow(
+        &mut self,
+        other: &Self,
+        graph: &Graph,
+        budget: &Budget,
+    ) -> Result<Option<Square>> {
+        self.radius += 1;
+        for position in self.rim.clone() {
+            budget.spend(graph.moves().len())?;
+            budget.track(&mut self.memory, self.squares.bytes() + 16 * self.parents.len())?;
+            for square in graph.neighbours(self.squares.get(position)) {
+                if self.squares.insert(&square).1 {
+                    self.parents.push(position);
+                    if other.squares.position(&square).is_some() {
+                        return Ok(Some(square));
+                    }
+                }
+            }
+        }
+        self.rim = self.rim.end..self.len();
+        Ok(None)
+    }
+
+    /// The squares after `square` on a shortest path from it to the centre.
+    pub(super) fn inward_from(&self, square: &Square) -> impl Iterator<Item = Square> {
+        let parent = |&position: &usize| (position > 0).then(|| self.parents[position]);
+        let positions = std::iter::successors(self.squares.position(square), parent);
+        positions.skip(1).map(|position| self.squares.get(position))
+    }
+}

@@ -1,0 +1,139 @@
+//! Search from both ends, for boards too large for an array.
+//!
+//! Several exact searches take turns with equal effort, and the first to finish answers:
+//!
+//! - A ball grows around each end until the two meet, or one turns out to be walled in.
+//! - A guided probe runs from each end to the other. It is quick unless obstacles near its far end
+//!   force a detour, which it can prove only by trying every way to get there.
+//! - A third probe aims at the rim of the target's ball, which knows of those obstacles. It starts
+//!   afresh whenever the ball has grown a good deal.
+
+mod ball;
+mod probe;
+
+use self::{
+    ball::Ball,
+    probe::{Probe, Progress},
+};
+use super::{Guide, paths::check_path_length};
+use crate::{budget::Budget, error::Result, graph::Graph, square::Square};
+
+/// The effort of one turn, in units of about one hash table look-up.
+const TURN: usize = 512;
+
+/// The fewest moves from `start`, which is free, to `target`.
+pub(crate) fn distance(
+    graph: &Graph,
+    start: &Square,
+    target: &Square,
+    budget: &Budget,
+) -> Result<Option<u64>> {
+    Ok(search(graph, [start, target], false, budget)?.map(|route| route.moves))
+}
+
+/// A shortest path, both ends included.
+pub(crate) fn path(
+    graph: &Graph,
+    start: &Square,
+    target: &Square,
+    budget: &Budget,
+) -> Result<Option<Vec<Square>>> {
+    Ok(search(graph, [start, target], true, budget)?.map(|route| route.path))
+}
+
+struct Route {
+    moves: u64,
+    /// Empty unless asked for.
+    path: Vec<Square>,
+}
+
+/// A probe with what it aims at.
+struct Runner<'a> {
+    probe: Probe<'a>,
+    /// The end whose ball it aims at, and that ball's radius when it set out.
+    towards: usize,
+    radius: u64,
+    effort: usize,
+}
+
+fn search(
+    graph: &Graph,
+    ends: [&Square; 2],
+    wants_path: bool,
+    budget: &Budget,
+) -> Result<Option<Route>> {
+    let [start, target] = ends;
+    let guide = Guide::new(graph);
+    let Some(bound) = guide.bound(start, target).filter(|_| graph.board().is_free(target)) else {
+        return Ok(None);
+    };
+    if bound == 0 {
+        return Ok(Some(Route { moves: 0, path: vec![*start] }));
+    }
+    let route = |moves: u64, path: &dyn Fn() -> Vec<Square>| {
+        if wants_path {
+            check_path_length(moves)?;
+        }
+        Ok(Some(Route { moves, path: if wants_path { path() } else { Vec::new() } }))
+    };
+    let runner = |balls: &[Ball; 2], towards: usize| -> Result<Runner<'_>> {
+        let probe = Probe::new(ends[1 - towards], &balls[towards], graph, guide, budget)?;
+        Ok(Runner { probe, towards, radius: balls[towards].radius(), effort: 0 })
+    };
+
+    let mut balls = [Ball::new(start, budget)?, Ball::new(target, budget)?];
+    let mut runners = vec![runner(&balls, 1)?, runner(&balls, 0)?];
+    let (mut ball_credit, mut aimed_at_len) = (0, 1);
+    loop {
+        ball_credit += TURN;
+        let [from_start, from_target] = &mut balls;
+        loop {
+            // The smaller goes next, so a walled-in end is used up at no more than twice its cost.
+            let (smaller, larger) = if from_start.len() < from_target.len() {
+                (&mut *from_start, &*from_target)
+            } else {
+                (&mut *from_target, &*from_start)
+            };
+            let cost = smaller.rim().len() * graph.moves().len();
+            let Some(credit_left) = ball_credit.checked_sub(cost) else { break };
+            ball_credit = credit_left;
+            if let Some(meeting) = smaller.grow(larger, graph, budget)? {
+                return route(from_start.radius() + from_target.radius(), &|| {
+                    let mut path: Vec<_> =
+                        [meeting].into_iter().chain(from_start.inward_from(&meeting)).collect();
+                    path.reverse();
+                    path.extend(from_target.inward_from(&meeting));
+                    path
+                });
+            }
+            if smaller.rim().len() == 0 {
+                return Ok(None);
+            }
+        }
+
+        if balls[1].len() >= 4 * aimed_at_len {
+            aimed_at_len = balls[1].len();
+            runners.truncate(2);
+            runners.push(runner(&balls, 1)?);
+        }
+
+        for Runner { probe, towards, radius, effort } in &mut runners {
+            *effort += TURN;
+            match probe.advance(*effort)? {
+                Progress::Searching => {}
+                Progress::Exhausted => return Ok(None),
+                Progress::Arrived(position) => {
+                    return route(probe.moves_to(position) + *radius, &|| {
+                        let mut path = probe.path_back(position);
+                        path.reverse();
+                        path.extend(balls[*towards].inward_from(&probe.square(position)));
+                        if *towards == 0 {
+                            path.reverse();
+                        }
+                        path
+                    });
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The distance from one square to every square.
+
+use std::{ops::Range, sync::Arc};
+
+use super::{
+    DistanceArray, Mirror,
+    array::{signed, with_cells},
+};
+use crate::{board::Board, memory::Reservation, square::Square};
+
+/// The distance from one square to every square of a finite board.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub(crate) board: Board,
+    pub(crate) mirror: Mirror,
+    pub(crate) array: Arc<DistanceArray>,
+    /// The cache may drop the array while this still holds it.
+    pub(crate) _memory: Option<Arc<Reservation>>,
+}
+
+impl Field {
+    /// The fewest moves to `square`. `None` if it is out of reach, blocked or off the board.
+    pub fn moves_to(&self, square: &Square) -> Option<u64> {
+        self.board.admits(square).then(|| self.array.get(self.mirror.index(square)))?
+    }
+
+    /// How many squares the board has.
+    pub fn squares(&self) -> usize {
+        self.array.len()
+    }
+
+    /// The memory that the distances take.
+    pub fn bytes(&self) -> usize {
+        self.array.bytes()
+    }
+
+    /// The distances of a range of squares in row-major order, with -1 for those out of reach.
+    /// The range is cut off at the end of the board.
+    pub fn moves_in(&self, range: Range<usize>) -> Vec<i32> {
+        let (mut at, end) = (range.start, range.end.min(self.squares()));
+        let last = self.board.dimensions() - 1;
+        let line_len = self.board.sides().unwrap_or_default()[last] as usize;
+        let stride = self.mirror.stride(last);
+        let mut moves = Vec::with_capacity(end.saturating_sub(at));
+        while at < end {
+            let first = self.mirror.index(&self.board.square_at(at));
+            let count = (line_len - at % line_len).min(end - at);
+            with_cells!(&*self.array, cells => if stride == 1 {
+                moves.extend(cells[first..][..count].iter().map(|&cell| signed(cell)));
+            } else {
+                let indices = (0..count as isize).map(|step| first.wrapping_add_signed(step * stride));
+                moves.extend(indices.map(|index| signed(cells[index])));
+            });
+            at += count;
+        }
+        moves
+    }
+
+    /// The largest distance in a range of the array, whose order is a mirror image of the board's.
+    pub(crate) fn farthest_in(&self, range: Range<usize>) -> usize {
+        let largest =
+            with_cells!(&*self.array, cells => cells[range].iter().copied().max().map(signed));
+        largest.unwrap_or(0).max(0) as usize
+    }
+
+    /// Adds each square in a range of the array to `counts[distance + 1]`, or to `counts[0]`.
+    pub(crate) fn tally(&self, range: Range<usize>, counts: &mut [u32]) {
+        with_cells!(&*self.array, cells => for &cell in &cells[range] {
+            counts[(signed(cell) + 1) as usize] += 1;
+        });
+    }
+}

@@ -1,0 +1,92 @@
+//! Shortest paths, and their number, from what is known about distances.
+
+use num_bigint::BigUint;
+
+use crate::{
+    budget::Budget,
+    error::{Error, ErrorKind, Result, grouped},
+    graph::Graph,
+    limits::MAX_PATH_MOVES,
+    square::Square,
+    square_set::SquareSet,
+};
+
+pub(crate) fn check_path_length(moves: u64) -> Result<()> {
+    if moves <= MAX_PATH_MOVES {
+        return Ok(());
+    }
+    let limit = format!("{} (ask for the distance alone)", grouped(MAX_PATH_MOVES));
+    Err(Error::limit(format!("the path has {} moves", grouped(moves)), limit))
+}
+
+/// Walks back from `target`, which is `moves` from the start, always to a square one move nearer.
+/// Returns the path from the start.
+pub(crate) fn trace(
+    graph: &Graph,
+    target: &Square,
+    moves: u64,
+    from_start: impl Fn(&Square) -> Option<u64>,
+    budget: &Budget,
+) -> Result<Vec<Square>> {
+    let steps = graph.moves();
+    let (mut here, mut last_step) = (*target, 0);
+    let mut path = Vec::with_capacity(moves as usize + 1);
+    path.push(here);
+    for left in (0..moves).rev() {
+        budget.spend(steps.len())?;
+        // The last move comes first: on an open board it usually still leads on.
+        let landings = (last_step..steps.len())
+            .chain(0..last_step)
+            .map(|step| (step, here.plus(&steps[step])));
+        (last_step, here) = landings
+            .filter(|(_, square)| graph.board().is_free(square))
+            .find(|(_, square)| from_start(square) == Some(left))
+            .ok_or_else(|| {
+                Error::new(ErrorKind::Internal, format!("no move leads back from {here}"))
+            })?;
+        path.push(here);
+    }
+    path.reverse();
+    Ok(path)
+}
+
+/// Counts the paths of `moves` moves, the fewest there are, between the start and `target`.
+///
+/// It works back from the target a layer at a time, keeping only squares that `from_start`, a
+/// distance or a consistent lower bound on it, allows on such a path.
+pub(crate) fn count(
+    graph: &Graph,
+    target: &Square,
+    moves: u64,
+    from_start: impl Fn(&Square) -> Option<u64>,
+    budget: &Budget,
+) -> Result<BigUint> {
+    let mut memory = budget.reserve(0)?;
+    let mut earlier = SquareSet::new(target.len());
+    let (mut layer, mut counts) = (SquareSet::of_one(target), vec![BigUint::from(1_u8)]);
+    for left in (0..moves).rev() {
+        let (mut next, mut next_counts) = (SquareSet::new(target.len()), Vec::<BigUint>::new());
+        let words = counts.iter().map(BigUint::bits).max().unwrap_or(0) as usize / 64 + 2;
+        for (square, count) in layer.iter().zip(&counts) {
+            budget.spend(graph.moves().len() * words)?;
+            let numbers = (layer.len() + next.len()) * (16 * words + 64);
+            budget.track(&mut memory, earlier.bytes() + layer.bytes() + next.bytes() + numbers)?;
+            for neighbour in graph.neighbours(square) {
+                if let Some(position) = next.position(&neighbour) {
+                    next_counts[position] += count;
+                } else if earlier
+                    .position(&neighbour)
+                    .or_else(|| layer.position(&neighbour))
+                    .is_none()
+                    && from_start(&neighbour).is_some_and(|bound| bound <= left)
+                {
+                    next.insert(&neighbour);
+                    next_counts.push(count.clone());
+                }
+            }
+        }
+        (earlier, layer, counts) = (layer, next, next_counts);
+    }
+    // Only the start is no moves from itself.
+    Ok(counts.pop().unwrap_or_default())
+}

@@ -1,0 +1,128 @@
+//! The general search kernel: one square at a time, for any piece on any board.
+
+use super::array::{Cell, DistanceArray};
+use crate::{
+    bits::Bits, budget::Budget, error::Result, graph::Graph, memory::Held, memory::Reservation,
+    square::Square,
+};
+
+/// A square, or a move, both as a place in board order and as coordinates packed into one word.
+///
+/// Each packed coordinate has a spare top bit, which a move off the board sets in either the sum
+/// or its distance from the far corner. One test thus checks every edge.
+#[derive(Clone, Copy)]
+struct Spot {
+    index: usize,
+    packed: u64,
+}
+
+struct Search<'a> {
+    moves: Vec<Spot>,
+    far_corner: u64,
+    spare_bits: u64,
+    /// Blocked or reached.
+    closed: Bits,
+    frontier: Vec<Spot>,
+    /// The cell value of the frontier's squares.
+    level: u32,
+    frontier_memory: Reservation,
+    budget: &'a Budget,
+}
+
+pub(super) fn search(
+    graph: &Graph,
+    start: &Square,
+    squares: usize,
+    budget: &Budget,
+) -> Result<Held<DistanceArray>> {
+    let _closed_memory = budget.reserve(squares / 8)?;
+    let mut search = Search::new(graph, start, squares, budget)?;
+    let mut narrow = Held { memory: budget.reserve(squares)?, value: vec![0_u8; squares] };
+    narrow.value[graph.board().index(start)] = 1;
+    if search.fill(&mut narrow.value)? {
+        return Ok(narrow.map(Cell::into_array));
+    }
+    let mut medium = widen::<u8, u16>(narrow, budget)?;
+    if search.fill(&mut medium.value)? {
+        return Ok(medium.map(Cell::into_array));
+    }
+    let mut wide = widen::<u16, u32>(medium, budget)?;
+    search.fill(&mut wide.value)?;
+    Ok(wide.map(Cell::into_array))
+}
+
+fn widen<From: Cell, To: Cell>(cells: Held<Vec<From>>, budget: &Budget) -> Result<Held<Vec<To>>> {
+    let memory = budget.reserve(cells.value.len() * size_of::<To>())?;
+    let mut value = Vec::with_capacity(cells.value.len());
+    for chunk in cells.value.chunks(1 << 16) {
+        budget.spend(chunk.len())?;
+        value.extend(chunk.iter().map(|&cell| To::narrow(cell.into())));
+    }
+    Ok(Held { value, memory })
+}
+
+impl<'a> Search<'a> {
+    fn new(graph: &Graph, start: &Square, squares: usize, budget: &'a Budget) -> Result<Self> {
+        let board = graph.board();
+        let sides = board.sides().unwrap_or_default();
+        // With at most 10^8 squares in 8 dimensions, the fields take under 52 bits.
+        let (mut shifts, mut spare_bits, mut shift) = (Vec::new(), 0, 0);
+        for side in sides {
+            shifts.push(shift);
+            shift += side.ilog2() + 3;
+            spare_bits |= 1 << (shift - 1);
+        }
+        let strides = board.strides();
+        let spot = |offset: &Square| Spot {
+            index: offset.iter().zip(strides).map(|(at, stride)| at * stride).sum::<i64>() as usize,
+            packed: offset.iter().zip(&shifts).map(|(at, shift)| at << shift).sum::<i64>() as u64,
+        };
+        let corner = Square::from_fn(sides.len(), |_| 1);
+        let mut closed = board.mask(squares).into_owned();
+        closed.set(board.index(start));
+        Ok(Self {
+            moves: graph.moves().iter().map(spot).collect(),
+            far_corner: spot(&Square::of(sides).minus(&corner)).packed,
+            spare_bits,
+            closed,
+            frontier: vec![spot(&start.minus(&corner))],
+            level: 1,
+            frontier_memory: budget.reserve(0)?,
+            budget,
+        })
+    }
+
+    /// Searches on until the end (true), or until the frontier's distance outgrows `C` (false).
+    fn fill<C: Cell>(&mut self, cells: &mut [C]) -> Result<bool> {
+        // After a widening, the frontier is still to be written.
+        self.frontier.iter().for_each(|spot| cells[spot.index] = C::narrow(self.level));
+        let mut next = Vec::new();
+        while !self.frontier.is_empty() {
+            if self.level > C::MAX {
+                return Ok(false);
+            }
+            self.level += 1;
+            let cell = C::narrow(self.level);
+            for chunk in self.frontier.chunks(256) {
+                for from in chunk {
+                    for step in &self.moves {
+                        let packed = from.packed.wrapping_add(step.packed);
+                        let index = from.index.wrapping_add(step.index);
+                        let off = (packed | self.far_corner.wrapping_sub(packed)) & self.spare_bits;
+                        if off == 0 && !self.closed.get(index) {
+                            self.closed.set(index);
+                            cells[index] = cell;
+                            next.push(Spot { index, packed });
+                        }
+                    }
+                }
+                self.budget.spend(chunk.len() * self.moves.len())?;
+                let spots = self.frontier.capacity() + next.capacity();
+                self.budget.track(&mut self.frontier_memory, spots * size_of::<Spot>())?;
+            }
+            std::mem::swap(&mut self.frontier, &mut next);
+            next.clear();
+        }
+        Ok(true)
+    }
+}

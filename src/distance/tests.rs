@@ -1,0 +1,316 @@
+//! Every kernel, formula and search against the oracle.
+
+use fearless_simd::Level;
+use proptest::prelude::*;
+
+use super::{tiles::Persistence, *};
+use crate::oracle::{KNIGHT, Point, Puzzle, any_leaps, any_query, cases, square};
+
+const FAR: i64 = 1_000_000_000_000_000_000;
+
+fn signed(moves: Option<u64>) -> i64 {
+    moves.map_or(-1, |moves| moves as i64)
+}
+
+fn listed(array: &DistanceArray) -> Vec<i64> {
+    (0..array.len()).map(|index| signed(array.get(index))).collect()
+}
+
+/// The array from each way of making one that applies.
+fn arrays(graph: &Graph, start: &[i64]) -> Vec<(&'static str, DistanceArray)> {
+    let (start, budget) = (&square(start), &Budget::ample());
+    let squares = graph.board().array_len("a test").unwrap();
+    let tiles = |level| tiles::search(level, graph, start, Persistence::ToTheEnd, budget).unwrap();
+    let arrays = [
+        ("queue", queue::search(graph, start, squares, budget).ok()),
+        ("tiles", tiles(Level::new())),
+        ("baseline tiles", tiles(Level::baseline())),
+        ("chosen kernel", search_array(graph, start, budget).ok()),
+        ("fastest", fastest_array(graph, start, budget).ok()),
+    ];
+    assert!(arrays.iter().all(|(name, array)| array.is_some() || name.ends_with("tiles")));
+    arrays.into_iter().filter_map(|(name, array)| Some((name, array?.value))).collect()
+}
+
+fn assert_arrays_match(puzzle: &Puzzle, start: &[i64]) -> Vec<(&'static str, DistanceArray)> {
+    let (expected, arrays) = (puzzle.field(start), arrays(&puzzle.graph(), start));
+    for (name, array) in &arrays {
+        assert!(listed(array) == expected, "{name} on {:?} from {start:?}", puzzle.sides);
+    }
+    arrays
+}
+
+fn assert_searches_match(
+    puzzle: &Puzzle,
+    graph: &Graph,
+    start: &[i64],
+    target: &[i64],
+    expected: i64,
+) {
+    let (from, to, budget) = (&square(start), &square(target), &Budget::ample());
+    let found = [both_ends::distance, deepening::distance]
+        .map(|search| signed(search(graph, from, to, budget).unwrap()));
+    assert_eq!(found, [expected; 2], "{puzzle:?} from {start:?} to {target:?}");
+}
+
+/// Returns the path's moves.
+fn checked_path(puzzle: &Puzzle, start: &[i64], target: &[i64]) -> i64 {
+    let path = both_ends::path(&puzzle.graph(), &square(start), &square(target), &Budget::ample())
+        .unwrap();
+    let path: Vec<Point> = path.iter().flatten().map(|square| square.to_vec()).collect();
+    if !path.is_empty() {
+        puzzle.assert_is_path(&path, start, target);
+    }
+    path.len() as i64 - 1
+}
+
+fn assert_formula_matches(puzzle: &Puzzle, starts: impl IntoIterator<Item = Point>) {
+    let (formula, squares) = (Formula::exact(&puzzle.graph()).unwrap(), puzzle.squares());
+    for start in starts {
+        for (target, expected) in squares.iter().zip(puzzle.field(&start)) {
+            assert_eq!(
+                signed(formula.distance(&start, target)),
+                expected,
+                "{:?}: {start:?} to {target:?}",
+                puzzle.sides
+            );
+        }
+    }
+}
+
+#[test]
+fn every_method_matches_for_all_pairs_up_to_twelve_by_twelve() {
+    for (rows, cols) in (1..=12).flat_map(|rows| (1..=12).map(move |cols| (rows, cols))) {
+        let puzzle = Puzzle::knight(&[rows, cols]);
+        let (graph, squares) = (puzzle.graph(), puzzle.squares());
+        assert_formula_matches(&puzzle, squares.clone());
+        for start in &squares {
+            assert_arrays_match(&puzzle, start);
+            for (target, expected) in squares.iter().zip(puzzle.field(start)) {
+                assert_searches_match(&puzzle, &graph, start, target, expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_knights_formula_holds_on_long_rectangles_and_boxes() {
+    let rectangles: [&[i64]; 7] =
+        [&[2, 41], &[3, 40], &[4, 40], &[5, 40], &[40, 3], &[1, 3, 9], &[4, 1, 1, 7]];
+    let boxes: [&[i64]; 8] = [
+        &[4, 4, 4],
+        &[4, 4, 5],
+        &[4, 4, 14],
+        &[4, 9, 9],
+        &[5, 6, 7],
+        &[4, 1, 4, 5],
+        &[4; 4],
+        &[4, 4, 5, 8],
+    ];
+    for sides in rectangles.into_iter().chain(boxes) {
+        let puzzle = Puzzle::knight(sides);
+        assert_formula_matches(&puzzle, puzzle.squares());
+    }
+    // On a cube of side 4, every start is a mirror image of one made of 1s and then 2s.
+    for (dimensions, most_twos) in [(5, 5), (6, 6), (7, 7), (8, 0)] {
+        let starts =
+            (0..=most_twos).map(|twos| [vec![1; dimensions - twos], vec![2; twos]].concat());
+        assert_formula_matches(&Puzzle::knight(&vec![4; dimensions]), starts);
+    }
+}
+
+#[test]
+fn formulas_hold_near_the_start_on_the_infinite_board() {
+    let knights =
+        [(2, 30), (3, 9), (4, 5), (5, 4)].map(|(dimensions, radius)| (dimensions, KNIGHT, radius));
+    let short = (0..=8).flat_map(|a| (a.max(1)..=9).map(move |b| (2, (a, b), 24)));
+    let long = [(20, 21), (1, 1000), (999, 1000), (414, 999), (333, 999)].map(|leap| (2, leap, 12));
+    for (dimensions, leap, radius) in knights.into_iter().chain(short).chain(long) {
+        let (puzzle, start) = (Puzzle::infinite(dimensions, &[leap]), vec![-3; dimensions]);
+        let (formula, found) =
+            (Formula::exact(&puzzle.graph()).unwrap(), puzzle.search_within(&start, radius));
+        for (target, (moves, _)) in &found {
+            assert_eq!(formula.distance(&start, target), Some(*moves), "{leap:?} to {target:?}");
+        }
+        for target in Puzzle::knight(&vec![6; dimensions])
+            .squares()
+            .iter()
+            .filter(|&target| !found.contains_key(target))
+        {
+            assert!(
+                formula.distance(&start, target).is_none_or(|moves| moves > radius),
+                "{leap:?} to {target:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn rounding_the_real_optimum_would_not_do() {
+    let formula = Formula::exact(&Puzzle::infinite(2, &[(20, 21)]).graph()).unwrap();
+    assert_eq!(formula.distance(&[0, 0], &[3861, 13015]), Some(622));
+}
+
+#[test]
+fn arrays_are_as_narrow_as_their_distances_allow() {
+    for (cols, bytes) in [(509, 1), (511, 2), (131_069, 2), (131_071, 4), (140_000, 4)] {
+        for (name, array) in assert_arrays_match(&Puzzle::knight(&[2, cols]), &[1, 1]) {
+            assert_eq!(array.bytes(), bytes * array.len(), "{name} on 2 x {cols}");
+        }
+    }
+    for cols in (490..515).chain([131_100]) {
+        let arrays = assert_arrays_match(&Puzzle::knight(&[4, cols]), &[2, 1]);
+        assert!(arrays.iter().any(|(name, _)| *name == "tiles"));
+    }
+}
+
+#[test]
+fn obstacles_at_both_ends_of_a_long_way_need_little_memory() {
+    // Only the moves that lead away are left at each end, so both force a detour.
+    for (leap, target) in
+        [(KNIGHT, [20_000, 3_000]), (KNIGHT, [15_000, 15_000]), ((2, 3), [30_000, 8_000])]
+    {
+        let open = Puzzle::infinite(2, &[leap]);
+        let onward =
+            open.neighbours(&[0, 0]).into_iter().filter(|square| square[0] > 0 || square[1] > 0);
+        let back = open
+            .neighbours(&target)
+            .into_iter()
+            .filter(|square| square[0] < target[0] || square[1] < target[1]);
+        let puzzle = open.clone().without(onward.chain(back));
+
+        // Six moves out from each end, nothing is in the way any more.
+        let formula = Formula::exact(&open.graph()).unwrap();
+        let rim = |centre: &[i64]| -> Vec<Point> {
+            puzzle
+                .search_within(centre, 6)
+                .into_iter()
+                .filter(|(_, found)| found.0 == 6)
+                .map(|(square, _)| square)
+                .collect()
+        };
+        let (near, far) = (rim(&[0, 0]), rim(&target));
+        let between =
+            near.iter().flat_map(|from| far.iter().map(|to| formula.distance(from, to).unwrap()));
+        let expected = between.min().unwrap() + 12;
+        assert!(Some(expected) > formula.distance(&[0, 0], &target));
+
+        let memory = crate::memory::MemoryPool::new(32 << 20).account();
+        let budget =
+            Budget::new(std::time::Duration::MAX, Default::default(), memory, Default::default());
+        assert_eq!(
+            both_ends::distance(&puzzle.graph(), &[0, 0].into(), &target.into(), &budget),
+            Ok(Some(expected))
+        );
+        assert_eq!(checked_path(&puzzle, &[0, 0], &target), expected as i64);
+    }
+}
+
+#[test]
+fn an_obstacle_does_not_stop_a_crossing_of_the_largest_board() {
+    let (start, target) = ([1, 1], [FAR, FAR]);
+    let open = Puzzle::knight(&[FAR, FAR]);
+    let expected = Formula::exact(&open.graph()).unwrap().distance(&start, &target);
+    let graph = open.without([[2, 3], [FAR - 1, FAR - 2], [2001, 1001]]).graph();
+    assert_eq!(
+        both_ends::distance(&graph, &start.into(), &target.into(), &Budget::ample()),
+        Ok(expected)
+    );
+}
+
+#[test]
+fn a_walled_in_end_is_unreachable_however_far_the_other() {
+    for (dimensions, leaps) in [(2, &[KNIGHT][..]), (3, &[KNIGHT]), (2, &[KNIGHT, (1, 3)])] {
+        let (inside, outside) = (vec![0; dimensions], vec![FAR / 2; dimensions]);
+        let open = Puzzle::infinite(dimensions, leaps);
+        let wall = open.search_within(&inside, 3).into_iter().filter(|(_, found)| found.0 == 3);
+        let puzzle = open.without(wall.map(|(square, _)| square));
+        assert_eq!(
+            [checked_path(&puzzle, &inside, &outside), checked_path(&puzzle, &outside, &inside)],
+            [-1, -1]
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(600))]
+
+    #[test]
+    fn kernels_match_on_any_board((puzzle, start, _) in any_query(5000)) {
+        assert_arrays_match(&puzzle, &start);
+    }
+
+    #[test]
+    fn searches_match_on_any_board((puzzle, start, target) in any_query(2500)) {
+        let (found, graph) = (puzzle.search_within(&start, u64::MAX), puzzle.graph());
+        let expected = signed(found.get(&target).map(|found| found.0));
+        assert_searches_match(&puzzle, &graph, &start, &target, expected);
+        prop_assert_eq!(checked_path(&puzzle, &start, &target), expected);
+        if let Some(&(moves, paths)) = found.get(&target) {
+            let guide = Guide::new(&graph);
+            let count = paths::count(&graph, &square(&target), moves, |square| guide.bound(&start, square), &Budget::ample());
+            prop_assert_eq!(count.unwrap(), paths.into());
+        }
+    }
+
+    #[test]
+    fn a_mirror_image_has_the_same_distances((puzzle, start, _) in any_query(300)) {
+        let graph = puzzle.graph();
+        let mirror = Mirror::new(graph.board(), &start);
+        let image = puzzle.field(&graph.board().square_at(mirror.index(&start)));
+        let mapped: Vec<_> = puzzle.squares().iter().map(|square| image[mirror.index(square)]).collect();
+        prop_assert_eq!(mapped, puzzle.field(&start));
+    }
+
+    #[test]
+    fn searches_end_on_the_infinite_board(
+        leaps in any_leaps(),
+        target in prop::collection::vec(-4..=4_i64, 2),
+        blocked in prop::collection::vec([-4..=4_i64, -4..=4], 0..40),
+    ) {
+        let puzzle = Puzzle::infinite(2, &leaps).without(blocked.into_iter().filter(|square| *square != [0, 0]));
+        let moves = checked_path(&puzzle, &[0, 0], &target);
+        match puzzle.search_within(&[0, 0], 6).get(&target) {
+            Some(found) => prop_assert_eq!(moves, found.0 as i64),
+            None => prop_assert!(moves == -1 || moves > 6),
+        }
+    }
+
+    /// The true distance is the only function that satisfies this everywhere.
+    #[test]
+    fn far_out_a_formula_is_one_more_than_its_least_neighbour(
+        (leap, dimensions) in prop_oneof![((0..=1000_u32, 1..=1000_u32), Just(2)), (Just(KNIGHT), 2..=8_usize)],
+        offsets in prop::collection::vec((-FAR..=FAR, prop_oneof![0..60, 50..60]), 8),
+    ) {
+        let puzzle = Puzzle::infinite(dimensions, &[leap]);
+        let formula = Formula::exact(&puzzle.graph()).unwrap();
+        let target: Point = offsets[..dimensions].iter().map(|(offset, shift)| offset >> shift).collect();
+        let distance = |square: &Point| formula.distance(&vec![0; dimensions], square);
+        let least = puzzle.neighbours(&target).iter().filter_map(distance).min();
+        prop_assume!(target.iter().any(|&offset| offset != 0));
+        prop_assert_eq!(distance(&target), least.map(|moves| moves + 1));
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(150))]
+
+    /// Long enough for the probes to make runs of equal moves, with obstacles where they would go.
+    #[test]
+    fn long_runs_stop_at_obstacles(
+        leaps in prop::sample::select(vec![vec![KNIGHT], vec![(2, 3)], vec![(0, 1), (1, 1)]]),
+        target in [700..=1200_i64, 1..=620],
+        hindrances in prop::collection::vec((1..300_i64, any::<bool>(), -1..=1_i64), 1..12),
+    ) {
+        let (a, b) = (i64::from(leaps[leaps.len() - 1].0), i64::from(leaps[leaps.len() - 1].1));
+        let open = Puzzle::new(&[1200, 620], &leaps);
+        let blocked = hindrances.iter().map(|&(times, near_start, aside)| match near_start {
+            true => [1 + b * times, 1 + a * times + aside],
+            false => [target[0] - b * times, target[1] - a * times + aside],
+        });
+        let puzzle = open.clone().without(blocked.filter(|square| open.is_free(square) && *square != [1, 1]));
+        let (graph, start) = (puzzle.graph(), Square::from([1, 1]));
+        let array = search_array(&graph, &start, &Budget::ample()).unwrap().value;
+        prop_assert_eq!(checked_path(&puzzle, &start, &target), signed(array.get(graph.board().index(&target))));
+    }
+}

@@ -1,0 +1,264 @@
+//! The vector search kernel: breadth-first search on tiles of 16 x 16 squares, one bit a square.
+//!
+//! Each level visits only the tiles next to those that gained squares in the last. Distances are
+//! recorded as bit planes, one for each binary digit, so recording costs the same for one square
+//! as for 256, and the array's width is chosen once the farthest distance is known.
+
+mod layout;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fearless_simd::{Level, dispatch, prelude::*, u16x16, u64x4};
+
+use self::layout::Layout;
+use super::array::{Cell, DistanceArray, cell_bytes};
+use crate::{budget::Budget, error::Result, graph::Graph, memory::Held, square::Square};
+
+const TILE: usize = 16;
+type Tile = [u16; TILE];
+
+/// The mark of a tile that needs no more visits.
+const FINISHED: u32 = u32::MAX;
+
+/// The moves that go `rows` rows up or down, as offsets between words.
+#[derive(Clone, Copy)]
+struct Hop<Offsets> {
+    rows: u32,
+    offsets: Offsets,
+}
+
+/// When to leave a search to the general kernel.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Persistence {
+    /// Once the frontier has proved so thin, as in a corridor, that tiles are the slower way.
+    WhileFaster,
+    #[cfg(test)]
+    ToTheEnd,
+}
+
+/// `None` where the general kernel suits the board better.
+pub(super) fn search(
+    level: Level,
+    graph: &Graph,
+    start: &Square,
+    persistence: Persistence,
+    budget: &Budget,
+) -> Result<Option<Held<DistanceArray>>> {
+    let squares = graph.board().array_len("a distance array")?;
+    let Some(layout) = Layout::new(graph, squares) else { return Ok(None) };
+    let mut hops = BTreeMap::<u32, Vec<isize>>::new();
+    for step in graph.moves().iter().filter(|step| step[0] >= 0) {
+        hops.entry(step[0] as u32).or_default().push(layout.word_offset(step));
+    }
+    let hops: Vec<_> =
+        hops.iter().map(|(&rows, offsets)| Hop { rows, offsets: &offsets[..] }).collect();
+    let search = Search { graph, start, squares, layout: &layout, persistence, budget };
+    match hops[..] {
+        // One leap on a plane, such as the knight's: with fixed counts its loops unroll.
+        [Hop { rows: short @ 1.., offsets: &[a, b] }, Hop { rows: long, offsets: &[c, d] }] => {
+            let hops = [Hop { rows: short, offsets: [a, b] }, Hop { rows: long, offsets: [c, d] }];
+            dispatch!(level, simd => search.run(simd, hops))
+        }
+        _ => dispatch!(level, simd => search.run(simd, &hops)),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    graph: &'a Graph,
+    start: &'a Square,
+    squares: usize,
+    layout: &'a Layout,
+    persistence: Persistence,
+    budget: &'a Budget,
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn run<S: Simd, O: AsRef<[isize]>>(
+        self,
+        simd: S,
+        hops: impl AsRef<[Hop<O>]>,
+    ) -> Result<Option<Held<DistanceArray>>> {
+        let Some(planes) = self.flood(simd, hops.as_ref())? else { return Ok(None) };
+        let Self { layout, budget, .. } = self;
+        let (width, planes) = (cell_bytes(planes.value.farthest.into()), &planes.value.planes);
+        if !budget.could_hold(self.squares * width) {
+            return Ok(None);
+        }
+        let memory = budget.reserve(self.squares * width)?;
+        let value = match width {
+            1 => Cell::into_array(layout.gather::<S, u8>(simd, planes, budget)?),
+            2 => Cell::into_array(layout.gather::<S, u16>(simd, planes, budget)?),
+            _ => Cell::into_array(layout.gather::<S, u32>(simd, planes, budget)?),
+        };
+        Ok(Some(Held { value, memory }))
+    }
+
+    #[inline(always)]
+    fn flood<S: Simd, O: AsRef<[isize]>>(
+        self,
+        simd: S,
+        hops: &[Hop<O>],
+    ) -> Result<Option<Held<Planes>>> {
+        let Self { layout, budget, .. } = self;
+        let nearby = nearby_tiles(hops, layout.strip_words);
+        // Frontiers and marks have a margin, so that looking around a tile needs no edge cases.
+        let margin = nearby.last().map_or(0, |&farthest| farthest as usize) + 1;
+        let padded_tiles = layout.tiles + 2 * margin;
+        let plane_bytes = layout.tiles * size_of::<Tile>();
+        let scratch_bytes = 2 * plane_bytes + padded_tiles * (2 * size_of::<Tile>() + 12);
+        if !budget.could_hold(scratch_bytes + plane_bytes) {
+            return Ok(None);
+        }
+        let _scratch_memory = budget.reserve(scratch_bytes)?;
+        let mut memory = budget.reserve(plane_bytes)?;
+
+        let mut open = layout.free_squares(simd, &self.graph.board().mask(self.squares), budget)?;
+        // The last level for which each tile was listed.
+        let mut marks = vec![FINISHED; padded_tiles];
+        for (mark, tile) in marks[margin..].iter_mut().zip(&open) {
+            *mark = if *tile == [0; TILE] { FINISHED } else { 0 };
+        }
+        // Frontiers are never cleared: squares left from older levels lead only to closed ones.
+        let mut frontier = vec![[0; TILE]; padded_tiles];
+        let mut next = vec![[0; TILE]; padded_tiles];
+        let mut planes: Vec<Vec<Tile>> = Vec::new();
+        // Lists of tiles, with room for the entry that a branch-free append writes past the end.
+        let (mut gained, mut to_visit) =
+            (vec![0_u32; layout.tiles + 1], vec![0_u32; layout.tiles + 1]);
+
+        let (word, bit) = layout.word_and_bit(self.start);
+        frontier[margin + word / TILE][word % TILE] = bit;
+        gained[0] = (margin + word / TILE) as u32;
+        let mut gained_len = 1;
+        let (mut level, mut found, mut visits) = (0_u32, 0, 0);
+        let chunk_len = (1 << 16) / nearby.len() + 1;
+
+        while gained_len > 0 {
+            level += 1;
+            if level.is_power_of_two() {
+                if !budget.could_hold(plane_bytes) {
+                    return Ok(None);
+                }
+                budget.grow(&mut memory, (planes.len() + 1) * plane_bytes)?;
+                planes.push(vec![[0; TILE]; layout.tiles]);
+            }
+
+            let mut to_visit_len = 0;
+            for chunk in gained[..gained_len].chunks(chunk_len) {
+                budget.spend(chunk.len() * nearby.len())?;
+                for &tile in chunk {
+                    let (tile, inner) = (tile as usize, tile as usize - margin);
+                    let new = u16x16::load_array(simd, frontier[tile]);
+                    let left = u16x16::load_array(simd, open[inner]) ^ new;
+                    open[inner] = left.to_array();
+                    marks[tile] |= if any(left) { 0 } else { FINISHED };
+                    found += count_ones(new);
+                    let mut digits = level;
+                    while digits != 0 {
+                        let plane = &mut planes[digits.trailing_zeros() as usize][inner];
+                        *plane = (u16x16::load_array(simd, *plane) | new).to_array();
+                        digits &= digits - 1;
+                    }
+                    for &offset in &nearby {
+                        let neighbour = tile.wrapping_add_signed(offset);
+                        let mark = marks[neighbour];
+                        to_visit[to_visit_len] = neighbour as u32;
+                        to_visit_len += usize::from(mark < level);
+                        marks[neighbour] = mark.max(level);
+                    }
+                }
+            }
+
+            // A visit costs about what the general kernel spends on half a square.
+            visits += to_visit_len;
+            let is_slower = visits > 2 * found + layout.tiles / 4 + 8 * nearby.len();
+            if is_slower && self.persistence == Persistence::WhileFaster {
+                return Ok(None);
+            }
+
+            gained_len = 0;
+            for chunk in to_visit[..to_visit_len].chunks(chunk_len) {
+                budget.spend(chunk.len() * nearby.len())?;
+                for &tile in chunk {
+                    let at = tile as usize;
+                    let reached =
+                        reached(simd, frontier.as_flattened(), at * TILE, hops, layout.strip_words);
+                    let new = reached & u16x16::load_array(simd, open[at - margin]);
+                    next[at] = new.to_array();
+                    gained[gained_len] = tile;
+                    gained_len += usize::from(any(new));
+                }
+            }
+            std::mem::swap(&mut frontier, &mut next);
+        }
+        Ok(Some(Held { value: Planes { planes, farthest: level - 1 }, memory }))
+    }
+}
+
+struct Planes {
+    /// Plane `p` holds binary digit `p` of each square's [`Cell`].
+    planes: Vec<Vec<Tile>>,
+    farthest: u32,
+}
+
+/// The squares of the tile at `word` that are one move from the frontier.
+#[inline(always)]
+fn reached<S: Simd, O: AsRef<[isize]>>(
+    simd: S,
+    frontier: &[u16],
+    word: usize,
+    hops: &[Hop<O>],
+    strip_words: usize,
+) -> u16x16<S> {
+    let mut reached = u16x16::splat(simd, 0);
+    for Hop { rows, offsets } in hops {
+        let level = union(simd, frontier, word, offsets.as_ref());
+        reached |= level << *rows | level >> *rows;
+        if *rows > 0 {
+            let above = union(simd, frontier, word - strip_words, offsets.as_ref());
+            let below = union(simd, frontier, word + strip_words, offsets.as_ref());
+            reached |= above >> (TILE as u32 - rows) | below << (TILE as u32 - rows);
+        }
+    }
+    reached
+}
+
+#[inline(always)]
+fn union<S: Simd>(simd: S, words: &[u16], word: usize, offsets: &[isize]) -> u16x16<S> {
+    let mut union = u16x16::splat(simd, 0);
+    for &offset in offsets {
+        let from = word.wrapping_add_signed(offset);
+        union |= u16x16::from_slice(simd, &words[from..from + TILE]);
+    }
+    union
+}
+
+#[inline(always)]
+fn any<S: Simd>(bits: u16x16<S>) -> bool {
+    let quarters: u64x4<S> = bits.bitcast();
+    quarters.simd_eq(0).any_false()
+}
+
+#[inline(always)]
+fn count_ones<S: Simd>(bits: u16x16<S>) -> usize {
+    let quarters: u64x4<S> = bits.bitcast();
+    quarters.to_array().iter().map(|quarter| quarter.count_ones() as usize).sum()
+}
+
+/// The offsets, in rising order, to the tiles that a move from one tile can land on.
+fn nearby_tiles<O: AsRef<[isize]>>(hops: &[Hop<O>], strip_words: usize) -> Vec<isize> {
+    let mut nearby = BTreeSet::new();
+    for Hop { rows, offsets } in hops {
+        let strip = if *rows == 0 { 0 } else { strip_words as isize };
+        for offset in
+            offsets.as_ref().iter().flat_map(|offset| [offset - strip, *offset, offset + strip])
+        {
+            nearby.extend(
+                [offset, offset + TILE as isize - 1].map(|end| end.div_euclid(TILE as isize)),
+            );
+        }
+    }
+    nearby.into_iter().collect()
+}

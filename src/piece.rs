@@ -1,0 +1,116 @@
+//! Leapers and their compounds.
+
+use std::fmt;
+
+use crate::{
+    error::{Error, Result, grouped},
+    limits::{MAX_LEAPS, MAX_LEG},
+    square::Offset,
+};
+
+/// A piece that may make any of its leaps. The default is the knight.
+///
+/// ```
+/// use knight_solver::Piece;
+///
+/// assert_eq!(Piece::new([(2, 1)])?, Piece::knight());
+/// let gnu = Piece::new([(1, 2), (1, 3)])?;
+/// assert_eq!(gnu.leaps(), [(1, 2), (1, 3)]);
+/// # Ok::<(), knight_solver::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Piece {
+    /// Each with its short leg first, sorted and distinct, so equal pieces compare equal.
+    leaps: Vec<(u32, u32)>,
+}
+
+impl Piece {
+    /// The (1, 2) leaper.
+    pub fn knight() -> Self {
+        Self { leaps: vec![(1, 2)] }
+    }
+
+    /// A piece with these leaps: `(a, b)` is `a` squares along one axis and `b` along another.
+    /// Without any it is the knight.
+    ///
+    /// # Errors
+    ///
+    /// For a (0, 0) leap, a leg over 1,000, or more than 16 leaps.
+    pub fn new(leaps: impl IntoIterator<Item = (u32, u32)>) -> Result<Self> {
+        let mut sorted = Vec::new();
+        for (index, (a, b)) in leaps.into_iter().enumerate() {
+            if index == MAX_LEAPS {
+                return Err(too_many_leaps());
+            }
+            if a.max(b) > MAX_LEG {
+                let leg = if a > MAX_LEG { "a" } else { "b" };
+                let message = format!("leap ({a}, {b}) has a leg over {}", grouped(MAX_LEG));
+                return Err(Error::invalid(format!("piece.leaps[{index}].{leg}"), message));
+            }
+            if a.max(b) == 0 {
+                let message = "leap (0, 0) goes nowhere; one leg must be at least 1";
+                return Err(Error::invalid(format!("piece.leaps[{index}]"), message));
+            }
+            sorted.push((a.min(b), a.max(b)));
+        }
+        sorted.sort_unstable();
+        sorted.dedup();
+        Ok(if sorted.is_empty() { Self::knight() } else { Self { leaps: sorted } })
+    }
+
+    /// The distinct leaps in order, each with its short leg first.
+    pub fn leaps(&self) -> &[(u32, u32)] {
+        &self.leaps
+    }
+
+    pub(crate) fn is_knight(&self) -> bool {
+        self.leaps == [(1, 2)]
+    }
+
+    pub(crate) fn longest_leg(&self) -> u32 {
+        self.leaps.iter().map(|&(_, long)| long).max().unwrap_or(1)
+    }
+
+    /// Whether every move lands on the other colour.
+    pub(crate) fn alternates_colours(&self) -> bool {
+        self.leaps.iter().all(|(a, b)| (a + b) % 2 == 1)
+    }
+
+    /// Every distinct move in so many dimensions, in a fixed order.
+    pub(crate) fn moves(&self, dimensions: usize) -> Vec<Offset> {
+        let zero = Offset::from_fn(dimensions, |_| 0);
+        let mut moves = Vec::new();
+        for &(a, b) in &self.leaps {
+            let (a, b) = (i64::from(a), i64::from(b));
+            for first in 0..dimensions {
+                for second in (0..dimensions).filter(|&second| second != first) {
+                    let signed = [(a, b), (a, -b), (-a, b), (-a, -b)];
+                    moves.extend(signed.map(|(a, b)| zero.with(first, a).with(second, b)));
+                }
+            }
+        }
+        moves.sort_unstable();
+        moves.dedup();
+        moves
+    }
+}
+
+pub(crate) fn too_many_leaps() -> Error {
+    Error::invalid("piece.leaps", format!("a piece has at most {MAX_LEAPS} leaps"))
+}
+
+impl Default for Piece {
+    fn default() -> Self {
+        Self::knight()
+    }
+}
+
+impl fmt::Display for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_knight() {
+            return f.write_str("knight");
+        }
+        let leaps: Vec<_> = self.leaps.iter().map(|(a, b)| format!("({a}, {b})")).collect();
+        write!(f, "{} leaper", leaps.join(" + "))
+    }
+}

@@ -1,0 +1,113 @@
+//! The gRPC methods that the server has, read from their descriptors.
+
+use std::{convert::Infallible, sync::Arc};
+
+use foldhash::HashMap;
+use http::{Request, Response};
+use prost_reflect::{DescriptorPool, MethodDescriptor};
+use tonic::{
+    body::Body,
+    codec::CompressionEncoding::{Gzip, Zstd},
+};
+use tonic_health::{ServingStatus, server::HealthReporter};
+use tower::{BoxError, util::BoxCloneSyncService};
+
+use super::weight::Shape;
+use crate::{proto, service, solver::Solver};
+
+const SOLVER: &str = proto::knight_solver_server::SERVICE_NAME;
+const HEALTH: &str = "grpc.health.v1.Health";
+
+pub(super) type GrpcService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Solver,
+    Health,
+    Reflection,
+}
+
+pub(super) struct Route {
+    pub(super) role: Role,
+    pub(super) method: MethodDescriptor,
+    pub(super) request_shape: Shape,
+    pub(super) service: GrpcService,
+}
+
+pub(super) struct Routes {
+    by_path: HashMap<String, Arc<Route>>,
+    health: HealthReporter,
+}
+
+impl Routes {
+    pub(super) async fn new(solver: &Solver) -> Result<Self, BoxError> {
+        let descriptor_sets = [
+            proto::FILE_DESCRIPTOR_SET,
+            tonic_health::pb::FILE_DESCRIPTOR_SET,
+            tonic_reflection::pb::v1::FILE_DESCRIPTOR_SET,
+            tonic_reflection::pb::v1alpha::FILE_DESCRIPTOR_SET,
+        ];
+        let reflection = || {
+            let builder =
+                tonic_reflection::server::Builder::configure().include_reflection_service(false);
+            // The error details, so that tools can print them.
+            let builder =
+                builder.register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET);
+            descriptor_sets
+                .iter()
+                .fold(builder, |builder, set| builder.register_encoded_file_descriptor_set(set))
+        };
+        let (health, health_service) = tonic_health::server::health_reporter();
+        health.set_service_status(SOLVER, ServingStatus::Serving).await;
+        macro_rules! compressible {
+            ($service:expr) => {
+                GrpcService::new($service.accept_compressed(Gzip).accept_compressed(Zstd))
+            };
+        }
+        let services = [
+            (
+                SOLVER,
+                Role::Solver,
+                compressible!(
+                    service::service(solver.clone()).send_compressed(Gzip).send_compressed(Zstd)
+                ),
+            ),
+            (HEALTH, Role::Health, compressible!(health_service)),
+            (
+                "grpc.reflection.v1.ServerReflection",
+                Role::Reflection,
+                compressible!(reflection().build_v1()?),
+            ),
+            (
+                "grpc.reflection.v1alpha.ServerReflection",
+                Role::Reflection,
+                compressible!(reflection().build_v1alpha()?),
+            ),
+        ];
+
+        let mut descriptors = DescriptorPool::new();
+        descriptor_sets.iter().try_for_each(|set| descriptors.decode_file_descriptor_set(*set))?;
+        let mut by_path = HashMap::default();
+        for (name, role, service) in services {
+            for method in descriptors.get_service_by_name(name).ok_or(name)?.methods() {
+                let (path, request_shape) =
+                    (format!("/{name}/{}", method.name()), Shape::of(&method.input()));
+                by_path.insert(
+                    path,
+                    Arc::new(Route { role, method, request_shape, service: service.clone() }),
+                );
+            }
+        }
+        Ok(Self { by_path, health })
+    }
+
+    pub(super) fn get(&self, path: &str) -> Option<&Arc<Route>> {
+        self.by_path.get(path)
+    }
+
+    pub(super) async fn report_not_serving(&self) {
+        for service in ["", SOLVER] {
+            self.health.set_service_status(service, ServingStatus::NotServing).await;
+        }
+    }
+}

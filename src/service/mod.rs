@@ -1,0 +1,125 @@
+//! The RPCs: from the wire to the solver and back.
+
+mod field_stream;
+mod memory;
+mod moves_stream;
+mod status;
+mod wire;
+
+use futures_util::stream::BoxStream;
+use tonic::{Request, Response, Status, Streaming};
+
+pub(crate) use self::memory::{CallMemory, Lender};
+use self::moves_stream::MovesStream;
+use crate::{
+    board,
+    error::Error,
+    graph::Graph,
+    limits::MAX_REQUEST_BYTES,
+    proto::{
+        self,
+        knight_solver_server::{KnightSolver, KnightSolverServer},
+    },
+    solver::{Batch, Solver},
+};
+
+type Reply<T> = Result<Response<T>, Status>;
+type Replies<T> = BoxStream<'static, Result<T, Status>>;
+
+/// The memory that a batch needs for each pair: its answer, encoded too, and the bookkeeping.
+const BATCH_BYTES_PER_PAIR: usize = 96;
+
+#[derive(Clone, Debug)]
+struct Service {
+    solver: Solver,
+}
+
+/// The bare gRPC service, to call in process or to mount in a server of your own.
+///
+/// Deadlines, the bound on the memory of messages, and all else that [`serve`](crate::serve) adds
+/// around it are then up to you.
+pub fn service(solver: Solver) -> KnightSolverServer<impl KnightSolver> {
+    KnightSolverServer::new(Service { solver }).max_decoding_message_size(MAX_REQUEST_BYTES)
+}
+
+#[tonic::async_trait]
+impl KnightSolver for Service {
+    async fn min_moves(
+        &self,
+        request: Request<proto::MinMovesRequest>,
+    ) -> Reply<proto::MinMovesResponse> {
+        let query = request.into_inner();
+        let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+        let start = wire::square("start", query.start.as_ref())?;
+        let target = wire::square("target", query.target.as_ref())?;
+        let method = wire::distance_method(query.method)?;
+        Ok(Response::new(self.solver.min_moves(&graph, start, target, method).await?.into()))
+    }
+
+    async fn stream_min_moves(
+        &self,
+        request: Request<Streaming<proto::StreamMinMovesRequest>>,
+    ) -> Reply<Replies<proto::StreamMinMovesResponse>> {
+        Ok(Response::new(Box::pin(MovesStream::new(self.solver.clone(), request.into_inner()))))
+    }
+
+    async fn batch_min_moves(
+        &self,
+        request: Request<proto::BatchMinMovesRequest>,
+    ) -> Reply<proto::BatchMinMovesResponse> {
+        let (memory, query) = (CallMemory::of(&request), request.into_inner());
+        let dimensions = match query.dimensions {
+            0 => None,
+            count => Some(board::check_dimensions(count as usize, "dimensions")?),
+        };
+        let board =
+            wire::any_board(wire::required("board", query.board)?, dimensions.unwrap_or(2)).await?;
+        if let Some(count) = dimensions.filter(|&count| count != board.dimensions()) {
+            let message =
+                format!("dimensions is {count}, and the {board} board has {}", board.dimensions());
+            return Err(Error::invalid("dimensions", message).into());
+        }
+        let graph = Graph::new(board, wire::piece(query.piece.as_ref())?);
+        let pair_up = if query.all_pairs { Batch::all_pairs } else { Batch::paired };
+        let batch = pair_up(&query.starts, &query.targets);
+        memory.hold(batch.count(graph.board().dimensions())? * BATCH_BYTES_PER_PAIR).await?;
+        let moves = self.solver.batch_min_moves(&graph, batch).await?;
+        Ok(Response::new(proto::BatchMinMovesResponse { moves }))
+    }
+
+    async fn shortest_path(
+        &self,
+        request: Request<proto::ShortestPathRequest>,
+    ) -> Reply<proto::ShortestPathResponse> {
+        let (memory, query) = (CallMemory::of(&request), request.into_inner());
+        let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+        let start = wire::square("start", query.start.as_ref())?;
+        let target = wire::square("target", query.target.as_ref())?;
+        let mut found = self.solver.shortest_path(&graph, start, target, query.count_paths).await?;
+        let reply = proto::ShortestPathResponse {
+            moves: found.squares.len() as i64 - 1,
+            path: found.squares.iter().map(|&square| square.into()).collect(),
+            number_of_paths: found.number_of_paths.take().unwrap_or_default(),
+        };
+        memory.hold(2 * wire::reply_bytes(&reply)?).await?;
+        Ok(Response::new(reply))
+    }
+
+    async fn distance_field(
+        &self,
+        request: Request<proto::DistanceFieldRequest>,
+    ) -> Reply<Replies<proto::DistanceFieldResponse>> {
+        let (memory, query) = (CallMemory::of(&request), request.into_inner());
+        let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+        let start = wire::square("start", query.start.as_ref())?;
+        let field = self.solver.distance_field(&graph, start, None).await?;
+        Ok(Response::new(field_stream::replies(field, query.summary_only, &memory).await?))
+    }
+
+    async fn get_cache_stats(
+        &self,
+        _: Request<proto::GetCacheStatsRequest>,
+    ) -> Reply<proto::GetCacheStatsResponse> {
+        Ok(Response::new(self.solver.cache_stats().into()))
+    }
+}

@@ -1,0 +1,183 @@
+//! `StreamMinMoves`: one reply for each query, in order.
+//!
+//! A query is read only when its reply can be sent, which gives backpressure and flat memory. Cache
+//! hits and formulas are answered in place, with no task, future or allocation.
+
+use std::{
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
+
+use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture};
+use tonic::{Status, Streaming};
+
+use super::wire;
+use crate::{
+    board::Board,
+    error::{Error, Result},
+    graph::Graph,
+    piece::Piece,
+    proto::{
+        self, MinMovesRequest, StreamMinMovesRequest, StreamMinMovesResponse,
+        stream_min_moves_response,
+    },
+    solver::{Lookup, Moves, Solver, contain_panic},
+};
+
+pub(crate) struct MovesStream {
+    solver: Solver,
+    queries: Streaming<StreamMinMovesRequest>,
+    context: Option<BoardContext>,
+    /// The id of the query that is being worked on, and the work.
+    waiting: Option<(u64, Wait)>,
+}
+
+enum Wait {
+    Board(BoxFuture<'static, Result<Board>>, Box<MinMovesRequest>),
+    Search(BoxFuture<'static, Result<Moves>>),
+}
+
+enum Step {
+    Reply(Moves),
+    Wait(Wait),
+}
+
+/// The last board sent, and the piece sent with it. Either may have been refused.
+struct BoardContext {
+    board: Result<Board>,
+    piece: Result<Piece>,
+    /// The messages that they came in, if small, since some clients repeat them in every query.
+    spelling: Option<(proto::Board, Option<proto::Piece>)>,
+    /// The last graph used, and the query's own piece that it was made for, if any.
+    last: Option<(Graph, Option<proto::Piece>)>,
+}
+
+impl BoardContext {
+    fn new(
+        board: Result<Board>,
+        query: &mut MinMovesRequest,
+        spelling: Option<proto::Board>,
+    ) -> Self {
+        let wire_piece = query.piece.take();
+        let piece = wire::piece(wire_piece.as_ref());
+        Self { board, piece, spelling: spelling.map(|board| (board, wire_piece)), last: None }
+    }
+
+    #[inline]
+    fn graph(&mut self, query: &mut MinMovesRequest) -> Result<&Graph> {
+        let board = self.board.as_mut().map_err(|error| error.clone())?;
+        // Nothing but the start fixes the dimensions of the empty infinite board.
+        if board.sides().is_none() && board.is_empty() {
+            let dimensions = wire::dimensions(None, query.start.as_ref());
+            if dimensions != board.dimensions() {
+                (*board, self.last) = (Board::infinite(dimensions)?, None);
+            }
+        }
+        self.last.take_if(|(_, own_piece)| *own_piece != query.piece);
+        match &mut self.last {
+            Some((graph, _)) => Ok(graph),
+            last => {
+                let piece = query
+                    .piece
+                    .as_ref()
+                    .map_or_else(|| self.piece.clone(), |own| wire::piece(Some(own)))?;
+                Ok(&last.insert((Graph::new(board.clone(), piece), query.piece.take())).0)
+            }
+        }
+    }
+}
+
+impl MovesStream {
+    pub(super) fn new(solver: Solver, queries: Streaming<StreamMinMovesRequest>) -> Self {
+        Self { solver, queries, context: None, waiting: None }
+    }
+
+    #[inline]
+    fn begin(&mut self, query: &mut MinMovesRequest) -> Result<Step> {
+        let Some(board) = query.board.take() else { return self.ask(query) };
+        let spelling = self.context.as_ref().and_then(|context| context.spelling.as_ref());
+        if spelling.is_some_and(|(last_board, last_piece)| {
+            *last_board == board && *last_piece == query.piece
+        }) {
+            query.piece = None;
+            return self.ask(query);
+        }
+        self.context = None;
+        let dimensions = wire::dimensions(Some(&board), query.start.as_ref());
+        if wire::is_large(&board) {
+            let board = wire::any_board(board, dimensions).boxed();
+            return Ok(Step::Wait(Wait::Board(board, Box::new(std::mem::take(query)))));
+        }
+        // An infinite board's obstacles are checked against each start that it is sent with.
+        let spelling = (!board.infinite || board.blocked.is_empty()).then(|| board.clone());
+        self.context = Some(BoardContext::new(wire::board(board, dimensions), query, spelling));
+        self.ask(query)
+    }
+
+    #[inline]
+    fn ask(&mut self, query: &mut MinMovesRequest) -> Result<Step> {
+        let no_board = || {
+            Error::invalid("board", "board is missing, and none was sent earlier on this stream")
+        };
+        let graph = self.context.as_mut().ok_or_else(no_board)?.graph(query)?;
+        let start = wire::square("start", query.start.as_ref())?;
+        let target = wire::square("target", query.target.as_ref())?;
+        Ok(
+            match self.solver.look_up_moves(
+                graph,
+                &start,
+                &target,
+                wire::distance_method(query.method)?,
+            )? {
+                Lookup::Known(moves) => Step::Reply(moves),
+                Lookup::Needs(method) => {
+                    let (solver, graph) = (self.solver.clone(), graph.clone());
+                    let search =
+                        async move { solver.search_moves(&graph, start, target, method).await };
+                    Step::Wait(Wait::Search(search.boxed()))
+                }
+            },
+        )
+    }
+}
+
+impl Stream for MovesStream {
+    type Item = Result<StreamMinMovesResponse, Status>;
+
+    fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let this = self.get_mut();
+        let (id, step) = match &mut this.waiting {
+            None => {
+                let Some(mut request) = ready!(this.queries.poll_next_unpin(cx)?) else {
+                    return Poll::Ready(None);
+                };
+                (
+                    request.id,
+                    contain_panic(|| this.begin(wire::required("query", request.query.as_mut())?)),
+                )
+            }
+            Some((id, Wait::Search(search))) => {
+                (*id, ready!(search.poll_unpin(cx)).map(Step::Reply))
+            }
+            Some((id, Wait::Board(board, query))) => {
+                let board = ready!(board.poll_unpin(cx));
+                let (id, mut query) = (*id, std::mem::take(&mut **query));
+                this.context = Some(BoardContext::new(board, &mut query, None));
+                (id, contain_panic(|| this.ask(&mut query)))
+            }
+        };
+        this.waiting = None;
+        let result = match step {
+            Ok(Step::Reply(moves)) => stream_min_moves_response::Result::Answer(moves.into()),
+            Err(error) => stream_min_moves_response::Result::Error(error.into()),
+            Ok(Step::Wait(wait)) => {
+                // Being pending flushes the earlier replies. The work starts on the next poll,
+                // which comes only if the client is still reading.
+                this.waiting = Some((id, wait));
+                cx.waker().wake_by_ref();
+                return Poll::Pending;
+            }
+        };
+        Poll::Ready(Some(Ok(StreamMinMovesResponse { id, result: Some(result) })))
+    }
+}

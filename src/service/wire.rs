@@ -1,0 +1,173 @@
+//! Messages into domain types and back. A request is validated here, once.
+
+use prost::Message;
+
+use crate::{
+    board::{self, Board},
+    cache::CacheStats,
+    error::{Error, Result, byte_size},
+    graph::Graph,
+    limits::{KIB, MAX_DIMENSIONS, MAX_LISTED_BLOCKED, MAX_REPLY_BYTES},
+    piece::Piece,
+    proto,
+    solver::{DistanceMethod, Moves, fault},
+    square::Square,
+};
+
+/// The dimensions of an infinite board: the start's or, without a usable one, the obstacles'.
+pub(super) fn dimensions(board: Option<&proto::Board>, start: Option<&proto::Square>) -> usize {
+    let squares = start.into_iter().chain(board.and_then(|board| board.blocked.first()));
+    squares
+        .map(|square| 2 + square.layers.len())
+        .find(|&count| count <= MAX_DIMENSIONS)
+        .unwrap_or(2)
+}
+
+pub(super) async fn graph(
+    board: Option<proto::Board>,
+    piece: Option<&proto::Piece>,
+    start: Option<&proto::Square>,
+) -> Result<Graph> {
+    let dimensions = dimensions(board.as_ref(), start);
+    Ok(Graph::new(any_board(required("board", board)?, dimensions).await?, self::piece(piece)?))
+}
+
+/// Whether sorting and hashing the obstacles would hold up a network thread.
+pub(super) fn is_large(board: &proto::Board) -> bool {
+    board.blocked.len() > 2048 || board.blocked_mask.len() > 256 * KIB
+}
+
+/// Builds a large board off the network threads, but not on the compute pool: its answer may well
+/// be in the cache.
+pub(super) async fn any_board(board: proto::Board, dimensions: usize) -> Result<Board> {
+    if !is_large(&board) {
+        return self::board(board, dimensions);
+    }
+    tokio::task::spawn_blocking(move || self::board(board, dimensions))
+        .await
+        .map_err(|_| fault())?
+}
+
+/// `dimensions` applies only if the board is infinite.
+pub(super) fn board(wire: proto::Board, dimensions: usize) -> Result<Board> {
+    let board = if wire.infinite {
+        let set = [
+            ("rows", wire.rows != 0),
+            ("cols", wire.cols != 0),
+            ("layers", !wire.layers.is_empty()),
+        ];
+        if let Some((name, _)) = set.iter().find(|(_, is_set)| *is_set) {
+            return Err(Error::invalid(
+                format!("board.{name}"),
+                format!("an infinite board has no {name}; leave it unset"),
+            ));
+        }
+        Board::infinite(dimensions)?
+    } else {
+        board::check_dimensions(2 + wire.layers.len(), "board.layers")?;
+        Board::new(&coordinates(wire.rows, wire.cols, &wire.layers))?
+    };
+    if wire.blocked.len() > MAX_LISTED_BLOCKED {
+        return Err(board::too_many_blocked(wire.blocked.len()));
+    }
+    let mut packed = Vec::with_capacity(wire.blocked.len() * board.dimensions());
+    for (index, square) in wire.blocked.iter().enumerate() {
+        let first = packed.len();
+        packed.extend([square.row, square.col].iter().chain(&square.layers));
+        board.check_blocked(index, &packed[first..])?;
+    }
+    board.with_checked_blocked(&packed, wire.blocked_mask)
+}
+
+pub(super) fn piece(wire: Option<&proto::Piece>) -> Result<Piece> {
+    Piece::new(wire.iter().flat_map(|piece| &piece.leaps).map(|leap| (leap.a, leap.b)))
+}
+
+#[inline]
+pub(super) fn required<T>(field: &str, value: Option<T>) -> Result<T> {
+    value.ok_or_else(|| Error::invalid(field, format!("{field} is missing")))
+}
+
+#[inline]
+pub(super) fn square(field: &str, wire: Option<&proto::Square>) -> Result<Square> {
+    let wire = required(field, wire)?;
+    let count = 2 + wire.layers.len();
+    if count > MAX_DIMENSIONS {
+        let message =
+            format!("{field} has {count} coordinates; a square has at most {MAX_DIMENSIONS}");
+        return Err(Error::invalid(format!("{field}.layers"), message));
+    }
+    Ok(coordinates(wire.row, wire.col, &wire.layers))
+}
+
+#[inline]
+fn coordinates(row: i64, col: i64, layers: &[i64]) -> Square {
+    let plane = Square::from_fn(2 + layers.len(), |_| 0).with(0, row).with(1, col);
+    layers.iter().enumerate().fold(plane, |square, (layer, &at)| square.with(2 + layer, at))
+}
+
+#[inline]
+pub(super) fn distance_method(wire: i32) -> Result<Option<DistanceMethod>> {
+    use proto::DistanceMethod as Wire;
+    Ok(match Wire::try_from(wire).map_err(|_| unknown_method(wire))? {
+        Wire::Unspecified => None,
+        Wire::Bfs => Some(DistanceMethod::Bfs),
+        Wire::Bidirectional => Some(DistanceMethod::Bidirectional),
+        Wire::Formula => Some(DistanceMethod::Formula),
+        Wire::IterativeDeepening => Some(DistanceMethod::IterativeDeepening),
+    })
+}
+
+pub(super) fn unknown_method(wire: i32) -> Error {
+    Error::invalid("method", format!("method {wire} is not one that this server knows"))
+}
+
+/// The size of a unary reply, if clients will accept it.
+pub(super) fn reply_bytes(reply: &impl Message) -> Result<usize> {
+    match reply.encoded_len() {
+        bytes @ ..=MAX_REPLY_BYTES => Ok(bytes),
+        bytes => Err(Error::limit(
+            format!("the reply would take {}", byte_size(bytes)),
+            byte_size(MAX_REPLY_BYTES),
+        )),
+    }
+}
+
+impl From<Square> for proto::Square {
+    fn from(square: Square) -> Self {
+        Self { row: square[0], col: square[1], layers: square[2..].to_vec() }
+    }
+}
+
+impl From<Moves> for proto::MinMovesResponse {
+    #[inline]
+    fn from(answer: Moves) -> Self {
+        let method = match answer.method {
+            DistanceMethod::Bfs => proto::DistanceMethod::Bfs,
+            DistanceMethod::Bidirectional => proto::DistanceMethod::Bidirectional,
+            DistanceMethod::Formula => proto::DistanceMethod::Formula,
+            DistanceMethod::IterativeDeepening => proto::DistanceMethod::IterativeDeepening,
+        };
+        Self {
+            moves: answer.moves.map_or(-1, |moves| moves as i64),
+            method: method.into(),
+            cached: answer.cached,
+        }
+    }
+}
+
+impl From<CacheStats> for proto::GetCacheStatsResponse {
+    fn from(stats: CacheStats) -> Self {
+        Self {
+            hits: stats.hits,
+            misses: stats.misses,
+            searches: stats.searches,
+            evictions: stats.evictions,
+            entries: stats.entries,
+            bytes: stats.bytes,
+            capacity_bytes: stats.capacity_bytes,
+            answer_hits: stats.answer_hits,
+            answer_misses: stats.answer_misses,
+        }
+    }
+}

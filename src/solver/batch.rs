@@ -1,0 +1,312 @@
+//! Many distances on one board at once.
+
+use std::{ops::Range, sync::Arc};
+
+use foldhash::{HashMap, HashSet};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+use tokio::task::yield_now;
+
+use super::{
+    Solver,
+    arrays::{Address, Means},
+    moves::{Plan, SMALL_BOARD},
+};
+use crate::{
+    board::Board,
+    budget::out_of_time,
+    cache::{Entry, Key},
+    distance::{DistanceArray, Formula, Mirror},
+    error::{Error, Result, counted, grouped},
+    graph::Graph,
+    limits::MAX_BATCH_ANSWERS,
+    square::Square,
+};
+
+/// Look-ups between two chances for the runtime's other tasks to run.
+const LOOKUPS_PER_TURN: usize = 1 << 15;
+
+/// Pairs of squares, packed: row, column and any further coordinates, then the next square's.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    starts: &'a [i64],
+    targets: &'a [i64],
+    all_pairs: bool,
+}
+
+impl<'a> Batch<'a> {
+    /// Start `i` with target `i`, or a single start with every target.
+    pub fn paired(starts: &'a [i64], targets: &'a [i64]) -> Self {
+        Self { starts, targets, all_pairs: false }
+    }
+
+    /// Every start with every target, as a table with one row a start.
+    pub fn all_pairs(starts: &'a [i64], targets: &'a [i64]) -> Self {
+        Self { starts, targets, all_pairs: true }
+    }
+
+    /// The number of pairs, once the two lists are known to fit each other.
+    pub(crate) fn count(&self, dimensions: usize) -> Result<usize> {
+        let count = |field: &str, packed: &[i64]| {
+            if packed.len().is_multiple_of(dimensions) {
+                return Ok(packed.len() / dimensions);
+            }
+            let numbers = counted(packed.len(), "number");
+            Err(Error::invalid(
+                field,
+                format!("{field} has {numbers}, and each square needs {dimensions}"),
+            ))
+        };
+        let (starts, targets) = (count("starts", self.starts)?, count("targets", self.targets)?);
+        if !self.all_pairs && starts != 1 && starts != targets {
+            let counts = format!("{} and {}", counted(starts, "start"), counted(targets, "target"));
+            let message = format!(
+                "the batch has {counts}; send as many of each, or one start, or set all_pairs"
+            );
+            return Err(Error::invalid("targets", message));
+        }
+        let pairs = if self.all_pairs { starts.saturating_mul(targets) } else { targets };
+        if pairs > MAX_BATCH_ANSWERS {
+            let asked = format!("the batch asks for {} answers", grouped(pairs));
+            return Err(Error::limit(asked, grouped(MAX_BATCH_ANSWERS)));
+        }
+        Ok(pairs)
+    }
+}
+
+/// A batch whose squares are all on the board.
+#[derive(Clone, Copy)]
+struct Pairs<'a> {
+    batch: Batch<'a>,
+    dimensions: usize,
+    len: usize,
+}
+
+impl<'a> Pairs<'a> {
+    fn new(board: &Board, batch: Batch<'a>) -> Result<Self> {
+        let dimensions = board.dimensions();
+        let len = batch.count(dimensions)?;
+        for (field, packed) in [("starts", batch.starts), ("targets", batch.targets)] {
+            if let Some(index) = board.first_not_admitted(packed) {
+                let field = format!("{field}[{index}]");
+                return Err(board.square_error(
+                    &field,
+                    &field,
+                    &packed[index * dimensions..][..dimensions],
+                ));
+            }
+        }
+        let mut starts = batch.starts.chunks_exact(dimensions).enumerate();
+        if !board.is_empty()
+            && let Some((index, start)) = starts.find(|(_, start)| board.is_blocked(start))
+        {
+            let field = format!("starts[{index}]");
+            return Err(Error::invalid(
+                &field,
+                format!("{field} {} is blocked", Square::of(start)),
+            ));
+        }
+        Ok(Self { batch, dimensions, len })
+    }
+
+    /// The start and target of one pair.
+    #[inline(always)]
+    fn ends(&self, pair: usize) -> [&'a [i64]; 2] {
+        let (Batch { starts, targets, all_pairs }, dimensions) = (self.batch, self.dimensions);
+        let (start, target) = if starts.len() == dimensions {
+            (0, pair * dimensions)
+        } else if all_pairs {
+            let (at, row_len) = ((pair * dimensions) as u32, targets.len() as u32);
+            ((at / row_len) as usize * dimensions, (at % row_len) as usize)
+        } else {
+            (pair * dimensions, pair * dimensions)
+        };
+        [&starts[start..][..dimensions], &targets[target..][..dimensions]]
+    }
+
+    fn turns(&self, cost: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (len, turn) = (self.len, LOOKUPS_PER_TURN / cost);
+        (0..len).step_by(turn).map(move |first| first..len.min(first + turn))
+    }
+}
+
+fn signed(moves: Option<u64>) -> i64 {
+    moves.map_or(-1, |moves| moves as i64)
+}
+
+impl Solver {
+    /// The fewest moves for each pair, or -1. Where arrays fit the cache, it runs at most one
+    /// search for each distinct start.
+    ///
+    /// # Errors
+    ///
+    /// If any square is off the board or any start blocked, for more than 250,000 pairs, or if the
+    /// searches together are past a limit.
+    pub async fn batch_min_moves(&self, graph: &Graph, batch: Batch<'_>) -> Result<Vec<i64>> {
+        let pairs = Pairs::new(graph.board(), batch)?;
+        let answers = async {
+            match self.plan(graph, None)? {
+                Plan::Formula(formula) => Ok(by_formula(formula, pairs).await),
+                Plan::Array => self.by_arrays(graph, pairs).await,
+                Plan::BothEnds | Plan::Deepening => self.by_searches(graph, pairs).await,
+            }
+        };
+        let limit = self.options().max_query_time;
+        tokio::time::timeout(limit, answers).await.map_err(|_| out_of_time(limit))?
+    }
+
+    async fn by_arrays(&self, graph: &Graph, pairs: Pairs<'_>) -> Result<Vec<i64>> {
+        let mut answers = Vec::with_capacity(pairs.len);
+        let mut missing = Vec::new();
+        for turn in pairs.turns(1) {
+            if turn.start > 0 {
+                yield_now().await;
+            }
+            let lookups = turn.len() + missing.len();
+            let mut cached = CachedArrays::new(self, graph);
+            match pairs.dimensions {
+                // With the count known, the loops over coordinates unroll.
+                2 => cached.answer(
+                    Pairs { dimensions: 2, ..pairs },
+                    turn,
+                    &mut answers,
+                    &mut missing,
+                ),
+                _ => cached.answer(pairs, turn, &mut answers, &mut missing),
+            }
+            self.0.cache.count(|stats| stats.hits += (lookups - missing.len()) as u64);
+        }
+        if missing.is_empty() {
+            return Ok(answers);
+        }
+
+        // Search from whichever end needs fewer arrays. A blocked target has none, and needs none.
+        missing.retain(|&pair| !graph.board().is_blocked(pairs.ends(pair)[1]));
+        let distinct = |end: usize| {
+            let indices = missing.iter().map(|&pair| graph.board().index(pairs.ends(pair)[end]));
+            indices.collect::<HashSet<_>>().len()
+        };
+        let from = usize::from(distinct(1) < distinct(0));
+        let mut groups = HashMap::<Key, Vec<usize>>::default();
+        for &pair in &missing {
+            groups.entry(Address::new(graph, pairs.ends(pair)[from]).key).or_default().push(pair);
+        }
+        let searches = stream::iter(groups).map(|(key, group)| {
+            self.await_array(graph, key, Means::Search, group.len() as u64)
+                .map(|array| array.map(|array| (array, group)))
+        });
+        let mut searches = searches.buffer_unordered(self.options().threads.get());
+        while let Some((made, group)) = searches.try_next().await? {
+            let is_cached = self.can_cache(made.array.bytes());
+            for pair in group {
+                let ends = pairs.ends(pair);
+                let moves =
+                    made.array.get(Mirror::new(graph.board(), ends[from]).index(ends[1 - from]));
+                answers[pair] = signed(moves);
+                if !is_cached {
+                    let [start, target] = ends.map(Square::of);
+                    self.0.cache.insert(Key::answer(graph, &start, &target), Entry::Answer(moves));
+                }
+            }
+        }
+        Ok(answers)
+    }
+
+    async fn by_searches(&self, graph: &Graph, pairs: Pairs<'_>) -> Result<Vec<i64>> {
+        let mut answers = vec![-1; pairs.len];
+        let searches = stream::iter(0..pairs.len).map(|pair| async move {
+            tokio::task::coop::consume_budget().await;
+            let [start, target] = pairs.ends(pair).map(Square::of);
+            match self.cached_answer(graph, &start, &target, 1) {
+                Some(moves) => Ok((pair, moves)),
+                None => self.await_answer(graph, start, target, 1).await.map(|moves| (pair, moves)),
+            }
+        });
+        let mut searches = searches.buffer_unordered(self.options().threads.get());
+        while let Some((pair, moves)) = searches.try_next().await? {
+            answers[pair] = signed(moves);
+        }
+        Ok(answers)
+    }
+}
+
+async fn by_formula(formula: Formula, pairs: Pairs<'_>) -> Vec<i64> {
+    let mut answers = Vec::with_capacity(pairs.len);
+    for turn in pairs.turns(formula.cost()) {
+        if turn.start > 0 {
+            yield_now().await;
+        }
+        let ends = turn.map(|pair| pairs.ends(pair));
+        answers.extend(ends.map(|[start, target]| signed(formula.distance(start, target))));
+    }
+    answers
+}
+
+/// The arrays that one turn of a batch has asked the cache for, so that it asks once for each.
+struct CachedArrays<'a> {
+    solver: &'a Solver,
+    graph: &'a Graph,
+    /// Places in `found` plus one, by square: a table on small boards, and a map on others.
+    table: Vec<u32>,
+    map: HashMap<usize, u32>,
+    found: Vec<Option<(Mirror, Arc<DistanceArray>)>>,
+}
+
+impl<'a> CachedArrays<'a> {
+    fn new(solver: &'a Solver, graph: &'a Graph) -> Self {
+        let table_len = graph.board().squares().filter(|&squares| squares <= SMALL_BOARD);
+        let table = vec![0; table_len.unwrap_or(0) as usize];
+        Self { solver, graph, table, map: HashMap::default(), found: Vec::new() }
+    }
+
+    /// Adds an answer for each pair of a turn, and notes those for which it is only a placeholder.
+    #[inline(always)]
+    fn answer(
+        &mut self,
+        pairs: Pairs<'_>,
+        turn: Range<usize>,
+        answers: &mut Vec<i64>,
+        missing: &mut Vec<usize>,
+    ) {
+        for pair in turn {
+            let [start, target] = pairs.ends(pair);
+            let moves = match self.moves(start, target) {
+                None => self.moves_otherwise(start, target),
+                moves => moves,
+            };
+            answers.push(moves.unwrap_or(-1));
+            if moves.is_none() {
+                missing.push(pair);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn moves(&mut self, from: &[i64], to: &[i64]) -> Option<i64> {
+        let index = self.graph.board().index(from);
+        let place = match self.table.get_mut(index) {
+            Some(place) => place,
+            None => self.map.entry(index).or_default(),
+        };
+        if *place == 0 {
+            self.found.push(look_up(self.solver, self.graph, from));
+            *place = self.found.len() as u32;
+        }
+        let (mirror, array) = self.found[*place as usize - 1].as_ref()?;
+        Some(array.signed(mirror.index(to)).into())
+    }
+
+    #[inline(never)]
+    fn moves_otherwise(&mut self, start: &[i64], target: &[i64]) -> Option<i64> {
+        self.moves(target, start).or_else(|| {
+            self.solver
+                .cached_answer(self.graph, &Square::of(start), &Square::of(target), 0)
+                .map(signed)
+        })
+    }
+}
+
+#[inline(never)]
+fn look_up(solver: &Solver, graph: &Graph, from: &[i64]) -> Option<(Mirror, Arc<DistanceArray>)> {
+    let Address { key, mirror } = Address::new(graph, from);
+    solver.0.cache.array(&key, 0, |array| (mirror, Arc::clone(array)))
+}

@@ -1,0 +1,100 @@
+//! Lets concurrent callers share one computation, for as long as any of them waits.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use foldhash::HashMap;
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, Shared, WeakShared},
+};
+use parking_lot::Mutex;
+
+use crate::cache::Key;
+
+type InFlight<T> = Arc<Mutex<HashMap<Key, (u64, WeakShared<BoxFuture<'static, T>>)>>>;
+
+pub(super) struct Flights<T> {
+    /// Weak, so that the last waiter to leave drops the computation, which cancels it.
+    in_flight: InFlight<T>,
+    next_id: AtomicU64,
+}
+
+impl<T: Clone + Send + Sync + 'static> Flights<T> {
+    pub(super) fn new() -> Self {
+        Self { in_flight: Arc::default(), next_id: AtomicU64::new(0) }
+    }
+
+    /// The computation under way for `key`, or else `work`.
+    pub(super) fn join(
+        &self,
+        key: Key,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Shared<BoxFuture<'static, T>> {
+        let mut in_flight = self.in_flight.lock();
+        if let Some(flight) = in_flight.get(&key).and_then(|(_, flight)| flight.upgrade()) {
+            return flight;
+        }
+        let id = self.next_id.fetch_add(1, Relaxed);
+        let listing = Listing { in_flight: Arc::clone(&self.in_flight), key, id };
+        let flight = async move {
+            let _listing = listing;
+            work.await
+        };
+        let flight = flight.boxed().shared();
+        in_flight.extend(flight.downgrade().map(|weak| (key, (id, weak))));
+        flight
+    }
+}
+
+/// Takes a flight off the list when it ends or is dropped, unless a newer one has its place.
+struct Listing<T> {
+    in_flight: InFlight<T>,
+    key: Key,
+    id: u64,
+}
+
+impl<T> Drop for Listing<T> {
+    fn drop(&mut self) {
+        let mut in_flight = self.in_flight.lock();
+        if in_flight.get(&self.key).is_some_and(|(id, _)| *id == self.id) {
+            in_flight.remove(&self.key);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::poll;
+    use tokio::sync::oneshot;
+
+    use super::*;
+    use crate::{Board, Graph, Piece};
+
+    fn key() -> Key {
+        Key::array(&Graph::new(Board::new(&[8, 8]).unwrap(), Piece::knight()), 0)
+    }
+
+    #[tokio::test]
+    async fn a_flight_outlives_the_caller_that_began_it() {
+        let flights = Flights::new();
+        let (finish, finished) = oneshot::channel();
+        let mut first = flights.join(key(), async { finished.await.unwrap() });
+        assert!(poll!(&mut first).is_pending());
+        let second = flights.join(key(), async { "a second search" });
+        drop(first);
+        finish.send("the first search").unwrap();
+        assert_eq!(second.await, "the first search");
+        assert!(flights.in_flight.lock().is_empty());
+    }
+
+    #[tokio::test]
+    async fn a_flight_ends_with_its_last_waiter() {
+        let flights = Flights::new();
+        let (finish, finished) = oneshot::channel::<()>();
+        drop(flights.join(key(), async { finished.await.unwrap() }));
+        assert!(finish.is_closed() && flights.in_flight.lock().is_empty());
+    }
+}

@@ -1,0 +1,222 @@
+//! Every distance RPC against the oracle.
+
+use std::sync::LazyLock;
+
+use knight_solver::proto::{self, DistanceMethod};
+use proptest::prelude::*;
+
+use crate::{
+    harness::*,
+    oracle::{KNIGHT, Point, Puzzle, any_query, cases, point},
+};
+
+/// With a full cache, with one that keeps evicting, and with none.
+static SERVERS: LazyLock<[Server; 3]> =
+    LazyLock::new(|| [512 * MIB, 2000, 0].map(|bytes| RUNTIME.block_on(Server::with_cache(bytes))));
+
+#[tokio::test]
+async fn answers_the_worked_examples() {
+    let server = Server::start().await;
+    for (sides, target, moves) in
+        [([6, 6], [4, 5], 3), ([3, 3], [2, 2], -1), ([8, 8], [8, 8], 6), ([1, 5], [1, 1], 0)]
+    {
+        for cached in [false, true] {
+            let answer = server.moves(&Puzzle::knight(&sides), &[1, 1], &target).await;
+            assert_eq!((answer.moves, answer.cached), (moves, cached));
+        }
+    }
+}
+
+#[tokio::test]
+async fn chooses_the_cache_then_a_formula_then_the_cache_then_both_ends() {
+    let server = Server::with_cache(MIB).await;
+    let choices = [
+        (Puzzle::knight(&[64, 64]), DistanceMethod::Bfs),
+        (Puzzle::knight(&[64, 65]), DistanceMethod::Formula),
+        (Puzzle::infinite(2, &[(2, 3)]), DistanceMethod::Formula),
+        (Puzzle::new(&[64, 65], &[(2, 3)]), DistanceMethod::Bfs),
+        (Puzzle::knight(&[64, 65]).without([[9, 9]]), DistanceMethod::Bfs),
+        (Puzzle::knight(&[2000, 2000]).without([[9, 9]]), DistanceMethod::Bidirectional),
+        (Puzzle::infinite(2, &[KNIGHT, (0, 1)]), DistanceMethod::Bidirectional),
+    ];
+    for (puzzle, method) in choices {
+        assert_eq!(server.moves(&puzzle, &[1, 1], &[20, 30]).await.method(), method, "{puzzle:?}");
+    }
+}
+
+#[test]
+fn every_rpc_matches_for_all_pairs_up_to_twelve_by_twelve() {
+    let servers = &*SERVERS;
+    RUNTIME.block_on(async {
+        for (rows, cols) in (1..=12).flat_map(|rows| (1..=12).map(move |cols| (rows, cols))) {
+            let puzzle = Puzzle::knight(&[rows, cols]);
+            let squares = puzzle.squares();
+            let expected: Vec<i64> = squares.iter().flat_map(|start| puzzle.field(start)).collect();
+            let pairs =
+                squares.iter().flat_map(|start| squares.iter().map(move |target| (start, target)));
+            let queries: Vec<_> =
+                pairs.map(|(start, target)| query(&puzzle, start, target)).collect();
+            for server in [&servers[0], &servers[2]] {
+                let table = proto::BatchMinMovesRequest {
+                    all_pairs: true,
+                    ..batch(&puzzle, &squares.concat(), &squares.concat())
+                };
+                assert_eq!(server.batch(table).await.unwrap(), expected);
+                let streamed = server.stream(queries.clone()).await;
+                assert!(
+                    streamed
+                        .into_iter()
+                        .map(|reply| reply.unwrap().moves)
+                        .eq(expected.iter().copied())
+                );
+                for (start, row) in squares.iter().zip(expected.chunks(squares.len())) {
+                    let moves = server.field(field(&puzzle, start)).await.unwrap().moves;
+                    assert!(moves.into_iter().map(i64::from).eq(row.iter().copied()));
+                }
+            }
+        }
+    });
+}
+
+async fn assert_rpcs_match(
+    server: &Server,
+    puzzle: &Puzzle,
+    start: &[i64],
+    target: &[i64],
+) -> Vec<Point> {
+    let (found, distances) = (puzzle.search_within(start, u64::MAX), puzzle.field(start));
+    let (moves, paths) = found.get(target).map_or((-1, 0), |&(moves, paths)| (moves as i64, paths));
+    for method in 0..=4 {
+        let board = if method % 2 == 0 { puzzle.masked_board() } else { puzzle.board() };
+        let request = proto::MinMovesRequest { method, board, ..query(puzzle, start, target) };
+        match server.client().min_moves(request).await {
+            Err(status) if method == DistanceMethod::Formula as i32 => {
+                assert_invalid::<()>(Err(status), "method", "no exact formula")
+            }
+            answer => assert_eq!(answer.unwrap().into_inner().moves, moves, "method {method}"),
+        }
+    }
+
+    let reached = server.field(field(puzzle, start)).await.unwrap();
+    assert!(reached.moves.iter().map(|&moves| i64::from(moves)).eq(distances.iter().copied()));
+    let at_distance =
+        |moves| distances.iter().filter(|&&distance| distance == moves).count() as u64;
+    assert_eq!(
+        reached.squares_at_distance,
+        (0..).map(at_distance).take_while(|&count| count > 0).collect::<Vec<_>>()
+    );
+
+    let sample: Vec<_> = puzzle.squares().into_iter().zip(distances).step_by(7).collect();
+    let (targets, expected): (Vec<_>, Vec<_>) = sample.iter().cloned().unzip();
+    assert_eq!(server.batch(batch(puzzle, start, &targets.concat())).await.unwrap(), expected);
+    let (starts, expected): (Vec<_>, Vec<_>) =
+        sample.into_iter().filter(|(square, _)| puzzle.is_free(square)).unzip();
+    assert_eq!(
+        server.batch(batch(puzzle, &starts.concat(), &start.repeat(starts.len()))).await.unwrap(),
+        expected
+    );
+
+    let reply = server
+        .client()
+        .shortest_path(path(puzzle, start, target, true))
+        .await
+        .unwrap()
+        .into_inner();
+    let squares: Vec<_> = reply.path.iter().map(point).collect();
+    assert_eq!(
+        (reply.moves, squares.len() as i64, reply.number_of_paths),
+        (moves, moves + 1, paths.to_string())
+    );
+    if moves >= 0 {
+        puzzle.assert_is_path(&squares, start, target);
+    }
+    squares
+}
+
+proptest! {
+    #![proptest_config(cases(200))]
+
+    #[test]
+    fn every_rpc_matches_on_any_board_with_any_cache((puzzle, start, target) in prop_oneof![9 => any_query(400), 1 => any_query(12_000)]) {
+        let paths = SERVERS.each_ref().map(|server| RUNTIME.block_on(assert_rpcs_match(server, &puzzle, &start, &target)));
+        prop_assert!(paths[0] == paths[1] && paths[0] == paths[2]);
+    }
+}
+
+#[tokio::test]
+async fn distances_may_pass_65535() {
+    let (server, puzzle) = (Server::start().await, Puzzle::knight(&[3, 140_000]).without([[2, 9]]));
+    let expected = puzzle.field(&[1, 1]);
+    let moves = expected[expected.len() - 1];
+    assert!(moves > 65_535);
+    let reached = server.field(field(&puzzle, &[1, 1])).await.unwrap();
+    assert!(reached.moves.iter().map(|&moves| i64::from(moves)).eq(expected.iter().copied()));
+    assert_eq!(reached.squares_at_distance.iter().sum::<u64>(), 3 * 140_000 - 1);
+    let summary = server
+        .field(proto::DistanceFieldRequest { summary_only: true, ..field(&puzzle, &[1, 1]) })
+        .await
+        .unwrap();
+    assert_eq!((summary.moves, summary.squares_at_distance), (vec![], reached.squares_at_distance));
+    for method in [DistanceMethod::Bfs, DistanceMethod::Bidirectional] {
+        let request = proto::MinMovesRequest {
+            method: method.into(),
+            ..query(&puzzle, &[1, 1], &[3, 140_000])
+        };
+        assert_eq!(server.client().min_moves(request).await.unwrap().into_inner().moves, moves);
+    }
+}
+
+#[tokio::test]
+async fn the_longest_paths_need_no_search() {
+    let server = Server::start().await;
+    let journeys = [
+        (Puzzle::knight(&[FAR, FAR]), vec![FAR, FAR], vec![FAR - 200_000, FAR - 70_000]),
+        (Puzzle::knight(&[3, FAR]), vec![1, 1], vec![1, 200_001]),
+        (Puzzle::infinite(2, &[(20, 21)]), vec![0, 0], vec![2_100_000, 2_000_000]),
+        (Puzzle::infinite(5, &[KNIGHT]), vec![0; 5], vec![60_000; 5]),
+    ];
+    for (puzzle, start, target) in journeys {
+        let reply = server
+            .client()
+            .shortest_path(path(&puzzle, &start, &target, false))
+            .await
+            .unwrap()
+            .into_inner();
+        assert_eq!(
+            (reply.moves, reply.path.len(), reply.number_of_paths.as_str()),
+            (100_000, 100_001, "")
+        );
+        puzzle.assert_is_path(&reply.path.iter().map(point).collect::<Vec<_>>(), &start, &target);
+    }
+    assert_eq!(server.stats().await.searches, 0);
+}
+
+#[tokio::test]
+async fn counts_paths_past_128_bits_and_around_obstacles() {
+    let server = Server::start().await;
+    let count = async |puzzle: &Puzzle, target: &[i64]| {
+        server
+            .client()
+            .shortest_path(path(puzzle, &[0, 0], target, true))
+            .await
+            .unwrap()
+            .into_inner()
+            .number_of_paths
+    };
+    // A hundred each of (2, 1) and (2, -1), in any order: 200 choose 100.
+    let open = Puzzle::infinite(2, &[KNIGHT]);
+    assert_eq!(
+        count(&open, &[400, 0]).await,
+        "90548514656103281165404177077484163874504589675413336841320"
+    );
+    let half = "45274257328051640582702088538742081937252294837706668420660";
+    assert_eq!(count(&open.without([[2, 1]]), &[400, 0]).await, half);
+}
+
+#[tokio::test]
+async fn a_batch_on_the_infinite_board_names_its_dimensions() {
+    let request = batch(&Puzzle::infinite(3, &[KNIGHT]), &[0, 0, 0], &[1, 0, 0, 2, 2, 0]);
+    let moves =
+        Server::start().await.batch(proto::BatchMinMovesRequest { dimensions: 3, ..request }).await;
+    assert_eq!(moves.unwrap(), [3, 2]);
+}

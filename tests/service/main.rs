@@ -1,0 +1,10 @@
+//! The service over real sockets, and the real binary.
+
+mod cache;
+mod command_line;
+mod distances;
+mod errors;
+mod harness;
+#[path = "../oracle/mod.rs"]
+mod oracle;
+mod streams;

@@ -25,6 +25,7 @@ mod error;
 mod graph;
 mod limits;
 mod memory;
+mod network;
 #[cfg(test)]
 #[path = "../tests/oracle/mod.rs"]
 mod oracle;
@@ -35,6 +36,7 @@ mod service;
 mod solver;
 mod square;
 mod square_set;
+mod tour;
 
 // The oracle is shared with the integration tests, which know the crate by its name.
 #[cfg(test)]
@@ -51,4 +53,5 @@ pub use crate::{
     service::service,
     solver::{Batch, DistanceMethod, Moves, ShortestPath, Solver, SolverOptions},
     square::Square,
+    tour::{Tour, TourCheck, TourChecker, TourMethod, TourOptions, TourVerdict},
 };

@@ -17,6 +17,9 @@ pub(crate) const MAX_LISTED_BLOCKED: usize = 250_000;
 pub(crate) const MAX_ARRAY_SQUARES: u64 = 100_000_000;
 pub(crate) const MAX_BATCH_ANSWERS: usize = 250_000;
 pub(crate) const MAX_PATH_MOVES: u64 = 100_000;
+pub(crate) const MAX_TOUR_SQUARES: u64 = 1_000_000_000_000_000_000;
+/// For a tour that is kept square by square, which is any but a tiled one.
+pub(crate) const MAX_LISTED_TOUR_SQUARES: u64 = 10_000_000;
 
 pub(crate) const DEFAULT_CACHE_BYTES: usize = 512 * MIB;
 pub(crate) const DEFAULT_WORK_BYTES: usize = 1024 * MIB;

@@ -76,6 +76,17 @@ impl Piece {
         self.leaps.iter().all(|(a, b)| (a + b) % 2 == 1)
     }
 
+    /// Whether one leap joins two squares.
+    #[inline]
+    pub(crate) fn is_move(&self, from: &[i64], to: &[i64]) -> bool {
+        let mut legs =
+            from.iter().zip(to).map(|(from, to)| from.abs_diff(*to)).filter(|&leg| leg > 0);
+        let (a, b) = (legs.next().unwrap_or(0), legs.next().unwrap_or(0));
+        let is_leap =
+            |&(short, long): &(u32, u32)| (a.min(b), a.max(b)) == (short.into(), long.into());
+        legs.next().is_none() && self.leaps.iter().any(is_leap)
+    }
+
     /// Every distinct move in so many dimensions, in a fixed order.
     pub(crate) fn moves(&self, dimensions: usize) -> Vec<Offset> {
         let zero = Offset::from_fn(dimensions, |_| 0);

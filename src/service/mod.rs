@@ -4,6 +4,7 @@ mod field_stream;
 mod memory;
 mod moves_stream;
 mod status;
+mod tours;
 mod wire;
 
 use futures_util::stream::BoxStream;
@@ -114,6 +115,20 @@ impl KnightSolver for Service {
         let start = wire::square("start", query.start.as_ref())?;
         let field = self.solver.distance_field(&graph, start, None).await?;
         Ok(Response::new(field_stream::replies(field, query.summary_only, &memory).await?))
+    }
+
+    async fn find_tour(
+        &self,
+        request: Request<proto::FindTourRequest>,
+    ) -> Reply<Replies<proto::FindTourResponse>> {
+        Ok(Response::new(tours::find(&self.solver, request.into_inner()).await?))
+    }
+
+    async fn verify_tour(
+        &self,
+        request: Request<Streaming<proto::VerifyTourRequest>>,
+    ) -> Reply<proto::VerifyTourResponse> {
+        tours::verify(&self.solver, request.into_inner()).await.map(Response::new)
     }
 
     async fn get_cache_stats(

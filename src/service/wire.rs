@@ -100,6 +100,10 @@ pub(super) fn square(field: &str, wire: Option<&proto::Square>) -> Result<Square
     Ok(coordinates(wire.row, wire.col, &wire.layers))
 }
 
+pub(super) fn optional_square(field: &str, wire: Option<&proto::Square>) -> Result<Option<Square>> {
+    wire.map(|wire| square(field, Some(wire))).transpose()
+}
+
 #[inline]
 fn coordinates(row: i64, col: i64, layers: &[i64]) -> Square {
     let plane = Square::from_fn(2 + layers.len(), |_| 0).with(0, row).with(1, col);

@@ -6,6 +6,7 @@ mod flights;
 mod moves;
 mod path;
 mod pool;
+mod tours;
 
 use std::{fmt, num::NonZero, sync::Arc, thread, time::Duration};
 

@@ -3,6 +3,8 @@
 // Each test crate uses a part of it.
 #![allow(dead_code, unreachable_pub)]
 
+mod tours;
+
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use knight_solver::{Board, Graph, Piece, Square, proto};
@@ -10,6 +12,9 @@ use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
 };
+
+#[allow(unused_imports)]
+pub use self::tours::rectangle_has_tour;
 
 pub type Point = Vec<i64>;
 

@@ -8,3 +8,4 @@ mod harness;
 #[path = "../oracle/mod.rs"]
 mod oracle;
 mod streams;
+mod tours;

@@ -1,0 +1,107 @@
+//! `FindTour` and `VerifyTour`.
+
+use futures_util::{StreamExt, stream};
+use tonic::{Status, Streaming};
+
+use super::{Replies, wire};
+use crate::{
+    error::{Error, Result},
+    proto::{self, FindTourResponse, VerifyTourResponse},
+    solver::Solver,
+    tour::{TourCheck, TourMethod, TourOptions, TourVerdict},
+};
+
+/// Numbers in one message, and checked between two chances for other tasks to run.
+const CHUNK: usize = 1 << 14;
+
+const METHODS: [(proto::TourMethod, TourMethod); 5] = [
+    (proto::TourMethod::Warnsdorff, TourMethod::Warnsdorff),
+    (proto::TourMethod::SquaresAndDiamonds, TourMethod::SquaresAndDiamonds),
+    (proto::TourMethod::Vandermonde, TourMethod::Vandermonde),
+    (proto::TourMethod::DivideAndConquer, TourMethod::DivideAndConquer),
+    (proto::TourMethod::ExactSearch, TourMethod::ExactSearch),
+];
+
+pub(super) async fn find(
+    solver: &Solver,
+    query: proto::FindTourRequest,
+) -> Result<Replies<FindTourResponse>> {
+    let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+    let method =
+        METHODS.iter().find(|(wire, _)| *wire as i32 == query.method).map(|&(_, method)| method);
+    if method.is_none() && query.method != 0 {
+        return Err(wire::unknown_method(query.method));
+    }
+    let start = wire::optional_square("start", query.start.as_ref())?;
+    let options =
+        TourOptions { start, closed: query.closed, reachable_only: query.reachable_only, method };
+    let without_tour = |verdict: proto::TourVerdict, reason| {
+        Ok(stream::iter([Ok(FindTourResponse {
+            verdict: verdict.into(),
+            reason,
+            ..Default::default()
+        })])
+        .boxed())
+    };
+    let tour = match solver.find_tour(&graph, options).await? {
+        TourVerdict::Found(tour) => tour,
+        TourVerdict::Impossible(reason) => {
+            return without_tour(proto::TourVerdict::Impossible, reason);
+        }
+        TourVerdict::Undecided(reason) => {
+            return without_tour(proto::TourVerdict::Undecided, reason);
+        }
+    };
+
+    let end = query.offset.saturating_add(query.limit.unwrap_or(u64::MAX)).min(tour.length());
+    let (first, chunk) = (query.offset.min(end), CHUNK / graph.board().dimensions());
+    let heading = FindTourResponse {
+        verdict: proto::TourVerdict::Found.into(),
+        method: METHODS
+            .iter()
+            .find(|(_, method)| *method == tour.method())
+            .map_or(0, |&(wire, _)| wire.into()),
+        length: tour.length(),
+        ..Default::default()
+    };
+    let mut heading = Some(heading);
+    // At least one message, for the heading.
+    let messages = (first..end.max(first + 1)).step_by(chunk).map(move |from| {
+        let squares = tour.squares(from..end.min(from + chunk as u64));
+        Ok(FindTourResponse { squares, ..heading.take().unwrap_or_default() })
+    });
+    Ok(stream::iter(messages).boxed())
+}
+
+pub(super) async fn verify(
+    solver: &Solver,
+    mut parts: Streaming<proto::VerifyTourRequest>,
+) -> Result<VerifyTourResponse, Status> {
+    let first = parts
+        .message()
+        .await?
+        .ok_or_else(|| Error::invalid("board", "the stream ended before its first message"))?;
+    let graph = wire::graph(first.board, first.piece.as_ref(), None).await?;
+    let mut checker = solver.tour_checker(&graph, first.reachable_only).await?;
+    let mut next = Some(first.squares);
+    'parts: while let Some(squares) = next.take() {
+        for (turn, chunk) in squares.chunks(CHUNK).enumerate() {
+            if turn > 0 {
+                tokio::task::yield_now().await;
+            }
+            if !checker.extend(chunk) {
+                break 'parts;
+            }
+        }
+        drop(squares);
+        next = parts.message().await?.map(|part| part.squares);
+    }
+    Ok(match solver.finish_check(checker).await? {
+        TourCheck::Valid { closed } => {
+            VerifyTourResponse { valid: true, closed, ..Default::default() }
+        }
+        TourCheck::Faulty { reason, position } => {
+            VerifyTourResponse { reason, position: position.unwrap_or(0), ..Default::default() }
+        }
+    })
+}

@@ -1,0 +1,208 @@
+//! Divide and conquer for narrow rectangles and for boxes: toured blocks, spliced in one by one.
+//!
+//! Unlike a tiled tour, the result is listed square by square, so it takes linear memory.
+
+use foldhash::HashMap;
+
+use super::{
+    blocks::{self, Place},
+    problem::{along, splice},
+    theorems::Rectangle,
+};
+use crate::{
+    budget::Budget,
+    error::{Error, ErrorKind, Result},
+    graph::Graph,
+    network::NONE,
+    square::Square,
+};
+
+/// The knight on 3 x n or 4 x n, short side first, where theory says that the tour exists.
+/// It is closed unless it has a `start`.
+pub(super) fn narrow(
+    graph: &Graph,
+    rectangle: Rectangle,
+    start: Option<Place>,
+    budget: &Budget,
+) -> Result<Vec<u32>> {
+    let Rectangle { axes, sides: [rows, cols] } = rectangle;
+    let corner = Square::from_fn(graph.board().dimensions(), |_| 1);
+    let square = |[row, col]: Place| corner.with(axes[0], row + 1).with(axes[1], col + 1);
+    // An open tour of 3 x 4 extends three rows, and the two circuits that cover 4 x 3 extend four.
+    let (width, room) = if rows == 3 { (4, 8) } else { (3, 3) };
+    let at = start.map_or(0, |[_, col]| col);
+    let [before, after] = [at, cols - 1 - at]
+        .map(|spare| (spare.min(cols - 1 - room / 2) - room).max(0) / width * width);
+    let after = if start.is_none() { (cols - 10) / width * width } else { after };
+    let core = cols - before - after;
+
+    // An extension takes the place of moves from the corners at its end of the core.
+    let port = [[rows - 1, 0], [rows - 3, 1]];
+    let ports = [port, port.map(|[row, col]| [rows - 1 - row, col])];
+    let ports = &ports[..rows as usize - 2];
+    let far_ports = ports.iter().map(|port| port.map(|[row, col]| [row, core - 1 - col]));
+    let required: Vec<_> = ports
+        .iter()
+        .copied()
+        .filter(|_| before > 0)
+        .chain(far_ports.filter(|_| after > 0))
+        .collect();
+    let tour = blocks::tour(
+        &[rows, core],
+        start.map(|[row, col]| [row, col - before]),
+        &required,
+        budget,
+    )?;
+    let tour: Vec<_> = tour
+        .iter()
+        .map(|&index| square([i64::from(index) / core, i64::from(index) % core + before]))
+        .collect();
+
+    let mut assembly = Assembly::new(graph, &tour, start.is_none(), budget)?;
+    let extensions = extensions(rows, budget)?;
+    let leftward = (0..before / width).map(|block| (before - 1 - block * width, -1));
+    let rightward = (0..after / width).map(|block| (before + core + block * width, 1));
+    let mut squares = Vec::new();
+    for (first_col, direction) in leftward.chain(rightward) {
+        for extension in &extensions {
+            squares.clear();
+            squares.extend(
+                extension.iter().map(|&[row, col]| square([row, first_col + direction * col])),
+            );
+            assembly.attach(&squares, 1)?;
+        }
+    }
+    assembly.finish(&tour[0])
+}
+
+/// Routes that cover an extension, each from a square in its first column to one that is a move
+/// from the other end of a port.
+fn extensions(rows: i64, budget: &Budget) -> Result<Vec<Vec<Place>>> {
+    if rows == 4 {
+        // The only two circuits there are: each outer square has just two moves.
+        let circuit = [[0, 0], [1, 2], [3, 1], [1, 0], [0, 2], [2, 1]];
+        return Ok(vec![
+            circuit.to_vec(),
+            circuit.iter().map(|&[row, col]| [3 - row, col]).collect(),
+        ]);
+    }
+    // With these moves, the tour from one corner ends beside it and has the next port.
+    let tour = blocks::tour(&[3, 4], Some([0, 0]), &[[[2, 3], [0, 2]], [[2, 3], [1, 1]]], budget)?;
+    Ok(vec![tour.iter().map(|&index| [i64::from(index) / 4, i64::from(index) % 4]).collect()])
+}
+
+/// A closed knight's tour of a box that has one. `axes` are its sides over 1, longest first.
+pub(super) fn closed_box(graph: &Graph, axes: &[usize], budget: &Budget) -> Result<Vec<u32>> {
+    let sides = graph.board().sides().unwrap_or_default();
+    // Blocks span the two longest axes and a third, with an even side among them.
+    let is_even = |axis: &usize| sides[*axis] % 2 == 0;
+    let third =
+        if axes[..2].iter().any(is_even) { None } else { axes.iter().copied().find(is_even) };
+    let spanned = [axes[0], axes[1], third.unwrap_or(axes[2])];
+    // Those are cut into lengths of 4, and a last one of up to 7.
+    let counts = Square::from_fn(sides.len(), |axis| {
+        if spanned.contains(&axis) { (sides[axis] / 4).max(1) } else { sides[axis] }
+    });
+    let grid = crate::Board::new(&counts)?;
+
+    let (mut assembly, mut tours, mut squares) =
+        (None::<Assembly<'_>>, HashMap::default(), Vec::new());
+    for block in (0..grid.array_len("a tour")?).map(|index| grid.square_at(index)) {
+        let origin = Square::from_fn(sides.len(), |axis| {
+            if spanned.contains(&axis) { 4 * block[axis] - 3 } else { block[axis] }
+        });
+        let size = spanned.map(|axis| {
+            if block[axis] < counts[axis] { 4 } else { sides[axis] - origin[axis] + 1 }
+        });
+        if !tours.contains_key(&size) {
+            tours.insert(size, blocks::tour(&size, None, &[], budget)?);
+        }
+        squares.clear();
+        squares.extend(tours[&size].iter().map(|&index| {
+            let index = i64::from(index);
+            let offsets = [index / size[2] / size[1], index / size[2] % size[1], index % size[2]];
+            spanned
+                .iter()
+                .zip(offsets)
+                .fold(origin, |square, (&axis, offset)| square.with(axis, origin[axis] + offset))
+        }));
+        match &mut assembly {
+            Some(assembly) => assembly.attach(&squares, squares.len())?,
+            None => assembly = Some(Assembly::new(graph, &squares, true, budget)?),
+        }
+    }
+    assembly.ok_or_else(|| no_splice(graph))?.finish(&graph.board().square_at(0))
+}
+
+/// One route through the blocks so far.
+struct Assembly<'a> {
+    graph: &'a Graph,
+    /// Each square's two neighbours on the route, by place in board order.
+    links: Vec<[u32; 2]>,
+    budget: &'a Budget,
+    _memory: crate::memory::Reservation,
+}
+
+impl<'a> Assembly<'a> {
+    fn new(graph: &'a Graph, route: &[Square], closed: bool, budget: &'a Budget) -> Result<Self> {
+        let squares = graph.board().array_len("a tour")?;
+        let _memory = budget.reserve(12 * squares)?;
+        let mut assembly = Self { graph, links: vec![[NONE; 2]; squares], budget, _memory };
+        assembly.lay(route);
+        if !closed {
+            let [first, last] = [0, route.len() - 1].map(|end| graph.board().index(&route[end]));
+            (assembly.links[first][0], assembly.links[last][1]) = (NONE, NONE);
+        }
+        Ok(assembly)
+    }
+
+    fn index(&self, square: &Square) -> u32 {
+        self.graph.board().index(square) as u32
+    }
+
+    /// Links each square to the next, and the last to the first.
+    fn lay(&mut self, route: &[Square]) {
+        let mut before = self.index(&route[route.len() - 1]);
+        for square in route {
+            let here = self.index(square);
+            (self.links[before as usize][1], self.links[here as usize][0]) = (here, before);
+            before = here;
+        }
+    }
+
+    /// Splices in a circuit at one of its first `places` moves. The very first is the one from its
+    /// last square back, which need not be a real move if it is the only one.
+    fn attach(&mut self, circuit: &[Square], places: usize) -> Result<()> {
+        let (board, piece) = (self.graph.board(), self.graph.piece());
+        let befores = circuit.iter().cycle().skip(circuit.len() - 1);
+        for (a, b) in circuit.iter().zip(befores).take(places) {
+            self.budget.spend(self.graph.moves().len() + circuit.len())?;
+            let onward = |c: Square| {
+                let c = self.index(&c);
+                let is_beside =
+                    |&d: &u32| d != NONE && piece.is_move(b, &board.square_at(d as usize));
+                self.links[c as usize].into_iter().find(is_beside).map(|d| [c, d])
+            };
+            if let Some(theirs) = self.graph.neighbours(*a).find_map(onward) {
+                let ours = [self.index(a), self.index(b)];
+                self.lay(circuit);
+                splice(&mut self.links, ours, theirs);
+                return Ok(());
+            }
+        }
+        Err(no_splice(self.graph))
+    }
+
+    fn finish(self, first: &Square) -> Result<Vec<u32>> {
+        let mut tour = Vec::with_capacity(self.links.len());
+        for index in along(&self.links, NONE, self.index(first)).take(self.links.len()) {
+            self.budget.spend(1)?;
+            tour.push(index);
+        }
+        Ok(tour)
+    }
+}
+
+fn no_splice(graph: &Graph) -> Error {
+    Error::new(ErrorKind::Internal, format!("the blocks of {} don't join", graph.board()))
+}

@@ -1,0 +1,190 @@
+//! Checks a claimed tour as it arrives, with one bit a square.
+
+use crate::{
+    bits::Bits,
+    board::Blocked,
+    budget::Budget,
+    error::{Error, Result, counted, grouped},
+    graph::Graph,
+    memory::Reservation,
+    square::Square,
+};
+
+/// What [`TourChecker`] made of a claimed tour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TourCheck {
+    /// It is a tour.
+    #[non_exhaustive]
+    Valid {
+        /// It has at least three squares, and the last is a move away from the first.
+        closed: bool,
+    },
+    /// It is not.
+    #[non_exhaustive]
+    Faulty {
+        /// The first fault, in plain words.
+        reason: String,
+        /// Where it is, counting the tour's squares from 1. `None` where squares are only missing.
+        position: Option<u64>,
+    },
+}
+
+/// Checks a claimed tour a stretch at a time. See [`Solver::tour_checker`](crate::Solver::tour_checker).
+#[derive(Debug)]
+pub struct TourChecker {
+    graph: Graph,
+    reachable_only: bool,
+    squares: usize,
+    visited: Bits,
+    count: u64,
+    /// The first square and the latest.
+    ends: Option<[Square; 2]>,
+    /// The start of a square that the last stretch cut short.
+    partial: Vec<i64>,
+    /// The first square has come again, which only the very last may.
+    is_back: bool,
+    fault: Option<TourCheck>,
+    _memory: Reservation,
+}
+
+impl TourChecker {
+    pub(crate) fn new(
+        graph: Graph,
+        reachable_only: bool,
+        squares: usize,
+        _memory: Reservation,
+    ) -> Self {
+        let (visited, partial) = (Bits::zeros(squares), Vec::new());
+        Self {
+            graph,
+            reachable_only,
+            squares,
+            visited,
+            count: 0,
+            ends: None,
+            partial,
+            is_back: false,
+            fault: None,
+            _memory,
+        }
+    }
+
+    /// Checks the next squares, packed. Returns `false` once a fault is known.
+    pub fn extend(&mut self, mut packed: &[i64]) -> bool {
+        let dimensions = self.graph.board().dimensions();
+        if !self.partial.is_empty() {
+            let (completion, rest) =
+                packed.split_at(packed.len().min(dimensions - self.partial.len()));
+            let joined = [&std::mem::take(&mut self.partial), completion].concat();
+            self.extend(&joined);
+            packed = rest;
+        }
+        let mut squares = packed.chunks_exact(dimensions);
+        while self.fault.is_none()
+            && let Some(square) = squares.next()
+        {
+            self.fault = self.visit(Square::of(square)).err();
+        }
+        self.partial.extend(squares.remainder());
+        self.fault.is_none()
+    }
+
+    #[inline]
+    fn visit(&mut self, square: Square) -> Result<(), TourCheck> {
+        let (board, piece, position) = (self.graph.board(), self.graph.piece(), self.count + 1);
+        let fault = |square: Square, what: &str| {
+            let reason = format!("square {} of the tour, {square}, {what}", grouped(position));
+            Err(TourCheck::Faulty { reason, position: Some(position) })
+        };
+        let [first, last] = self.ends.unwrap_or([square; 2]);
+        if self.is_back {
+            return fault(first, "was visited before");
+        }
+        if !board.contains(&square) {
+            return fault(square, &format!("is off the {board} board"));
+        }
+        if board.is_blocked(&square) {
+            return fault(square, "is blocked");
+        }
+        if self.count > 0 && !piece.is_move(&last, &square) {
+            return fault(square, &format!("is not a move of the {piece} from {last}"));
+        }
+        let index = board.index(&square);
+        if self.visited.get(index) {
+            self.is_back = square == first && self.count >= 3;
+            return if self.is_back { Ok(()) } else { fault(square, "was visited before") };
+        }
+        self.visited.set(index);
+        (self.count, self.ends) = (position, Some([first, square]));
+        Ok(())
+    }
+
+    /// Whether [`Self::finish`] has to go over a large board.
+    pub(crate) fn is_slow_to_finish(&self) -> bool {
+        self.fault.is_none() && self.squares > 4096 && self.count < self.free_squares()
+    }
+
+    fn free_squares(&self) -> u64 {
+        let blocked = self.graph.board().blocked().map_or(0, |blocked| match blocked {
+            Blocked::Few(squares) => squares.len() as u64,
+            Blocked::Many(mask) => mask.count_ones(),
+        });
+        self.squares as u64 - blocked
+    }
+
+    pub(crate) fn finish(self, budget: &Budget) -> Result<TourCheck> {
+        let missing = |reason| Ok(TourCheck::Faulty { reason, position: None });
+        if let Some(fault) = self.fault {
+            return Ok(fault);
+        }
+        if !self.partial.is_empty() {
+            let (given, needed) =
+                (counted(self.partial.len(), "coordinate"), self.graph.board().dimensions());
+            return Err(Error::invalid(
+                "squares",
+                format!("the last square has {given}, and each needs {needed}"),
+            ));
+        }
+        let Some([first, last]) = self.ends else {
+            return missing("the tour has no squares".into());
+        };
+        let left_out = self.free_squares() - self.count;
+        if left_out > 0
+            && let Some(square) = self.first_missed(budget)?
+        {
+            return missing(match self.reachable_only {
+                true => format!("the tour misses {square}, which the piece can reach"),
+                false => format!(
+                    "the tour misses {}, starting with {square}",
+                    counted(left_out, "square")
+                ),
+            });
+        }
+        Ok(TourCheck::Valid {
+            closed: self.count >= 3 && self.graph.piece().is_move(&last, &first),
+        })
+    }
+
+    /// A tour has all that the piece can reach if no move leads out of it.
+    fn first_missed(&self, budget: &Budget) -> Result<Option<Square>> {
+        let board = self.graph.board();
+        let is_missed =
+            |square: &Square| !self.visited.get(board.index(square)) && !board.is_blocked(square);
+        for index in
+            (0..self.squares).filter(|&index| self.visited.get(index) == self.reachable_only)
+        {
+            budget.spend(self.graph.moves().len() + 1)?;
+            let square = board.square_at(index);
+            let missed = if self.reachable_only {
+                self.graph.neighbours(square).find(is_missed)
+            } else {
+                Some(square).filter(is_missed)
+            };
+            if missed.is_some() {
+                return Ok(missed);
+            }
+        }
+        Ok(None)
+    }
+}

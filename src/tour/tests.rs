@@ -1,0 +1,313 @@
+//! Verdicts and tours, checked by the oracle.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+
+use super::{effort::Effort, problem::Problem, *};
+use crate::oracle::{KNIGHT, Point, Puzzle, any_query, cases, square};
+
+fn verdict(graph: &Graph, options: TourOptions) -> TourVerdict {
+    find(graph, &options, plan(graph, &options).unwrap(), &Budget::ample()).unwrap()
+}
+
+fn wanted(start: Option<&[i64]>, closed: bool) -> TourOptions {
+    TourOptions { start: start.map(square), closed, ..Default::default() }
+}
+
+/// Whether there is a tour; it is checked if there is.
+fn has_tour(puzzle: &Puzzle, options: TourOptions) -> bool {
+    match verdict(&puzzle.graph(), options) {
+        TourVerdict::Found(tour) => {
+            let start = options.start.as_deref();
+            puzzle.assert_is_tour(
+                &tour.squares(0..u64::MAX),
+                start,
+                options.closed,
+                options.reachable_only,
+            );
+            assert!(options.method.is_none_or(|method| method == tour.method()));
+            true
+        }
+        TourVerdict::Impossible(_) => false,
+        TourVerdict::Undecided(_) => panic!("undecided: {puzzle:?}, {options:?}"),
+    }
+}
+
+#[track_caller]
+fn assert_tour(puzzle: &Puzzle, options: TourOptions) {
+    assert!(has_tour(puzzle, options), "{puzzle:?}, {options:?}");
+}
+
+fn assert_follows_theory(sides: [i64; 2], start: Option<&[i64]>) {
+    for closed in [false, true] {
+        let expected = crate::oracle::rectangle_has_tour(sides, start, closed);
+        assert_eq!(
+            has_tour(&Puzzle::knight(&sides), wanted(start, closed)),
+            expected,
+            "{sides:?} from {start:?}, closed: {closed}"
+        );
+    }
+}
+
+fn assert_follows_theory_from_every_start(sides: [i64; 2]) {
+    assert_follows_theory(sides, None);
+    Puzzle::knight(&sides)
+        .squares()
+        .iter()
+        .for_each(|start| assert_follows_theory(sides, Some(start)));
+}
+
+#[test]
+fn every_start_on_every_rectangle_up_to_twelve_by_twelve() {
+    (1..=12).for_each(|rows| {
+        (1..=12).for_each(|cols| assert_follows_theory_from_every_start([rows, cols]))
+    });
+}
+
+/// Longer boards only repeat the extensions, around a core that is one of these.
+#[test]
+fn every_core_of_a_narrow_board() {
+    (13..=40).for_each(|cols| assert_follows_theory_from_every_start([3, cols]));
+    (13..=24).for_each(|rows| assert_follows_theory_from_every_start([rows, 4]));
+}
+
+/// So every odd board has a tour from every start of the right colour.
+#[test]
+fn every_odd_block_of_a_tiled_board() {
+    let mut seen = BTreeSet::new();
+    let is_new = |&(side, start): &(i64, i64)| {
+        let [before, after] = tiled::margins(side, start);
+        seen.insert((side - before - after, start - before, before > 0, after > 0))
+    };
+    let cuts: Vec<_> = (5..60)
+        .step_by(2)
+        .flat_map(|side| (0..side).map(move |start| (side, start)))
+        .filter(is_new)
+        .collect();
+    for &(rows, row) in &cuts {
+        for &(cols, col) in cuts.iter().filter(|(_, col)| (row + col) % 2 == 0) {
+            assert_tour(&Puzzle::knight(&[rows, cols]), wanted(Some(&[row + 1, col + 1]), false));
+        }
+    }
+}
+
+#[test]
+fn every_closed_block_and_join_of_a_tiled_board() {
+    (5..=30).for_each(|rows| (5..=30).for_each(|cols| assert_follows_theory([rows, cols], None)));
+}
+
+#[test]
+fn long_and_large_rectangles() {
+    for (sides, start) in [
+        ([3, 2001], [2, 1000]),
+        ([4, 1999], [4, 777]),
+        ([7, 100], [3, 3]),
+        ([999, 1001], [500, 400]),
+    ] {
+        assert_follows_theory(sides, Some(&start));
+    }
+    for sides in [[9, 1, 14], [1, 30, 3]] {
+        assert_tour(&Puzzle::knight(&sides), wanted(Some(&sides), true));
+    }
+}
+
+#[test]
+fn boxes_have_closed_tours_where_the_theorem_says() {
+    // Sides up to 11 make every kind of block, beside every other.
+    let solids =
+        (2..=11).flat_map(|a| (2..=11).flat_map(move |b| (2..=11).map(move |c| vec![a, b, c])));
+    let thin = [[2, 3, 4], [3, 3, 4], [2, 3, 5], [5, 3, 2], [2, 3, 13], [7, 7, 2]].into_iter();
+    let stacked = thin.flat_map(|base| {
+        [&[2][..], &[3, 3], &[1, 2, 3], &[2; 5], &[3; 5]].map(|more| [more, &base].concat())
+    });
+    for sides in solids.chain(stacked).chain([
+        vec![8; 4],
+        vec![2, 3, 4001],
+        vec![3, 3, 2000],
+        vec![5, 5, 5, 5, 2],
+    ]) {
+        let mut sorted = sides.clone();
+        sorted.sort_unstable_by(|a, b| b.cmp(a));
+        let expected = sorted[0] >= 4 && sorted[1] >= 3 && sides.iter().any(|side| side % 2 == 0);
+        assert_eq!(
+            has_tour(&Puzzle::knight(&sides), wanted(Some(&sides), true)),
+            expected,
+            "{sides:?}"
+        );
+    }
+    assert_tour(&Puzzle::knight(&[8, 8, 8]), wanted(Some(&[4, 5, 6]), false));
+    assert_tour(&Puzzle::knight(&[5, 7, 9]), wanted(None, false));
+}
+
+/// The answer of exact search alone, with no theorem.
+fn by_exact_search(puzzle: &Puzzle, start: Option<&[i64]>, closed: bool) -> bool {
+    let (graph, budget) = (puzzle.graph(), Budget::ample());
+    let network = search::network(&graph, puzzle.squares().len(), None, &budget).unwrap();
+    match search::find(
+        &graph,
+        &network,
+        start.map(square).as_ref(),
+        closed,
+        &[TourMethod::ExactSearch],
+        &budget,
+    ) {
+        Ok(_) => true,
+        Err(Stop::Proved(_)) => false,
+        Err(stop) => panic!("{puzzle:?} from {start:?}: {stop:?}"),
+    }
+}
+
+#[test]
+fn exact_search_confirms_the_theorems() {
+    let rectangles = [(1, 5), (2, 8), (3, 12), (4, 7), (5, 7), (6, 6)]
+        .into_iter()
+        .flat_map(|(rows, most)| (rows..=most).map(move |cols| vec![rows, cols]));
+    let boxes = [[2, 2, 2], [2, 2, 6], [2, 3, 3], [3, 3, 3], [2, 3, 4], [3, 3, 4]].map(Vec::from);
+    for puzzle in rectangles.chain(boxes).map(|sides| Puzzle::knight(&sides)) {
+        let squares = puzzle.squares();
+        let queries = squares
+            .iter()
+            .map(|start| (Some(&start[..]), false))
+            .chain([(None, false), (None, true)]);
+        for (start, closed) in queries {
+            let objects = matches!(
+                plan(&puzzle.graph(), &wanted(start, closed)),
+                Ok(TourPlan::Impossible(_))
+            );
+            assert_eq!(
+                by_exact_search(&puzzle, start, closed),
+                !objects,
+                "{:?} from {start:?}, closed: {closed}",
+                puzzle.sides
+            );
+        }
+    }
+}
+
+fn by(method: TourMethod, start: Option<&[i64]>, closed: bool) -> TourOptions {
+    TourOptions { method: Some(method), ..wanted(start, closed) }
+}
+
+#[test]
+fn warnsdorff_handles_the_sizes_that_stop_the_plain_rule() {
+    for (side, start) in [(5, 1), (8, 4), (15, 1), (76, 1), (76, 38), (76, 75), (300, 150)] {
+        for closed in [false, side % 2 == 0] {
+            assert_tour(
+                &Puzzle::knight(&[side, side]),
+                by(TourMethod::Warnsdorff, Some(&[start, start]), closed),
+            );
+        }
+    }
+}
+
+#[test]
+fn squares_and_diamonds_walks_one_network_after_another() {
+    let puzzle = Puzzle::knight(&[8, 8]);
+    for (start, closed) in puzzle.squares().iter().flat_map(|start| [(start, false), (start, true)])
+    {
+        let options = by(TourMethod::SquaresAndDiamonds, Some(start), closed);
+        assert_tour(&puzzle, options);
+        let TourVerdict::Found(tour) = verdict(&puzzle.graph(), options) else { unreachable!() };
+        let network = |square: &[i64]| {
+            ["ABCD", "CDAB", "BADC", "DCBA"][(square[0] - 1) as usize % 4].as_bytes()
+                [(square[1] - 1) as usize % 4]
+        };
+        let networks: Vec<_> = tour.squares(0..64).chunks(2).map(network).collect();
+        let changes = (0..if closed { 64 } else { 63 })
+            .filter(|&at| networks[at] != networks[(at + 1) % 64])
+            .count();
+        assert_eq!(changes, if closed { 4 } else { 3 }, "from {start:?}");
+    }
+}
+
+#[test]
+fn vandermonde_closes_every_even_rectangle_up_to_a_hundred() {
+    for (rows, cols) in
+        (6..=100).step_by(2).flat_map(|rows| (6..=100).step_by(2).map(move |cols| (rows, cols)))
+    {
+        assert_tour(&Puzzle::knight(&[rows, cols]), by(TourMethod::Vandermonde, None, true));
+    }
+}
+
+#[test]
+fn giraffe_zebra_and_camel() {
+    let (giraffe, zebra, camel) = ((1, 4), (2, 3), (1, 3));
+    let closed =
+        [10, 14, 16, 18, 20, 100].into_iter().flat_map(|side| [(giraffe, side), (zebra, side)]);
+    let open = [15, 17, 19]
+        .into_iter()
+        .flat_map(|side| [(giraffe, side), (zebra, side)])
+        .chain([(giraffe, 9), (giraffe, 13)]);
+    for (leap, side) in closed.chain(open) {
+        assert_tour(&Puzzle::new(&[side, side], &[leap]), wanted(None, side % 2 == 0));
+    }
+    for side in [6, 8, 10, 12, 14, 100] {
+        let puzzle = Puzzle::new(&[side, side], &[camel]);
+        assert_tour(&puzzle, TourOptions { reachable_only: true, ..wanted(None, true) });
+        assert!(!has_tour(&puzzle, wanted(None, false)));
+    }
+}
+
+#[test]
+fn a_method_that_gives_up_proves_nothing() {
+    let (graph, budget) = (Puzzle::knight(&[4, 6]).graph(), Budget::ample());
+    let network = search::network(&graph, 24, None, &budget).unwrap();
+    let problem = Problem::new(&graph, &network, None, true, &budget).unwrap();
+    for method in [TourMethod::Warnsdorff, TourMethod::Vandermonde] {
+        assert!(matches!(
+            search::attempt(method, &problem, &mut Effort::new(100_000, &budget)),
+            Err(Stop::GaveUp)
+        ));
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(400))]
+
+    #[test]
+    fn samples_up_to_sixty_by_sixty((sides, start) in [1..=60_i64, 1..=60].prop_flat_map(|sides| (Just(sides), [1..=sides[0], 1..=sides[1]]))) {
+        assert_follows_theory(sides, Some(&start));
+    }
+
+    #[test]
+    fn verdicts_match_plain_backtracking((puzzle, start, _) in any_query(10), closed: bool, from_start: bool, reachable_only: bool) {
+        prop_assume!(puzzle.free_squares().len() <= 16);
+        let start = (from_start || reachable_only).then_some(&start[..]);
+        let expected = puzzle.has_tour(start, closed, reachable_only);
+        prop_assert_eq!(has_tour(&puzzle, TourOptions { reachable_only, ..wanted(start, closed) }), expected);
+        prop_assert!(reachable_only || by_exact_search(&puzzle, start, closed) == expected);
+    }
+
+    #[test]
+    fn verdicts_on_boards_with_holes_match_plain_backtracking(holes in prop::collection::vec([1..=5_i64, 1..=5], 1..9), closed: bool) {
+        let puzzle = Puzzle::knight(&[5, 5]).without(holes);
+        prop_assert_eq!(has_tour(&puzzle, wanted(None, closed)), puzzle.has_tour(None, closed, false));
+    }
+
+    #[test]
+    fn a_stretch_is_part_of_the_whole(sides in [3..=150_i64, 9..=150], first in 0..25_000_u64, len in 0..3000_u64) {
+        let graph = Puzzle::knight(&sides).graph();
+        let found = || match verdict(&graph, wanted(Some(&[sides[0], 3]), false)) {
+            TourVerdict::Found(tour) => tour,
+            other => panic!("{other:?}"),
+        };
+        let whole = found().squares(0..u64::MAX);
+        let expected: Vec<_> = whole.into_iter().skip(2 * first as usize).take(2 * len as usize).collect();
+        prop_assert_eq!(found().squares(first..first + len), expected);
+    }
+
+    #[test]
+    fn any_stretch_of_a_huge_tour_is_legal(sides in [5..=1_000_000_000_i64, 5..=1_000_000_000], fraction in 0.0..1.0) {
+        let puzzle = Puzzle::new(&sides, &[KNIGHT]);
+        let start = [(sides[0] / 2) | 1, (sides[1] / 3) | 1];
+        let closed = sides[0] * sides[1] % 2 == 0;
+        let TourVerdict::Found(tour) = verdict(&puzzle.graph(), wanted(Some(&start), closed)) else { panic!("no tour") };
+        let first = (tour.length() as f64 * fraction) as u64;
+        let stretch: Vec<Point> = tour.squares(first..first + 500).chunks(2).map(Vec::from).collect();
+        puzzle.assert_is_path(&stretch, &stretch[0], &stretch[stretch.len() - 1]);
+        prop_assert_eq!(stretch.iter().collect::<BTreeSet<_>>().len(), stretch.len());
+        prop_assert_eq!(tour.squares(0..1), start);
+        prop_assert!(!closed || puzzle.is_move(&start, &tour.squares(tour.length() - 1..u64::MAX)));
+    }
+}

@@ -1,0 +1,199 @@
+//! Warnsdorff's rule: always move to the square with the fewest onward moves.
+//!
+//! Ties go to the square farthest from the centre (Roth). A dead end is repaired as Euler did: the
+//! last square is joined to an earlier neighbour and the tail reversed, which gives the path a new
+//! last square, until that one can move on or close the tour.
+
+use super::{
+    effort::{Attempt, Effort},
+    problem::Problem,
+};
+use crate::network::{NONE, Network};
+
+/// Reversals towards one square before another is aimed at.
+const PATIENCE: usize = 64;
+
+pub(super) fn search(problem: &Problem<'_>, effort: &mut Effort<'_>) -> Attempt<Vec<u32>> {
+    let network = problem.network;
+    let _memory = effort.budget.reserve(24 * network.len())?;
+    let sides = problem.graph.board().sides().unwrap_or_default();
+    let mut remoteness = Vec::with_capacity(network.len());
+    for vertex in network.vertices() {
+        effort.spend(2)?;
+        let square = problem.square(vertex);
+        remoteness.push(
+            square.iter().zip(sides).map(|(at, side)| ((2 * at - side - 1) as f32).powi(2)).sum(),
+        );
+    }
+    let mut reversals = 256 + 16 * network.len().isqrt();
+    for attempt in 0.. {
+        let first = problem.start.unwrap_or_else(|| first_square(problem, attempt, effort));
+        let mut path = Path::new(problem, &remoteness, attempt > 0);
+        effort.spend(network.len())?;
+        if path.complete(first, reversals, effort)? {
+            return Ok(path.vertices);
+        }
+        reversals += reversals / 2;
+    }
+    Err(super::effort::Stop::GaveUp)
+}
+
+/// An open tour is best begun on a square with few moves, and a closed one on a square with many,
+/// since it must come back.
+fn first_square(problem: &Problem<'_>, attempt: u64, effort: &mut Effort<'_>) -> u32 {
+    let network = problem.network;
+    let common = problem
+        .sides
+        .as_ref()
+        .map(|sides| (sides, 2 * sides.iter().filter(|&&side| side).count() > sides.len()));
+    let may_start = |&vertex: &u32| {
+        common.is_none_or(|(sides, common)| {
+            network.len().is_multiple_of(2) || sides[vertex as usize] == common
+        })
+    };
+    let rank = |&vertex: &u32| {
+        let moves = network.neighbours(vertex).len() as isize;
+        (
+            if problem.closed { -moves } else { moves },
+            if attempt > 0 { effort.below(1 << 30) } else { 0 },
+        )
+    };
+    network.vertices().filter(may_start).min_by_key(rank).unwrap_or(0)
+}
+
+struct Path<'a> {
+    problem: &'a Problem<'a>,
+    network: &'a Network,
+    remoteness: &'a [f32],
+    /// Later attempts break some ties at random.
+    is_shaken: bool,
+    vertices: Vec<u32>,
+    places: Vec<u32>,
+    onward_moves: Vec<u16>,
+    /// Listed at the first dead end; may still hold squares visited since.
+    unvisited: Vec<u32>,
+}
+
+impl<'a> Path<'a> {
+    fn new(problem: &'a Problem<'a>, remoteness: &'a [f32], is_shaken: bool) -> Self {
+        let network = problem.network;
+        Self {
+            problem,
+            network,
+            remoteness,
+            is_shaken,
+            vertices: Vec::with_capacity(network.len()),
+            places: vec![NONE; network.len()],
+            onward_moves: network
+                .vertices()
+                .map(|vertex| network.neighbours(vertex).len() as u16)
+                .collect(),
+            unvisited: Vec::new(),
+        }
+    }
+
+    /// Returns whether it made a tour with at most `reversals` repairs in a row.
+    fn complete(&mut self, first: u32, reversals: usize, effort: &mut Effort<'_>) -> Attempt<bool> {
+        self.visit(first);
+        let (mut repairs, mut aim) = (0, first);
+        loop {
+            let last = self.vertices[self.vertices.len() - 1];
+            effort.spend(2 * self.network.neighbours(last).len())?;
+            if let Some(next) = self.best_move(last, effort) {
+                self.visit(next);
+                repairs = 0;
+                continue;
+            }
+            let is_full = self.vertices.len() == self.network.len();
+            if is_full
+                && (!self.problem.closed
+                    || self.network.move_between(last, self.vertices[0]).is_some())
+            {
+                return Ok(true);
+            }
+            if repairs == reversals {
+                return Ok(false);
+            }
+            if repairs % PATIENCE == 0 {
+                // With no fixed start, the other end may have better luck.
+                if repairs > 0 && self.problem.start.is_none() && effort.below(4) == 0 {
+                    self.reverse_from(0, effort)?;
+                }
+                aim = if is_full { self.vertices[0] } else { self.any_unvisited(effort) };
+            }
+            repairs += 1;
+            self.repair(aim, effort)?;
+        }
+    }
+
+    fn visit(&mut self, vertex: u32) {
+        self.places[vertex as usize] = self.vertices.len() as u32;
+        self.vertices.push(vertex);
+        for &neighbour in self.network.neighbours(vertex) {
+            self.onward_moves[neighbour as usize] -= 1;
+        }
+    }
+
+    fn best_move(&self, from: u32, effort: &mut Effort<'_>) -> Option<u32> {
+        let at_random = self.is_shaken && effort.below(8) == 0;
+        let open = self
+            .network
+            .neighbours(from)
+            .iter()
+            .filter(|&&vertex| self.places[vertex as usize] == NONE);
+        open.copied().min_by_key(|&vertex| {
+            // Positive floats order as their bits do.
+            let tie = if at_random {
+                effort.below(1 << 30) as u32
+            } else {
+                !self.remoteness[vertex as usize].to_bits()
+            };
+            (self.onward_moves[vertex as usize], tie)
+        })
+    }
+
+    fn any_unvisited(&mut self, effort: &mut Effort<'_>) -> u32 {
+        if self.unvisited.is_empty() {
+            self.unvisited = self
+                .network
+                .vertices()
+                .filter(|&vertex| self.places[vertex as usize] == NONE)
+                .collect();
+        }
+        loop {
+            let pick = effort.below(self.unvisited.len());
+            if self.places[self.unvisited[pick] as usize] == NONE {
+                return self.unvisited[pick];
+            }
+            self.unvisited.swap_remove(pick);
+        }
+    }
+
+    /// Reverses the tail that brings the end nearest to `aim` or, now and then, any tail.
+    fn repair(&mut self, aim: u32, effort: &mut Effort<'_>) -> Attempt<()> {
+        let (last, aim) = (self.vertices[self.vertices.len() - 1], self.problem.square(aim));
+        effort.spend(8 * self.network.neighbours(last).len())?;
+        let at_random = effort.below(3) == 0;
+        let pivots = self.network.neighbours(last).iter().map(|&pivot| self.places[pivot as usize]);
+        let tails = pivots.filter(|&place| place != NONE).map(|place| place as usize + 1);
+        let best = tails.filter(|&tail| tail + 1 < self.vertices.len()).min_by_key(|&tail| {
+            let end = self.vertices[tail];
+            let distance =
+                self.problem.square(end).minus(&aim).iter().map(|offset| offset * offset).sum();
+            (
+                self.onward_moves[end as usize] == 0,
+                if at_random { effort.below(1 << 30) as i64 } else { distance },
+            )
+        });
+        best.map_or(Ok(()), |tail| self.reverse_from(tail, effort))
+    }
+
+    fn reverse_from(&mut self, tail: usize, effort: &mut Effort<'_>) -> Attempt<()> {
+        effort.spend((self.vertices.len() - tail) / 4)?;
+        self.vertices[tail..].reverse();
+        for (place, &vertex) in self.vertices.iter().enumerate().skip(tail) {
+            self.places[vertex as usize] = place as u32;
+        }
+        Ok(())
+    }
+}

@@ -37,6 +37,7 @@ mod solver;
 mod square;
 mod square_set;
 mod tour;
+mod walk;
 
 // The oracle is shared with the integration tests, which know the crate by its name.
 #[cfg(test)]
@@ -54,4 +55,5 @@ pub use crate::{
     solver::{Batch, DistanceMethod, Moves, ShortestPath, Solver, SolverOptions},
     square::Square,
     tour::{Tour, TourCheck, TourChecker, TourMethod, TourOptions, TourVerdict},
+    walk::{ReturnTime, counting::WalkCount, simulation::Simulation},
 };

@@ -20,6 +20,10 @@ pub(crate) const MAX_PATH_MOVES: u64 = 100_000;
 pub(crate) const MAX_TOUR_SQUARES: u64 = 1_000_000_000_000_000_000;
 /// For a tour that is kept square by square, which is any but a tiled one.
 pub(crate) const MAX_LISTED_TOUR_SQUARES: u64 = 10_000_000;
+pub(crate) const MAX_SIMULATED_MOVES: u64 = 10_000_000_000;
+/// Writing a number in decimal can't be interrupted, so it must be quick.
+pub(crate) const MAX_COUNT_DIGITS: u64 = 300_000;
+pub(crate) const DEFAULT_WALKS: u64 = 10_000;
 
 pub(crate) const DEFAULT_CACHE_BYTES: usize = 512 * MIB;
 pub(crate) const DEFAULT_WORK_BYTES: usize = 1024 * MIB;

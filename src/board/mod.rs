@@ -4,6 +4,8 @@ mod blocked;
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
+use num_bigint::BigUint;
+
 pub(crate) use self::blocked::Blocked;
 use crate::{
     bits::Bits,
@@ -145,6 +147,19 @@ impl Board {
         self.squares
     }
 
+    /// The same for a finite board of any size.
+    pub(crate) fn all_squares(&self) -> BigUint {
+        self.sides().unwrap_or_default().iter().map(|&side| side as u64).product()
+    }
+
+    pub(crate) fn blocked_count(&self) -> u64 {
+        match self.blocked() {
+            None => 0,
+            Some(Blocked::Few(squares)) => squares.len() as u64,
+            Some(Blocked::Many(mask)) => mask.count_ones(),
+        }
+    }
+
     #[inline]
     pub(crate) fn blocked(&self) -> Option<&Blocked> {
         self.blocked.as_deref().map(|(blocked, _)| blocked)
@@ -239,10 +254,9 @@ impl Board {
     }
 
     pub(crate) fn squares_up_to(&self, limit: u64, purpose: &str) -> Result<u64> {
-        let sides = self.finite_sides(purpose)?;
+        self.finite_sides(purpose)?;
         self.squares.filter(|&squares| squares <= limit).ok_or_else(|| {
-            let squares: num_bigint::BigUint = sides.iter().map(|&side| side as u64).product();
-            let asked = format!("the {self} board has {} squares", grouped(squares));
+            let asked = format!("the {self} board has {} squares", grouped(self.all_squares()));
             Error::limit(asked, format!("{} for {purpose}", grouped(limit)))
         })
     }

@@ -63,6 +63,14 @@ impl DistanceArray {
         with_cells!(self, cells => size_of_val(cells.as_slice()))
     }
 
+    /// For how many `i` below `len` both `first + i` and `second + i` can be reached.
+    pub(crate) fn reached_in_both(&self, first: usize, second: usize, len: usize) -> usize {
+        with_cells!(self, cells => {
+            let pairs = cells[first..][..len].iter().zip(&cells[second..][..len]);
+            pairs.filter(|&(&a, &b)| a.min(b) > 0).count()
+        })
+    }
+
     /// The distance, or -1.
     #[inline]
     pub(crate) fn signed(&self, index: usize) -> i32 {

@@ -56,6 +56,11 @@ impl Field {
         moves
     }
 
+    /// Whether the square at a place in board order can be reached.
+    pub(crate) fn reaches(&self, index: usize) -> bool {
+        self.array.get(self.mirror.index(&self.board.square_at(index))).is_some()
+    }
+
     /// The largest distance in a range of the array, whose order is a mirror image of the board's.
     pub(crate) fn farthest_in(&self, range: Range<usize>) -> usize {
         let largest =

@@ -16,12 +16,13 @@ use crate::{
     board,
     error::Error,
     graph::Graph,
-    limits::MAX_REQUEST_BYTES,
+    limits::{DEFAULT_WALKS, MAX_REQUEST_BYTES},
     proto::{
         self,
         knight_solver_server::{KnightSolver, KnightSolverServer},
     },
     solver::{Batch, Solver},
+    walk::{ReturnTime, counting::WalkCount, simulation::Simulation},
 };
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -51,8 +52,7 @@ impl KnightSolver for Service {
     ) -> Reply<proto::MinMovesResponse> {
         let query = request.into_inner();
         let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
-        let start = wire::square("start", query.start.as_ref())?;
-        let target = wire::square("target", query.target.as_ref())?;
+        let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
         let method = wire::distance_method(query.method)?;
         Ok(Response::new(self.solver.min_moves(&graph, start, target, method).await?.into()))
     }
@@ -94,8 +94,7 @@ impl KnightSolver for Service {
     ) -> Reply<proto::ShortestPathResponse> {
         let (memory, query) = (CallMemory::of(&request), request.into_inner());
         let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
-        let start = wire::square("start", query.start.as_ref())?;
-        let target = wire::square("target", query.target.as_ref())?;
+        let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
         let mut found = self.solver.shortest_path(&graph, start, target, query.count_paths).await?;
         let reply = proto::ShortestPathResponse {
             moves: found.squares.len() as i64 - 1,
@@ -129,6 +128,62 @@ impl KnightSolver for Service {
         request: Request<Streaming<proto::VerifyTourRequest>>,
     ) -> Reply<proto::VerifyTourResponse> {
         tours::verify(&self.solver, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn return_time(
+        &self,
+        request: Request<proto::ReturnTimeRequest>,
+    ) -> Reply<proto::ReturnTimeResponse> {
+        let query = request.into_inner();
+        let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+        let start = wire::square("start", query.start.as_ref())?;
+        let ReturnTime { mean_moves, exact, edges, degree } =
+            self.solver.return_time(&graph, start).await?;
+        Ok(Response::new(proto::ReturnTimeResponse {
+            mean_moves,
+            exact: exact.unwrap_or_default(),
+            edges,
+            degree,
+        }))
+    }
+
+    async fn hitting_time(
+        &self,
+        request: Request<proto::HittingTimeRequest>,
+    ) -> Reply<proto::HittingTimeResponse> {
+        let query = request.into_inner();
+        let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+        let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
+        let mean_moves = self.solver.hitting_time(&graph, start, target).await?;
+        Ok(Response::new(proto::HittingTimeResponse { mean_moves }))
+    }
+
+    async fn simulate_walks(
+        &self,
+        request: Request<proto::SimulateWalksRequest>,
+    ) -> Reply<proto::SimulateWalksResponse> {
+        let query = request.into_inner();
+        let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+        let start = wire::square("start", query.start.as_ref())?;
+        let target = wire::optional_square("target", query.target.as_ref())?;
+        let walks = if query.walks == 0 { DEFAULT_WALKS } else { query.walks };
+        let Simulation { mean_moves, standard_error, walks } =
+            self.solver.simulate_walks(&graph, start, target, walks, query.seed).await?;
+        Ok(Response::new(proto::SimulateWalksResponse { mean_moves, standard_error, walks }))
+    }
+
+    async fn count_walks(
+        &self,
+        request: Request<proto::CountWalksRequest>,
+    ) -> Reply<proto::CountWalksResponse> {
+        let (memory, query) = (CallMemory::of(&request), request.into_inner());
+        let graph = wire::graph(query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+        let start = wire::optional_square("start", query.start.as_ref())?;
+        let target = wire::optional_square("target", query.target.as_ref())?;
+        let WalkCount { walks, probability } =
+            self.solver.count_walks(&graph, start, target, query.moves).await?;
+        memory.hold(2 * walks.len()).await?;
+        Ok(Response::new(proto::CountWalksResponse { walks, probability }))
     }
 
     async fn get_cache_stats(

@@ -120,8 +120,7 @@ impl MovesStream {
             Error::invalid("board", "board is missing, and none was sent earlier on this stream")
         };
         let graph = self.context.as_mut().ok_or_else(no_board)?.graph(query)?;
-        let start = wire::square("start", query.start.as_ref())?;
-        let target = wire::square("target", query.target.as_ref())?;
+        let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
         Ok(
             match self.solver.look_up_moves(
                 graph,

@@ -100,6 +100,14 @@ pub(super) fn square(field: &str, wire: Option<&proto::Square>) -> Result<Square
     Ok(coordinates(wire.row, wire.col, &wire.layers))
 }
 
+#[inline]
+pub(super) fn ends(
+    start: Option<&proto::Square>,
+    target: Option<&proto::Square>,
+) -> Result<[Square; 2]> {
+    Ok([square("start", start)?, square("target", target)?])
+}
+
 pub(super) fn optional_square(field: &str, wire: Option<&proto::Square>) -> Result<Option<Square>> {
     wire.map(|wire| square(field, Some(wire))).transpose()
 }

@@ -7,6 +7,7 @@ mod moves;
 mod path;
 mod pool;
 mod tours;
+mod walks;
 
 use std::{fmt, num::NonZero, sync::Arc, thread, time::Duration};
 

@@ -83,11 +83,7 @@ impl Solver {
             let number_of_paths = count.transpose()?.map(|count| count.to_string());
             Ok(ShortestPath { squares, number_of_paths, _memory })
         };
-        if moves <= SHORT_PATH && !count_paths {
-            work(&self.0.pool.inline_budget())
-        } else {
-            self.0.pool.run(work).await
-        }
+        self.0.pool.run_unless(moves <= SHORT_PATH && !count_paths, work).await
     }
 }
 

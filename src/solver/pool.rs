@@ -69,14 +69,24 @@ impl Pool {
         Load { running: state.running, queued: state.queue.len() }
     }
 
-    /// A budget for work so small that the caller does it itself. It never waits for memory.
-    pub(super) fn inline_budget(&self) -> Budget {
-        Budget::new(
-            self.options.max_query_time,
-            Arc::default(),
-            self.memory.account(),
-            Duration::ZERO,
-        )
+    /// Whether any work is waiting for a thread.
+    pub(super) fn is_full(&self) -> bool {
+        let load = self.load();
+        load.running + load.queued > self.options.threads.get()
+    }
+
+    /// Does quick work in place, where it waits for neither a thread nor memory, and any other
+    /// work on the pool.
+    pub(super) async fn run_unless<T: Send + 'static>(
+        &self,
+        is_quick: bool,
+        work: impl FnOnce(&Budget) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if !is_quick {
+            return self.run(work).await;
+        }
+        let memory = MemoryPool::new(self.options.work_bytes).account();
+        work(&Budget::new(self.options.max_query_time, Arc::default(), memory, Duration::ZERO))
     }
 
     /// Runs `work` on the pool. Dropping the future cancels it, queued or running.

@@ -56,10 +56,6 @@ impl Solver {
     ///
     /// If the last square lacks coordinates.
     pub async fn finish_check(&self, checker: TourChecker) -> Result<TourCheck> {
-        if checker.is_slow_to_finish() {
-            self.0.pool.run(|budget| checker.finish(budget)).await
-        } else {
-            checker.finish(&self.0.pool.inline_budget())
-        }
+        self.0.pool.run_unless(!checker.is_slow_to_finish(), |budget| checker.finish(budget)).await
     }
 }

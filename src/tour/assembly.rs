@@ -2,6 +2,8 @@
 //!
 //! Unlike a tiled tour, the result is listed square by square, so it takes linear memory.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 
 use super::{
@@ -114,8 +116,8 @@ pub(super) fn closed_box(graph: &Graph, axes: &[usize], budget: &Budget) -> Resu
         let size = spanned.map(|axis| {
             if block[axis] < counts[axis] { 4 } else { sides[axis] - origin[axis] + 1 }
         });
-        if !tours.contains_key(&size) {
-            tours.insert(size, blocks::tour(&size, None, &[], budget)?);
+        if let Entry::Vacant(slot) = tours.entry(size) {
+            slot.insert(blocks::tour(&size, None, &[], budget)?);
         }
         squares.clear();
         squares.extend(tours[&size].iter().map(|&index| {

@@ -2,7 +2,6 @@
 
 use crate::{
     bits::Bits,
-    board::Blocked,
     budget::Budget,
     error::{Error, Result, counted, grouped},
     graph::Graph,
@@ -126,11 +125,7 @@ impl TourChecker {
     }
 
     fn free_squares(&self) -> u64 {
-        let blocked = self.graph.board().blocked().map_or(0, |blocked| match blocked {
-            Blocked::Few(squares) => squares.len() as u64,
-            Blocked::Many(mask) => mask.count_ones(),
-        });
-        self.squares as u64 - blocked
+        self.squares as u64 - self.graph.board().blocked_count()
     }
 
     pub(crate) fn finish(self, budget: &Budget) -> Result<TourCheck> {

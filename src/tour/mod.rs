@@ -18,7 +18,6 @@ mod warnsdorff;
 
 use std::sync::Arc;
 
-pub(crate) use self::theorems::KnightBoard;
 pub use self::{
     checker::{TourCheck, TourChecker},
     route::Tour,
@@ -26,6 +25,7 @@ pub use self::{
 use self::{
     effort::{Attempt, Stop},
     route::Route,
+    theorems::KnightBoard,
     tiled::TiledTour,
 };
 use crate::{

@@ -175,7 +175,7 @@ pub(super) fn objection(graph: &Graph, start: Option<&Square>, closed: bool) -> 
         return None;
     }
     let set = |square: &Square| usize::from(square.is_even() != corner.is_even());
-    let squares: BigUint = sides.iter().map(|&side| side as u64).product();
+    let squares = board.all_squares();
     let mut counts = [(&squares + 1_u8) / 2_u8, squares / 2_u8];
     let mut subject = board.to_string();
     if let Some(Blocked::Few(blocked)) = board.blocked() {

@@ -31,7 +31,8 @@ pub(super) fn search(
     let mut lacking: Vec<u32> = network.vertices().rev().collect();
     loop {
         while let Some(vertex) = lacking.pop() {
-            while cover.lacks(vertex) && !cover.augment(vertex, effort)? {
+            while cover.lacks(vertex) {
+if cover.augment(vertex, effort)? { continue; }
                 if alternates {
                     return Err(Stop::Proved("no choice of moves enters and leaves each square once, even as several circuits".into()));
                 }

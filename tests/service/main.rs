@@ -9,3 +9,4 @@ mod harness;
 mod oracle;
 mod streams;
 mod tours;
+mod walks;

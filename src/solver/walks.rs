@@ -1,0 +1,255 @@
+//! Random walks, and counts of walks.
+
+use std::sync::Arc;
+
+use futures_util::future::{join_all, try_join};
+use num_bigint::BigUint;
+
+use super::{Solver, fault, moves::SMALL_BOARD};
+use crate::{
+    budget::{Budget, out_of_time},
+    distance::{Field, Guide},
+    error::{Error, ErrorKind, Result, grouped},
+    graph::Graph,
+    limits::MAX_SIMULATED_MOVES,
+    network::Network,
+    square::Square,
+    walk::{
+        ReturnTime,
+        counting::{self, WalkCount},
+        edges, hitting,
+        simulation::{Simulation, Tally, Walks},
+    },
+};
+
+/// The contract's 10^-9, less room for rounding the result to a double.
+const HITTING_TOLERANCE: f64 = 0.9e-9;
+/// Enough to tell whether a simulation is past its limit.
+const ESTIMATE_TOLERANCE: f64 = 0.01;
+
+/// Up to these, counting edges by arithmetic is quick enough for the caller's thread.
+const SHORT_LEG: u32 = 8;
+const FEW_MOVES: usize = 256;
+
+impl Solver {
+    /// How long a random walk takes, on average, to come back to `start`.
+    ///
+    /// # Errors
+    ///
+    /// For an infinite board, a start that is not free, or a board that needs a distance array and
+    /// has more than 10^8 squares.
+    pub async fn return_time(&self, graph: &Graph, start: Square) -> Result<ReturnTime> {
+        check_walk(graph, &start, None)?;
+        let degree = graph.neighbours(start).count() as u32;
+        let edges = if degree == 0 { BigUint::ZERO } else { self.edges(graph, start).await? };
+        Ok(ReturnTime::new(&edges, degree))
+    }
+
+    async fn edges(&self, graph: &Graph, start: Square) -> Result<BigUint> {
+        let has_few_moves = graph.moves().len() <= FEW_MOVES;
+        if graph.board().is_empty() {
+            let (is_quick, graph) =
+                (has_few_moves && graph.piece().longest_leg() <= SHORT_LEG, graph.clone());
+            let work = move |budget: &_| edges::by_arithmetic(&graph, &start, budget);
+            if let Some(edges) = self.0.pool.run_unless(is_quick, work).await? {
+                return Ok(edges);
+            }
+        }
+        graph.board().array_len("a return time that needs a search")?;
+        let (field, graph) = (self.distance_field(graph, start, None).await?, graph.clone());
+        let is_quick = has_few_moves && field.squares() as u64 <= SMALL_BOARD;
+        self.0
+            .pool
+            .run_unless(is_quick, move |budget| edges::by_counting(&graph, &field.array, budget))
+            .await
+    }
+
+    /// How long a random walk from `start` takes, on average, to reach `target`, within a relative
+    /// error of 10^-9. Infinity where it can't.
+    ///
+    /// # Errors
+    ///
+    /// For an infinite board, a square off the board, a blocked start, or a system too large to
+    /// solve to that accuracy within the limits.
+    pub async fn hitting_time(&self, graph: &Graph, start: Square, target: Square) -> Result<f64> {
+        check_walk(graph, &start, Some(&target))?;
+        if start == target {
+            return Ok(0.0);
+        }
+        match self.field_reaching(graph, start, target, "a hitting time").await? {
+            Some(field) => {
+                self.solve_hitting(graph, field, [start, target], HITTING_TOLERANCE).await
+            }
+            None => Ok(f64::INFINITY),
+        }
+    }
+
+    /// The distances from `start`, if it can reach `target`.
+    async fn field_reaching(
+        &self,
+        graph: &Graph,
+        start: Square,
+        target: Square,
+        purpose: &str,
+    ) -> Result<Option<Field>> {
+        if graph.board().is_blocked(&target) || Guide::new(graph).bound(&start, &target).is_none() {
+            return Ok(None);
+        }
+        graph.board().array_len(purpose)?;
+        Ok(Some(self.distance_field(graph, start, None).await?)
+            .filter(|field| field.moves_to(&target).is_some()))
+    }
+
+    async fn solve_hitting(
+        &self,
+        graph: &Graph,
+        field: Field,
+        ends: [Square; 2],
+        tolerance: f64,
+    ) -> Result<f64> {
+        let (graph, ends) = (graph.clone(), ends.map(|end| graph.board().index(&end)));
+        self.0
+            .pool
+            .run(move |budget| {
+                hitting::mean_moves(&graph, |index| field.reaches(index), ends, tolerance, budget)
+            })
+            .await
+    }
+
+    /// Makes `walks` random walks from `start` to `target` or, without one, back to `start`.
+    /// The same seed gives the same result.
+    ///
+    /// # Errors
+    ///
+    /// For fewer than two walks, a target that no walk can reach, an infinite board, a square off
+    /// the board, a blocked start, or more than 10^10 expected moves.
+    pub async fn simulate_walks(
+        &self,
+        graph: &Graph,
+        start: Square,
+        target: Option<Square>,
+        walks: u64,
+        seed: u64,
+    ) -> Result<Simulation> {
+        check_walk(graph, &start, target.as_ref())?;
+        if walks < 2 {
+            return Err(Error::invalid("walks", "a standard error needs at least 2 walks"));
+        }
+        let simulation = async {
+            let walks = Arc::new(
+                self.prepare_walks(graph, start, target.unwrap_or(start), walks, seed).await?,
+            );
+            self.make_walks(walks).await
+        };
+        let limit = self.options().max_query_time;
+        tokio::time::timeout(limit, simulation).await.map_err(|_| out_of_time(limit))?
+    }
+
+    async fn prepare_walks(
+        &self,
+        graph: &Graph,
+        start: Square,
+        target: Square,
+        walks: u64,
+        seed: u64,
+    ) -> Result<Walks> {
+        let check_length = |mean_moves: f64| match mean_moves * walks as f64 {
+            moves if moves <= MAX_SIMULATED_MOVES as f64 => Ok(()),
+            moves => Err(Error::limit(
+                format!("{} walks would take about {moves:.1e} moves", grouped(walks)),
+                grouped(MAX_SIMULATED_MOVES),
+            )),
+        };
+        let round_trip = self.return_time(graph, start).await?;
+        if start == target {
+            if round_trip.degree == 0 {
+                return Err(Error::invalid(
+                    "start",
+                    format!("the {} has no move from {start}", graph.piece()),
+                ));
+            }
+            check_length(round_trip.mean_moves)?;
+        }
+        let unreachable =
+            || Error::invalid("target", format!("no walk from {start} can reach {target}"));
+        let field = self
+            .field_reaching(graph, start, target, "a simulation")
+            .await?
+            .ok_or_else(unreachable)?;
+        // Each move of a shortest path takes at most twice the edges, so few jobs need the system solved.
+        let at_most = round_trip.mean_moves
+            * f64::from(round_trip.degree)
+            * field.moves_to(&target).unwrap_or(0) as f64;
+        if check_length(at_most).is_err() {
+            check_length(
+                self.solve_hitting(graph, field.clone(), [start, target], ESTIMATE_TOLERANCE)
+                    .await?,
+            )?;
+        }
+        let graph = graph.clone();
+        let list_moves = move |budget: &Budget| {
+            let network =
+                Network::new(&graph, field.squares(), |index| field.reaches(index), budget)?;
+            let vertex = |end: Square| network.vertex(graph.board().index(&end)).ok_or_else(fault);
+            let ends = [vertex(start)?, vertex(target)?];
+            Ok(Walks::new(network, ends, walks, seed))
+        };
+        self.0.pool.run(list_moves).await
+    }
+
+    /// Idle threads lend a hand, and leave as soon as other work is waiting.
+    async fn make_walks(&self, walks: Arc<Walks>) -> Result<Simulation> {
+        let load = self.load();
+        let idle = self.options().threads.get().saturating_sub(load.running + load.queued + 1);
+        let helpers = (0..idle.min(walks.blocks() as usize - 1)).map(|_| {
+            let (walks, solver) = (Arc::clone(&walks), self.clone());
+            self.0.pool.run(move |budget| walks.work(|| !solver.0.pool.is_full(), budget))
+        });
+        let helpers = join_all(helpers);
+        let lead = self.0.pool.run(move |budget| walks.work(|| true, budget));
+        let (mut tally, helpers): (Tally, _) = try_join(lead, async { Ok(helpers.await) }).await?;
+        // A helper that was turned away took no block.
+        for helped in helpers
+            .into_iter()
+            .filter(|helped| !matches!(helped, Err(error) if error.kind() == ErrorKind::Busy))
+        {
+            tally = tally.plus(helped?);
+        }
+        Ok(tally.summary())
+    }
+
+    /// Counts the walks of exactly `moves` moves. Without a `start` they begin on any free square,
+    /// and without a `target` they end anywhere.
+    ///
+    /// # Errors
+    ///
+    /// For a square off the board, a blocked start, no start on the infinite board, or a count past
+    /// the limits.
+    pub async fn count_walks(
+        &self,
+        graph: &Graph,
+        start: Option<Square>,
+        target: Option<Square>,
+        moves: u32,
+    ) -> Result<WalkCount> {
+        match start {
+            Some(start) => graph.board().check_start(&start)?,
+            None if graph.board().sides().is_none() => {
+                return Err(Error::invalid(
+                    "start",
+                    "counting walks on the infinite board needs a start",
+                ));
+            }
+            None => {}
+        }
+        target.map(|target| graph.board().check_square("target", &target)).transpose()?;
+        let graph = graph.clone();
+        self.0.pool.run(move |budget| counting::count(&graph, start, target, moves, budget)).await
+    }
+}
+
+fn check_walk(graph: &Graph, start: &Square, target: Option<&Square>) -> Result<()> {
+    graph.board().finite_sides("a random walk")?;
+    graph.board().check_start(start)?;
+    target.map_or(Ok(()), |target| graph.board().check_square("target", target))
+}

@@ -50,7 +50,7 @@ pub use crate::{
     error::{Error, ErrorKind, Result},
     graph::Graph,
     piece::Piece,
-    server::{ServerOptions, serve},
+    server::{ServerOptions, TlsOptions, serve},
     service::service,
     solver::{Batch, DistanceMethod, Moves, ShortestPath, Solver, SolverOptions},
     square::Square,

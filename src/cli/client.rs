@@ -1,13 +1,24 @@
 //! Reaches a solver: a server's, or one in this process. Both go through the generated client.
 
-use std::time::Duration;
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::Args;
+use http::{HeaderValue, header::AUTHORIZATION};
 use knight_solver::{Solver, proto::knight_solver_client::KnightSolverClient};
-use tonic::{Status, body::Body, transport::Endpoint};
+use tonic::{
+    Request, Status,
+    body::Body,
+    transport::{Certificate, ClientTlsConfig, Endpoint, Identity},
+};
 use tower::{ServiceExt, util::BoxCloneSyncService};
 
-use super::failure::{Failure, Result, root_cause};
+use super::{
+    failure::{Failure, Result, root_cause},
+    notation,
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -20,6 +31,18 @@ pub(super) struct ClientArgs {
     /// Ask this server instead of solving in process, as in http://127.0.0.1:50051
     #[arg(long, env = "KNIGHT_SERVER", value_name = "URL")]
     server: Option<String>,
+    /// Send the bearer token in this file
+    #[arg(long, env = "KNIGHT_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Trust these PEM certificates for https, instead of the system's
+    #[arg(long, env = "KNIGHT_CA_CERT", value_name = "FILE")]
+    ca_cert: Option<PathBuf>,
+    /// Show this PEM certificate to a server that asks for one
+    #[arg(long, env = "KNIGHT_CLIENT_CERT", value_name = "FILE", requires = "client_key")]
+    client_cert: Option<PathBuf>,
+    /// The PEM key of that certificate
+    #[arg(long, env = "KNIGHT_CLIENT_KEY", value_name = "FILE", requires = "client_cert")]
+    client_key: Option<PathBuf>,
 }
 
 impl ClientArgs {
@@ -37,18 +60,80 @@ impl ClientArgs {
     }
 
     async fn dial(&self, url: &str) -> Result<Transport> {
-        let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
-        let endpoint = Endpoint::from_shared(url.clone())
-            .map_err(|error| {
-                Failure::bad_input(format!("--server {url} is no URL: {}", root_cause(&error)))
-            })?
-            .connect_timeout(CONNECT_TIMEOUT)
+        let wants_tls = self.ca_cert.is_some() || self.client_cert.is_some();
+        let url = match url.split_once("://") {
+            None => format!("{}://{url}", if wants_tls { "https" } else { "http" }),
+            Some(("https", _)) => url.to_owned(),
+            Some(("http", _)) if !wants_tls => url.to_owned(),
+            Some(("http", _)) => {
+                return Err(Failure::bad_input(format!(
+                    "certificates need an https URL, not {url}"
+                )));
+            }
+            Some(_) => {
+                return Err(Failure::bad_input(format!(
+                    "--server {url} is neither http nor https"
+                )));
+            }
+        };
+        let unusable = |error: tonic::transport::Error| {
+            Failure::bad_input(format!("can't use {url}: {}", root_cause(&error)))
+        };
+        let mut endpoint = Endpoint::from_shared(url.clone()).map_err(unusable)?;
+        if url.starts_with("https") {
+            endpoint = endpoint.tls_config(self.tls()?).map_err(unusable)?;
+        }
+        let token = self.token_file.as_deref().map(bearer).transpose()?;
+        let endpoint = endpoint
             .http2_keep_alive_interval(CONNECT_TIMEOUT)
             .keep_alive_timeout(2 * CONNECT_TIMEOUT);
-        let channel = endpoint.connect().await;
-        let channel = channel.map_err(|error| {
-            Failure::no_answer(format!("can't reach {url}: {}", root_cause(&error)))
-        })?;
+        let unreachable = |cause: &dyn std::error::Error| {
+            Failure::no_answer(format!("can't reach {url}: {cause}"))
+        };
+        let connected = tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect())
+            .await
+            .map_err(|late| unreachable(&late))?;
+        let channel = connected.map_err(|error| unreachable(root_cause(&error)))?;
+        let channel = channel.map_request(move |mut request: http::Request<Body>| {
+            request.headers_mut().extend(token.clone().map(|token| (AUTHORIZATION, token)));
+            request
+        });
         Ok(Transport::new(channel.map_err(|error| Status::from_error(error.into()))))
     }
+
+    fn tls(&self) -> Result<ClientTlsConfig> {
+        let mut tls = match &self.ca_cert {
+            Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?)),
+            None => ClientTlsConfig::new().with_native_roots(),
+        };
+        if let (Some(certificate), Some(key)) = (&self.client_cert, &self.client_key) {
+            tls = tls.identity(Identity::from_pem(read(certificate)?, read(key)?));
+        }
+        Ok(tls)
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|error| Failure::unreadable(path, &error))
+}
+
+fn bearer(path: &Path) -> Result<HeaderValue> {
+    let header = HeaderValue::from_bytes(&[b"Bearer ", read(path)?.trim_ascii()].concat());
+    let mut header = header.map_err(|_| {
+        Failure::bad_input(format!("the token in {} must be one line of text", path.display()))
+    })?;
+    header.set_sensitive(true);
+    Ok(header)
+}
+
+/// A request with the `knight-affinity` header, by which a proxy can keep a board and start on the
+/// replica that has them cached.
+pub(super) fn with_affinity<T>(message: T, sides: &[i64], start: &[i64]) -> Request<T> {
+    let mut request = Request::new(message);
+    if let Ok(value) =
+        format!("{}:{}", notation::board_text(sides), notation::joined(start, ",")).parse()
+    {
+        request.metadata_mut().insert("knight-affinity", value);
+    }
+    request
 }

@@ -1,33 +1,39 @@
 //! How a command ends.
 
-use std::{error::Error, fmt, io};
+use std::{error::Error, fmt, io, path::Path};
 
 use tonic::{Code, Status};
 
-pub(super) type Result<T, E = Failure> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
 
 /// The exit status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Exit {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
     Answered = 0,
+    /// There is no tour, or the one given is invalid.
+    NoTour = 1,
     BadInput = 2,
     /// Undecided, past a limit, or a failure of the server.
     NoAnswer = 3,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Failure {
-    pub(super) exit: Exit,
+pub(crate) struct Failure {
+    pub(crate) exit: Exit,
     /// Empty where there is nothing to say.
-    pub(super) message: String,
+    pub(crate) message: String,
 }
 
 impl Failure {
-    pub(super) fn bad_input(message: impl Into<String>) -> Self {
+    pub(crate) fn bad_input(message: impl Into<String>) -> Self {
         Self { exit: Exit::BadInput, message: message.into() }
     }
 
-    pub(super) fn no_answer(message: impl Into<String>) -> Self {
+    pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Self {
+        Self::bad_input(format!("can't read {}: {error}", path.display()))
+    }
+
+    pub(crate) fn no_answer(message: impl Into<String>) -> Self {
         Self { exit: Exit::NoAnswer, message: message.into() }
     }
 }
@@ -69,6 +75,6 @@ impl From<io::Error> for Failure {
 }
 
 /// The innermost error, since the outer ones say little more than "transport error".
-pub(super) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
+pub(crate) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
     error.source().map_or(error, root_cause)
 }

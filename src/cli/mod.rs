@@ -1,10 +1,16 @@
 //! The command line.
 
 mod client;
+mod commands;
 mod failure;
+mod files;
 mod notation;
+mod output;
+mod picture;
 mod puzzle;
-mod serve;
+mod telemetry;
+#[cfg(test)]
+mod tests;
 
 use std::{
     ffi::OsString,
@@ -12,19 +18,29 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
-use knight_solver::proto;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
-    client::ClientArgs,
+    commands::{batch, distances, serve, stats, tour, verify, walk},
     failure::{Exit, Failure, Result},
-    puzzle::PuzzleArgs,
-    serve::ServeArgs,
 };
+
+const NOTATION: &str = "\
+Examples:
+  knight moves 6x6 1,1 4,5
+  knight path 8x8 a1 h8 --blocked b3
+  knight tour 10x10 --piece zebra --closed
+  knight serve
+
+Boards are written 8, 8x10 (rows first), 8x8x8 or inf. Squares are written e4, or as row and
+column from 1: 4,5.
+
+Exit status: 0 for an answer (-1 is one), 1 for no tour or an invalid one, 2 for bad input, and 3
+for undecided, a limit or a failure of the server.";
 
 /// Exact answers about a knight, or any other leaper
 #[derive(Parser)]
-#[command(name = "knight", version)]
+#[command(name = "knight", version, after_help = NOTATION, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -33,42 +49,65 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Print the fewest moves between two squares, or -1
-    Moves {
-        #[arg(value_names = ["BOARD", "START", "TARGET"], num_args = 3, required = true)]
-        words: Vec<String>,
-        #[command(flatten)]
-        puzzle: PuzzleArgs,
-        #[command(flatten)]
-        client: ClientArgs,
-    },
-    /// Run the gRPC server
-    Serve(Box<ServeArgs>),
+    Moves(distances::MovesArgs),
+    /// Show a shortest path
+    Path(distances::PathArgs),
+    /// Show the distance from one square to every square
+    Field(distances::FieldArgs),
+    /// Answer a file of queries, one answer a line
+    Batch(batch::BatchArgs),
+    /// Find a route that visits every square once
+    Tour(tour::TourArgs),
+    /// Check a tour
+    Verify(verify::VerifyArgs),
+    /// Ask about random walks
+    #[command(subcommand)]
+    Walk(walk::WalkCommand),
+    /// Show a server's cache counters
+    Stats(stats::StatsArgs),
+    /// Run the server
+    Serve(Box<serve::ServeArgs>),
+    /// Print a shell's completion script
+    #[command(after_help = "Examples:\n  source <(knight completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
     async fn run(self) -> Result<Exit> {
         match self {
-            Self::Moves { words, puzzle, client } => {
-                let puzzle::Puzzle { board, piece, start, target, .. } = puzzle.read(&words)?;
-                let request = proto::MinMovesRequest {
-                    board: Some(board),
-                    piece: Some(piece),
-                    start,
-                    target,
-                    method: 0,
-                };
-                let answer = client.connect().await?.min_moves(request).await?.into_inner();
-                writeln!(io::stdout(), "{}", answer.moves)?;
+            Self::Moves(args) => args.run().await,
+            Self::Path(args) => args.run().await,
+            Self::Field(args) => args.run().await,
+            Self::Batch(args) => args.run().await,
+            Self::Tour(args) => args.run().await,
+            Self::Verify(args) => args.run().await,
+            Self::Walk(command) => command.run().await,
+            Self::Stats(args) => args.run().await,
+            Self::Serve(args) => args.run().await,
+            Self::Completions { shell } => {
+                // Through a buffer, since the generator panics on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "knight", &mut script);
+                io::stdout().write_all(&script)?;
                 Ok(Exit::Answered)
             }
-            Self::Serve(args) => args.run().await,
         }
     }
 }
 
 pub(crate) fn main() -> ExitCode {
-    let cli = Cli::parse_from(std::env::args_os().map(shield_negative_square));
-    let exit = run(cli.command).unwrap_or_else(|failure| {
+    let arguments: Vec<_> = std::env::args_os().map(shield_negative_square).collect();
+    let outcome = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => run(cli.command),
+        // A server's log is read a line at a time.
+        Err(error)
+            if error.use_stderr() && arguments.get(1).is_some_and(|command| command == "serve") =>
+        {
+            Err(Failure::bad_input(first_paragraph(&error.to_string())))
+        }
+        Err(error) => error.exit(),
+    };
+    let exit = outcome.unwrap_or_else(|failure| {
         if !failure.message.is_empty() {
             _ = writeln!(io::stderr(), "knight: {failure}");
         }
@@ -78,18 +117,25 @@ pub(crate) fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<Exit> {
-    let runtime = tokio::runtime::Runtime::new()
-        .map_err(|error| Failure::no_answer(format!("can't start: {error}")))?;
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    // Large messages are unpacked on these, and should not crowd out everything else.
+    let runtime = runtime.max_blocking_threads(4).enable_all().build();
+    let runtime = runtime.map_err(|error| Failure::no_answer(format!("can't start: {error}")))?;
     let exit = runtime.block_on(command.run());
     // A thread may still be blocked on standard input.
     runtime.shutdown_background();
     exit
 }
 
+fn first_paragraph(error: &str) -> String {
+    let lines = error.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+    lines.map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
 /// Puts a space before a square such as `-5,5`, which clap would take for a flag.
 fn shield_negative_square(argument: OsString) -> OsString {
     match argument.to_str() {
-        Some(text) if matches!(text.as_bytes(), [b'-', b'0'..=b'9', ..]) => {
+        Some(text) if matches!(text.as_bytes(), [b'-', digit, ..] if digit.is_ascii_digit()) => {
             format!(" {text}").into()
         }
         _ => argument,

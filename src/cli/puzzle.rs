@@ -1,60 +1,202 @@
 //! The board, piece and squares of a command, from its arguments.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use knight_solver::proto;
+use tonic::{Request, Status};
 
 use super::{
+    client::{ClientArgs, with_affinity},
     failure::{Failure, Result},
-    notation::{self, Sides, Style, TypedSquare},
+    files::map::Map,
+    notation::{self, Point, Sides, Style, TypedSquare},
 };
 
+/// The flags that every question about a board takes.
 #[derive(Args, Debug)]
-#[command(next_help_heading = "Board and piece")]
-pub(super) struct PuzzleArgs {
-    /// A name (knight, camel, giraffe, zebra, king, ...), a leap (2,3), or several (knight+camel)
-    #[arg(long, default_value = "knight", value_name = "PIECE")]
-    piece: String,
-    /// A square that the piece may not land on; may be repeated
-    #[arg(long, value_name = "SQUARE")]
-    blocked: Vec<String>,
-    /// Count rows and columns from 0
+pub(crate) struct PuzzleArgs {
+    /// Print JSON
     #[arg(long)]
-    zero_based: bool,
+    pub(crate) json: bool,
+    /// A name (camel, giraffe, zebra, king, ...), a leap (2,3), or several (knight+camel) [default: knight]
+    #[arg(long, value_name = "PIECE", help_heading = HEADING)]
+    pub(crate) piece: Option<String>,
+    /// Squares that the piece may not land on, as in "b3 c2" or "2,3 3,2"; may be repeated
+    #[arg(long, value_name = "SQUARES", help_heading = HEADING)]
+    blocked: Vec<String>,
+    /// A map in place of the board: . or 0 is free, # * or 1 is blocked, S is the start and T the target
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    pub(crate) map: Option<PathBuf>,
+    /// Count rows and columns from 0
+    #[arg(long, help_heading = HEADING)]
+    pub(crate) zero_based: bool,
+    #[command(flatten)]
+    pub(crate) client: ClientArgs,
 }
 
-pub(super) struct Puzzle {
-    pub(super) sides: Sides,
-    pub(super) board: proto::Board,
-    pub(super) piece: proto::Piece,
-    pub(super) start: Option<proto::Square>,
-    pub(super) target: Option<proto::Square>,
+const HEADING: &str = "Board and piece";
+
+/// A board and piece, with squares counting from 1.
+#[derive(Clone, Debug)]
+pub(crate) struct Puzzle {
+    pub(crate) sides: Sides,
+    pub(crate) board: proto::Board,
+    pub(crate) piece: proto::Piece,
+    pub(crate) start: Option<Point>,
+    pub(crate) target: Option<Point>,
+    /// How the user writes squares, and how they count when written as numbers.
+    pub(crate) style: Style,
+    pub(crate) numbers: Style,
 }
 
 impl PuzzleArgs {
-    /// `words` are the board, then the start and the target if any.
-    pub(super) fn read(&self, words: &[String]) -> Result<Puzzle> {
-        let (board, squares) =
-            words.split_first().ok_or_else(|| Failure::bad_input("give a board, such as 8x8"))?;
-        let sides = notation::board(board)?;
-        let square = |role: &str, text: &String| -> Result<proto::Square> {
-            let square = TypedSquare::parse(text)?.on_board(
-                role,
-                &sides,
-                Style::numbers(&sides, self.zero_based),
-            )?;
-            Ok(notation::square_message(&square))
+    pub(crate) fn read_map(&self) -> Result<Option<Map>> {
+        self.map.as_deref().map(Map::read).transpose()
+    }
+
+    /// `words` are the board, unless there is a map, and then up to `most_squares` squares.
+    /// `last` is a square that was given by a flag, and takes the last of those places.
+    pub(crate) fn read(
+        &self,
+        words: &[String],
+        most_squares: usize,
+        last: Option<&str>,
+    ) -> Result<Puzzle> {
+        let (mut words, map) = (notation::rejoined(words).into_iter(), self.read_map()?);
+        let sides = match &map {
+            Some(map) => map.sides.to_vec(),
+            None => notation::board(
+                &words
+                    .next()
+                    .ok_or_else(|| Failure::bad_input("give a board, such as 8x8, or --map"))?,
+            )?,
         };
-        let blocked = self
-            .blocked
+        let mut ends = [None, None];
+        for (end, word) in
+            ends.iter_mut().zip(words.by_ref().take(most_squares - usize::from(last.is_some())))
+        {
+            *end = Some(TypedSquare::parse(&word)?);
+        }
+        if let Some(extra) = words.next() {
+            let hint = if map.is_some() { "; a map takes the place of the board" } else { "" };
+            return Err(Failure::bad_input(format!(
+                "{:?} is one argument too many{hint}",
+                extra.trim()
+            )));
+        }
+        if let Some(last) = last {
+            ends[most_squares - 1] = Some(TypedSquare::parse(last)?);
+        }
+
+        let is_chess: Vec<_> = ends.iter().flatten().map(|end| end.is_chess).collect();
+        let mut puzzle = self.on_board(sides, map.as_ref(), &is_chess)?;
+        let [start, target] = ends;
+        puzzle.start =
+            start.map(|start| puzzle.place("start", start)).transpose()?.or(puzzle.start);
+        puzzle.target =
+            target.map(|target| puzzle.place("target", target)).transpose()?.or(puzzle.target);
+        Ok(puzzle)
+    }
+
+    /// The puzzle with the flags' piece and obstacles. `is_chess` says how its squares were written.
+    pub(crate) fn on_board(
+        &self,
+        sides: Sides,
+        map: Option<&Map>,
+        is_chess: &[bool],
+    ) -> Result<Puzzle> {
+        let blocked: Vec<_> =
+            self.blocked.iter().map(|list| TypedSquare::parse_list(list)).collect::<Result<_>>()?;
+        let is_chess: Vec<_> = is_chess
             .iter()
-            .map(|text| square("blocked square", text))
-            .collect::<Result<_>>()?;
-        Ok(Puzzle {
-            board: proto::Board { blocked, ..notation::board_message(&sides) },
-            piece: notation::piece(&self.piece)?,
-            start: squares.first().map(|text| square("start", text)).transpose()?,
-            target: squares.get(1).map(|text| square("target", text)).transpose()?,
+            .copied()
+            .chain(blocked.iter().flatten().map(|square| square.is_chess))
+            .collect();
+        if map.is_some() && is_chess.contains(&true) && is_chess.contains(&false) {
+            return Err(Failure::bad_input(
+                "on a map, write all squares one way: numbers count rows from the top, and chess squares from the bottom",
+            ));
+        }
+        let numbers = Style::numbers(&sides, self.zero_based);
+        let mut puzzle = Puzzle {
+            board: notation::board_message(&sides),
+            piece: notation::piece(self.piece.as_deref().unwrap_or("knight"))?,
+            start: None,
+            target: None,
+            style: if is_chess.first() == Some(&true) { Style::Chess } else { numbers },
+            numbers,
             sides,
-        })
+        };
+        if let Some(map) = map {
+            (puzzle.board.blocked_mask, [puzzle.start, puzzle.target]) =
+                map.laid_out(puzzle.style == Style::Chess);
+        }
+        puzzle.block(blocked.into_iter().flatten())?;
+        Ok(puzzle)
+    }
+}
+
+impl Puzzle {
+    pub(crate) fn place(&self, role: &str, square: TypedSquare) -> Result<Point> {
+        square.on_board(role, &self.sides, self.numbers)
+    }
+
+    pub(crate) fn block(&mut self, squares: impl IntoIterator<Item = TypedSquare>) -> Result<()> {
+        for square in squares {
+            let square = self.place("blocked square", square)?;
+            self.board.blocked.push(notation::square_message(&square));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn blocked(&self) -> impl Iterator<Item = Point> {
+        let mask = &self.board.blocked_mask;
+        let masked = (0..8 * mask.len()).filter(|index| mask[index / 8] >> (index % 8) & 1 == 1);
+        let masked = masked.map(|index| notation::square_at(&self.sides, index));
+        self.board.blocked.iter().map(notation::point).chain(masked)
+    }
+
+    pub(crate) fn board(&self) -> Option<proto::Board> {
+        Some(self.board.clone())
+    }
+
+    pub(crate) fn piece(&self) -> Option<proto::Piece> {
+        Some(self.piece.clone())
+    }
+
+    pub(crate) fn start(&self) -> Option<proto::Square> {
+        self.start.as_deref().map(notation::square_message)
+    }
+
+    pub(crate) fn target(&self) -> Option<proto::Square> {
+        self.target.as_deref().map(notation::square_message)
+    }
+
+    pub(crate) fn with_start(self) -> Result<Self> {
+        if self.start.is_none() {
+            Err(Failure::bad_input("give a start square, such as a1 or 1,1"))
+        } else {
+            Ok(self)
+        }
+    }
+
+    pub(crate) fn with_both_ends(self) -> Result<Self> {
+        let puzzle = self.with_start()?;
+        if puzzle.target.is_none() {
+            Err(Failure::bad_input("give a target square after the start"))
+        } else {
+            Ok(puzzle)
+        }
+    }
+
+    pub(crate) fn request<T>(&self, message: T) -> Request<T> {
+        with_affinity(message, &self.sides, self.start.as_deref().unwrap_or_default())
+    }
+
+    /// The server's complaint, with its squares written the user's way.
+    pub(crate) fn failure(&self, status: Status) -> Failure {
+        let failure = Failure::from(status);
+        Failure { message: self.style.translate(&failure.message), ..failure }
     }
 }

@@ -18,17 +18,19 @@ use tokio::{
     sync::Semaphore,
     time::{sleep, timeout},
 };
-use tokio_util::task::TaskTracker;
+use tokio_util::{either::Either, task::TaskTracker};
 
 use super::{
-    LAST_WORDS, Server, ServerOptions, call,
+    LAST_WORDS, Server, ServerOptions, dispatch,
     preface::{Replay, greet},
     stall,
 };
 use crate::limits::KIB;
 
 /// How much a client may send on one call before the server has read it.
-pub(super) const STREAM_WINDOW: usize = 256 * KIB;
+const STREAM_WINDOW: usize = 64 * KIB;
+/// What a full window takes: h2 keeps about 256 bytes for each frame, and a frame may be one query.
+pub(super) const FULL_WINDOW_BYTES: usize = 16 * STREAM_WINDOW;
 /// The protocol's largest, so that unread streams never use up their connection's window.
 const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
 const SEND_BUFFER: usize = 128 * KIB;
@@ -77,17 +79,24 @@ pub(super) async fn accept_all(
 
 async fn run(socket: TcpStream, server: &Arc<Server>) -> Result<(), tower::BoxError> {
     let options = &server.options;
-    let _memory = server.lender.lend(CONNECTION_BYTES).await?;
+    let _memory = server.lender.lend_to_health(CONNECTION_BYTES)?;
+    let _counted = server.metrics.count_connection();
     socket.set_nodelay(true)?;
-
+    let handshake = async {
+        greet(match server.credentials.tls() {
+            Some(tls) => Either::Left(Box::new(tls.accept(socket).await?)),
+            None => Either::Right(socket),
+        })
+        .await
+    };
     let (socket, preface) = tokio::select! {
-        greeted = timeout(options.handshake_timeout, greet(socket)) => greeted.map_err(|_| "the handshake timed out")??,
+        greeted = timeout(options.handshake_timeout, handshake) => greeted.map_err(|_| "the handshake timed out")??,
         () = server.draining.cancelled() => return Ok(()),
     };
     let socket = TokioIo::new(Replay::new(preface, socket));
     let service = hyper::service::service_fn({
         let server = Arc::clone(server);
-        move |request| call::answer(Arc::clone(&server), request).map(Ok::<_, Infallible>)
+        move |request| dispatch::answer(Arc::clone(&server), request).map(Ok::<_, Infallible>)
     });
     let builder = builder(options);
     let mut connection = pin!(builder.serve_connection(socket, service));

@@ -1,26 +1,37 @@
 //! Sockets and everything else between a client and the service.
 
 mod call;
+mod compression;
+mod connect;
 mod connection;
+mod credentials;
+mod dispatch;
 mod intake;
+mod metrics;
 mod outflow;
 mod preface;
+mod record;
 mod routes;
 mod stall;
+#[cfg(test)]
+mod tests;
 mod weight;
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
 use tokio::net::TcpListener;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tower::BoxError;
+use tower_http::cors::CorsLayer;
 
-use self::routes::Routes;
+pub use self::credentials::TlsOptions;
+use self::{credentials::Credentials, metrics::Metrics, routes::Routes};
 use crate::{limits, service::Lender, solver::Solver};
 
 /// How long the last replies get to leave, once the calls still open have been ended.
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
-/// How a server treats its connections.
+/// How a server treats its connections, and whom it lets in.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ServerOptions {
@@ -38,6 +49,14 @@ pub struct ServerOptions {
     pub max_connection_age: Option<Duration>,
     /// How long calls in flight have to finish at shutdown.
     pub drain_timeout: Duration,
+    /// Speak only TLS.
+    pub tls: Option<TlsOptions>,
+    /// A file with the bearer token that every call to the solver must have.
+    pub token_file: Option<PathBuf>,
+    /// The origins whose pages may call from a browser, such as `https://example.com`.
+    pub allowed_origins: Vec<String>,
+    /// Serve the page at `/`.
+    pub page: bool,
 }
 
 impl Default for ServerOptions {
@@ -50,6 +69,10 @@ impl Default for ServerOptions {
             keepalive_interval: limits::DEFAULT_KEEPALIVE_INTERVAL,
             max_connection_age: None,
             drain_timeout: limits::DEFAULT_DRAIN_TIMEOUT,
+            tls: None,
+            token_file: None,
+            allowed_origins: Vec::new(),
+            page: true,
         }
     }
 }
@@ -58,7 +81,10 @@ impl Default for ServerOptions {
 struct Server {
     options: ServerOptions,
     routes: Routes,
+    credentials: Credentials,
+    cors: Option<CorsLayer>,
     lender: Arc<Lender>,
+    metrics: Metrics,
     /// Set when shutdown begins.
     draining: CancellationToken,
     /// Set when calls have had their time to finish.
@@ -77,34 +103,49 @@ struct Server {
 ///
 /// # Errors
 ///
-/// Only at start-up, for options that can't be used.
+/// Only at start-up, for options that can't be used, such as an unreadable certificate.
 pub async fn serve(
     listener: TcpListener,
     solver: Solver,
     options: ServerOptions,
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
-    let server = Arc::new(Server {
-        routes: Routes::new(&solver).await.map_err(io::Error::other)?,
-        lender: Lender::new(&solver),
-        draining: CancellationToken::new(),
-        closing: CancellationToken::new(),
-        options,
-    });
-    let connections = TaskTracker::new();
-    tracing::info!(address = %listener.local_addr()?, "listening");
-    tokio::select! {
-        () = connection::accept_all(listener, &server, &connections) => {}
-        () = shutdown => {}
+    let server = Server::new(solver, options).await.map_err(io::Error::other)?;
+    tracing::info!(address = %listener.local_addr()?, tls = server.options.tls.is_some(), "listening");
+    Arc::new(server).run(listener, shutdown).await;
+    Ok(())
+}
+
+impl Server {
+    async fn new(solver: Solver, options: ServerOptions) -> Result<Self, BoxError> {
+        let lender = Lender::new(&solver);
+        Ok(Self {
+            routes: Routes::new(&solver).await?,
+            credentials: Credentials::load(&options)?,
+            cors: dispatch::cors(&options.allowed_origins)?,
+            metrics: Metrics::new(solver, Arc::clone(&lender)),
+            lender,
+            draining: CancellationToken::new(),
+            closing: CancellationToken::new(),
+            options,
+        })
     }
 
-    tracing::info!(connections = connections.len(), "draining");
-    server.routes.report_not_serving().await;
-    server.draining.cancel();
-    connections.close();
-    _ = tokio::time::timeout(server.options.drain_timeout, connections.wait()).await;
-    server.closing.cancel();
-    connections.wait().await;
-    tracing::info!("stopped");
-    Ok(())
+    async fn run(self: Arc<Self>, listener: TcpListener, shutdown: impl Future<Output = ()>) {
+        let connections = TaskTracker::new();
+        tokio::select! {
+            () = connection::accept_all(listener, &self, &connections) => {}
+            () = self.credentials.keep_fresh() => {}
+            () = shutdown => {}
+        }
+
+        tracing::info!(connections = connections.len(), "draining");
+        self.routes.report_not_serving().await;
+        self.draining.cancel();
+        connections.close();
+        _ = tokio::time::timeout(self.options.drain_timeout, connections.wait()).await;
+        self.closing.cancel();
+        connections.wait().await;
+        tracing::info!("stopped");
+    }
 }

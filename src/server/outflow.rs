@@ -12,7 +12,7 @@ use http::HeaderMap;
 use http_body::Frame;
 use tonic::{Status, body::Body};
 
-use super::{call::Record, stall};
+use super::{connect, record::Record, stall};
 use crate::{limits::KIB, service::CallMemory, solver::fault};
 
 /// hyper takes a frame whole, however large, so large ones are cut up to keep backpressure.
@@ -23,6 +23,8 @@ pub(super) struct Outflow {
     source: Option<Body>,
     /// Completes with the status that cuts the call short.
     interruption: BoxFuture<'static, Status>,
+    /// Set for a stream in the Connect protocol, which has its own form of messages and ending.
+    connect: Option<connect::Replies>,
     unsent: Bytes,
     memory: CallMemory,
     record: Record,
@@ -44,10 +46,11 @@ impl Outflow {
     pub(super) fn new(
         source: Body,
         interruption: BoxFuture<'static, Status>,
+        connect: Option<connect::Replies>,
         memory: CallMemory,
         record: Record,
     ) -> Self {
-        Self { source: Some(source), interruption, unsent: Bytes::new(), memory, record }
+        Self { source: Some(source), interruption, connect, unsent: Bytes::new(), memory, record }
     }
 
     fn next_frame(&mut self, cx: &mut Context<'_>) -> Poll<Option<Frame<Bytes>>> {
@@ -66,6 +69,12 @@ impl Outflow {
                 ready!(polled.unwrap_or_else(|_| Poll::Ready(Some(Err(fault().into())))))
             }
         };
+        let frame = match (frame, &self.connect) {
+            (Some(Ok(frame)), Some(connect)) if frame.is_data() => {
+                Some(connect.messages(frame.into_data().unwrap_or_default()).map(Frame::data))
+            }
+            (frame, _) => frame,
+        };
         let trailers = match frame.map(|frame| frame.map(Frame::into_data)) {
             Some(Ok(Ok(bytes))) => {
                 self.record.sent(bytes.len());
@@ -79,7 +88,13 @@ impl Outflow {
             None => None,
         };
         self.source = None;
-        Poll::Ready(trailers.inspect(|trailers| self.record.ended(trailers)).map(Frame::trailers))
+        let last_frame = |trailers: HeaderMap| match self.connect {
+            Some(_) => {
+                Frame::data(connect::end_of_stream(Status::from_header_map(&trailers).as_ref()))
+            }
+            None => Frame::trailers(trailers),
+        };
+        Poll::Ready(trailers.inspect(|trailers| self.record.ended_with(trailers)).map(last_frame))
     }
 }
 

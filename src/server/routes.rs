@@ -29,6 +29,8 @@ pub(super) enum Role {
 
 pub(super) struct Route {
     pub(super) role: Role,
+    /// As in `knight.v1.KnightSolver/MinMoves`.
+    pub(super) name: Arc<str>,
     pub(super) method: MethodDescriptor,
     pub(super) request_shape: Shape,
     pub(super) service: GrpcService,
@@ -92,9 +94,10 @@ impl Routes {
             for method in descriptors.get_service_by_name(name).ok_or(name)?.methods() {
                 let (path, request_shape) =
                     (format!("/{name}/{}", method.name()), Shape::of(&method.input()));
+                let name = path[1..].into();
                 by_path.insert(
                     path,
-                    Arc::new(Route { role, method, request_shape, service: service.clone() }),
+                    Arc::new(Route { role, name, method, request_shape, service: service.clone() }),
                 );
             }
         }
@@ -103,6 +106,11 @@ impl Routes {
 
     pub(super) fn get(&self, path: &str) -> Option<&Arc<Route>> {
         self.by_path.get(path)
+    }
+
+    #[cfg(test)]
+    pub(super) fn replace(&mut self, path: &str, service: GrpcService) {
+        Arc::get_mut(self.by_path.get_mut(path).unwrap()).unwrap().service = service;
     }
 
     pub(super) async fn report_not_serving(&self) {

@@ -19,6 +19,7 @@ pub(crate) struct Lender {
     /// Kept apart, so that large messages and streams don't shut out small calls either.
     small: Arc<MemoryPool>,
     large: Arc<MemoryPool>,
+    health: Arc<MemoryPool>,
     work: Arc<MemoryPool>,
     patience: Duration,
 }
@@ -28,14 +29,23 @@ impl Lender {
         Arc::new(Self {
             small: MemoryPool::new(32 * MIB),
             large: MemoryPool::new(24 * MIB),
+            health: MemoryPool::new(2 * MIB),
             work: Arc::clone(solver.work_memory()),
             patience: solver.options().queue_timeout,
         })
     }
 
+    /// Leaves a quarter of the work memory, or calls could starve the searches that they wait for.
     pub(crate) fn lend_now(&self, bytes: usize) -> Result<Reservation> {
-        let headroom = if bytes <= 64 * KIB { &self.small } else { &self.large };
-        headroom.try_borrow(bytes).or_else(|| self.work.try_borrow(bytes)).ok_or_else(out_of_memory)
+        let headroom = if bytes <= 128 * KIB { &self.small } else { &self.large };
+        let has_room = || self.work.used() + bytes <= self.work.capacity() / 4 * 3;
+        let from_work = || has_room().then(|| self.work.try_borrow(bytes))?;
+        headroom.try_borrow(bytes).or_else(from_work).ok_or_else(out_of_memory)
+    }
+
+    /// Health checks have a little of their own, for when all else is taken.
+    pub(crate) fn lend_to_health(&self, bytes: usize) -> Result<Reservation> {
+        self.lend_now(bytes).or_else(|error| self.health.try_borrow(bytes).ok_or(error))
     }
 
     pub(crate) async fn lend(&self, bytes: usize) -> Result<Reservation> {
@@ -50,7 +60,7 @@ impl Lender {
     }
 
     pub(crate) fn headroom_used(&self) -> usize {
-        self.small.used() + self.large.used()
+        self.small.used() + self.large.used() + self.health.used()
     }
 }
 

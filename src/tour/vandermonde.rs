@@ -32,7 +32,9 @@ pub(super) fn search(
     loop {
         while let Some(vertex) = lacking.pop() {
             while cover.lacks(vertex) {
-if cover.augment(vertex, effort)? { continue; }
+                if cover.augment(vertex, effort)? {
+                    continue;
+                }
                 if alternates {
                     return Err(Stop::Proved("no choice of moves enters and leaves each square once, even as several circuits".into()));
                 }

@@ -1,86 +1,174 @@
-//! The real binary, as a user runs it.
+//! The commands, as a user types them.
 
-use std::process::Stdio;
+use serde_json::{Value, json};
+use tokio::io::AsyncReadExt;
 
-use tokio::{io::AsyncWriteExt, process::Command};
-
-use crate::harness::*;
-
-#[derive(Debug)]
-pub(crate) struct Run {
-    pub(crate) status: i32,
-    pub(crate) out: String,
-    pub(crate) err: String,
-}
-
-/// `line` is split at spaces, except inside single quotes.
-pub(crate) fn command(line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_knight"));
-    for (part, text) in line.split('\'').enumerate() {
-        command.args(if part % 2 == 1 { vec![text] } else { text.split_whitespace().collect() });
-    }
-    command
-        .env_clear()
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .kill_on_drop(true);
-    command
-}
-
-pub(crate) async fn knight_with_input(line: &str, input: impl AsRef<[u8]>) -> Run {
-    let mut child = command(line).spawn().unwrap();
-    let mut stdin = child.stdin.take().unwrap();
-    let feed = async move { _ = stdin.write_all(input.as_ref()).await };
-    let output = soon(async { tokio::join!(feed, child.wait_with_output()).1.unwrap() }).await;
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        out: text(output.stdout),
-        err: text(output.stderr),
-    }
-}
-
-pub(crate) async fn knight(line: &str) -> Run {
-    knight_with_input(line, "").await
-}
-
-pub(crate) async fn assert_prints(line: &str, expected: &str) {
-    let run = knight(line).await;
-    assert_eq!(
-        (run.status, run.out.trim_end(), run.err.as_str()),
-        (0, expected, ""),
-        "knight {line}"
-    );
-}
-
-pub(crate) async fn assert_refuses(line: &str, status: i32, words: &str) {
-    let run = knight(line).await;
-    assert!(
-        run.status == status && run.out.is_empty() && run.err.contains(words),
-        "knight {line}: {run:?}"
-    );
-}
+use crate::{binary::*, harness::*};
 
 #[tokio::test]
-async fn moves_solves_in_process_or_asks_a_server() {
-    assert_prints("moves 6x6 1,1 4,5", "3").await;
-    assert_prints("moves 3x3 1,1 2,2", "-1").await;
-    assert_refuses("moves 8x8 0,0 4,5", 2, "--zero-based").await;
+async fn commands_solve_in_process_or_ask_a_server() {
     let server = Server::start().await;
-    assert_prints(&format!("moves 6x6 1,1 4,5 --server http://{}", server.address), "3").await;
-    assert_eq!(server.stats().await.searches, 1);
+    let answers = [
+        ("moves 6x6 1,1 4,5", "3"),
+        ("moves 3x3 1,1 2,2", "-1"),
+        ("moves 8 a1 h8 --method Iterative-Deepening", "6"),
+        ("path 3x3 1,1 2,2", "-1"),
+        ("path 8 a1 c5 --count --plain", "2\na1 b3 c5\n1 shortest path"),
+        ("field 3x3 1,1 --plain", "0 3 2\n3 -1 1\n2 1 4"),
+        ("field 3x3 1,1 --summary", "0 1\n1 2\n2 2\n3 2\n4 1"),
+        ("tour 1e9x1e9 --from 7,7 --limit 1", "7,7"),
+        ("walk return 8x8x8 1,1,1", "1344"),
+        ("walk return 3x3 2,2", "inf"),
+        ("walk hit 8x8 a1 h8", "212.7511849"),
+        ("walk simulate 2x3 1,1", "2 ± 0"),
+        ("walk count inf 0,0 0,0 --moves 2", "8"),
+        ("walk count 8x8 --to a1 --moves 1", "2"),
+        ("walk count 3x3 1,1 --moves 2 --probability", "0.0625"),
+    ];
+    for (line, expected) in answers {
+        assert_prints(line, expected).await;
+        assert_prints(&format!("{line} --server {}", server.address), expected).await;
+    }
+    let stats: Value = serde_json::from_str(
+        &knight(&format!("stats --json --server http://{}", server.address)).await.out,
+    )
+    .unwrap();
+    assert!(stats["searches"] == server.stats().await.searches && stats["searches"] != 0);
 }
 
 #[tokio::test]
-async fn every_server_flag_has_its_environment_variable() {
-    let help = knight("serve --help").await.out;
-    let flags =
-        help.lines().filter_map(|line| line.trim_start().strip_prefix("--")?.split(' ').next());
-    let variables: Vec<_> =
-        flags.map(|flag| format!("KNIGHT_{}=", flag.to_uppercase().replace('-', "_"))).collect();
-    assert!(
-        variables.len() > 10 && variables.iter().all(|variable| help.contains(variable)),
-        "{help}"
-    );
+async fn notation_is_read_in_any_case_and_spacing() {
+    let six = [
+        "8 a1 H8",
+        "8X8 1,1 8,8",
+        "'8 × 8' '(1, 1)' [8,8]",
+        "8*8 ' 1 , 1 ' '8 8'",
+        "8 x 8 1, 1 8 ,8",
+        "8 0,0 7,7 --zero-based",
+        "8 a1 7,7 --zero-based",
+        "INF -5,5 2,-2",
+    ];
+    for words in six {
+        assert_prints(&format!("moves {words}"), "6").await;
+    }
+    let others = [
+        ("'8 BY 8 by 8' 1,1,1 1,2,3", "1"),
+        ("10x30 aa10 9,25", "1"),
+        ("8 a1 h8 --piece King", "7"),
+        ("8 a1 d3 --piece 2,3", "1"),
+        ("8 a1 c6 --piece 'knight + (1, 3)'", "2"),
+        ("8 a1 h8 --blocked b3 --blocked c2", "-1"),
+        ("8 a1 h8 --blocked b3,c2", "-1"),
+        ("8 1,1 8,8 --blocked '2,3 3,2'", "-1"),
+        ("8 1,1 8,8 --blocked '(2, 3), (3, 2)'", "-1"),
+        ("inf 0,0 2,1 --blocked -1,2", "1"),
+    ];
+    for (words, expected) in others {
+        assert_prints(&format!("moves {words}"), expected).await;
+    }
+}
+
+#[tokio::test]
+async fn the_exit_status_says_what_went_wrong() {
+    let refusals = [
+        ("moves 8x8 0,0 4,5", 2, "or from 0 with --zero-based"),
+        ("moves 8x8 a1 i9", 2, "target i9 is off the 8 x 8 board"),
+        ("moves 8x8 a1", 2, "give a target"),
+        ("moves 8x8 a1 a2 a3", 2, "one argument too many"),
+        ("moves 8y8 a1 a2", 2, "as a board"),
+        ("moves 0x8 a1 a2", 2, "sides run from 1"),
+        ("moves 8 a1 a2 --piece rook", 2, "one of knight, camel"),
+        ("moves 8 b1 a2 --blocked b1", 2, "start b1 is blocked"),
+        ("moves 8 0,1 2,2 --blocked 0,1 --zero-based", 2, "start (0, 1) is blocked"),
+        ("moves 8 a1 a2 --piece camel --method formula", 2, "the (1, 3) leaper"),
+        ("batch missing.csv", 2, "can't read missing.csv"),
+        ("field 1e9 1,1", 3, "the limit is 100,000,000"),
+        ("field 600 1,1 --grid", 3, "the limit is 250,000"),
+    ];
+    for (line, status, words) in refusals {
+        assert_refuses(line, status, words).await;
+    }
+    let none = knight("tour 5 --closed").await;
+    assert!(none.status == 1 && none.out.starts_with("no tour: 5 x 5 has 13 squares"), "{none:?}");
+    let closed_port =
+        tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
+    assert_refuses(&format!("stats --server {closed_port}"), 3, "can't reach").await;
+}
+
+#[tokio::test]
+async fn every_command_speaks_json_and_shows_examples() {
+    let answers = [
+        ("moves 6 1,1 4,5", "/moves", json!(3)),
+        ("path 8 0,0 1,2 --zero-based", "/path", json!([[0, 0], [1, 2]])),
+        ("field 2x3 1,1", "/moves", json!([0, -1, -1, -1, -1, 1])),
+        ("tour 8 --from 2,2", "/squares/0", json!([2, 2])),
+        ("tour 4", "/verdict", json!("impossible")),
+        ("batch - --board 8", "/moves", json!(6)),
+        ("verify - --board 8", "/position", json!(2)),
+        ("walk return 8 a1", "/exact", json!("168")),
+        ("walk hit 3 1,1 2,2", "/mean_moves", Value::Null),
+        ("walk simulate 8 a1 --walks 5", "/walks", json!(5)),
+        ("walk count 8 a1 --moves 1", "/probability", json!(0.25)),
+        ("stats", "/hits", json!(0)),
+    ];
+    for (line, pointer, expected) in answers {
+        let run = knight_with_input(&format!("{line} --json"), "a1 h8").await;
+        assert_eq!(
+            serde_json::from_str::<Value>(&run.out).unwrap().pointer(pointer),
+            Some(&expected),
+            "{line}"
+        );
+        assert!(knight(&format!("{line} --help")).await.out.contains("Examples:"), "{line}");
+    }
+    assert!(knight("completions bash").await.out.contains("--zero-based"));
+}
+
+#[tokio::test]
+async fn grids_put_row_one_at_the_top_and_rank_one_at_the_bottom() {
+    assert_prints(
+        "field 3x3 1,1 --blocked 3,2",
+        "  │ 1 2 3\n──┼──────\n1 │ 0 3 6\n2 │ 5 . 1\n3 │ 2 # 4",
+    )
+    .await;
+    assert_prints(
+        "path 3x3 a1 c2",
+        "1\na1 c2\n\n  │ a b c\n──┼──────\n3 │ . . .\n2 │ . . 1\n1 │ 0 . .",
+    )
+    .await;
+    assert_prints(
+        "field 1x3x2 0,0,0 --zero-based",
+        "layer 0\n  │ 0 1 2\n──┼──────\n0 │ 0 . .\n\nlayer 1\n  │ 0 1 2\n──┼──────\n0 │ . . 1",
+    )
+    .await;
+}
+
+#[tokio::test]
+async fn pictures_are_saved_as_svg() {
+    let folder = tempfile::tempdir().unwrap();
+    for (line, part, count) in [
+        ("tour 6", "<circle", 36),
+        ("path inf 0,0 -4,2", "<circle", 3),
+        ("field 4x4x3 1,1,1", ">layer ", 3),
+        ("field 90 1,1", " moves<", 1),
+    ] {
+        assert_eq!(
+            knight(&format!("{line} --svg {}", file(&folder, "out.svg", ""))).await.status,
+            0
+        );
+        let svg = std::fs::read_to_string(folder.path().join("out.svg")).unwrap();
+        assert!(
+            svg.starts_with("<svg")
+                && svg.ends_with("</svg>\n")
+                && svg.matches(part).count() == count,
+            "{line}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_closed_pipe_ends_a_command_quietly() {
+    let mut child = command("tour 1e9").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 1000]).await.unwrap();
+    let output = soon(child.wait_with_output()).await.unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }

@@ -98,7 +98,7 @@ async fn a_bad_batch_names_the_square() {
     assert_invalid(ask(&[1, 1, 2, 2], &[2, 2]).await, "targets", "2 starts and 1 target");
     let request = proto::BatchMinMovesRequest { dimensions: 3, ..batch(&puzzle, &[], &[]) };
     assert_invalid(server.batch(request).await, "dimensions", "has 2");
-    assert_eq!(ask(&[], &[]).await.unwrap(), []);
+    assert_eq!(ask(&[], &[]).await.unwrap(), [0_i64; 0]);
     assert_eq!(ask(&[1, 1], &[4, 4]).await.unwrap(), [-1]);
 }
 

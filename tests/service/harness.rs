@@ -2,11 +2,18 @@
 
 use std::{net::SocketAddr, sync::LazyLock, time::Duration};
 
+use bytes::Bytes;
+use http_body_util::{BodyExt, Full};
 use knight_solver::{
     ServerOptions, Solver, SolverOptions,
     proto::{self, knight_solver_client::KnightSolverClient},
 };
-use tokio::{net::TcpListener, runtime::Runtime, sync::oneshot};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    runtime::Runtime,
+    sync::oneshot,
+    task::JoinHandle,
+};
 use tokio_stream::StreamExt;
 use tonic::{Code, Status, transport::Channel};
 use tonic_types::StatusExt;
@@ -201,4 +208,108 @@ pub(crate) async fn until(mut holds: impl AsyncFnMut() -> bool) {
         }
     })
     .await;
+}
+
+/// One HTTP/1.1 request. `target` is as in `GET /metrics`.
+pub(crate) async fn http(
+    address: SocketAddr,
+    target: &str,
+    headers: &[(&str, &str)],
+    body: impl Into<Bytes>,
+) -> http::Response<Bytes> {
+    let socket = hyper_util::rt::TokioIo::new(TcpStream::connect(address).await.unwrap());
+    let (mut sender, connection) = hyper::client::conn::http1::handshake(socket).await.unwrap();
+    tokio::spawn(connection);
+    let (method, path) = target.split_once(' ').unwrap();
+    let request = http::Request::builder().method(method).uri(path).header("host", "localhost");
+    let request =
+        headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
+    let (parts, body) = soon(sender.send_request(request.body(Full::new(body.into())).unwrap()))
+        .await
+        .unwrap()
+        .into_parts();
+    http::Response::from_parts(parts, soon(body.collect()).await.unwrap().to_bytes())
+}
+
+/// The value of one series, as in `knight_queue_running`.
+pub(crate) async fn metric(address: SocketAddr, series: &str) -> f64 {
+    let page = http(address, "GET /metrics", &[], "").await.into_body();
+    let mut lines = str::from_utf8(&page).unwrap().lines();
+    lines
+        .find_map(|line| line.strip_prefix(series)?.strip_prefix(' ')?.parse().ok())
+        .unwrap_or(f64::NAN)
+}
+
+pub(crate) async fn until_metric(address: SocketAddr, series: &str, value: f64) {
+    until(async || metric(address, series).await == value).await;
+}
+
+/// A message after its flag byte and length.
+pub(crate) fn enveloped(flags: u8, message: &[u8]) -> Vec<u8> {
+    [&[flags][..], &(message.len() as u32).to_be_bytes(), message].concat()
+}
+
+/// A gRPC client with no deadlines, retries or limits of its own.
+pub(crate) struct Bare(h2::client::SendRequest<Bytes>);
+
+impl Bare {
+    /// The task ends with the connection.
+    pub(crate) async fn connect(address: SocketAddr) -> (Self, JoinHandle<Result<(), h2::Error>>) {
+        let handshake = h2::client::Builder::new()
+            .initial_connection_window_size(1 << 30)
+            .handshake(TcpStream::connect(address).await.unwrap());
+        let (sender, connection) = handshake.await.unwrap();
+        (Self(sender), tokio::spawn(connection))
+    }
+
+    /// Sends `body`, and leaves the request open unless `ends`.
+    pub(crate) async fn send(
+        &self,
+        method: &str,
+        headers: &[(&str, &str)],
+        body: Vec<u8>,
+        ends: bool,
+    ) -> Result<BareCall, h2::Error> {
+        let request =
+            http::Request::post(format!("http://localhost/knight.v1.KnightSolver/{method}"))
+                .header("content-type", "application/grpc");
+        let request =
+            headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
+        let (response, mut stream) =
+            self.0.clone().ready().await?.send_request(request.body(()).unwrap(), false)?;
+        stream.send_data(body.into(), ends)?;
+        Ok(BareCall { response, _stream: stream })
+    }
+
+    pub(crate) async fn call(
+        &self,
+        method: &str,
+        headers: &[(&str, &str)],
+        message: &impl prost::Message,
+    ) -> BareCall {
+        self.send(method, headers, enveloped(0, &message.encode_to_vec()), true).await.unwrap()
+    }
+}
+
+pub(crate) struct BareCall {
+    response: h2::client::ResponseFuture,
+    _stream: h2::SendStream<Bytes>,
+}
+
+impl BareCall {
+    /// Reads the reply to its end.
+    pub(crate) async fn status(self) -> Result<Status, h2::Error> {
+        soon(async {
+            let (head, mut body) = self.response.await?.into_parts();
+            while let Some(data) = body.data().await {
+                body.flow_control().release_capacity(data?.len())?;
+            }
+            Ok(Status::from_header_map(&body.trailers().await?.unwrap_or(head.headers)).unwrap())
+        })
+        .await
+    }
+
+    pub(crate) async fn assert_ends(self, code: Code, words: &str) {
+        assert_fails::<()>(Err(self.status().await.unwrap()), code, words);
+    }
 }

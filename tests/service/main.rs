@@ -1,12 +1,19 @@
 //! The service over real sockets, and the real binary.
 
+mod binary;
 mod cache;
 mod command_line;
+mod connections;
 mod distances;
 mod errors;
+mod files;
 mod harness;
 #[path = "../oracle/mod.rs"]
 mod oracle;
+mod overload;
+mod security;
 mod streams;
+mod telemetry;
 mod tours;
 mod walks;
+mod web;

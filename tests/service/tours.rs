@@ -130,10 +130,10 @@ async fn an_impossible_tour_names_its_argument() {
 
 #[tokio::test]
 async fn a_method_that_gives_up_is_undecided() {
-    let request = FindTourRequest {
-        method: TourMethod::Warnsdorff.into(),
-        ..tour(&Puzzle::new(&[12, 12], &[(1, 4)]), true)
-    };
+    // It has no closed tour, but the theorem is for empty boards.
+    let four_rows = Puzzle::knight(&[5, 8]).without((1..=8).map(|col| [5, col]));
+    let request =
+        FindTourRequest { method: TourMethod::Warnsdorff.into(), ..tour(&four_rows, true) };
     let patient = Server::with(|solver, _| solver.max_query_time *= 10).await;
     let reply = find(&patient, request).await.unwrap();
     assert!(

@@ -1,20 +1,21 @@
 //! `knight serve`.
 
-use std::{
-    io::{self, IsTerminal},
-    num::NonZero,
-    time::Duration,
-};
+use std::{io, num::NonZero, path::PathBuf, time::Duration};
 
 use clap::Args;
-use knight_solver::{ServerOptions, Solver, SolverOptions};
+use knight_solver::{ServerOptions, Solver, SolverOptions, TlsOptions};
 use tokio::net::TcpListener;
-use tracing_subscriber::EnvFilter;
 
-use super::failure::{Exit, Failure, Result};
+use crate::cli::{
+    failure::{Exit, Failure, Result},
+    telemetry::LogArgs,
+};
 
 #[derive(Args, Debug)]
-pub(super) struct ServeArgs {
+#[command(
+    after_help = "Examples:\n  knight serve\n  KNIGHT_CACHE_SIZE=2GiB knight serve --listen 0.0.0.0:50051"
+)]
+pub(crate) struct ServeArgs {
     /// The address to listen on
     #[arg(
         long,
@@ -64,20 +65,37 @@ pub(super) struct ServeArgs {
     /// How long calls in flight have to finish at shutdown
     #[arg(long, env = "KNIGHT_DRAIN_TIMEOUT", value_name = "TIME", value_parser = time, default_value = time_text(server().drain_timeout), help_heading = CONNECTIONS)]
     drain_timeout: Duration,
+
+    /// Speak only TLS, with this PEM certificate chain; reloaded when it changes
+    #[arg(long, env = "KNIGHT_TLS_CERT", value_name = "FILE", requires = "tls_key", help_heading = SECURITY)]
+    tls_cert: Option<PathBuf>,
+    /// The PEM key of that certificate
+    #[arg(long, env = "KNIGHT_TLS_KEY", value_name = "FILE", requires = "tls_cert", help_heading = SECURITY)]
+    tls_key: Option<PathBuf>,
+    /// Accept only clients with a certificate from these PEM authorities
+    #[arg(long, env = "KNIGHT_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert", help_heading = SECURITY)]
+    tls_client_ca: Option<PathBuf>,
+    /// Accept only calls with the bearer token in this file; reloaded when it changes
+    #[arg(long, env = "KNIGHT_TOKEN_FILE", value_name = "FILE", help_heading = SECURITY)]
+    token_file: Option<PathBuf>,
+    /// Let pages from this origin call from a browser; may be repeated
+    #[arg(long, env = "KNIGHT_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', help_heading = SECURITY)]
+    allow_origin: Vec<String>,
+    /// Don't serve the page at /
+    #[arg(long, env = "KNIGHT_NO_PAGE", value_parser = clap::builder::BoolishValueParser::new(), help_heading = SECURITY)]
+    no_page: bool,
+
+    #[command(flatten)]
+    logs: LogArgs,
 }
 
+const SECURITY: &str = "Security";
 const WORK: &str = "Work";
 const CONNECTIONS: &str = "Connections";
 
 impl ServeArgs {
-    pub(super) async fn run(self) -> Result<Exit> {
-        let filter =
-            EnvFilter::try_from_env("KNIGHT_LOG").unwrap_or_else(|_| EnvFilter::new("info"));
-        tracing_subscriber::fmt()
-            .with_env_filter(filter)
-            .with_ansi(io::stderr().is_terminal())
-            .with_writer(io::stderr)
-            .init();
+    pub(crate) async fn run(self) -> Result<Exit> {
+        let _telemetry = self.logs.start()?;
         let shutdown = shutdown_signal()
             .map_err(|error| Failure::no_answer(format!("can't watch for signals: {error}")))?;
         let listener = TcpListener::bind(&self.listen).await;
@@ -114,6 +132,15 @@ impl ServeArgs {
         options.keepalive_interval = self.keepalive_interval;
         options.max_connection_age = self.max_connection_age;
         options.drain_timeout = self.drain_timeout;
+        options.tls =
+            self.tls_cert.as_ref().zip(self.tls_key.as_ref()).map(|(certificate, key)| {
+                let mut tls = TlsOptions::new(certificate, key);
+                tls.client_authorities.clone_from(&self.tls_client_ca);
+                tls
+            });
+        options.token_file.clone_from(&self.token_file);
+        options.allowed_origins.clone_from(&self.allow_origin);
+        options.page = !self.no_page;
         options
     }
 }
@@ -166,7 +193,7 @@ fn time(text: &str) -> Result<Duration, &'static str> {
     Some(time).filter(|time| time.as_secs() <= u32::MAX.into()).ok_or("that is over a century")
 }
 
-pub(super) fn positive_time(text: &str) -> Result<Duration, &'static str> {
+fn positive_time(text: &str) -> Result<Duration, &'static str> {
     Some(time(text)?).filter(|time| !time.is_zero()).ok_or("it must be more than zero")
 }
 

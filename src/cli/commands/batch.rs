@@ -1,0 +1,223 @@
+//! `knight batch`: answers a file a chunk at a time, so that memory stays flat.
+
+use std::{io::Write, path::PathBuf};
+
+use clap::Args;
+use foldhash::HashMap;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use knight_solver::proto::{self, stream_min_moves_response::Result as Reply};
+use serde_json::json;
+use tokio::sync::mpsc;
+use tonic::{Code, Status};
+
+use crate::cli::{
+    client::{Client, with_affinity},
+    failure::{Exit, Failure, Result},
+    files::{
+        Lines,
+        map::Map,
+        queries::{self, Query, Row, Setting},
+    },
+    notation::{self, Point, Sides, TypedSquare},
+    output::Output,
+    puzzle::{Puzzle, PuzzleArgs},
+};
+
+/// The most rows that are read ahead, and answered together.
+const CHUNK: usize = 1 << 14;
+/// Calls at once, for a chunk with many boards.
+const CONCURRENT_CALLS: usize = 16;
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+The file is a table with the columns rows, cols, start_row, start_col, target_row and target_col,
+or board, start and target; JSON Lines with the same keys; or, with --board, two squares a line.
+A bad row prints `error`, and its cause goes to standard error.
+
+Examples:
+  knight batch queries.csv
+  echo 'e2 e4' | knight batch - --board 8x8")]
+pub(crate) struct BatchArgs {
+    /// The queries; - for standard input
+    file: PathBuf,
+    /// The board, for a file that names none
+    #[arg(long, conflicts_with = "map")]
+    board: Option<String>,
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+}
+
+/// The rows of a chunk that share a board and piece.
+struct Group {
+    puzzle: Result<Puzzle>,
+    rows: Vec<usize>,
+    pairs: Vec<[Point; 2]>,
+}
+
+impl BatchArgs {
+    pub(crate) async fn run(self) -> Result<Exit> {
+        let (mut output, map) = (Output::new(), self.puzzle.read_map()?);
+        let board = self
+            .board
+            .as_deref()
+            .map(notation::board)
+            .transpose()?
+            .or(map.as_ref().map(|map| map.sides.to_vec()));
+        // A bad flag is one error, not one for each row.
+        self.puzzle.on_board(board.clone().unwrap_or_default(), None, &[])?;
+        let client = self.puzzle.client.connect().await?;
+        let lines = Lines::open(&self.file, Some(&output))?;
+        let (sender, mut receiver) = mpsc::channel(CHUNK);
+        let has_piece = self.puzzle.piece.is_some();
+        let reading = tokio::task::spawn_blocking(move || {
+            queries::read(lines, board, has_piece, |row| sender.blocking_send(row).is_ok())
+        });
+
+        let (mut rows, mut exit) = (Vec::<Row>::new(), Exit::Answered);
+        while receiver.recv_many(&mut rows, CHUNK).await > 0 {
+            let (lines, queries): (Vec<_>, Vec<_>) =
+                rows.drain(..).map(|row| (row.line, row.query)).unzip();
+            for (line, answer) in
+                lines.into_iter().zip(self.answer(queries, map.as_ref(), &client).await?)
+            {
+                match (&answer, self.puzzle.json) {
+                    (Ok(moves), false) => writeln!(output, "{moves}")?,
+                    (Ok(moves), true) => writeln!(output, r#"{{"line":{line},"moves":{moves}}}"#)?,
+                    (Err(_), false) => writeln!(output, "error")?,
+                    (Err(failure), true) => {
+                        writeln!(output, "{}", json!({ "line": line, "error": failure.message }))?
+                    }
+                }
+                if let Err(failure) = answer {
+                    output.remark(format_args!("line {line}: {failure}"));
+                    exit = if exit == Exit::BadInput { exit } else { failure.exit };
+                }
+            }
+            output.flush()?;
+        }
+        reading.await.map_err(|error| Failure::no_answer(error.to_string()))??;
+        Ok(exit)
+    }
+
+    async fn answer(
+        &self,
+        queries: Vec<Result<Query>>,
+        map: Option<&Map>,
+        client: &Client,
+    ) -> Result<Vec<Result<i64>>> {
+        let mut answers = vec![Ok(0); queries.len()];
+        let mut groups = HashMap::<(Setting, [bool; 2], usize), Group>::default();
+        for (row, query) in queries.into_iter().enumerate() {
+            let sorted = query.and_then(|Query { setting, ends: [start, target] }| {
+                let key = (setting, [start.is_chess, target.is_chess], start.numbers.len());
+                let group = groups.entry(key).or_insert_with_key(|(setting, is_chess, _)| Group {
+                    puzzle: self.puzzle_for(setting, map, is_chess),
+                    rows: Vec::new(),
+                    pairs: Vec::new(),
+                });
+                group.add(row, start, target)
+            });
+            answers[row] = sorted.map(|()| 0);
+        }
+        let calls = stream::iter(groups.into_values()).map(|group| group.ask(client.clone()));
+        let mut calls = calls.buffer_unordered(CONCURRENT_CALLS);
+        while let Some(answered) = calls.try_next().await? {
+            answered.into_iter().for_each(|(row, answer)| answers[row] = answer);
+        }
+        Ok(answers)
+    }
+
+    fn puzzle_for(
+        &self,
+        setting: &Setting,
+        map: Option<&Map>,
+        is_chess: &[bool],
+    ) -> Result<Puzzle> {
+        let mut puzzle = self.puzzle.on_board(Sides::clone(&setting.sides), map, is_chess)?;
+        if !setting.piece.is_empty() {
+            puzzle.piece = notation::piece(&setting.piece)?;
+        }
+        puzzle.block(TypedSquare::parse_list(&setting.blocked)?)?;
+        Ok(puzzle)
+    }
+}
+
+impl Group {
+    fn add(&mut self, row: usize, start: TypedSquare, target: TypedSquare) -> Result<()> {
+        let puzzle = self.puzzle.as_ref().map_err(Failure::clone)?;
+        let pair = [puzzle.place("start", start)?, puzzle.place("target", target)?];
+        if pair[0].len() != pair[1].len() {
+            return Err(Failure::bad_input(format!(
+                "the start has {} coordinates, and the target {}",
+                pair[0].len(),
+                pair[1].len()
+            )));
+        }
+        self.rows.push(row);
+        self.pairs.push(pair);
+        Ok(())
+    }
+
+    /// Asks in one batch or, if that is refused, on a stream, where each query fails alone.
+    async fn ask(self, mut client: Client) -> Result<Vec<(usize, Result<i64>)>> {
+        let (Ok(puzzle), Some([first, _])) = (&self.puzzle, self.pairs.first()) else {
+            return Ok(Vec::new());
+        };
+        let packed = |end: usize| self.pairs.iter().flat_map(|pair| &pair[end]).copied().collect();
+        let batch = proto::BatchMinMovesRequest {
+            board: puzzle.board(),
+            piece: puzzle.piece(),
+            starts: packed(0),
+            targets: packed(1),
+            all_pairs: false,
+            dimensions: first.len() as u32,
+        };
+        let answers: Vec<_> = match client
+            .batch_min_moves(with_affinity(batch, &puzzle.sides, first))
+            .await
+        {
+            Ok(reply) => reply.into_inner().moves.into_iter().map(Ok).collect(),
+            Err(status)
+                if matches!(status.code(), Code::InvalidArgument | Code::ResourceExhausted) =>
+            {
+                let mut context = (puzzle.board(), puzzle.piece());
+                let queries: Vec<_> = self
+                    .pairs
+                    .iter()
+                    .map(|pair| {
+                        let ((board, piece), [start, target]) = (
+                            std::mem::take(&mut context),
+                            pair.each_ref().map(|end| Some(notation::square_message(end))),
+                        );
+                        proto::StreamMinMovesRequest {
+                            id: 0,
+                            query: Some(proto::MinMovesRequest {
+                                board,
+                                piece,
+                                start,
+                                target,
+                                method: 0,
+                            }),
+                        }
+                    })
+                    .collect();
+                let replies = client
+                    .stream_min_moves(with_affinity(stream::iter(queries), &puzzle.sides, first))
+                    .await?;
+                let answer = |reply: proto::StreamMinMovesResponse| match reply.result {
+                    Some(Reply::Answer(answer)) => Ok(answer.moves),
+                    Some(Reply::Error(error)) => {
+                        Err(puzzle.failure(Status::new(error.code.into(), error.message)))
+                    }
+                    None => Err(Failure::no_answer("the server sent an empty reply")),
+                };
+                replies.into_inner().map_ok(answer).try_collect().await?
+            }
+            Err(status) => return Err(status.into()),
+        };
+        if answers.len() != self.rows.len() {
+            return Err(Failure::no_answer("the server sent the wrong number of answers"));
+        }
+        Ok(self.rows.into_iter().zip(answers).collect())
+    }
+}

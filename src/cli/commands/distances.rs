@@ -1,0 +1,203 @@
+//! `knight moves`, `knight path` and `knight field`.
+
+use std::io::Write;
+
+use clap::{Args, ValueEnum};
+use knight_solver::proto::{self, DistanceMethod};
+use serde_json::json;
+
+use super::short_name;
+use crate::cli::{
+    failure::{Exit, Result},
+    notation::{self, Point},
+    output::Output,
+    picture::{Picture, PictureArgs},
+    puzzle::PuzzleArgs,
+};
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  knight moves 6x6 1,1 4,5
+  knight moves 8 a1 h8 --piece camel
+  knight moves inf 0,0 -500,2000
+  knight moves --map maze.txt")]
+pub(crate) struct MovesArgs {
+    /// The board (8x8, 8x8x8, inf) and two squares (a1, or row and column as in 1,1)
+    #[arg(value_name = "BOARD START TARGET")]
+    words: Vec<String>,
+    /// How to find the answer [default: the fastest way]
+    #[arg(long, ignore_case = true)]
+    method: Option<Method>,
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Method {
+    Bfs = DistanceMethod::Bfs as isize,
+    Bidirectional = DistanceMethod::Bidirectional as isize,
+    Formula = DistanceMethod::Formula as isize,
+    IterativeDeepening = DistanceMethod::IterativeDeepening as isize,
+}
+
+impl MovesArgs {
+    pub(crate) async fn run(self) -> Result<Exit> {
+        let (puzzle, output) =
+            (self.puzzle.read(&self.words, 2, None)?.with_both_ends()?, Output::new());
+        let request = puzzle.request(proto::MinMovesRequest {
+            board: puzzle.board(),
+            start: puzzle.start(),
+            target: puzzle.target(),
+            piece: puzzle.piece(),
+            method: self.method.map_or(0, |method| method as i32),
+        });
+        let answer = self.puzzle.client.connect().await?.min_moves(request).await;
+        let answer = answer.map_err(|status| puzzle.failure(status))?.into_inner();
+        let method = short_name(answer.method().as_str_name());
+        output.answer(match self.puzzle.json {
+            true => json!({ "moves": answer.moves, "method": method, "cached": answer.cached }),
+            false => answer.moves.into(),
+        })?;
+        Ok(Exit::Answered)
+    }
+}
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Prints the number of moves (or -1), then the squares, then a grid if it is small.
+
+Examples:
+  knight path 8x8 a1 h8 --count
+  knight path --map maze.txt --svg path.svg")]
+pub(crate) struct PathArgs {
+    /// The board (8x8, 8x8x8, inf) and two squares (a1, or row and column as in 1,1)
+    #[arg(value_name = "BOARD START TARGET")]
+    words: Vec<String>,
+    /// Also count the shortest paths
+    #[arg(long)]
+    count: bool,
+    #[command(flatten)]
+    picture: PictureArgs,
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+}
+
+impl PathArgs {
+    pub(crate) async fn run(self) -> Result<Exit> {
+        let (puzzle, mut output) =
+            (self.puzzle.read(&self.words, 2, None)?.with_both_ends()?, Output::new());
+        let request = puzzle.request(proto::ShortestPathRequest {
+            board: puzzle.board(),
+            start: puzzle.start(),
+            target: puzzle.target(),
+            piece: puzzle.piece(),
+            count_paths: self.count,
+        });
+        let reply = self.puzzle.client.connect().await?.shortest_path(request).await;
+        let reply = reply.map_err(|status| puzzle.failure(status))?.into_inner();
+        let path: Vec<Point> = reply.path.iter().map(notation::point).collect();
+
+        let shown: Vec<_> = path.iter().chain(&puzzle.start).chain(&puzzle.target).collect();
+        let frame = Picture::frame_around(&puzzle, &shown);
+        let wanted = self.picture.wanted(&frame, self.puzzle.json)?;
+        let picture = wanted.any().then(|| Picture::of_route(&puzzle, frame, &path, 0, false));
+        picture.iter().try_for_each(|picture| self.picture.save(picture))?;
+        if self.puzzle.json {
+            let path: Vec<_> = path.iter().map(|square| puzzle.numbers.shifted(square)).collect();
+            let mut answer = json!({ "moves": reply.moves, "path": path });
+            if self.count {
+                answer["number_of_paths"] = reply.number_of_paths.into();
+            }
+            output.answer(answer)?;
+            return Ok(Exit::Answered);
+        }
+        writeln!(output, "{}", reply.moves)?;
+        if !path.is_empty() {
+            writeln!(output, "{}", puzzle.style.write_all(&path).join(" "))?;
+        }
+        if self.count {
+            let plural = if reply.number_of_paths == "1" { "" } else { "s" };
+            writeln!(output, "{} shortest path{plural}", reply.number_of_paths)?;
+        }
+        if let Some(picture) = picture.filter(|_| wanted.grid && !path.is_empty()) {
+            writeln!(output)?;
+            picture.print(&mut output)?;
+        }
+        output.flush()?;
+        Ok(Exit::Answered)
+    }
+}
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Prints a labelled grid if it is small. Otherwise each line has the numbers along the last axis,
+from row 1 on, with -1 for squares out of reach.
+
+Examples:
+  knight field 8x8 a1
+  knight field 60x60 30,30 --piece zebra --svg heat.svg
+  knight field 1000x1000 1,1 --summary")]
+pub(crate) struct FieldArgs {
+    /// The board (8x8, 8x8x8) and a square (a1, or row and column as in 1,1)
+    #[arg(value_name = "BOARD START")]
+    words: Vec<String>,
+    /// Print only each distance and the number of squares at it
+    #[arg(long, conflicts_with_all = ["svg", "grid"])]
+    summary: bool,
+    #[command(flatten)]
+    picture: PictureArgs,
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+}
+
+impl FieldArgs {
+    pub(crate) async fn run(self) -> Result<Exit> {
+        let (puzzle, mut output) =
+            (self.puzzle.read(&self.words, 1, None)?.with_start()?, Output::new());
+        let json = self.puzzle.json;
+        let request = puzzle.request(proto::DistanceFieldRequest {
+            board: puzzle.board(),
+            start: puzzle.start(),
+            piece: puzzle.piece(),
+            summary_only: self.summary,
+        });
+        let parts = self.puzzle.client.connect().await?.distance_field(request).await;
+        let mut parts = parts.map_err(|status| puzzle.failure(status))?.into_inner();
+        let frame = Picture::frame(&puzzle);
+        let wanted = self.picture.wanted(&frame, json || self.summary)?;
+        output.expect(frame.squares());
+
+        let line_len = puzzle.sides.last().map_or(1, |&side| side as usize);
+        let (mut kept, mut summary, mut written) = (Vec::new(), Vec::new(), 0);
+        if json {
+            write!(output, r#"{{"sides":{},"moves":["#, json!(puzzle.sides))?;
+        }
+        while let Some(part) = parts.message().await? {
+            summary.extend(part.squares_at_distance);
+            kept.extend(part.moves.iter().filter(|_| wanted.any()));
+            for moves in part.moves.iter().filter(|_| !wanted.grid) {
+                written += 1;
+                let (before, after) = match json {
+                    true => (if written > 1 { "," } else { "" }, ""),
+                    false => ("", if written % line_len == 0 { "\n" } else { " " }),
+                };
+                write!(output, "{before}{moves}{after}")?;
+            }
+            output.advance(part.moves.len());
+        }
+        if json {
+            writeln!(output, r#"],"squares_at_distance":{}}}"#, json!(summary))?;
+        } else if self.summary {
+            summary
+                .iter()
+                .enumerate()
+                .try_for_each(|(distance, squares)| writeln!(output, "{distance} {squares}"))?;
+        }
+        if wanted.any() {
+            self.picture.show(&Picture::of_field(&puzzle, frame, &kept), wanted, &mut output)?;
+        }
+        output.flush()?;
+        Ok(Exit::Answered)
+    }
+}

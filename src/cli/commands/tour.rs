@@ -1,0 +1,149 @@
+//! `knight tour`.
+
+use std::io::Write;
+
+use clap::{Args, ValueEnum};
+use knight_solver::proto::{self, TourMethod, TourVerdict};
+use serde_json::json;
+
+use super::short_name;
+use crate::cli::{
+    failure::{Exit, Failure, Result},
+    files::tour::Heading,
+    notation::Point,
+    output::Output,
+    picture::{Picture, PictureArgs},
+    puzzle::PuzzleArgs,
+};
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Prints a numbered grid if it is small, and otherwise one square a line. `knight verify` reads both.
+
+Examples:
+  knight tour 8x8 --from e4 --closed
+  knight tour 10x10 --piece camel --reachable-only --svg tour.svg
+  knight tour 1e9x1e9 --offset 500000000000000000 --limit 5")]
+pub(crate) struct TourArgs {
+    /// The board, as in 8x8 or 4x4x4
+    #[arg(value_name = "BOARD")]
+    words: Vec<String>,
+    /// The first square [default: any that works]
+    #[arg(long, value_name = "SQUARE")]
+    from: Option<String>,
+    /// End a move away from the first square
+    #[arg(long)]
+    closed: bool,
+    /// Tour only the squares that the piece can reach, such as the camel's one colour
+    #[arg(long)]
+    reachable_only: bool,
+    /// How to find the tour [default: whichever suits the board]
+    #[arg(long, ignore_case = true)]
+    method: Option<Method>,
+    /// Skip this many squares
+    #[arg(long, value_name = "N", conflicts_with = "grid")]
+    offset: Option<u64>,
+    /// Print at most this many squares
+    #[arg(long, value_name = "N", conflicts_with = "grid")]
+    limit: Option<u64>,
+    #[command(flatten)]
+    picture: PictureArgs,
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Method {
+    Warnsdorff = TourMethod::Warnsdorff as isize,
+    SquaresAndDiamonds = TourMethod::SquaresAndDiamonds as isize,
+    Vandermonde = TourMethod::Vandermonde as isize,
+    DivideAndConquer = TourMethod::DivideAndConquer as isize,
+    #[value(alias = "exact")]
+    ExactSearch = TourMethod::ExactSearch as isize,
+}
+
+impl TourArgs {
+    pub(crate) async fn run(self) -> Result<Exit> {
+        let (puzzle, mut output) =
+            (self.puzzle.read(&self.words, 1, self.from.as_deref())?, Output::new());
+        let (json, offset) = (self.puzzle.json, self.offset.unwrap_or(0));
+        let request = puzzle.request(proto::FindTourRequest {
+            board: puzzle.board(),
+            piece: puzzle.piece(),
+            start: puzzle.start(),
+            closed: self.closed,
+            reachable_only: self.reachable_only,
+            method: self.method.map_or(0, |method| method as i32),
+            offset,
+            limit: self.limit,
+        });
+        let parts = self.puzzle.client.connect().await?.find_tour(request).await;
+        let mut parts = parts.map_err(|status| puzzle.failure(status))?.into_inner();
+        let first = parts
+            .message()
+            .await?
+            .ok_or_else(|| Failure::no_answer("the server sent no verdict"))?;
+        let verdict = short_name(first.verdict().as_str_name());
+        if first.verdict() != TourVerdict::Found {
+            let (exit, words) = match first.verdict() {
+                TourVerdict::Impossible => (Exit::NoTour, "no tour"),
+                _ => (Exit::NoAnswer, "undecided"),
+            };
+            let reason = puzzle.style.translate(&first.reason);
+            output.answer(if json {
+                json!({ "verdict": verdict, "reason": reason }).to_string()
+            } else {
+                format!("{words}: {reason}")
+            })?;
+            return Ok(exit);
+        }
+
+        let is_whole = self.offset.is_none() && self.limit.is_none();
+        let frame = Picture::frame(&puzzle);
+        let wanted = self.picture.wanted(&frame, json || !is_whole)?;
+        let heading = Heading::of(&puzzle, self.reachable_only);
+        if json {
+            let mut fields = json!({ "verdict": verdict, "method": short_name(first.method().as_str_name()), "length": first.length });
+            heading.add_to(&mut fields);
+            let fields = fields.to_string();
+            write!(output, r#"{},"squares":["#, &fields[..fields.len() - 1])?;
+        } else if is_whole {
+            heading.print(&mut output, !wanted.grid)?;
+        }
+        output.expect(first.length.saturating_sub(offset).min(self.limit.unwrap_or(u64::MAX)));
+
+        let (mut kept, mut separator, mut next) = (Vec::<Point>::new(), "", Some(first));
+        while let Some(part) = next {
+            let squares = part.squares.chunks_exact(puzzle.sides.len());
+            output.advance(squares.len());
+            kept.extend(squares.clone().filter(|_| wanted.any()).map(Point::from));
+            for square in squares.filter(|_| !wanted.grid) {
+                match json {
+                    true => write!(
+                        output,
+                        "{}[{}]",
+                        std::mem::replace(&mut separator, ","),
+                        puzzle.numbers.write(square)
+                    )?,
+                    false => writeln!(output, "{}", puzzle.style.write(square))?,
+                }
+            }
+            next = parts.message().await?;
+        }
+        if json {
+            writeln!(output, "]}}")?;
+        }
+        if wanted.any() {
+            let picture = Picture::of_route(
+                &puzzle,
+                frame,
+                &kept,
+                offset.saturating_add(1),
+                self.closed && is_whole,
+            );
+            self.picture.show(&picture, wanted, &mut output)?;
+        }
+        output.flush()?;
+        Ok(Exit::Answered)
+    }
+}

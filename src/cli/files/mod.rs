@@ -1,0 +1,130 @@
+//! The files that users bring: queries, tours and maps.
+
+mod columns;
+mod grid;
+pub(crate) mod map;
+pub(crate) mod queries;
+pub(crate) mod tour;
+
+use std::{
+    collections::VecDeque,
+    fs::File,
+    io::{self, BufRead, BufReader, Read},
+    path::Path,
+};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::{
+    failure::{Failure, Result},
+    output::Output,
+};
+
+/// A text file's lines, in UTF-8 or, with a byte-order mark, UTF-16, and with any line ends.
+pub(crate) struct Lines {
+    reader: Box<dyn BufRead + Send>,
+    /// Lines to give again before reading on.
+    unread: VecDeque<Line>,
+    count: usize,
+    is_after_return: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Line {
+    pub(crate) number: usize,
+    pub(crate) text: String,
+}
+
+impl Line {
+    fn fault(&self, cause: impl std::fmt::Display) -> Failure {
+        Failure::bad_input(format!("line {}: {cause}", self.number))
+    }
+
+    /// Nothing but separators, as a spreadsheet saves an empty row.
+    fn is_blank(&self) -> bool {
+        self.text.chars().all(|letter| letter.is_whitespace() || ",;|\"".contains(letter))
+    }
+
+    /// The separator that a spreadsheet's `sep=;` line names.
+    fn named_separator(&self) -> Option<char> {
+        self.text.trim_matches('"').strip_prefix("sep=")?.chars().next()
+    }
+}
+
+impl Lines {
+    /// `-` is standard input. With `output`, a file's progress shows on its bar.
+    pub(crate) fn open(path: &Path, output: Option<&Output>) -> Result<Self> {
+        if path == Path::new("-") {
+            return Ok(Self::new(io::stdin()));
+        }
+        let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
+        Ok(match (opened.map_err(|error| Failure::unreadable(path, &error))?, output) {
+            ((about, _), _) if about.is_dir() => {
+                return Err(Failure::unreadable(path, &io::ErrorKind::IsADirectory.into()));
+            }
+            ((about, file), Some(output)) if about.is_file() => {
+                Self::new(output.expect(about.len()).wrap_read(file))
+            }
+            ((_, file), _) => Self::new(file),
+        })
+    }
+
+    pub(crate) fn new(bytes: impl Read + Send + 'static) -> Self {
+        let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
+        Self {
+            reader: Box::new(BufReader::with_capacity(1 << 16, text)),
+            unread: VecDeque::new(),
+            count: 0,
+            is_after_return: false,
+        }
+    }
+
+    /// The next line that is not blank.
+    fn next(&mut self) -> Result<Option<Line>> {
+        loop {
+            match self.next_even_if_blank()? {
+                Some(line) if line.is_blank() => {}
+                line => return Ok(line),
+            }
+        }
+    }
+
+    fn next_even_if_blank(&mut self) -> Result<Option<Line>> {
+        if let Some(line) = self.unread.pop_front() {
+            return Ok(Some(line));
+        }
+        let (mut bytes, number) = (Vec::new(), self.count + 1);
+        loop {
+            let buffer = self.reader.fill_buf().map_err(|error| {
+                Failure::bad_input(format!("can't read line {number}: {error}"))
+            })?;
+            if std::mem::take(&mut self.is_after_return) && buffer.first() == Some(&b'\n') {
+                self.reader.consume(1);
+                continue;
+            }
+            if buffer.is_empty() && bytes.is_empty() {
+                return Ok(None);
+            }
+            let end = buffer.iter().position(|byte| b"\r\n\0".contains(byte));
+            let (len, ending) = (end.unwrap_or(buffer.len()), end.map(|end| buffer[end]));
+            bytes.extend_from_slice(&buffer[..len]);
+            self.reader.consume(len + usize::from(end.is_some()));
+            if ending == Some(0) {
+                return Err(Failure::bad_input(format!(
+                    "line {number} is not text; save the file as CSV or plain text, in UTF-8"
+                )));
+            }
+            if end.is_some() || len == 0 {
+                (self.count, self.is_after_return) = (number, ending == Some(b'\r'));
+                return Ok(Some(Line {
+                    number,
+                    text: String::from_utf8_lossy(&bytes).into_owned(),
+                }));
+            }
+        }
+    }
+
+    fn unread(&mut self, lines: impl IntoIterator<Item = Line, IntoIter: DoubleEndedIterator>) {
+        lines.into_iter().rev().for_each(|line| self.unread.push_front(line));
+    }
+}

@@ -1,0 +1,51 @@
+//! The parsers never panic, and what is printed reads back.
+
+use std::io::Cursor;
+
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
+
+use super::{
+    files::{Lines, map::Map, queries, tour::TourFile},
+    notation::{self, Style, TypedSquare},
+};
+
+/// Text made of the pieces that the parsers look for.
+fn plausible_text() -> impl Strategy<Value = String> {
+    let pieces: Vec<_> = "0~1~2~8~-~-1~9223372036854775807~1e18~10^99~.~.0~,~;~\t~ ~ ~\n~\n~\r~\"~(~)~[~]~{~}~:~x~×~by~inf~a~b~e4~zzzzzzzzzzzzzzzz1~#~*~S~T~+~knight~│~layer ~sep=~é~\u{feff}~# board=~board,start,target\n~rows cols start_row start_col target_row target_col\n~{\"board\":~\"squares\":".split('~').collect();
+    prop_oneof![9 => prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat()), 1 => any::<Vec<char>>().prop_map(String::from_iter)]
+}
+
+#[test]
+fn the_commands_are_well_formed() {
+    <super::Cli as clap::CommandFactory>::command().debug_assert();
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 20_000, rng_seed: RngSeed::Fixed(1759), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn no_text_makes_a_parser_panic(text in plausible_text(), board in prop::option::of(prop::sample::select(vec![vec![], vec![2, 3], vec![0, 0], vec![2, 2, 2]]))) {
+        _ = (notation::board(&text), notation::piece(&text), TypedSquare::parse_list(&text), Style::Chess.translate(&text));
+        _ = TypedSquare::parse(&text).map(|square| square.on_board("start", &[8, 8], Style::Numbers { first: 0 }));
+        let lines = || Lines::new(Cursor::new(text.clone()));
+        _ = Map::parse(lines()).map(|map| map.laid_out(true));
+        _ = TourFile::read(lines(), board.clone()).map(|file| file.for_each_square(|_| true));
+        let mut rows = 0;
+        _ = queries::read(lines(), board, false, |_| { rows += 1; true });
+        prop_assert!(rows <= text.split(['\n', '\r']).count());
+    }
+
+    #[test]
+    fn squares_boards_and_pieces_read_back(square in prop::collection::vec(1..=1_000_000_000_000_000_000_i64, 2..=8), shift in 0..60_u32, legs in prop::collection::vec((0..9_u32, 1..9_u32), 1..4)) {
+        let square: Vec<_> = square.iter().map(|at: &i64| (at >> shift) + 1).collect();
+        for style in [Style::Chess, Style::Numbers { first: 0 }, Style::Numbers { first: 1 }] {
+            prop_assert_eq!(&TypedSquare::parse(&style.write(&square)).unwrap().coordinates(style), &square);
+        }
+        prop_assert_eq!(notation::board(&notation::board_text(&square)), Ok(square));
+        let piece = knight_solver::proto::Piece { leaps: legs.into_iter().map(|(a, b)| knight_solver::proto::Leap { a, b }).collect() };
+        prop_assert_eq!(notation::piece(&notation::piece_text(&piece)), Ok(piece));
+    }
+}

@@ -1,0 +1,124 @@
+//! TLS, mutual TLS and the bearer token, through the real binary at both ends.
+
+use std::path::Path;
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use tonic::Code;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+use crate::{binary::*, harness::*};
+
+struct Authority(CertifiedIssuer<'static, KeyPair>);
+
+impl Authority {
+    /// Returns its certificate's file too.
+    fn new(folder: &Path, name: &str) -> (Self, String) {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.distinguished_name.push(rcgen::DnType::CommonName, name);
+        let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+        let path = file(folder, name, issuer.pem());
+        (Self(issuer), path)
+    }
+
+    /// Writes a certificate for loopback and its key, and returns the flags that name them.
+    fn issue(&self, folder: &Path, flag: &str) -> String {
+        let key = KeyPair::generate().unwrap();
+        let certificate =
+            CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &self.0).unwrap();
+        let certificate = file(folder, &format!("{flag}.pem"), certificate.pem());
+        format!(
+            "--{flag}-cert {certificate} --{flag}-key {}",
+            file(folder, &format!("{flag}.key"), key.serialize_pem())
+        )
+    }
+}
+
+fn ask(daemon: &Daemon, scheme: &str, flags: &str) -> String {
+    format!("moves 6x6 1,1 4,5 --server {scheme}://{} {flags}", daemon.address)
+}
+
+#[tokio::test]
+async fn certificates_follow_their_files_and_a_bad_one_keeps_the_old() {
+    let folder = tempfile::tempdir().unwrap();
+    let [(old, old_file), (new, new_file)] =
+        ["old", "new"].map(|name| Authority::new(folder.path(), name));
+    let daemon = Daemon::start(&old.issue(folder.path(), "tls"), &[]).await;
+    let trusting = |authority: &str| ask(&daemon, "https", &format!("--ca-cert {authority}"));
+    assert_prints(&trusting(&old_file), "3").await;
+    assert_refuses(&trusting(&new_file), 3, "certificate").await;
+    assert_refuses(&ask(&daemon, "http", ""), 3, "").await;
+
+    file(&folder, "tls.pem", "half a certificate");
+    daemon.until_logged("kept the old certificates").await;
+    assert!(daemon.log().contains("tls.pem: it is not a PEM certificate"));
+    assert_prints(&trusting(&old_file), "3").await;
+
+    new.issue(folder.path(), "tls");
+    daemon.until_logged("reloaded the certificates").await;
+    assert_prints(&trusting(&new_file), "3").await;
+    assert_refuses(&trusting(&old_file), 3, "certificate").await;
+}
+
+#[tokio::test]
+async fn mutual_tls_lets_in_only_its_own_clients() {
+    let folder = tempfile::tempdir().unwrap();
+    let [(own, own_file), (other, _)] =
+        ["own", "other"].map(|name| Authority::new(folder.path(), name));
+    let daemon = Daemon::start(
+        &format!("{} --tls-client-ca {own_file}", own.issue(folder.path(), "tls")),
+        &[],
+    )
+    .await;
+    let showing =
+        |identity: &str| ask(&daemon, "https", &format!("--ca-cert {own_file} {identity}"));
+    assert_prints(&showing(&own.issue(folder.path(), "client")), "3").await;
+    assert_refuses(&showing(&other.issue(folder.path(), "client")), 3, "").await;
+    assert_refuses(&showing(""), 3, "").await;
+}
+
+#[tokio::test]
+async fn the_token_guards_every_solver_route_on_every_protocol() {
+    let folder = tempfile::tempdir().unwrap();
+    let (token, wrong) =
+        (file(&folder, "token", "open-sesame\n"), file(&folder, "wrong", "open-sesam"));
+    let daemon = Daemon::start(&format!("--token-file {token} --log trace"), &[]).await;
+    assert_prints(&ask(&daemon, "http", &format!("--token-file {token}")), "3").await;
+    assert_refuses(
+        &ask(&daemon, "http", &format!("--token-file {wrong}")),
+        3,
+        "the token is wrong",
+    )
+    .await;
+    HealthClient::new(channel(daemon.address)).check(HealthCheckRequest::default()).await.unwrap();
+
+    let (client, _connection) = Bare::connect(daemon.address).await;
+    let descriptors =
+        prost_reflect::DescriptorPool::decode(knight_solver::proto::FILE_DESCRIPTOR_SET).unwrap();
+    for method in descriptors.services().next().unwrap().methods() {
+        client
+            .call(method.name(), &[], &())
+            .await
+            .assert_ends(Code::Unauthenticated, "wants a token")
+            .await;
+        let post = async |content_type| {
+            http(
+                daemon.address,
+                &format!("POST /knight.v1.KnightSolver/{}", method.name()),
+                &[("content-type", content_type)],
+                "",
+            )
+            .await
+        };
+        assert_eq!(post("application/grpc-web").await.headers()["grpc-status"], "16");
+        let is_stream = method.is_client_streaming() || method.is_server_streaming();
+        let reply =
+            post(if is_stream { "application/connect+json" } else { "application/json" }).await;
+        assert!(String::from_utf8_lossy(reply.body()).contains(r#""code":"unauthenticated""#));
+    }
+
+    file(&folder, "token", "open-sesam");
+    daemon.until_logged("reloaded the token").await;
+    assert_prints(&ask(&daemon, "http", &format!("--token-file {wrong}")), "3").await;
+    assert!(!daemon.log().contains("open-sesam"));
+}

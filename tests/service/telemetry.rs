@@ -1,0 +1,145 @@
+//! Logs, metrics and exported spans.
+
+use std::{convert::Infallible, sync::Arc};
+
+use http_body_util::{BodyExt, Empty};
+use parking_lot::Mutex;
+use tokio::net::TcpListener;
+use tonic::Code;
+
+use crate::{binary::*, harness::*, oracle::Puzzle};
+
+const TRACE_ID: u128 = 0x4bf9_2f35_77b3_4da6_a3ce_929d_0e0e_4736;
+const PARENT_ID: u64 = 0x00f0_67aa_0ba9_02b7;
+
+async fn traced_call(daemon: &Daemon) {
+    let mut request = tonic::Request::new(query(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]));
+    request
+        .metadata_mut()
+        .insert("traceparent", format!("00-{TRACE_ID:032x}-{PARENT_ID:016x}-01").parse().unwrap());
+    daemon.client().min_moves(request).await.unwrap();
+}
+
+#[tokio::test]
+async fn metrics_count_calls_under_labels_that_clients_can_not_add_to() {
+    let server = Server::start().await;
+    let (client, _connection) = Bare::connect(server.address).await;
+    for target in [[8, 8], [4, 4], [9, 9]] {
+        client
+            .call("MinMoves", &[], &query(&Puzzle::knight(&[8, 8]), &[1, 1], &target))
+            .await
+            .status()
+            .await
+            .unwrap();
+        client
+            .call(&format!("Invented{}", target[0]), &[], &())
+            .await
+            .assert_ends(Code::Unimplemented, "no such method")
+            .await;
+    }
+    let method = r#"grpc_method="knight.v1.KnightSolver/MinMoves""#;
+    let expected = [
+        (format!("grpc_server_call_started_total{{{method}}}"), 3.0),
+        (format!(r#"grpc_server_call_duration_seconds_count{{{method},grpc_status="OK"}}"#), 2.0),
+        (
+            format!(
+                r#"grpc_server_call_duration_seconds_count{{{method},grpc_status="INVALID_ARGUMENT"}}"#
+            ),
+            1.0,
+        ),
+        (
+            format!(
+                r#"grpc_server_call_sent_total_compressed_message_size_bytes_sum{{{method},grpc_status="OK"}}"#
+            ),
+            20.0,
+        ),
+        (r#"grpc_server_call_started_total{grpc_method="other"}"#.into(), 3.0),
+        ("knight_cache_hits_total".into(), 1.0),
+        ("knight_cache_entries".into(), 1.0),
+    ];
+    for (series, value) in expected {
+        until_metric(server.address, &series, value).await;
+    }
+    let page =
+        String::from_utf8(http(server.address, "GET /metrics", &[], "").await.into_body().into())
+            .unwrap();
+    assert!(!page.contains("Invented"));
+    for name in page.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()) {
+        assert!(
+            include_str!("../../docs/operations.md").contains(name),
+            "{name} is not in the manual"
+        );
+    }
+}
+
+#[tokio::test]
+async fn logs_are_quiet_by_default_and_have_a_line_a_call_on_request() {
+    let quiet = Daemon::start("", &[]).await;
+    traced_call(&quiet).await;
+    quiet.client().min_moves(bare_query(&[0, 0], &[0, 0])).await.unwrap_err();
+
+    let chatty = Daemon::start("--log-format json --log info,knight_solver=debug", &[]).await;
+    traced_call(&chatty).await;
+    chatty.until_logged("call ended").await;
+    let lines: Vec<serde_json::Value> =
+        chatty.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let ended = lines.iter().find(|line| line["message"] == "call ended").unwrap();
+    assert_eq!(
+        [&ended["status"], &ended["span"]["otel.name"]],
+        ["OK", "knight.v1.KnightSolver/MinMoves"]
+    );
+    assert_eq!(ended["span"]["trace_id"], format!("{TRACE_ID:032x}"));
+    assert_eq!(quiet.log().lines().count(), 1, "{}", quiet.log());
+}
+
+/// Takes OTLP over HTTP or gRPC, and keeps the bytes. Returns its URL too.
+async fn collector() -> (String, Arc<Mutex<Vec<u8>>>) {
+    let (listener, received) =
+        (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::<Mutex<Vec<u8>>>::default());
+    let (url, kept) = (format!("http://{}", listener.local_addr().unwrap()), Arc::clone(&received));
+    let service =
+        hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
+            let kept = Arc::clone(&kept);
+            async move {
+                let body = request.into_body().collect().await.unwrap().to_bytes();
+                kept.lock().extend(body);
+                Ok::<_, Infallible>(http::Response::new(Empty::<bytes::Bytes>::new()))
+            }
+        });
+    tokio::spawn(async move {
+        while let Ok((socket, _)) = listener.accept().await {
+            let builder =
+                hyper_util::server::conn::auto::Builder::new(hyper_util::rt::TokioExecutor::new());
+            tokio::spawn(
+                builder
+                    .serve_connection(hyper_util::rt::TokioIo::new(socket), service.clone())
+                    .into_owned(),
+            );
+        }
+    });
+    (url, received)
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn spans_continue_the_callers_trace_and_go_out_only_when_asked() {
+    let settings = [
+        (("OTEL_EXPORTER_OTLP_PROTOCOL", "http/protobuf"), true),
+        (("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"), true),
+        (("OTEL_TRACES_EXPORTER", "none"), false),
+        (("OTEL_SDK_DISABLED", "true"), false),
+    ];
+    for (setting, exports) in settings {
+        let (url, received) = collector().await;
+        let mut daemon = Daemon::start("", &[("OTEL_EXPORTER_OTLP_ENDPOINT", &url), setting]).await;
+        traced_call(&daemon).await;
+        daemon.signal(rustix::process::Signal::TERM);
+        assert_eq!(daemon.exit_status().await, Some(0));
+        let count = |part: &[u8]| {
+            received.lock().windows(part.len()).filter(|window| *window == part).count()
+        };
+        let parts: [&[u8]; 3] =
+            [&TRACE_ID.to_be_bytes(), &PARENT_ID.to_be_bytes(), b"knight.v1.KnightSolver/MinMoves"];
+        assert_eq!(parts.map(count), [usize::from(exports); 3], "{setting:?}: {}", daemon.log());
+    }
+}

@@ -25,3 +25,12 @@ from_conda_forge() {
     fi
     PATH="$PATH:$prefix/bin"
 }
+
+# from_debian PROGRAM [PACKAGE...]
+from_debian() {
+    if ! command -v "$1" >/dev/null && command -v apt-get >/dev/null && [[ $EUID == 0 ]]; then
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+    fi
+    need "$1"
+}

@@ -1,7 +1,7 @@
 //! What one computation may spend.
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -20,12 +20,14 @@ const STEPS_PER_CHECK: usize = 1 << 14;
 /// A computation's time limit, cancellation and memory allowance.
 ///
 /// A caller's deadline arrives as cancellation: its future is dropped when the deadline passes.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Budget {
     started: Instant,
     time_limit: Duration,
     cancelled: Arc<AtomicBool>,
     account: Arc<Account>,
+    /// Borrowed ahead of need.
+    spare: RefCell<Reservation>,
     memory_patience: Duration,
     unchecked_steps: Cell<usize>,
 }
@@ -38,7 +40,8 @@ impl Budget {
         memory_patience: Duration,
     ) -> Self {
         let (started, unchecked_steps) = (Instant::now(), Cell::new(0));
-        Self { started, time_limit, cancelled, account, memory_patience, unchecked_steps }
+        let spare = RefCell::new(account.empty_reservation());
+        Self { started, time_limit, cancelled, account, spare, memory_patience, unchecked_steps }
     }
 
     #[cfg(test)]
@@ -68,7 +71,15 @@ impl Budget {
     }
 
     pub(crate) fn could_hold(&self, bytes: usize) -> bool {
-        self.account.could_hold(bytes)
+        bytes <= self.account.room() + self.spare.borrow().bytes()
+    }
+
+    /// Borrows at once about all that will be needed, so that queries take turns instead of each
+    /// getting a part of it.
+    pub(crate) fn expect(&self, bytes: usize) -> Result<()> {
+        self.spare.borrow_mut().shrink_to(0);
+        self.spare.replace(self.reserve(bytes.min(self.account.room()))?);
+        Ok(())
     }
 
     /// Borrows memory, to be allocated after this returns.
@@ -80,11 +91,18 @@ impl Budget {
 
     /// Grows a reservation to at least `bytes`, waiting a bounded time for other work to end.
     pub(crate) fn grow(&self, reservation: &mut Reservation, bytes: usize) -> Result<()> {
-        let mut waited = Duration::ZERO;
+        reservation.draw_from(&mut self.spare.borrow_mut(), bytes);
+        if reservation.try_grow_to(bytes, Duration::ZERO)? {
+            return Ok(());
+        }
+        let holds_some = self.account.held() > 0;
+        let _leave = holds_some
+            .then(|| self.account.hold_and_wait().ok_or_else(out_of_memory))
+            .transpose()?;
+        let began = Instant::now();
         while !reservation.try_grow_to(bytes, RECHECK)? {
             self.check()?;
-            waited += RECHECK;
-            if waited >= self.memory_patience {
+            if began.elapsed() >= self.memory_patience {
                 return Err(out_of_memory());
             }
         }

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::error::{Error, ErrorKind, Result, byte_size};
 
@@ -18,11 +18,19 @@ pub(crate) struct MemoryPool {
     capacity: usize,
     used: Mutex<usize>,
     freed: Condvar,
+    /// Taken by a query that waits for more while it holds some. Two of them could wait for each
+    /// other, so a second one gives up at once, which frees what it holds.
+    hold_and_wait: Mutex<()>,
 }
 
 impl MemoryPool {
     pub(crate) fn new(capacity: usize) -> Arc<Self> {
-        Arc::new(Self { capacity, used: Mutex::new(0), freed: Condvar::new() })
+        Arc::new(Self {
+            capacity,
+            used: Mutex::new(0),
+            freed: Condvar::new(),
+            hold_and_wait: Mutex::new(()),
+        })
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -77,9 +85,18 @@ impl Account {
         Reservation { account: Arc::clone(self), bytes: 0 }
     }
 
-    /// Whether `bytes` more would fit if this query had the pool to itself.
-    pub(crate) fn could_hold(&self, bytes: usize) -> bool {
-        self.held.load(Relaxed).saturating_add(bytes) <= self.pool.capacity
+    pub(crate) fn held(&self) -> usize {
+        self.held.load(Relaxed)
+    }
+
+    /// How much more would fit if this query had the pool to itself.
+    pub(crate) fn room(&self) -> usize {
+        self.pool.capacity.saturating_sub(self.held())
+    }
+
+    /// Leave to wait while holding memory, unless another query has it.
+    pub(crate) fn hold_and_wait(&self) -> Option<MutexGuard<'_, ()>> {
+        self.pool.hold_and_wait.try_lock()
     }
 }
 
@@ -103,7 +120,7 @@ impl Reservation {
         if more == 0 {
             return Ok(true);
         }
-        if !self.account.could_hold(more) {
+        if more > self.account.room() {
             let needed = byte_size(held.load(Relaxed).saturating_add(more));
             let limit = format!("{} (--work-memory)", byte_size(pool.capacity));
             return Err(Error::limit(format!("the query needs over {needed} of memory"), limit));
@@ -119,6 +136,12 @@ impl Reservation {
         held.fetch_add(more, Relaxed);
         self.bytes = bytes;
         Ok(true)
+    }
+
+    /// Grows towards `bytes` at the expense of another reservation of the same query.
+    pub(crate) fn draw_from(&mut self, other: &mut Self, bytes: usize) {
+        let drawn = bytes.saturating_sub(self.bytes).min(other.bytes);
+        (self.bytes, other.bytes) = (self.bytes + drawn, other.bytes - drawn);
     }
 
     pub(crate) fn shrink_to(&mut self, bytes: usize) {

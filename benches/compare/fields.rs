@@ -4,15 +4,18 @@ use knight_solver::{DistanceMethod, Solver, SolverOptions};
 use tokio::runtime::Runtime;
 
 use crate::{
-    boards::Maze,
-    report::{Report, medians, timed},
-    textbook,
+    common::{boards::Maze, textbook},
+    report::{Aim, Report, medians, timed},
 };
 
-pub(crate) fn run(report: &Report, runtime: &Runtime) {
+pub(crate) fn without_cache() -> Solver {
     let mut options = SolverOptions::default();
     options.cache_bytes = 0;
-    let bench = Bench { report, runtime, solver: Solver::new(options) };
+    Solver::new(options)
+}
+
+pub(crate) fn run(report: &Report, runtime: &Runtime) {
+    let bench = Bench { report, runtime, solver: without_cache() };
     let search = Some(DistanceMethod::Bfs);
     for side in [1000, 4000] {
         bench.row(&format!("{side}², 20% blocked"), search, 12.0, || Maze::random([side; 2], 20));
@@ -60,6 +63,6 @@ impl Bench<'_> {
         let notes = format!("{} B a square, {reached}% reached", field.bytes() / field.squares());
         drop((field, expected));
         let times = medians([&mut || timed(ours), &mut || timed(|| textbook::field(&maze))]);
-        self.report.speed_up(&work, times, aim, notes);
+        self.report.speed_up(&work, times, Aim::AtLeast(aim), notes);
     }
 }

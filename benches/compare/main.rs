@@ -1,12 +1,28 @@
-//! Measures the solver beside its baselines. `cargo bench -- WORD` runs the rows that mention WORD.
+//! Measures the solver beside its baselines. `cargo bench --bench compare -- WORD` runs the rows
+//! that mention WORD.
 
-mod boards;
+#[path = "../common/mod.rs"]
+mod common;
+mod constant;
 mod fields;
+mod growth;
+mod peers;
 mod report;
-mod textbook;
+mod tours;
+mod walks;
+mod wire;
+
+/// As in the `knight` binary, and for the baselines too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
-    let report = report::Report::from_args();
     let runtime = tokio::runtime::Runtime::new().expect("a runtime starts");
-    fields::run(&report, &runtime);
+    if std::env::args().any(|argument| argument == constant::FLAG) {
+        return runtime.block_on(constant::serve());
+    }
+    let report = report::Report::from_args();
+    for run in [fields::run, wire::run, tours::run, walks::run, peers::run, growth::run] {
+        run(&report, &runtime);
+    }
 }

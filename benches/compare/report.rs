@@ -6,9 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use crate::common::time;
+
 /// Rounds go on until both of these are reached.
-const FEWEST_ROUNDS: usize = 5;
-const LEAST_TIME: Duration = Duration::from_secs(1);
+const FEWEST_ROUNDS: usize = 7;
+const LEAST_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) struct Report {
     words: Vec<String>,
@@ -30,25 +32,66 @@ impl Report {
         &self,
         work: &str,
         [ours, baseline]: [Duration; 2],
-        aim: f64,
+        aim: Aim,
         notes: impl Display,
     ) {
-        let ratio = baseline.div_duration_f64(ours);
-        let verdict = if ratio < aim { " **short**" } else { "" };
+        self.row(
+            work,
+            [time(ours), time(baseline)],
+            Some(baseline.div_duration_f64(ours)),
+            aim,
+            notes,
+        );
+    }
+
+    /// A row whose ratio says how many times longer the first takes.
+    pub(crate) fn slow_down(
+        &self,
+        work: &str,
+        [ours, baseline]: [Duration; 2],
+        aim: Aim,
+        notes: impl Display,
+    ) {
+        self.row(
+            work,
+            [time(ours), time(baseline)],
+            Some(ours.div_duration_f64(baseline)),
+            aim,
+            notes,
+        );
+    }
+
+    pub(crate) fn figure(&self, work: &str, figure: String, notes: impl Display) {
+        self.row(work, [figure, String::new()], None, Aim::None, notes);
+    }
+
+    fn row(
+        &self,
+        work: &str,
+        [ours, baseline]: [String; 2],
+        ratio: Option<f64>,
+        aim: Aim,
+        notes: impl Display,
+    ) {
+        let (aim, is_short) = match aim {
+            Aim::AtLeast(aim) => (format!("≥ {aim}"), ratio < Some(aim)),
+            Aim::AtMost(aim) => (format!("≤ {aim}"), ratio > Some(aim)),
+            Aim::None => (String::new(), false),
+        };
+        let ratio = ratio
+            .map(|ratio| format!("{ratio:.*}", if ratio < 10.0 { 2 } else { 1 }))
+            .unwrap_or_default();
         println!(
-            "| {work} | {} | {} | {ratio:.2}{verdict} | ≥ {aim} | {notes} |",
-            time(ours),
-            time(baseline)
+            "| {work} | {ours} | {baseline} | {ratio}{} | {aim} | {notes} |",
+            if is_short { " **short**" } else { "" }
         );
     }
 }
 
-pub(crate) fn time(time: Duration) -> String {
-    match time.as_secs_f64() {
-        seconds @ 1.0.. => format!("{seconds:.2} s"),
-        seconds @ 1e-3.. => format!("{:.2} ms", seconds * 1e3),
-        seconds => format!("{:.1} µs", seconds * 1e6),
-    }
+pub(crate) enum Aim {
+    AtLeast(f64),
+    AtMost(f64),
+    None,
 }
 
 /// How long `work` takes, freeing its result included.

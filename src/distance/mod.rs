@@ -25,6 +25,9 @@ use crate::{budget::Budget, error::Result, graph::Graph, memory::Held, square::S
 /// Up to this many squares, setting up tiles costs more than the whole search.
 const TOO_SMALL_FOR_TILES: usize = 256;
 
+/// What either kernel needs on all but the longest boards.
+const SEARCH_BYTES_PER_SQUARE: usize = 5;
+
 /// Breadth-first search of the whole board, by the kernel that suits it.
 pub(crate) fn search_array(
     graph: &Graph,
@@ -32,6 +35,7 @@ pub(crate) fn search_array(
     budget: &Budget,
 ) -> Result<Held<DistanceArray>> {
     let squares = graph.board().array_len("a distance array")?;
+    budget.expect(squares * SEARCH_BYTES_PER_SQUARE)?;
     if squares > TOO_SMALL_FOR_TILES {
         let (level, persistence) = (fearless_simd::Level::new(), tiles::Persistence::WhileFaster);
         if let Some(array) = tiles::search(level, graph, start, persistence, budget)? {

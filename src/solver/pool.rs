@@ -100,8 +100,8 @@ impl Pool {
         let (reply, mut result) = oneshot::channel();
         let span = tracing::Span::current();
         let work = Box::new(move |shared: &Shared| {
-            let budget = Budget::new(max_query_time, cancelled, account, queue_timeout);
-            let outcome = span.in_scope(|| contain_panic(|| work(&budget)));
+            let budget = || Budget::new(max_query_time, cancelled, account, queue_timeout);
+            let outcome = span.in_scope(|| contain_panic(|| work(&budget())));
             // Before the reply, so that the caller's next job finds the thread free.
             shared.state.lock().running -= 1;
             _ = reply.send(outcome);

@@ -1,6 +1,6 @@
 //! Logs, metrics and exported spans.
 
-use std::{convert::Infallible, sync::Arc};
+use std::sync::Arc;
 
 use http_body_util::{BodyExt, Empty};
 use parking_lot::Mutex;
@@ -103,7 +103,9 @@ async fn collector() -> (String, Arc<Mutex<Vec<u8>>>) {
             async move {
                 let body = request.into_body().collect().await.unwrap().to_bytes();
                 kept.lock().extend(body);
-                Ok::<_, Infallible>(http::Response::new(Empty::<bytes::Bytes>::new()))
+                http::Response::builder()
+                    .header("grpc-status", "0")
+                    .body(Empty::<bytes::Bytes>::new())
             }
         });
     tokio::spawn(async move {

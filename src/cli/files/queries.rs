@@ -44,7 +44,7 @@ pub(crate) fn read(
 ) -> Result<()> {
     let board = board.map(Arc::new);
     let columns = |names| Columns::new(names, board.as_ref(), has_piece_flag);
-    let (mut above, mut separators) = (Vec::new(), SEPARATORS.to_vec());
+    let (mut above, mut separators, mut bad_header) = (Vec::new(), SEPARATORS.to_vec(), None);
     while above.len() < MOST_LINES
         && let Some(line) = lines.next()?
     {
@@ -60,20 +60,21 @@ pub(crate) fn read(
             .iter()
             .rev()
             .map(|&separator| (Splitter::new(separator).fields(&line.text), separator));
-        // A title may well mention a start and a board, but is not made of such words.
-        let is_header = |(names, separator): &(Vec<String>, char)| {
-            Columns::known(names)
-                >= if *separator == ' ' { 2.max(names.len().div_ceil(2)) } else { 2 }
+        // A title may well mention a start and a board, but is not mostly made of such words.
+        let is_header = |(names, separator): &(Vec<String>, char)| match Columns::known(names) {
+            known if *separator == ' ' => {
+                known >= 2 && 2 * known > names.len() && !line.text.contains([',', ';'])
+            }
+            known => known >= 2,
         };
         if let Some((names, separator)) =
             splittings.filter(is_header).max_by_key(|(names, _)| Columns::known(names))
         {
-            return table(
-                lines,
-                &columns(names).map_err(|failure| line.fault(failure))?,
-                Splitter::new(separator),
-                take,
-            );
+            match columns(names) {
+                Ok(columns) => return table(lines, &columns, Splitter::new(separator), take),
+                // It may be a title after all, with the real header below it.
+                Err(failure) => bad_header = Some(line.fault(failure)),
+            }
         }
         let is_pair = board.as_ref().is_some_and(|sides| pair(&line.text, sides).is_ok());
         above.push(line);
@@ -81,6 +82,7 @@ pub(crate) fn read(
             break;
         }
     }
+    bad_header.map_or(Ok(()), Err)?;
     match (board, above.first()) {
         (_, None) => Ok(()),
         (None, Some(line)) => Err(line.fault(

@@ -1,6 +1,6 @@
 //! The boards that the benchmarks use, in a form that both the solver and the baselines can take.
 
-use knight_solver::{Board, Graph, Piece, Square};
+use knight_solver::{Board, Graph, Piece, Square, proto};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -16,7 +16,7 @@ pub(crate) struct Maze<const D: usize> {
 impl<const D: usize> Maze<D> {
     /// A knight near a corner, with the squares around it kept free so that it can get out.
     pub(crate) fn random(sides: [i32; D], percent_blocked: u32) -> Self {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(1759);
+        let mut random = seeded(1759);
         let mut maze = Self { sides, leap: (1, 2), blocked: Vec::new(), start: [2; D] };
         maze.blocked = (0..sides.iter().product())
             .map(|index| {
@@ -78,6 +78,26 @@ impl<const D: usize> Maze<D> {
 }
 
 impl Maze<2> {
+    pub(crate) fn board(&self) -> Option<proto::Board> {
+        let blocked_mask = if self.blocked.contains(&true) { self.mask() } else { Vec::new() };
+        Some(proto::Board {
+            rows: self.sides[0].into(),
+            cols: self.sides[1].into(),
+            blocked_mask,
+            ..Default::default()
+        })
+    }
+
+    /// Counting from 1, with its place in board order.
+    pub(crate) fn any_free_square(&self, random: &mut Xoshiro256PlusPlus) -> ([i64; 2], usize) {
+        loop {
+            let index = random.random_range(0..self.blocked.len());
+            if !self.blocked[index] {
+                return (self.square_at(index as i32).map(|at| i64::from(at) + 1), index);
+            }
+        }
+    }
+
     /// One corridor, three squares wide, that winds back and forth between walls too thick to jump.
     pub(crate) fn corridor(side: i32) -> Self {
         let is_wall = |row: i32, col: i32| {
@@ -87,4 +107,25 @@ impl Maze<2> {
         let blocked = (0..side * side).map(|index| is_wall(index / side, index % side)).collect();
         Self { sides: [side; 2], leap: (1, 2), blocked, start: [0; 2] }
     }
+}
+
+pub(crate) fn square([row, col]: [i64; 2]) -> Option<proto::Square> {
+    Some(proto::Square { row, col, layers: Vec::new() })
+}
+
+pub(crate) fn query(
+    board: Option<proto::Board>,
+    start: [i64; 2],
+    target: [i64; 2],
+) -> proto::MinMovesRequest {
+    proto::MinMovesRequest {
+        board,
+        start: square(start),
+        target: square(target),
+        ..Default::default()
+    }
+}
+
+pub(crate) fn seeded(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
 }

@@ -1,0 +1,64 @@
+//! Servers in processes of their own, on loopback.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+};
+
+use knight_solver::proto::knight_solver_client::KnightSolverClient;
+use tonic::transport::Channel;
+
+pub(crate) type Client = KnightSolverClient<Channel>;
+
+pub(crate) const KNIGHT: &str = env!("CARGO_BIN_EXE_knight");
+
+/// Killed when it is dropped.
+pub(crate) struct Server {
+    pub(crate) address: String,
+    child: Child,
+}
+
+impl Server {
+    pub(crate) fn knight(flags: &[&str]) -> Self {
+        Self::start(Command::new(KNIGHT).args(["serve", "--listen=127.0.0.1:0"]).args(flags))
+    }
+
+    /// The command must first write its address to standard error.
+    pub(crate) fn start(command: &mut Command) -> Self {
+        let mut child = command.stderr(Stdio::piped()).spawn().expect("the server starts");
+        let mut lines =
+            BufReader::new(child.stderr.take().expect("a pipe")).lines().map_while(Result::ok);
+        let first = lines.next().expect("the server writes a line");
+        let address = first
+            .split([' ', '='])
+            .find(|word| word.starts_with("127.0.0.1:"))
+            .expect("an address")
+            .into();
+        std::thread::spawn(move || lines.for_each(|line| eprintln!("{line}")));
+        Self { address, child }
+    }
+
+    /// On a new connection.
+    pub(crate) async fn client(&self) -> Client {
+        let endpoint = Channel::from_shared(format!("http://{}", self.address)).expect("a URL");
+        Client::new(endpoint.connect().await.expect("the server accepts"))
+    }
+
+    pub(crate) fn peak_mib(&self) -> f64 {
+        peak_mib(&self.child).expect("this is Linux, and the server is running")
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+/// The most memory that a running process has had resident.
+pub(crate) fn peak_mib(child: &Child) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+    let kib =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some(kib.parse::<f64>().ok()? / 1024.0)
+}

@@ -1,0 +1,77 @@
+//! The baselines: what a competent programmer would write first.
+
+use std::collections::VecDeque;
+
+use rand::RngExt;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::boards::Maze;
+
+const KNIGHT_MOVES: [(i32, i32); 8] =
+    [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
+
+/// Breadth-first search with a queue of coordinates and an `i32` array.
+pub(crate) fn field<const D: usize>(maze: &Maze<D>) -> Vec<i32> {
+    let moves = maze.moves();
+    // On a plane, anyone would write the eight moves as an array, and the loop over them unrolls.
+    match <[[i32; D]; 8]>::try_from(&moves[..]) {
+        Ok(eight) => search(maze, eight),
+        Err(_) => search(maze, moves),
+    }
+}
+
+fn search<const D: usize>(maze: &Maze<D>, moves: impl AsRef<[[i32; D]]>) -> Vec<i32> {
+    let (sides, blocked) = (maze.sides, &maze.blocked[..]);
+    let index = |square: [i32; D]| {
+        (0..D).fold(0, |index, axis| index * sides[axis] + square[axis]) as usize
+    };
+    let mut distances = vec![-1; blocked.len()];
+    let mut queue = VecDeque::from([maze.start]);
+    distances[index(maze.start)] = 0;
+    while let Some(from) = queue.pop_front() {
+        let distance = distances[index(from)];
+        for step in moves.as_ref() {
+            let to: [i32; D] = std::array::from_fn(|axis| from[axis] + step[axis]);
+            let is_on_board = (0..D).all(|axis| 0 <= to[axis] && to[axis] < sides[axis]);
+            if is_on_board && distances[index(to)] < 0 && !blocked[index(to)] {
+                distances[index(to)] = distance + 1;
+                queue.push_back(to);
+            }
+        }
+    }
+    distances
+}
+
+fn knight_moves(side: i32, (row, col): (i32, i32)) -> impl Iterator<Item = (i32, i32)> {
+    let landings = KNIGHT_MOVES.iter().map(move |(down, across)| (row + down, col + across));
+    landings.filter(move |(row, col)| (0..side).contains(row) && (0..side).contains(col))
+}
+
+/// Warnsdorff's rule from a corner, with ties going outward so that it gets to the end.
+pub(crate) fn warnsdorff(side: i32) -> Vec<(i32, i32)> {
+    let index = |(row, col): (i32, i32)| (row * side + col) as usize;
+    let (mut visited, mut tour, mut next) =
+        (vec![false; (side * side) as usize], Vec::new(), Some((0, 0)));
+    while let Some(here) = next {
+        visited[index(here)] = true;
+        tour.push(here);
+        let open = |from| knight_moves(side, from).filter(|&to| !visited[index(to)]);
+        let remoteness =
+            |(row, col): (i32, i32)| (2 * row - side + 1).pow(2) + (2 * col - side + 1).pow(2);
+        next = open(here).min_by_key(|&to| (open(to).count(), -remoteness(to)));
+    }
+    tour
+}
+
+/// The moves of so many walks from a corner and back, listing the legal moves at each step.
+pub(crate) fn round_trips(side: i32, mut walks: u64, random: &mut Xoshiro256PlusPlus) -> u64 {
+    let (mut here, mut moves, mut legal) = ((0, 0), 0, Vec::new());
+    while walks > 0 {
+        legal.clear();
+        legal.extend(knight_moves(side, here));
+        here = legal[random.random_range(0..legal.len())];
+        moves += 1;
+        walks -= u64::from(here == (0, 0));
+    }
+    moves
+}

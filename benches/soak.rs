@@ -1,0 +1,286 @@
+//! Overloads a real server for a minute with good, bad, cancelled and oversized calls, and checks
+//! its answers and its memory: `cargo bench --bench soak`.
+
+mod common;
+
+use std::{
+    collections::BTreeMap,
+    process::ExitCode,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use futures_util::{future::join_all, stream};
+use knight_solver::proto;
+use rand::{RngExt, seq::IndexedRandom};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+use tokio::time::{sleep, timeout};
+use tonic::{Code, Status, codec::CompressionEncoding};
+
+use crate::common::{
+    boards::{Maze, query, seeded, square},
+    p99,
+    process::{Client, Server},
+    textbook, time,
+};
+
+const FLAGS: [&str; 4] =
+    ["--cache-size=64MiB", "--work-memory=256MiB", "--threads=2", "--queue-size=8"];
+const BOUND_MIB: f64 = 64.0 + 256.0 + 128.0;
+/// Ten times what the pool can run and queue.
+const CALLERS: u64 = 100;
+const DURATION: Duration = Duration::from_secs(60);
+const FAR: i64 = 1_000_000_000_000_000_000;
+/// Where every maze's distances are known from.
+const HOME: [i64; 2] = [3, 3];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Search,
+    Field,
+    Batch,
+    LongList,
+    Bad,
+    Cancelled,
+    Greedy,
+    Oversized,
+    Swelling,
+    Unread,
+}
+
+/// Each with its share of the calls.
+const MIX: [(Kind, u32); 10] = [
+    (Kind::Search, 300),
+    (Kind::Field, 10),
+    (Kind::Batch, 10),
+    (Kind::LongList, 3),
+    (Kind::Bad, 40),
+    (Kind::Cancelled, 60),
+    (Kind::Greedy, 3),
+    (Kind::Oversized, 3),
+    (Kind::Swelling, 3),
+    (Kind::Unread, 10),
+];
+
+/// A maze, with the textbook search's distances from more starts than the cache holds arrays for.
+struct Known {
+    maze: Maze<2>,
+    board: Option<proto::Board>,
+    /// The whole field from [`HOME`].
+    field: Vec<i32>,
+    /// Start, target and distance.
+    pairs: Vec<([i64; 2], [i64; 2], i64)>,
+}
+
+impl Known {
+    fn new(side: i32) -> Self {
+        let (mut maze, mut random, mut pairs) =
+            (Maze::random([side; 2], 20), seeded(1), Vec::new());
+        let field = textbook::field(&maze);
+        for _ in 0..24 {
+            let (start, index) = maze.any_free_square(&mut random);
+            maze.start = maze.square_at(index as i32);
+            let distances = textbook::field(&maze);
+            let targets = (0..100).map(|_| maze.any_free_square(&mut random));
+            pairs.extend(targets.map(|(target, index)| (start, target, distances[index].into())));
+        }
+        Self { board: maze.board(), field, pairs, maze }
+    }
+}
+
+/// Whether the answer was right, or the status that came instead.
+async fn call(
+    kind: Kind,
+    mut client: Client,
+    known: &[Known],
+    random: &mut Random,
+) -> Result<bool, Status> {
+    let Known { maze, board, field, pairs } =
+        &known[if matches!(kind, Kind::Search | Kind::Cancelled) {
+            random.random_range(0..known.len())
+        } else {
+            0
+        }];
+    let (start, target, expected) = *pairs.choose(random).expect("a pair");
+    let good = query(board.clone(), start, target);
+    let with_board = |change: &dyn Fn(&mut proto::Board)| {
+        let mut request = good.clone();
+        request.board.iter_mut().for_each(change);
+        request
+    };
+    Ok(match kind {
+        Kind::Search => client.min_moves(good).await?.into_inner().moves == expected,
+        Kind::Field => {
+            let request = proto::DistanceFieldRequest {
+                board: board.clone(),
+                start: square(HOME),
+                ..Default::default()
+            };
+            let (mut parts, mut moves) =
+                (client.distance_field(request).await?.into_inner(), Vec::new());
+            while let Some(part) = parts.message().await? {
+                moves.extend(part.moves);
+            }
+            moves == *field
+        }
+        Kind::Batch => {
+            let (targets, places): (Vec<_>, Vec<_>) =
+                (0..100_000).map(|_| maze.any_free_square(random)).unzip();
+            let batch = proto::BatchMinMovesRequest {
+                board: board.clone(),
+                starts: HOME.into(),
+                targets: targets.concat(),
+                ..Default::default()
+            };
+            client
+                .batch_min_moves(batch)
+                .await?
+                .into_inner()
+                .moves
+                .into_iter()
+                .eq(places.into_iter().map(|place| i64::from(field[place])))
+        }
+        Kind::LongList => {
+            let blocked = || {
+                (0..maze.blocked.len()).filter(|&index| maze.blocked[index]).filter_map(|index| {
+                    square(maze.square_at(index as i32).map(|at| i64::from(at) + 1))
+                })
+            };
+            let request = with_board(&|board| {
+                (board.blocked, board.blocked_mask) = (blocked().collect(), Vec::new())
+            });
+            client.min_moves(request).await?.into_inner().moves == expected
+        }
+        Kind::Cancelled => {
+            match timeout(Duration::from_millis(random.random_range(0..20)), client.min_moves(good))
+                .await
+            {
+                Ok(answer) => answer?.into_inner().moves == expected,
+                Err(_) => return Err(Status::cancelled("")),
+            }
+        }
+        Kind::Bad => client.min_moves(query(board.clone(), [0, 0], HOME)).await.map(|_| false)?,
+        Kind::Greedy => {
+            // A wall across an endless strip: the search can only grow until it is out of memory.
+            let blocked = (1..=3)
+                .flat_map(|row| [[row, FAR / 2], [row, FAR / 2 + 1]])
+                .filter_map(square)
+                .collect();
+            let strip = proto::Board { rows: 3, cols: FAR, blocked, ..Default::default() };
+            client.min_moves(query(Some(strip), [1, start[1]], [1, FAR])).await?.into_inner().moves
+                == -1
+        }
+        Kind::Oversized => {
+            // Just under the limit of a request, or just over it.
+            let mib = if random.random() { 15 } else { 17 };
+            client
+                .min_moves(with_board(&|board| board.blocked_mask = vec![0; mib << 20]))
+                .await
+                .map(|_| false)?
+        }
+        Kind::Swelling => {
+            let batch = proto::BatchMinMovesRequest {
+                board: board.clone(),
+                targets: vec![1; 4_000_000],
+                ..Default::default()
+            };
+            client
+                .send_compressed(CompressionEncoding::Zstd)
+                .batch_min_moves(batch)
+                .await
+                .map(|_| false)?
+        }
+        Kind::Unread => {
+            let board =
+                Some(proto::Board { rows: 1_000_000, cols: 1_000_000, ..Default::default() });
+            let query = proto::StreamMinMovesRequest {
+                id: u64::MAX,
+                query: Some(query(board.clone(), start, HOME)),
+            };
+            let _replies = client
+                .stream_min_moves(stream::iter(std::iter::repeat_n(query, 1_000_000)))
+                .await?;
+            let _tour =
+                client.find_tour(proto::FindTourRequest { board, ..Default::default() }).await;
+            sleep(Duration::from_secs(5)).await;
+            return Err(Status::cancelled(""));
+        }
+    })
+}
+
+fn is_in_order(kind: Kind, outcome: &Result<bool, Status>) -> bool {
+    match (kind, outcome.as_ref().map_err(Status::code)) {
+        (_, Ok(is_right)) => *is_right,
+        (_, Err(Code::Unavailable)) | (Kind::Cancelled | Kind::Unread, Err(Code::Cancelled)) => {
+            true
+        }
+        (Kind::Bad | Kind::Oversized | Kind::Swelling, Err(Code::InvalidArgument)) => true,
+        (Kind::Greedy | Kind::Oversized | Kind::Swelling, Err(Code::ResourceExhausted)) => true,
+        _ => false,
+    }
+}
+
+/// The p99 of a cached query, asked on a thread of its own so that the callers don't delay it.
+fn probe(server: &Server, duration: Duration) -> Duration {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+    runtime.block_on(async {
+        let (mut client, began, mut latencies) =
+            (server.client().await, Instant::now(), Vec::new());
+        let chess = Maze::random([8; 2], 0).board();
+        while began.elapsed() < duration {
+            let asked = Instant::now();
+            let answer = client
+                .min_moves(query(chess.clone(), [1, 1], [8, 8]))
+                .await
+                .expect("cached queries are answered");
+            latencies.push(asked.elapsed());
+            assert_eq!(answer.into_inner().moves, 6);
+            sleep(Duration::from_millis(1)).await;
+        }
+        p99(latencies)
+    })
+}
+
+fn main() -> ExitCode {
+    let (server, known) = (Server::knight(&FLAGS), Arc::new([1000, 1500, 3000].map(Known::new)));
+    let idle = probe(&server, Duration::from_secs(3));
+    let runtime = tokio::runtime::Runtime::new().expect("a runtime");
+    let began = Instant::now();
+    let callers: Vec<_> = (0..CALLERS)
+        .map(|seed| {
+            let (client, known) = (runtime.block_on(server.client()), Arc::clone(&known));
+            runtime.spawn(async move {
+                let (mut random, mut outcomes) = (seeded(seed), Vec::new());
+                while began.elapsed() < DURATION {
+                    let kind =
+                        MIX.choose_weighted(&mut random, |(_, share)| *share).expect("a kind").0;
+                    outcomes.push((kind, call(kind, client.clone(), &*known, &mut random).await));
+                    sleep(Duration::from_millis(50)).await;
+                }
+                outcomes
+            })
+        })
+        .collect();
+    let loaded = probe(&server, DURATION);
+
+    let (mut tally, mut wrong) = (BTreeMap::<Kind, BTreeMap<String, u32>>::new(), 0);
+    for (kind, outcome) in runtime
+        .block_on(join_all(callers))
+        .into_iter()
+        .flat_map(|outcomes| outcomes.expect("no panic"))
+    {
+        if !is_in_order(kind, &outcome) {
+            wrong += 1;
+            eprintln!("{kind:?}: {outcome:?}");
+        }
+        let name =
+            outcome.map_or_else(|status| format!("{:?}", status.code()), |_| "answered".into());
+        *tally.entry(kind).or_default().entry(name).or_default() += 1;
+    }
+    tally.iter().for_each(|(kind, outcomes)| println!("{kind:?}: {outcomes:?}"));
+    let (calls, peak) = (tally.values().flat_map(BTreeMap::values).sum::<u32>(), server.peak_mib());
+    println!("{calls} calls, {wrong} wrong; peak memory {peak:.0} of {BOUND_MIB} MiB");
+    println!("p99 of a cached query: {} idle, {} loaded", time(idle), time(loaded));
+    if wrong == 0 && peak < BOUND_MIB { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -21,6 +21,10 @@ impl Bits {
         &self.0
     }
 
+    pub(crate) fn as_bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+
     #[inline]
     pub(crate) fn get(&self, index: usize) -> bool {
         self.0[index / 8] & (1 << (index % 8)) != 0

@@ -96,31 +96,48 @@ impl<'a> Search<'a> {
     fn fill<C: Cell>(&mut self, cells: &mut [C]) -> Result<bool> {
         // After a widening, the frontier is still to be written.
         self.frontier.iter().for_each(|spot| cells[spot.index] = C::narrow(self.level));
-        let mut next = Vec::new();
-        while !self.frontier.is_empty() {
-            if self.level > C::MAX {
+        match <[Spot; 8]>::try_from(&self.moves[..]) {
+            // One leap on a plane: with the count known, the loop over moves unrolls.
+            Ok(eight) => self.fill_by(eight, cells),
+            Err(_) => self.fill_by(self.moves.clone(), cells),
+        }
+    }
+
+    #[inline(never)]
+    fn fill_by<C: Cell>(&mut self, moves: impl AsRef<[Spot]>, cells: &mut [C]) -> Result<bool> {
+        let Self { far_corner, spare_bits, ref mut frontier, ref mut level, budget, .. } = *self;
+        let (moves, closed) = (moves.as_ref(), self.closed.as_bytes_mut());
+        let (mut next, mut unchecked) = (Vec::new(), 0);
+        while !frontier.is_empty() {
+            if *level > C::MAX {
                 return Ok(false);
             }
-            self.level += 1;
-            let cell = C::narrow(self.level);
-            for chunk in self.frontier.chunks(256) {
-                for from in chunk {
-                    for step in &self.moves {
-                        let packed = from.packed.wrapping_add(step.packed);
-                        let index = from.index.wrapping_add(step.index);
-                        let off = (packed | self.far_corner.wrapping_sub(packed)) & self.spare_bits;
-                        if off == 0 && !self.closed.get(index) {
-                            self.closed.set(index);
-                            cells[index] = cell;
-                            next.push(Spot { index, packed });
-                        }
+            *level += 1;
+            let cell = C::narrow(*level);
+            for from in &*frontier {
+                for step in moves {
+                    // Most squares are closed, so that test goes first, even for one off the board.
+                    let index = from.index.wrapping_add(step.index);
+                    let Some(byte) =
+                        closed.get_mut(index / 8).filter(|byte| **byte >> (index % 8) & 1 == 0)
+                    else {
+                        continue;
+                    };
+                    let packed = from.packed.wrapping_add(step.packed);
+                    if (packed | far_corner.wrapping_sub(packed)) & spare_bits == 0 {
+                        *byte |= 1 << (index % 8);
+                        cells[index] = cell;
+                        next.push(Spot { index, packed });
                     }
                 }
-                self.budget.spend(chunk.len() * self.moves.len())?;
-                let spots = self.frontier.capacity() + next.capacity();
-                self.budget.track(&mut self.frontier_memory, spots * size_of::<Spot>())?;
+                unchecked += moves.len();
+                if unchecked > 4096 {
+                    budget.spend(std::mem::take(&mut unchecked))?;
+                    let spots = frontier.capacity() + next.capacity();
+                    budget.track(&mut self.frontier_memory, spots * size_of::<Spot>())?;
+                }
             }
-            std::mem::swap(&mut self.frontier, &mut next);
+            std::mem::swap(frontier, &mut next);
             next.clear();
         }
         Ok(true)

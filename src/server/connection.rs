@@ -98,17 +98,25 @@ async fn run(socket: TcpStream, server: &Arc<Server>) -> Result<(), tower::BoxEr
         let server = Arc::clone(server);
         move |request| dispatch::answer(Arc::clone(&server), request).map(Ok::<_, Infallible>)
     });
-    let builder = builder(options);
-    let mut connection = pin!(builder.serve_connection(socket, service));
-    tokio::select! {
-        // First, so that the protocol is known by the time of a shutdown.
-        biased;
-        ended = &mut connection => return ended,
-        () = server.draining.cancelled() => {}
-        () = old_age(options.max_connection_age) => {}
-    }
-    connection.as_mut().graceful_shutdown();
-    connection.await
+    let calls = TaskTracker::new();
+    let builder = builder(options, calls.clone());
+    let serving = async {
+        let mut connection = pin!(builder.serve_connection(socket, service));
+        tokio::select! {
+            // First, so that the protocol is known by the time of a shutdown.
+            biased;
+            ended = &mut connection => return ended,
+            () = server.draining.cancelled() => {}
+            () = old_age(options.max_connection_age) => {}
+        }
+        connection.as_mut().graceful_shutdown();
+        connection.await
+    };
+    let ended = serving.await;
+    // Its calls end with it, and a shutdown should not overtake their spans and log lines.
+    calls.close();
+    calls.wait().await;
+    ended
 }
 
 /// Completes within a tenth of `age`, so that connections made together don't all end together.
@@ -120,8 +128,8 @@ async fn old_age(age: Option<Duration>) {
     }
 }
 
-fn builder(options: &ServerOptions) -> Builder<stall::Executor> {
-    let mut builder = Builder::new(stall::Executor { patience: options.stall_timeout });
+fn builder(options: &ServerOptions, tasks: TaskTracker) -> Builder<stall::Executor> {
+    let mut builder = Builder::new(stall::Executor { patience: options.stall_timeout, tasks });
     builder
         .http1()
         .timer(TokioTimer::new())

@@ -6,6 +6,7 @@
 use std::{cell::Cell, time::Duration};
 
 use tokio::time::{Instant, sleep};
+use tokio_util::task::TaskTracker;
 
 tokio::task_local! {
     /// When hyper took the part of a reply that it is still trying to send.
@@ -42,10 +43,11 @@ pub(super) async fn watched<T>(task: impl Future<Output = T>, patience: Duration
 #[derive(Clone)]
 pub(super) struct Executor {
     pub(super) patience: Duration,
+    pub(super) tasks: TaskTracker,
 }
 
 impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for Executor {
     fn execute(&self, stream: F) {
-        tokio::spawn(watched(Box::pin(stream), self.patience));
+        self.tasks.spawn(watched(Box::pin(stream), self.patience));
     }
 }

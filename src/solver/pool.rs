@@ -102,7 +102,8 @@ impl Pool {
         let work = Box::new(move |shared: &Shared| {
             let budget = || Budget::new(max_query_time, cancelled, account, queue_timeout);
             let outcome = span.in_scope(|| contain_panic(|| work(&budget())));
-            // Before the reply, so that the caller's next job finds the thread free.
+            // Before the reply, so that the span ends with its call and the next job finds a thread.
+            drop(span);
             shared.state.lock().running -= 1;
             _ = reply.send(outcome);
         });

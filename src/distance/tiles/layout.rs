@@ -12,7 +12,7 @@ use crate::{
 /// axes are flattened into the word's index, each followed by enough unused words that no move
 /// wraps around. A move is then a fixed offset between words, and a shift.
 pub(super) struct Layout {
-    rows: usize,
+    pub(super) rows: usize,
     /// The last axis's side. A line is one run of squares along that axis.
     line_len: usize,
     /// Where each line starts within a strip.
@@ -114,27 +114,37 @@ impl Layout {
         budget: &Budget,
     ) -> Result<Vec<C>> {
         let row_len = self.row_len();
-        let mut cells = vec![C::default(); self.rows * row_len];
+        let mut cells = Vec::with_capacity(self.rows * row_len);
         let (low_planes, high_planes) = planes.split_at(planes.len().min(TILE));
         for block in self.blocks() {
             budget.spend(TILE)?;
             let low = transposed(simd, low_planes, block.word);
             let high =
                 if size_of::<C>() > 2 { transposed(simd, high_planes, block.word) } else { low };
+            // A strip at a time, so that its zeros are still in the cache when they are overwritten.
+            if block.index == cells.len() {
+                cells.resize(block.index + block.rows * row_len, C::default());
+            }
             for row in 0..block.rows {
                 let (low, high) = (low[row].to_array(), high[row].to_array());
                 let values: [C; TILE] = std::array::from_fn(|lane| {
                     C::narrow(u32::from(low[lane]) | u32::from(high[lane]) << 16)
                 });
-                let destination = &mut cells[block.index + row * row_len..][..block.width];
-                match destination.first_chunk_mut() {
+                let destination = &mut cells[block.index + row * row_len..];
+                match destination.first_chunk_mut().filter(|_| block.width == TILE) {
                     Some(whole) => *whole = values,
-                    None => destination.copy_from_slice(&values[..block.width]),
+                    None => copy_part(destination, values, block.width),
                 }
             }
         }
         Ok(cells)
     }
+}
+
+/// Out of line, or the compiler turns the store of a whole vector into a call as well.
+#[inline(never)]
+fn copy_part<C: Cell>(destination: &mut [C], values: [C; TILE], len: usize) {
+    destination[..len].copy_from_slice(&values[..len]);
 }
 
 struct Block {

@@ -4,21 +4,19 @@
 //! recorded as bit planes, one for each binary digit, so recording costs the same for one square
 //! as for 256, and the array's width is chosen once the farthest distance is known.
 
+mod agenda;
 mod layout;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x16, u64x4};
 
-use self::layout::Layout;
+use self::{agenda::Agenda, layout::Layout};
 use super::array::{Cell, DistanceArray, cell_bytes};
 use crate::{budget::Budget, error::Result, graph::Graph, memory::Held, square::Square};
 
 const TILE: usize = 16;
 type Tile = [u16; TILE];
-
-/// The mark of a tile that needs no more visits.
-const FINISHED: u32 = u32::MAX;
 
 /// The moves that go `rows` rows up or down, as offsets between words.
 #[derive(Clone, Copy)]
@@ -102,12 +100,12 @@ impl Search<'_> {
         hops: &[Hop<O>],
     ) -> Result<Option<Held<Planes>>> {
         let Self { layout, budget, .. } = self;
-        let nearby = nearby_tiles(hops, layout.strip_words);
-        // Frontiers and marks have a margin, so that looking around a tile needs no edge cases.
-        let margin = nearby.last().map_or(0, |&farthest| farthest as usize) + 1;
+        let mut agenda = Agenda::new(hops, layout);
+        // Frontiers have a margin, so that looking around a tile needs no edge cases.
+        let (margin, moves) = (agenda.margin, self.graph.moves().len());
         let padded_tiles = layout.tiles + 2 * margin;
         let plane_bytes = layout.tiles * size_of::<Tile>();
-        let scratch_bytes = 2 * plane_bytes + padded_tiles * (2 * size_of::<Tile>() + 12);
+        let scratch_bytes = 2 * plane_bytes + padded_tiles * (2 * size_of::<Tile>() + 9);
         if !budget.could_hold(scratch_bytes + plane_bytes) {
             return Ok(None);
         }
@@ -115,25 +113,20 @@ impl Search<'_> {
         let mut memory = budget.reserve(plane_bytes)?;
 
         let mut open = layout.free_squares(simd, &self.graph.board().mask(self.squares), budget)?;
-        // The last level for which each tile was listed.
-        let mut marks = vec![FINISHED; padded_tiles];
-        for (mark, tile) in marks[margin..].iter_mut().zip(&open) {
-            *mark = if *tile == [0; TILE] { FINISHED } else { 0 };
-        }
+        agenda.begin(&open);
         // Frontiers are never cleared: squares left from older levels lead only to closed ones.
         let mut frontier = vec![[0; TILE]; padded_tiles];
         let mut next = vec![[0; TILE]; padded_tiles];
         let mut planes: Vec<Vec<Tile>> = Vec::new();
-        // Lists of tiles, with room for the entry that a branch-free append writes past the end.
-        let (mut gained, mut to_visit) =
-            (vec![0_u32; layout.tiles + 1], vec![0_u32; layout.tiles + 1]);
+        let mut last_levels = vec![0_u32; layout.tiles];
+        // In rising order, with room for the entry that a branch-free append writes past the end.
+        let mut gained = vec![0_u32; layout.tiles + 1];
 
         let (word, bit) = layout.word_and_bit(self.start);
         frontier[margin + word / TILE][word % TILE] = bit;
         gained[0] = (margin + word / TILE) as u32;
         let mut gained_len = 1;
         let (mut level, mut found, mut visits) = (0_u32, 0, 0);
-        let chunk_len = (1 << 16) / nearby.len() + 1;
 
         while gained_len > 0 {
             level += 1;
@@ -145,53 +138,63 @@ impl Search<'_> {
                 planes.push(vec![[0; TILE]; layout.tiles]);
             }
 
-            let mut to_visit_len = 0;
-            for chunk in gained[..gained_len].chunks(chunk_len) {
-                budget.spend(chunk.len() * nearby.len())?;
-                for &tile in chunk {
-                    let (tile, inner) = (tile as usize, tile as usize - margin);
-                    let new = u16x16::load_array(simd, frontier[tile]);
-                    let left = u16x16::load_array(simd, open[inner]) ^ new;
-                    open[inner] = left.to_array();
-                    marks[tile] |= if any(left) { 0 } else { FINISHED };
-                    found += count_ones(new);
-                    let mut digits = level;
-                    while digits != 0 {
-                        let plane = &mut planes[digits.trailing_zeros() as usize][inner];
-                        *plane = (u16x16::load_array(simd, *plane) | new).to_array();
-                        digits &= digits - 1;
-                    }
-                    for &offset in &nearby {
-                        let neighbour = tile.wrapping_add_signed(offset);
-                        let mark = marks[neighbour];
-                        to_visit[to_visit_len] = neighbour as u32;
-                        to_visit_len += usize::from(mark < level);
-                        marks[neighbour] = mark.max(level);
-                    }
+            let tiles = &gained[..gained_len];
+            for tile in tiles.iter().map(|&tile| tile as usize) {
+                let (new, inner) = (u16x16::load_array(simd, frontier[tile]), tile - margin);
+                let unreached = u16x16::load_array(simd, open[inner]);
+                // All of a tile's open squares carry its last level, so only the digits that have
+                // changed since need flipping: two on average, and seldom a high one.
+                let mut digits = level ^ std::mem::replace(&mut last_levels[inner], level);
+                while digits != 0 {
+                    let bits = &mut planes[digits.trailing_zeros() as usize][inner];
+                    *bits = (u16x16::load_array(simd, *bits) ^ unreached).to_array();
+                    digits &= digits - 1;
                 }
+                open[inner] = (unreached ^ new).to_array();
+                agenda.add_around(tile, !any(unreached ^ new));
+                found += count_ones(new);
             }
 
-            // A visit costs about what the general kernel spends on half a square.
-            visits += to_visit_len;
-            let is_slower = visits > 2 * found + layout.tiles / 4 + 8 * nearby.len();
-            if is_slower && self.persistence == Persistence::WhileFaster {
-                return Ok(None);
-            }
-
+            let words = agenda.words_around(tiles[0] as usize, tiles[tiles.len() - 1] as usize);
+            visits += words.len() / 8;
             gained_len = 0;
-            for chunk in to_visit[..to_visit_len].chunks(chunk_len) {
-                budget.spend(chunk.len() * nearby.len())?;
-                for &tile in chunk {
-                    let at = tile as usize;
-                    let reached =
-                        reached(simd, frontier.as_flattened(), at * TILE, hops, layout.strip_words);
-                    let new = reached & u16x16::load_array(simd, open[at - margin]);
-                    next[at] = new.to_array();
-                    gained[gained_len] = tile;
+            for word in words {
+                let mut to_visit = agenda.take(word);
+                if to_visit != 0 {
+                    visits += to_visit.count_ones() as usize;
+                    budget.spend(8 * moves)?;
+                }
+                while to_visit != 0 {
+                    let tile = 64 * word + to_visit.trailing_zeros() as usize;
+                    to_visit &= to_visit - 1;
+                    let reached = reached(
+                        simd,
+                        frontier.as_flattened(),
+                        tile * TILE,
+                        hops,
+                        layout.strip_words,
+                    );
+                    let new = reached & u16x16::load_array(simd, open[tile - margin]);
+                    next[tile] = new.to_array();
+                    gained[gained_len] = tile as u32;
                     gained_len += usize::from(any(new));
                 }
             }
             std::mem::swap(&mut frontier, &mut next);
+
+            // A visit costs about what the general kernel spends on a square.
+            let is_slower = visits > found + layout.tiles / 4 + 32 * moves;
+            if is_slower && self.persistence == Persistence::WhileFaster {
+                return Ok(None);
+            }
+        }
+        for (tile, unreached) in
+            open.iter().enumerate().filter(|(_, unreached)| **unreached != [0; TILE])
+        {
+            budget.spend(planes.len())?;
+            for plane in &mut planes {
+                plane[tile] = std::array::from_fn(|lane| plane[tile][lane] & !unreached[lane]);
+            }
         }
         Ok(Some(Held { value: Planes { planes, farthest: level - 1 }, memory }))
     }
@@ -230,6 +233,8 @@ fn union<S: Simd>(simd: S, words: &[u16], word: usize, offsets: &[isize]) -> u16
     let mut union = u16x16::splat(simd, 0);
     for &offset in offsets {
         let from = word.wrapping_add_signed(offset);
+        // One comparison, which lets the compiler drop the slice's two.
+        assert!(from < words.len().saturating_sub(TILE));
         union |= u16x16::from_slice(simd, &words[from..from + TILE]);
     }
     union
@@ -245,20 +250,4 @@ fn any<S: Simd>(bits: u16x16<S>) -> bool {
 fn count_ones<S: Simd>(bits: u16x16<S>) -> usize {
     let quarters: u64x4<S> = bits.bitcast();
     quarters.to_array().iter().map(|quarter| quarter.count_ones() as usize).sum()
-}
-
-/// The offsets, in rising order, to the tiles that a move from one tile can land on.
-fn nearby_tiles<O: AsRef<[isize]>>(hops: &[Hop<O>], strip_words: usize) -> Vec<isize> {
-    let mut nearby = BTreeSet::new();
-    for Hop { rows, offsets } in hops {
-        let strip = if *rows == 0 { 0 } else { strip_words as isize };
-        for offset in
-            offsets.as_ref().iter().flat_map(|offset| [offset - strip, *offset, offset + strip])
-        {
-            nearby.extend(
-                [offset, offset + TILE as isize - 1].map(|end| end.div_euclid(TILE as isize)),
-            );
-        }
-    }
-    nearby.into_iter().collect()
 }

@@ -19,7 +19,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let board = || Some(Board { rows: 8, cols: 8, ..Default::default() });
     let square = |row, col| Some(Square { row, col, ..Default::default() });
     let query =
-        |start, target| MinMovesRequest { board: board(), start, target, ..Default::default() };
+        move |start, target| MinMovesRequest { board: board(), start, target, ..Default::default() };
 
     let reply =
         retrying(async || solver().min_moves(request(query(square(1, 1), square(4, 5)))).await)

@@ -375,8 +375,13 @@ pub(crate) fn integer(text: &str) -> Option<i64> {
         return power(exponent);
     }
     if let Some((digits, exponent)) = text.split_once(['e', 'E']) {
-        // With a fraction it would be a spreadsheet's rounding of some other number.
-        return digits.parse::<i64>().ok()?.checked_mul(power(exponent)?);
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        if fraction.is_empty() {
+            return whole.parse::<i64>().ok()?.checked_mul(power(exponent)?);
+        }
+        // A fraction too short to give every digit may be a spreadsheet's rounding.
+        let (digits, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
+        return format!("{whole}{digits}").parse().ok().filter(|_| rest.bytes().all(|digit| digit == b'0'));
     }
     // Three zeros may be a thousand.
     let (whole, zeros) = text.split_once('.')?;

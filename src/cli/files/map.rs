@@ -111,7 +111,7 @@ fn cells(line: &Line) -> Result<Vec<char>> {
         let number = token
             .parse::<f64>()
             .ok()
-            .filter(|_| token.contains('.'))
+            .filter(|_| token.contains(['.', '+']))
             .and_then(|value| [0.0, 1.0].iter().position(|&bit| bit == value));
         let letters = number.map_or(token, |bit| ["0", "1"][bit]);
         for cell in letters.chars().map(|letter| letter.to_ascii_uppercase()) {
@@ -127,7 +127,7 @@ fn cells(line: &Line) -> Result<Vec<char>> {
 /// A line of words, as opposed to a row with a slip in it.
 fn is_title(line: &Line) -> bool {
     let letters = line.text.chars().filter(|letter| letter.is_alphabetic()).count();
-    letters >= 3 && letters > line.text.matches(['.', '#', '*']).count()
+    line.is_title() && letters > line.text.matches(['.', '#', '*']).count()
 }
 
 /// The size that some puzzles put on their first line.

@@ -17,6 +17,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{
     failure::{Failure, Result},
+    notation::{self, TypedSquare},
     output::Output,
 };
 
@@ -43,6 +44,15 @@ impl Line {
     /// Nothing but separators, as a spreadsheet saves an empty row.
     fn is_blank(&self) -> bool {
         self.text.chars().all(|letter| letter.is_whitespace() || ",;|\"".contains(letter))
+    }
+
+    /// Mostly words, as opposed to a first row with a slip in it, which must not go unnoticed.
+    fn is_title(&self) -> bool {
+        let is_word = |token: &str| token.chars().take_while(|letter| letter.is_alphabetic()).count() >= 3;
+        let (data, others): (Vec<_>, Vec<_>) = notation::tokens(&self.text).partition(|token| TypedSquare::parse_run(token, 1).is_ok());
+        // As in "Round 1".
+        let is_numbered = data.len() == 1 && self.text.split(' ').next().is_some_and(|first| first.chars().all(char::is_alphabetic) && is_word(first));
+        others.iter().any(|token| is_word(token)) && (others.len() > data.len() || is_numbered)
     }
 
     /// The separator that a spreadsheet's `sep=;` line names.

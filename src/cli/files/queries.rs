@@ -208,15 +208,9 @@ fn bare_pairs(
     sides: &Arc<Sides>,
     take: impl FnMut(Row) -> bool,
 ) -> Result<()> {
-    // A title is told from a mistyped pair by starting with a word.
-    let is_title = |line: &Line| {
-        notation::tokens(&line.text).next().is_some_and(|word| {
-            word.chars().take_while(|letter| letter.is_alphabetic()).count() >= 3
-        })
-    };
     let mut above = above
         .into_iter()
-        .skip_while(|line| is_comment(line) || (is_title(line) && pair(&line.text, sides).is_err()))
+        .skip_while(|line| is_comment(line) || line.is_title())
         .peekable();
     let count = |line: &Line| notation::integer(line.text.trim_matches([',', ';', '\t', '"', ' ']));
     let stated = above.next_if(|line| count(line).is_some());

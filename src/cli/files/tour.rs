@@ -139,7 +139,10 @@ impl TourFile {
         while may_be_grid && let Some(line) = lines.next()? {
             read.push(line);
         }
-        let needs_board = || read[0].fault("a list of squares needs --board");
+        let needs_board = || match grid::cells(&read[0].text) {
+Err(word) if !is_chess && !read[0].text.contains('(') => read[0].fault(format!("can't read {word:?} as a move number or a square")),
+_ => read[0].fault("a list of squares needs --board"),
+};
         let sides = match (may_be_grid.then(|| Grid::parse(&read, board.as_ref())), board) {
             (Some(Ok(grid)), None) if !is_labelled && looks_like_a_list(&grid) => {
                 return Err(needs_board());
@@ -245,7 +248,7 @@ impl TourFile {
             }
             Body::List(mut lines) => {
                 while let Some(line) = lines.next()? {
-                    let text = line.text.split('#').next().unwrap_or_default();
+                    let text = line.text.split("# ").next().unwrap_or_default();
                     let squares = TypedSquare::parse_run(text, self.sides.len().max(2))
                         .map_err(|failure| line.fault(failure))?;
                     if !squares.into_iter().all(&mut take) {
@@ -261,14 +264,10 @@ impl TourFile {
 /// A title, a row of column names or a border, as opposed to the start of the tour.
 fn is_title(line: &Line) -> bool {
     let text = &line.text;
-    let is_word =
-        |word: &str| word.chars().take_while(|letter| letter.is_alphabetic()).count() >= 3;
     let is_grid_label =
         text.contains(AXIS) || text.starts_with(LAYER) || grid::is_file_letters(text);
-    let has_words = notation::tokens(text).any(is_word)
-        || !text.contains(|letter: char| letter.is_ascii_digit()) && grid::cells(text).is_err();
-    !is_grid_label
-        && (grid::is_rule(text) || (has_words && TypedSquare::parse_run(text, 2).is_err()))
+    let is_column_names = !text.contains(|letter: char| letter.is_ascii_digit()) && grid::cells(text).is_err();
+    !is_grid_label && (grid::is_rule(text) || is_column_names || line.is_title())
 }
 
 /// Coordinates repeat all the time, and move numbers hardly ever.

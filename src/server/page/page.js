@@ -154,7 +154,7 @@ function paint(numbers, meaning, most = Math.max(1, ...numbers)) {
     const has = Object.entries(roles).flatMap(([role, applies]) => (applies ? [role] : []));
     const along = (4 * number) / most;
     const stop = Math.min(Math.floor(along), 3);
-    cell.className = [...has, along > 2.5 ? "dark" : ""].join(" ");
+    cell.className = [...has, along > 2.5 ? "dark" : "", state.tour && number > 0 ? "toured" : ""].join(" ");
     const shade = `color-mix(in srgb, ${RAMP[stop]}, ${RAMP[stop + 1]} ${100 * (along - stop)}%)`;
     cell.style.setProperty("--shade", number < 0 ? "" : shade);
     cell.children[0].textContent = roles.start ? "♞\ufe0e" : number >= 0 ? `${number}` : roles.target ? "×" : "";

@@ -16,7 +16,9 @@ def main() -> None:
     squares = np.flatnonzero(is_free).astype(np.int32)
     rows, cols = np.divmod(squares, SIDE)
     edges = []
-    for down, across in [(a, b) for a in (-2, -1, 1, 2) for b in (-2, -1, 1, 2) if abs(a) != abs(b)]:
+    for down, across in [
+        (a, b) for a in (-2, -1, 1, 2) for b in (-2, -1, 1, 2) if abs(a) != abs(b)
+    ]:
         row, col = rows + down, cols + across
         origins = squares[(row >= 0) & (row < SIDE) & (col >= 0) & (col < SIDE)]
         landings = origins + down * SIDE + across
@@ -25,7 +27,7 @@ def main() -> None:
     graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(SIDE**2, SIDE**2)).tocsr()
     for _ in sys.stdin.buffer:
         began = time.perf_counter()
-        distances = np.asarray(csgraph.dijkstra(graph, indices=START, unweighted=True))
+        distances = csgraph.dijkstra(graph, indices=[START], unweighted=True)
         seconds = time.perf_counter() - began
         print(seconds, int(distances[np.isfinite(distances)].sum()), flush=True)
 

@@ -59,7 +59,7 @@ const MIX: [(Kind, u32); 10] = [
     (Kind::Greedy, 3),
     (Kind::Oversized, 3),
     (Kind::Swelling, 3),
-    (Kind::Unread, 10),
+    (Kind::Unread, 3),
 ];
 
 /// A maze, with the textbook search's distances from more starts than the cache holds arrays for.

@@ -18,8 +18,12 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let solver = || KnightSolverClient::new(channel.clone());
     let board = || Some(Board { rows: 8, cols: 8, ..Default::default() });
     let square = |row, col| Some(Square { row, col, ..Default::default() });
-    let query =
-        move |start, target| MinMovesRequest { board: board(), start, target, ..Default::default() };
+    let query = move |start, target| MinMovesRequest {
+        board: board(),
+        start,
+        target,
+        ..Default::default()
+    };
 
     let reply =
         retrying(async || solver().min_moves(request(query(square(1, 1), square(4, 5)))).await)
@@ -88,7 +92,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
 fn request<T>(message: T) -> Request<T> {
     let mut request = Request::new(message);
     request.set_timeout(Duration::from_secs(5));
-    request.metadata_mut().insert("knight-affinity", MetadataValue::from_static("8x8:1,1"));
+    request.metadata_mut().insert("knight-affinity", MetadataValue::from_static("8x8:1:1"));
     request
 }
 

@@ -1,6 +1,9 @@
 //! Measures the solver beside its baselines. `cargo bench --bench compare -- WORD` runs the rows
 //! that mention WORD.
 
+/// As in the `knight` binary, and for the baselines too.
+#[path = "../../src/allocator.rs"]
+mod allocator;
 #[path = "../common/mod.rs"]
 mod common;
 mod constant;
@@ -12,11 +15,8 @@ mod tours;
 mod walks;
 mod wire;
 
-/// As in the `knight` binary, and for the baselines too.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() {
+    allocator::configure();
     let runtime = tokio::runtime::Runtime::new().expect("a runtime starts");
     if std::env::args().any(|argument| argument == constant::FLAG) {
         return runtime.block_on(constant::serve());

@@ -140,8 +140,13 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
             "{work}: the answers differ"
         );
         let times = medians([&mut || timed(|| ask(0)), &mut || timed(|| ask(1))]);
-        let rate = queries as f64 / times[0].as_secs_f64() / 1e6;
-        report.speed_up(&work, times, Aim::AtLeast(0.8), format!("{rate:.2} million a second"));
+        let rate = queries as f64 / times[0].as_secs_f64() / 1e3;
+        report.speed_up(
+            &work,
+            times,
+            Aim::AtLeast(0.8),
+            format!("{queries} queries; {rate:.0} thousand a second"),
+        );
     }
 
     let work = "Cached queries while misses evict, p99";

@@ -131,7 +131,7 @@ fn bearer(path: &Path) -> Result<HeaderValue> {
 pub(super) fn with_affinity<T>(message: T, sides: &[i64], start: &[i64]) -> Request<T> {
     let mut request = Request::new(message);
     if let Ok(value) =
-        format!("{}:{}", notation::board_text(sides), notation::joined(start, ",")).parse()
+        format!("{}:{}", notation::board_text(sides), notation::joined(start, ":")).parse()
     {
         request.metadata_mut().insert("knight-affinity", value);
     }

@@ -381,7 +381,10 @@ pub(crate) fn integer(text: &str) -> Option<i64> {
         }
         // A fraction too short to give every digit may be a spreadsheet's rounding.
         let (digits, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
-        return format!("{whole}{digits}").parse().ok().filter(|_| rest.bytes().all(|digit| digit == b'0'));
+        return format!("{whole}{digits}")
+            .parse()
+            .ok()
+            .filter(|_| rest.bytes().all(|digit| digit == b'0'));
     }
     // Three zeros may be a thousand.
     let (whole, zeros) = text.split_once('.')?;

@@ -13,6 +13,38 @@ impl Mirror {
     /// For a board small enough for an array. With blocked squares, it is plain board order.
     #[inline]
     pub(crate) fn new(board: &Board, start: &[i64]) -> Self {
+        match (board.sides().unwrap_or_default(), start) {
+            (&[rows, cols], &[row, col]) if board.is_empty() => {
+                Self::on_rectangle([rows, cols], [row, col])
+            }
+            (&[_, cols], _) => Self {
+                origin: -1 - cols as i32,
+                strides: std::array::from_fn(|axis| [cols as i32, 1][axis.min(1)]),
+            },
+            _ => Self::on_box(board, start),
+        }
+    }
+
+    /// The same as [`Self::on_box`] without its loops, for the usual streamed query.
+    #[inline]
+    fn on_rectangle(sides: [i64; 2], start: [i64; 2]) -> Self {
+        let is_flipped = [0, 1].map(|axis| start[axis] - 1 > sides[axis] - start[axis]);
+        let from_edge = [0, 1].map(|axis| (start[axis] - 1).min(sides[axis] - start[axis]));
+        let plain = if sides[0] == sides[1] && from_edge[0] > from_edge[1] {
+            [1, sides[1]]
+        } else {
+            [sides[1], 1]
+        };
+        let (mut origin, mut strides) = (0, [0; MAX_DIMENSIONS]);
+        for axis in 0..2 {
+            let (stride, first) =
+                if is_flipped[axis] { (-plain[axis], sides[axis]) } else { (plain[axis], 1) };
+            (origin, strides[axis]) = (origin - stride * first, stride as i32);
+        }
+        Self { origin: origin as i32, strides }
+    }
+
+    fn on_box(board: &Board, start: &[i64]) -> Self {
         let (sides, plain) = (board.sides().unwrap_or_default(), board.strides());
         let from_edge = |axis: usize| (start[axis] - 1).min(sides[axis] - start[axis]);
         let (mut origin, mut strides) = (0, [0; MAX_DIMENSIONS]);

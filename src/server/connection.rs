@@ -28,9 +28,9 @@ use super::{
 use crate::limits::KIB;
 
 /// How much a client may send on one call before the server has read it.
-const STREAM_WINDOW: usize = 64 * KIB;
+const STREAM_WINDOW: usize = 256 * KIB;
 /// What a full window takes: h2 keeps about 256 bytes for each frame, and a frame may be one query.
-pub(super) const FULL_WINDOW_BYTES: usize = 16 * STREAM_WINDOW;
+pub(super) const FULL_WINDOW_BYTES: usize = 12 * STREAM_WINDOW;
 /// The protocol's largest, so that unread streams never use up their connection's window.
 const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
 const SEND_BUFFER: usize = 128 * KIB;

@@ -27,8 +27,8 @@ pub(crate) struct Lender {
 impl Lender {
     pub(crate) fn new(solver: &Solver) -> Arc<Self> {
         Arc::new(Self {
-            small: MemoryPool::new(32 * MIB),
-            large: MemoryPool::new(24 * MIB),
+            small: MemoryPool::new(20 * MIB),
+            large: MemoryPool::new(16 * MIB),
             health: MemoryPool::new(2 * MIB),
             work: Arc::clone(solver.work_memory()),
             patience: solver.options().queue_timeout,

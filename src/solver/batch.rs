@@ -9,7 +9,7 @@ use tokio::task::yield_now;
 use super::{
     Solver,
     arrays::{Address, Means},
-    moves::{Plan, SMALL_BOARD},
+    moves::Plan,
 };
 use crate::{
     board::Board,
@@ -162,7 +162,7 @@ impl Solver {
                 yield_now().await;
             }
             let lookups = turn.len() + missing.len();
-            let mut cached = CachedArrays::new(self, graph);
+            let mut cached = CachedArrays::new(self, graph, turn.len());
             match pairs.dimensions {
                 // With the count known, the loops over coordinates unroll.
                 2 => cached.answer(
@@ -245,17 +245,16 @@ async fn by_formula(formula: Formula, pairs: Pairs<'_>) -> Vec<i64> {
 struct CachedArrays<'a> {
     solver: &'a Solver,
     graph: &'a Graph,
-    /// Places in `found` plus one, by square: a table on small boards, and a map on others.
-    table: Vec<u32>,
-    map: HashMap<usize, u32>,
+    /// Places in `found`, by square. The table remembers some of the map's entries more cheaply.
+    places: HashMap<usize, u32>,
+    table: Vec<(u32, u32)>,
     found: Vec<Option<(Mirror, Arc<DistanceArray>)>>,
 }
 
 impl<'a> CachedArrays<'a> {
-    fn new(solver: &'a Solver, graph: &'a Graph) -> Self {
-        let table_len = graph.board().squares().filter(|&squares| squares <= SMALL_BOARD);
-        let table = vec![0; table_len.unwrap_or(0) as usize];
-        Self { solver, graph, table, map: HashMap::default(), found: Vec::new() }
+    fn new(solver: &'a Solver, graph: &'a Graph, pairs: usize) -> Self {
+        let table = vec![(u32::MAX, 0); pairs.next_power_of_two().min(4096)];
+        Self { solver, graph, places: HashMap::default(), table, found: Vec::new() }
     }
 
     /// Adds an answer for each pair of a turn, and notes those for which it is only a placeholder.
@@ -267,46 +266,52 @@ impl<'a> CachedArrays<'a> {
         answers: &mut Vec<i64>,
         missing: &mut Vec<usize>,
     ) {
-        for pair in turn {
+        // Reading the arrays in a loop of its own lets the processor wait for many reads at once.
+        let mut cells = Vec::with_capacity(turn.len());
+        for pair in turn.clone() {
             let [start, target] = pairs.ends(pair);
-            let moves = match self.moves(start, target) {
-                None => self.moves_otherwise(start, target),
-                moves => moves,
-            };
-            answers.push(moves.unwrap_or(-1));
-            if moves.is_none() {
-                missing.push(pair);
+            cells.push(match self.cell(start, target) {
+                None => self.cell_from_target(start, target),
+                cell => cell,
+            });
+        }
+        let read = |(place, index): (u32, u32)| {
+            Some(self.found[place as usize].as_ref()?.1.signed(index as usize))
+        };
+        answers.extend(cells.iter().map(|cell| i64::from(cell.and_then(read).unwrap_or(-1))));
+        for (pair, _) in turn.zip(cells).filter(|(_, cell)| cell.is_none()) {
+            let [start, target] = pairs.ends(pair).map(Square::of);
+            match self.solver.cached_answer(self.graph, &start, &target, 0) {
+                Some(moves) => answers[pair] = signed(moves),
+                None => missing.push(pair),
             }
         }
     }
 
+    /// Which of the arrays found has the distance, and where in it.
     #[inline(always)]
-    fn moves(&mut self, from: &[i64], to: &[i64]) -> Option<i64> {
+    fn cell(&mut self, from: &[i64], to: &[i64]) -> Option<(u32, u32)> {
         let index = self.graph.board().index(from);
-        let place = match self.table.get_mut(index) {
-            Some(place) => place,
-            None => self.map.entry(index).or_default(),
-        };
-        if *place == 0 {
-            self.found.push(look_up(self.solver, self.graph, from));
-            *place = self.found.len() as u32;
+        let slot = index & (self.table.len() - 1);
+        if self.table[slot].0 != index as u32 {
+            self.table[slot] = (index as u32, self.place(index, from));
         }
-        let (mirror, array) = self.found[*place as usize - 1].as_ref()?;
-        Some(array.signed(mirror.index(to)).into())
+        let place = self.table[slot].1;
+        Some((place, self.found[place as usize].as_ref()?.0.index(to) as u32))
     }
 
     #[inline(never)]
-    fn moves_otherwise(&mut self, start: &[i64], target: &[i64]) -> Option<i64> {
-        self.moves(target, start).or_else(|| {
-            self.solver
-                .cached_answer(self.graph, &Square::of(start), &Square::of(target), 0)
-                .map(signed)
+    fn cell_from_target(&mut self, start: &[i64], target: &[i64]) -> Option<(u32, u32)> {
+        self.cell(target, start)
+    }
+
+    #[inline(never)]
+    fn place(&mut self, index: usize, from: &[i64]) -> u32 {
+        *self.places.entry(index).or_insert_with(|| {
+            let Address { key, mirror } = Address::new(self.graph, from);
+            self.found
+                .push(self.solver.0.cache.array(&key, 0, |array| (mirror, Arc::clone(array))));
+            self.found.len() as u32 - 1
         })
     }
-}
-
-#[inline(never)]
-fn look_up(solver: &Solver, graph: &Graph, from: &[i64]) -> Option<(Mirror, Arc<DistanceArray>)> {
-    let Address { key, mirror } = Address::new(graph, from);
-    solver.0.cache.array(&key, 0, |array| (mirror, Arc::clone(array)))
 }

@@ -9,6 +9,7 @@ use crate::{
     distance::{Formula, both_ends, deepening},
     error::{Error, Result},
     graph::Graph,
+    limits::MAX_ARRAY_SQUARES,
     square::Square,
 };
 
@@ -88,6 +89,15 @@ impl Solver {
         graph.board().check_start(start)?;
         graph.board().check_square("target", target)?;
         let known = |moves, method, cached| Lookup::Known(Moves { moves, method, cached });
+        // Where no formula goes before it, an array that is there settles the choice of method.
+        let board = graph.board();
+        let most_squares = if board.is_empty() { SMALL_BOARD } else { MAX_ARRAY_SQUARES };
+        if method.is_none()
+            && board.squares().is_some_and(|squares| squares <= most_squares)
+            && let Some(moves) = self.cached_in_array(graph, start, target)
+        {
+            return Ok(known(moves, DistanceMethod::Bfs, true));
+        }
         let (method, cached) = match self.plan(graph, method)? {
             Plan::Formula(formula) => {
                 return Ok(known(formula.distance(start, target), DistanceMethod::Formula, false));

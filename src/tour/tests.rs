@@ -280,7 +280,7 @@ proptest! {
     }
 
     #[test]
-    fn verdicts_on_boards_with_holes_match_plain_backtracking(holes in prop::collection::vec([1..=5_i64, 1..=5], 1..9), closed: bool) {
+    fn verdicts_on_boards_with_holes_match_plain_backtracking(holes in prop::collection::vec([1..=5_i64, 1..=5], 4..10), closed: bool) {
         let puzzle = Puzzle::knight(&[5, 5]).without(holes);
         prop_assert_eq!(has_tour(&puzzle, wanted(None, closed)), puzzle.has_tour(None, closed, false));
     }

@@ -33,8 +33,11 @@ pub(crate) fn mean_moves(
     let squares = graph.board().array_len("a hitting time")?;
     let len = squares.next_multiple_of(LANES);
     let _memory = budget.reserve(len * (6 * size_of::<f64>() + 2 * size_of::<i128>()))?;
-    let reached: Vec<f64> =
-        (0..len).map(|index| f64::from(index < squares && is_reached(index))).collect();
+    let mut reached = vec![0.0; len];
+    for (index, slot) in reached[..squares].iter_mut().enumerate() {
+        budget.spend(1)?;
+        *slot = f64::from(is_reached(index));
+    }
     let mut system = System { graph, squares, budget, degrees: Vec::new(), weights: Vec::new() };
     let mut degrees = vec![0.0; len];
     system.subtract_neighbours(&reached, &mut degrees)?;

@@ -7,7 +7,10 @@ from conftest import ROOT
 
 EXPECTED = (ROOT / "tests/interop/expected.txt").read_text()
 CLIENTS = {
-    **{name: [ROOT / f"examples/clients/{name}/run"] for name in ("python", "go", "java", "typescript")},
+    **{
+        name: [ROOT / f"examples/clients/{name}/run"]
+        for name in ("python", "go", "java", "typescript")
+    },
     "rust": ["cargo", "run", "--locked", "--quiet", "--example", "client", "--"],
 }
 

@@ -27,7 +27,9 @@ def test_the_server_starts_with_the_manifests_flags(serve):
 
 def test_the_files_that_the_image_copies_make_a_whole_package(tmp_path):
     lines = (DEPLOY / "Dockerfile").read_text().splitlines()
-    for words in (line.split() for line in lines if line.startswith("COPY") and "--from" not in line):
+    for words in (
+        line.split() for line in lines if line.startswith("COPY") and "--from" not in line
+    ):
         subprocess.run(["cp", "-r", *words[1:-1], tmp_path / words[-1]], cwd=ROOT, check=True)
     subprocess.run(["cargo", "tree", "--locked", "--quiet", "--depth=0"], cwd=tmp_path, check=True)
 

@@ -43,7 +43,9 @@ def ask(solver, start, with_header=True):
     """Checks the answer, and returns whether it was cached."""
     square, target = pb.Square(row=start[0], col=start[1]), pb.Square(row=SIDE, col=SIDE)
     request = pb.MinMovesRequest(board=BOARD, start=square, target=target)
-    reply = solver.MinMoves(request, timeout=20, metadata=affinity(BOARD, square) if with_header else ())
+    reply = solver.MinMoves(
+        request, timeout=20, metadata=affinity(BOARD, square) if with_header else ()
+    )
     assert reply.moves == distances()[start]
     return reply.cached
 

@@ -272,7 +272,7 @@ async fn unread_streams_are_charged_and_then_dropped() {
     until_metric(server.address, WORK_MEMORY, 0.0).await;
     let refused = join_all(calls.into_iter().map(BareCall::status)).await.into_iter().flatten();
     assert!(
-        (20..=36).contains(&refused.filter(|status| status.code() == Code::Unavailable).count())
+        (30..=44).contains(&refused.filter(|status| status.code() == Code::Unavailable).count())
     );
 }
 

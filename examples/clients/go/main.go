@@ -63,7 +63,7 @@ func run(address string) error {
 
 // withAffinity adds the header by which a proxy keeps a board and start on the replica that has them cached.
 func withAffinity(ctx context.Context, board *pb.Board, start *pb.Square) context.Context {
-	value := fmt.Sprintf("%dx%d:%d,%d", board.Rows, board.Cols, start.Row, start.Col)
+	value := fmt.Sprintf("%dx%d:%d:%d", board.Rows, board.Cols, start.Row, start.Col)
 	return metadata.AppendToOutgoingContext(ctx, "knight-affinity", value)
 }
 

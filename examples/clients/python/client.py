@@ -24,7 +24,7 @@ def connect(address: str) -> grpc.Channel:
 
 def affinity(board: pb.Board, start: pb.Square) -> tuple[tuple[str, str]]:
     """The header by which a proxy keeps a board and start on the replica that has them cached."""
-    return (("knight-affinity", f"{board.rows}x{board.cols}:{start.row},{start.col}"),)
+    return (("knight-affinity", f"{board.rows}x{board.cols}:{start.row}:{start.col}"),)
 
 
 def one_query(solver: KnightSolverStub) -> None:
@@ -59,7 +59,9 @@ def many_queries(solver: KnightSolverStub) -> None:
 def batch(solver: KnightSolverStub) -> None:
     request = pb.BatchMinMovesRequest(board=BOARD, starts=[1, 1], targets=[1, 1, 2, 3, 8, 8])
     headers = affinity(BOARD, CORNER)
-    print("batch:", *solver.BatchMinMoves(request, timeout=DEADLINE_SECONDS, metadata=headers).moves)
+    print(
+        "batch:", *solver.BatchMinMoves(request, timeout=DEADLINE_SECONDS, metadata=headers).moves
+    )
 
 
 def tour(solver: KnightSolverStub) -> None:

@@ -27,7 +27,7 @@ const inTime = (): grpc.CallOptions => ({ deadline: Date.now() + 5000 });
 
 // By this header, a proxy keeps a board and start on the replica that has them cached.
 const headers = new grpc.Metadata();
-headers.set("knight-affinity", `${board.rows}x${board.cols}:${corner.row},${corner.col}`);
+headers.set("knight-affinity", `${board.rows}x${board.cols}:${corner.row}:${corner.col}`);
 
 /** Makes a promise of a unary call. */
 function reply<Reply>(call: (done: grpc.requestCallback<Reply>) => unknown): Promise<Reply> {

@@ -48,10 +48,17 @@ impl Line {
 
     /// Mostly words, as opposed to a first row with a slip in it, which must not go unnoticed.
     fn is_title(&self) -> bool {
-        let is_word = |token: &str| token.chars().take_while(|letter| letter.is_alphabetic()).count() >= 3;
-        let (data, others): (Vec<_>, Vec<_>) = notation::tokens(&self.text).partition(|token| TypedSquare::parse_run(token, 1).is_ok());
+        let is_word =
+            |token: &str| token.chars().take_while(|letter| letter.is_alphabetic()).count() >= 3;
+        let (data, others): (Vec<_>, Vec<_>) = notation::tokens(&self.text)
+            .partition(|token| TypedSquare::parse_run(token, 1).is_ok());
         // As in "Round 1".
-        let is_numbered = data.len() == 1 && self.text.split(' ').next().is_some_and(|first| first.chars().all(char::is_alphabetic) && is_word(first));
+        let is_numbered = data.len() == 1
+            && self
+                .text
+                .split(' ')
+                .next()
+                .is_some_and(|first| first.chars().all(char::is_alphabetic) && is_word(first));
         others.iter().any(|token| is_word(token)) && (others.len() > data.len() || is_numbered)
     }
 

@@ -208,10 +208,8 @@ fn bare_pairs(
     sides: &Arc<Sides>,
     take: impl FnMut(Row) -> bool,
 ) -> Result<()> {
-    let mut above = above
-        .into_iter()
-        .skip_while(|line| is_comment(line) || line.is_title())
-        .peekable();
+    let mut above =
+        above.into_iter().skip_while(|line| is_comment(line) || line.is_title()).peekable();
     let count = |line: &Line| notation::integer(line.text.trim_matches([',', ';', '\t', '"', ' ']));
     let stated = above.next_if(|line| count(line).is_some());
     lines.unread(above.collect::<Vec<_>>());

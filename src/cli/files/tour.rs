@@ -140,9 +140,11 @@ impl TourFile {
             read.push(line);
         }
         let needs_board = || match grid::cells(&read[0].text) {
-Err(word) if !is_chess && !read[0].text.contains('(') => read[0].fault(format!("can't read {word:?} as a move number or a square")),
-_ => read[0].fault("a list of squares needs --board"),
-};
+            Err(word) if !is_chess && !read[0].text.contains('(') => {
+                read[0].fault(format!("can't read {word:?} as a move number or a square"))
+            }
+            _ => read[0].fault("a list of squares needs --board"),
+        };
         let sides = match (may_be_grid.then(|| Grid::parse(&read, board.as_ref())), board) {
             (Some(Ok(grid)), None) if !is_labelled && looks_like_a_list(&grid) => {
                 return Err(needs_board());
@@ -266,7 +268,8 @@ fn is_title(line: &Line) -> bool {
     let text = &line.text;
     let is_grid_label =
         text.contains(AXIS) || text.starts_with(LAYER) || grid::is_file_letters(text);
-    let is_column_names = !text.contains(|letter: char| letter.is_ascii_digit()) && grid::cells(text).is_err();
+    let is_column_names =
+        !text.contains(|letter: char| letter.is_ascii_digit()) && grid::cells(text).is_err();
     !is_grid_label && (grid::is_rule(text) || is_column_names || line.is_title())
 }
 

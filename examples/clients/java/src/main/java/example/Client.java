@@ -69,7 +69,7 @@ public final class Client {
     var headers = new Metadata();
     headers.put(
         Metadata.Key.of("knight-affinity", Metadata.ASCII_STRING_MARSHALLER),
-        board.getRows() + "x" + board.getCols() + ":" + start.getRow() + "," + start.getCol());
+        board.getRows() + "x" + board.getCols() + ":" + start.getRow() + ":" + start.getCol());
     return MetadataUtils.newAttachHeadersInterceptor(headers);
   }
 

@@ -43,6 +43,7 @@ pub(crate) fn mean_moves(
     system.subtract_neighbours(&reached, &mut degrees)?;
     system.degrees =
         degrees.into_iter().zip(reached).map(|(negated, reached)| -negated * reached).collect();
+    budget.spend(len)?;
     system.weights = system
         .degrees
         .iter()
@@ -50,9 +51,12 @@ pub(crate) fn mean_moves(
         .collect();
     system.weights[target] = 0.0;
 
+    budget.spend(len)?;
+
     let mut times = vec![0_i128; len];
     for _ in 0..MOST_ROUNDS {
         let residual = system.exact_residual(&times)?;
+        budget.spend(len)?;
         if system.largest_weighted(&residual) <= tolerance {
             return Ok(times[start] as f64 / UNIT);
         }

@@ -155,9 +155,9 @@ impl Intake {
             whole(self.collect(&mut message, HEADER + len).await?)?;
             return Ok(message.into());
         }
-        // Borrowing for the usual worst case at once keeps half-served messages from holding all
-        // the memory while each waits for more.
-        let likely = (24 * len).min(3 * len + 48 * MIB);
+        // For a large message, borrowing for the usual worst case at once keeps half-served ones
+        // from holding all the memory while each waits for more.
+        let likely = 3 * len + if len > MIB { (21 * len).min(48 * MIB) } else { 0 };
         let loans = vec![
             self.borrow(if self.server.lender.could_lend(likely) { likely } else { 2 * len }, &[])
                 .await?,

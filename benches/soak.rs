@@ -74,8 +74,9 @@ struct Known {
 
 impl Known {
     fn new(side: i32) -> Self {
-        let (mut maze, mut random, mut pairs) =
-            (Maze::random([side; 2], 20), seeded(1), Vec::new());
+        let mut maze = Maze::random([side; 2], 20);
+        let mut random = seeded(1);
+        let mut pairs = Vec::new();
         let field = textbook::field(&maze);
         for _ in 0..24 {
             let (start, index) = maze.any_free_square(&mut random);
@@ -116,8 +117,8 @@ async fn call(
                 start: square(HOME),
                 ..Default::default()
             };
-            let (mut parts, mut moves) =
-                (client.distance_field(request).await?.into_inner(), Vec::new());
+            let mut parts = client.distance_field(request).await?.into_inner();
+            let mut moves = Vec::new();
             while let Some(part) = parts.message().await? {
                 moves.extend(part.moves);
             }
@@ -225,8 +226,9 @@ fn probe(server: &Server, duration: Duration) -> Duration {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
     runtime.block_on(async {
-        let (mut client, began, mut latencies) =
-            (server.client().await, Instant::now(), Vec::new());
+        let mut client = server.client().await;
+        let began = Instant::now();
+        let mut latencies = Vec::new();
         let chess = Maze::random([8; 2], 0).board();
         while began.elapsed() < duration {
             let asked = Instant::now();
@@ -243,15 +245,18 @@ fn probe(server: &Server, duration: Duration) -> Duration {
 }
 
 fn main() -> ExitCode {
-    let (server, known) = (Server::knight(&FLAGS), Arc::new([1000, 1500, 3000].map(Known::new)));
+    let server = Server::knight(&FLAGS);
+    let known = Arc::new([1000, 1500, 3000].map(Known::new));
     let idle = probe(&server, Duration::from_secs(3));
     let runtime = tokio::runtime::Runtime::new().expect("a runtime");
     let began = Instant::now();
     let callers: Vec<_> = (0..CALLERS)
         .map(|seed| {
-            let (client, known) = (runtime.block_on(server.client()), Arc::clone(&known));
+            let client = runtime.block_on(server.client());
+            let known = Arc::clone(&known);
             runtime.spawn(async move {
-                let (mut random, mut outcomes) = (seeded(seed), Vec::new());
+                let mut random = seeded(seed);
+                let mut outcomes = Vec::new();
                 while began.elapsed() < DURATION {
                     let kind =
                         MIX.choose_weighted(&mut random, |(_, share)| *share).expect("a kind").0;
@@ -264,7 +269,8 @@ fn main() -> ExitCode {
         .collect();
     let loaded = probe(&server, DURATION);
 
-    let (mut tally, mut wrong) = (BTreeMap::<Kind, BTreeMap<String, u32>>::new(), 0);
+    let mut tally = BTreeMap::<Kind, BTreeMap<String, u32>>::new();
+    let mut wrong = 0;
     for (kind, outcome) in runtime
         .block_on(join_all(callers))
         .into_iter()
@@ -279,7 +285,8 @@ fn main() -> ExitCode {
         *tally.entry(kind).or_default().entry(name).or_default() += 1;
     }
     tally.iter().for_each(|(kind, outcomes)| println!("{kind:?}: {outcomes:?}"));
-    let (calls, peak) = (tally.values().flat_map(BTreeMap::values).sum::<u32>(), server.peak_mib());
+    let calls = tally.values().flat_map(BTreeMap::values).sum::<u32>();
+    let peak = server.peak_mib();
     println!("{calls} calls, {wrong} wrong; peak memory {peak:.0} of {BOUND_MIB} MiB");
     println!("p99 of a cached query: {} idle, {} loaded", time(idle), time(loaded));
     if wrong == 0 && peak < BOUND_MIB { ExitCode::SUCCESS } else { ExitCode::FAILURE }

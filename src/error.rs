@@ -1,11 +1,31 @@
 //! Why a query got no answer.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use crate::{limits::Limit, text::Sentence};
 
 /// The result of a query.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a query got no answer. "No path" and "no tour" are answers, not errors.
+///
+/// ```
+/// use knight_solver::{ErrorKind, Graph, Limit, Piece, Solver};
+///
+/// # #[tokio::main]
+/// # async fn main() -> Result<(), knight_solver::Error> {
+/// let graph = Graph::new("20000x20000".parse()?, Piece::knight());
+/// let error = Solver::default().distance_field(&graph, "a1".parse()?, None).await.unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Limit);
+/// assert_eq!(error.limit().map(Limit::most), Some(100_000_000));
+/// assert_eq!(error.asked(), Some(400_000_000));
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Arc<Details>);
 
@@ -13,7 +33,9 @@ pub struct Error(Arc<Details>);
 struct Details {
     kind: ErrorKind,
     field: Option<String>,
-    message: String,
+    sentence: Sentence,
+    limit: Option<Limit>,
+    asked: Option<u64>,
 }
 
 /// What a caller can do about an [`Error`].
@@ -22,7 +44,7 @@ struct Details {
 pub enum ErrorKind {
     /// The query is wrong; [`Error::field`] says where.
     Invalid,
-    /// The query or its answer is past a limit, which the message states.
+    /// The query or its answer is past a limit; [`Error::limit`] says which.
     Limit,
     /// The solver has too much other work. Try again.
     Busy,
@@ -43,53 +65,75 @@ impl Error {
         self.0.field.as_deref()
     }
 
-    #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Arc::new(Details { kind, field: None, message: message.into() }))
+    /// The message, with the squares in it as values.
+    pub fn sentence(&self) -> &Sentence {
+        &self.0.sentence
+    }
+
+    /// The limit that the query is past, if that is a number.
+    pub fn limit(&self) -> Option<Limit> {
+        self.0.limit
+    }
+
+    /// The least that the query needs of [`Self::limit`], where that is known and fits 64 bits.
+    pub fn asked(&self) -> Option<u64> {
+        self.0.asked
     }
 
     #[cold]
-    pub(crate) fn invalid(field: impl Into<String>, message: impl Into<String>) -> Self {
-        let (field, message) = (Some(field.into()), message.into());
-        Self(Arc::new(Details { kind: ErrorKind::Invalid, field, message }))
+    pub(crate) fn new(kind: ErrorKind, sentence: impl Into<Sentence>) -> Self {
+        Self(Arc::new(Details::new(kind, sentence.into())))
     }
 
-    /// `asked` says what the query needs, as in "the path has 200,000 moves".
     #[cold]
-    pub(crate) fn limit(asked: impl fmt::Display, limit: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Limit, format!("{asked}; the limit is {limit}"))
+    pub(crate) fn invalid(field: impl Into<String>, sentence: impl Into<Sentence>) -> Self {
+        let details = Details::new(ErrorKind::Invalid, sentence.into());
+        Self(Arc::new(Details { field: Some(field.into()), ..details }))
+    }
+
+    /// `need` puts what was asked in words, as in "the path has 200,000 moves".
+    #[cold]
+    pub(crate) fn past(limit: Limit, asked: Option<u64>, need: impl fmt::Display) -> Self {
+        Self::past_in_words(limit, asked, format!("{need}; the limit is {limit}"))
+    }
+
+    /// The same, where `message` states the limit itself.
+    #[cold]
+    pub(crate) fn past_in_words(limit: Limit, asked: Option<u64>, message: String) -> Self {
+        let details = Details::new(ErrorKind::Limit, message.into());
+        Self(Arc::new(Details { limit: Some(limit), asked, ..details }))
+    }
+}
+
+impl Details {
+    fn new(kind: ErrorKind, sentence: Sentence) -> Self {
+        Self { kind, field: None, sentence, limit: None, asked: None }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
+        self.0.sentence.fmt(f)
     }
 }
 
 impl std::error::Error for Error {}
 
-/// A whole number with its thousands set apart, for messages.
-pub(crate) fn grouped(number: impl fmt::Display) -> String {
-    let digits = number.to_string();
-    let mut text = String::new();
-    for (position, digit) in digits.chars().enumerate() {
-        if position > 0 && (digits.len() - position).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
+/// Fails if `asked` is past `limit`. `need` puts that number in words.
+#[inline]
+pub(crate) fn check_limit(
+    limit: Limit,
+    asked: u64,
+    need: impl FnOnce(u64) -> String,
+) -> Result<()> {
+    if asked <= limit.most() { Ok(()) } else { Err(Error::past(limit, Some(asked), need(asked))) }
 }
 
-/// A count with its noun, as in "1 move" and "1,000 moves".
-pub(crate) fn counted(number: impl fmt::Display, noun: &str) -> String {
-    let number = grouped(number);
-    let plural = if number == "1" { "" } else { "s" };
-    format!("{number} {noun}{plural}")
+/// What a caller sees of a panic. The panic hook has already logged the details.
+pub(crate) fn fault() -> Error {
+    Error::new(ErrorKind::Internal, "the server failed on this query; its log says why")
 }
 
-/// A size in bytes, in the units that the flags take.
-pub(crate) fn byte_size(bytes: usize) -> impl fmt::Display {
-    bytesize::ByteSize(bytes as u64)
+pub(crate) fn contain_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(fault()))
 }

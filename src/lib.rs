@@ -1,41 +1,44 @@
 //! Exact answers about a knight, or any other leaper, on boards of 2 to 8 dimensions.
 //!
-//! Ask a [`Solver`] about a [`Graph`], which is a [`Piece`] on a [`Board`]; or [`serve`] one over
-//! gRPC, and call it through the client in [`proto`].
+//! Ask a [`Solver`] about a [`Graph`], which is a [`Piece`] on a [`Board`].
 //!
 //! ```
-//! use knight_solver::{Board, Graph, Piece, Solver};
+//! use knight_solver::{Graph, Solver};
 //!
 //! # #[tokio::main]
 //! # async fn main() -> Result<(), knight_solver::Error> {
 //! let solver = Solver::default();
-//! let graph = Graph::new(Board::new(&[6, 6])?, Piece::knight());
-//! let answer = solver.min_moves(&graph, [1, 1].into(), [4, 5].into(), None).await?;
+//! let graph = Graph::new("6x6".parse()?, "knight".parse()?);
+//! let answer = solver.min_moves(&graph, "a1".parse()?, [4, 5].into(), None).await?;
 //! assert_eq!(answer.moves, Some(3));
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! # Features
+//!
+//! Both are on by default. With `default-features = false`, the solver builds alone, in pure Rust.
+//!
+//! - `server`: `serve`, `service`, and the generated client and messages in `proto`.
+//! - `cli`: the `knight` binary, with the export of spans.
 
-mod bits;
-mod board;
-mod budget;
-mod cache;
+// The solver has a few crate-wide items that only the service calls.
+#![cfg_attr(not(feature = "server"), allow(dead_code))]
+
 mod distance;
 mod error;
-mod graph;
 mod limits;
-mod memory;
-mod network;
+mod model;
 #[cfg(test)]
 #[path = "../tests/oracle/mod.rs"]
 mod oracle;
-mod piece;
-pub mod proto;
+mod resources;
+#[cfg(feature = "server")]
 mod server;
+#[cfg(feature = "server")]
 mod service;
 mod solver;
-mod square;
-mod square_set;
+mod text;
 mod tour;
 mod walk;
 
@@ -43,17 +46,20 @@ mod walk;
 #[cfg(test)]
 extern crate self as knight_solver;
 
+#[doc(hidden)]
+pub use crate::model::notation;
 pub use crate::{
-    board::Board,
-    cache::CacheStats,
     distance::Field,
     error::{Error, ErrorKind, Result},
-    graph::Graph,
-    piece::Piece,
+    limits::Limit,
+    model::{Board, Graph, Piece, Square},
+    solver::{Batch, CacheStats, DistanceMethod, Moves, ShortestPath, Solver, SolverOptions},
+    text::Sentence,
+    tour::{Tour, TourCheck, TourChecker, TourMethod, TourOptions, TourSquares, TourVerdict},
+    walk::{counting::WalkCount, return_time::ReturnTime, simulation::Simulation},
+};
+#[cfg(feature = "server")]
+pub use crate::{
     server::{ServerOptions, TlsOptions, serve},
-    service::service,
-    solver::{Batch, DistanceMethod, Moves, ShortestPath, Solver, SolverOptions},
-    square::Square,
-    tour::{Tour, TourCheck, TourChecker, TourMethod, TourOptions, TourVerdict},
-    walk::{ReturnTime, counting::WalkCount, simulation::Simulation},
+    service::{proto, service},
 };

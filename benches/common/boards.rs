@@ -45,7 +45,8 @@ impl<const D: usize> Maze<D> {
     }
 
     pub(crate) fn moves(&self) -> Vec<[i32; D]> {
-        let (a, b) = (self.leap.0 as i32, self.leap.1 as i32);
+        let a = self.leap.0 as i32;
+        let b = self.leap.1 as i32;
         let mut moves = Vec::new();
         for (first, second) in
             (0..D * D).map(|pair| (pair / D, pair % D)).filter(|(first, second)| first != second)

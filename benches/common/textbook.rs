@@ -21,7 +21,8 @@ pub(crate) fn field<const D: usize>(maze: &Maze<D>) -> Vec<i32> {
 }
 
 fn search<const D: usize>(maze: &Maze<D>, moves: impl AsRef<[[i32; D]]>) -> Vec<i32> {
-    let (sides, blocked) = (maze.sides, &maze.blocked[..]);
+    let sides = maze.sides;
+    let blocked = &maze.blocked[..];
     let index = |square: [i32; D]| {
         (0..D).fold(0, |index, axis| index * sides[axis] + square[axis]) as usize
     };
@@ -50,8 +51,9 @@ fn knight_moves(side: i32, (row, col): (i32, i32)) -> impl Iterator<Item = (i32,
 /// Warnsdorff's rule from a corner, with ties going outward so that it gets to the end.
 pub(crate) fn warnsdorff(side: i32) -> Vec<(i32, i32)> {
     let index = |(row, col): (i32, i32)| (row * side + col) as usize;
-    let (mut visited, mut tour, mut next) =
-        (vec![false; (side * side) as usize], Vec::new(), Some((0, 0)));
+    let mut visited = vec![false; (side * side) as usize];
+    let mut tour = Vec::new();
+    let mut next = Some((0, 0));
     while let Some(here) = next {
         visited[index(here)] = true;
         tour.push(here);
@@ -65,7 +67,9 @@ pub(crate) fn warnsdorff(side: i32) -> Vec<(i32, i32)> {
 
 /// The moves of so many walks from a corner and back, listing the legal moves at each step.
 pub(crate) fn round_trips(side: i32, mut walks: u64, random: &mut Xoshiro256PlusPlus) -> u64 {
-    let (mut here, mut moves, mut legal) = ((0, 0), 0, Vec::new());
+    let mut here = (0, 0);
+    let mut moves = 0;
+    let mut legal = Vec::new();
     while walks > 0 {
         legal.clear();
         legal.extend(knight_moves(side, here));

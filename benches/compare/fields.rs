@@ -51,13 +51,15 @@ impl Bench<'_> {
             return;
         }
         let maze = maze();
-        let (graph, start) = (maze.graph(), maze.start_square());
+        let graph = maze.graph();
+        let start = maze.start_square();
         let ours = || {
             self.runtime
                 .block_on(self.solver.distance_field(&graph, start, method))
                 .expect("a field")
         };
-        let (field, expected) = (ours(), textbook::field(&maze));
+        let field = ours();
+        let expected = textbook::field(&maze);
         assert!(field.moves_in(0..field.squares()) == expected, "{work}: the answers differ");
         let reached = expected.iter().filter(|&&moves| moves >= 0).count() * 100 / expected.len();
         let notes = format!("{} B a square, {reached}% reached", field.bytes() / field.squares());

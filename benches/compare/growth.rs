@@ -37,8 +37,8 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
     let work = "Growth: `knight batch`, a million rows";
     if report.wants(work) {
         let files = [1_000_000, 100_000].map(|rows| {
-            let (mut table, mut random) =
-                ("rows,cols,start_row,start_col,target_row,target_col\n".to_owned(), seeded(rows));
+            let mut table = "rows,cols,start_row,start_col,target_row,target_col\n".to_owned();
+            let mut random = seeded(rows);
             for _ in 0..rows {
                 let [a, b, c, d] = [(); 4].map(|()| random.random_range(1..=8));
                 _ = writeln!(table, "8,8,{a},{b},{c},{d}");
@@ -47,7 +47,8 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
             std::fs::write(&file, table).expect("it is written");
             file
         });
-        let (mut large, mut small) = (0.0, 0.0);
+        let mut large = 0.0;
+        let mut small = 0.0;
         let times = medians([&mut || timed(|| large = batch(&files[0])), &mut || {
             timed(|| small = batch(&files[1]))
         }]);
@@ -89,7 +90,8 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
 
 async fn added_mib(board: Option<proto::Board>) -> f64 {
     let server = Server::knight(&[]);
-    let (mut client, before) = (server.client().await, server.peak_mib());
+    let mut client = server.client().await;
+    let before = server.peak_mib();
     client.min_moves(query(board, [3, 3], [4, 4])).await.expect("an answer");
     server.peak_mib() - before
 }

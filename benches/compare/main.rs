@@ -2,7 +2,7 @@
 //! that mention WORD.
 
 /// As in the `knight` binary, and for the baselines too.
-#[path = "../../src/allocator.rs"]
+#[path = "../../src/cli/allocator.rs"]
 mod allocator;
 #[path = "../common/mod.rs"]
 mod common;

@@ -18,7 +18,8 @@ use crate::{
 const PYTHON: &str = "KNIGHT_BENCH_PYTHON";
 
 pub(crate) fn run(report: &Report, runtime: &Runtime) {
-    let (maze, solver) = (Maze::random([1000; 2], 20), without_cache());
+    let maze = Maze::random([1000; 2], 20);
+    let solver = without_cache();
     let graph = maze.graph();
     let mut ours =
         || timed(|| runtime.block_on(solver.distance_field(&graph, maze.start_square(), None)));
@@ -72,10 +73,8 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
         None => not_measured(work),
         Some(mut command) => {
             let mut child = command.spawn().expect("Python starts");
-            let (mut input, mut lines) = (
-                child.stdin.take().expect("a pipe"),
-                BufReader::new(child.stdout.take().expect("a pipe")).lines(),
-            );
+            let mut input = child.stdin.take().expect("a pipe");
+            let mut lines = BufReader::new(child.stdout.take().expect("a pipe")).lines();
             input.write_all(&maze.mask()).expect("it reads the board");
             let expected = total().to_string();
             let mut theirs = || {

@@ -105,7 +105,8 @@ pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> Duration {
 pub(crate) fn medians<const N: usize>(
     mut contenders: [&mut dyn FnMut() -> Duration; N],
 ) -> [Duration; N] {
-    let (started, mut rounds) = (Instant::now(), Vec::new());
+    let started = Instant::now();
+    let mut rounds = Vec::new();
     while rounds.len() < FEWEST_ROUNDS || started.elapsed() < LEAST_TIME {
         rounds.push(contenders.each_mut().map(|contender| contender()));
     }

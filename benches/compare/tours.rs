@@ -59,7 +59,8 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
                     .await
                     .find_tour(proto::FindTourRequest { board, ..Default::default() })
                     .await;
-                let (mut parts, mut numbers) = (parts.expect("a tour").into_inner(), 0);
+                let mut parts = parts.expect("a tour").into_inner();
+                let mut numbers = 0;
                 while let Some(part) = parts.message().await.expect("a part") {
                     numbers += part.squares.len();
                 }

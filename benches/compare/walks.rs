@@ -29,7 +29,8 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
                 .expect("walks")
         };
         let baseline = || textbook::round_trips(8, WALKS, &mut seeded(1)) as f64 / WALKS as f64;
-        let (walked, baseline_mean) = (ours(), baseline());
+        let walked = ours();
+        let baseline_mean = baseline();
         assert!(
             [walked.mean_moves, baseline_mean]
                 .iter()

@@ -66,7 +66,8 @@ async fn ask(way: Way, mut client: Client, load: Arc<Load>) -> Vec<i64> {
     match way {
         Way::Unary => {
             let ask = |pair: usize| {
-                let (mut client, [start, target]) = (client.clone(), load.pairs[pair]);
+                let mut client = client.clone();
+                let [start, target] = load.pairs[pair];
                 let query = query(load.board.clone(), start, target);
                 async move { client.min_moves(query).await.expect("an answer").into_inner().moves }
             };
@@ -74,8 +75,8 @@ async fn ask(way: Way, mut client: Client, load: Arc<Load>) -> Vec<i64> {
         }
         Way::Streamed => {
             let queries = stream::iter(0..load.pairs.len()).map(move |id| {
-                let (board, [start, target]) =
-                    (if id == 0 { load.board.clone() } else { None }, load.pairs[id]);
+                let board = if id == 0 { load.board.clone() } else { None };
+                let [start, target] = load.pairs[id];
                 proto::StreamMinMovesRequest {
                     id: id as u64,
                     query: Some(query(board, start, target)),
@@ -152,8 +153,8 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
     let work = "Cached queries while misses evict, p99";
     if report.wants(work) {
         let server = Server::knight(&["--cache-size=16MiB"]);
-        let (load, maze) =
-            (Load::new(Maze::random([8; 2], 0), 64, 64), Arc::new(Maze::random([1000; 2], 20)));
+        let load = Load::new(Maze::random([8; 2], 0), 64, 64);
+        let maze = Arc::new(Maze::random([1000; 2], 20));
         let measure = |missers| runtime.block_on(latency(&server, &load, &maze, missers));
         let times = medians([&mut || measure(4), &mut || measure(0)]);
         let stats = runtime.block_on(async {
@@ -173,8 +174,9 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
 async fn latency(server: &Server, load: &Arc<Load>, maze: &Arc<Maze<2>>, missers: u64) -> Duration {
     let mut background = tokio::task::JoinSet::new();
     for seed in 0..missers {
-        let (mut client, maze, mut random) =
-            (server.client().await, Arc::clone(maze), seeded(seed));
+        let mut client = server.client().await;
+        let maze = Arc::clone(maze);
+        let mut random = seeded(seed);
         background.spawn(async move {
             let board = maze.board();
             for _ in 0..10_000 {

@@ -2,6 +2,7 @@
 
 use std::{error::Error, fmt, io, path::Path};
 
+use knight_solver::ErrorKind;
 use tonic::{Code, Status};
 
 pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
@@ -59,7 +60,8 @@ impl From<Status> for Failure {
 
 impl From<knight_solver::Error> for Failure {
     fn from(error: knight_solver::Error) -> Self {
-        Status::from(error).into()
+        let exit = if error.kind() == ErrorKind::Invalid { Exit::BadInput } else { Exit::NoAnswer };
+        Self { exit, message: error.to_string() }
     }
 }
 

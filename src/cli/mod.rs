@@ -1,5 +1,6 @@
 //! The command line.
 
+mod allocator;
 mod client;
 mod commands;
 mod failure;
@@ -8,6 +9,7 @@ mod notation;
 mod output;
 mod picture;
 mod puzzle;
+mod puzzle_args;
 mod telemetry;
 #[cfg(test)]
 mod tests;
@@ -96,6 +98,7 @@ impl Command {
 }
 
 pub(crate) fn main() -> ExitCode {
+    allocator::configure();
     let arguments: Vec<_> = std::env::args_os().map(shield_negative_square).collect();
     let outcome = match Cli::try_parse_from(&arguments) {
         Ok(cli) => run(cli.command),

@@ -1,31 +1,17 @@
 //! Boards, squares and pieces as people type them.
 
-use knight_solver::proto;
+pub(crate) use knight_solver::notation::{file_number, integer};
+use knight_solver::{
+    notation::{self, chess_square, numbers},
+    proto::{self, sentence::part::Content},
+};
 
 use super::failure::{Failure, Result};
 
-const NAMED_PIECES: &[(&str, &[(u32, u32)])] = &[
-    ("knight", &[(1, 2)]),
-    ("camel", &[(1, 3)]),
-    ("giraffe", &[(1, 4)]),
-    ("zebra", &[(2, 3)]),
-    ("king", &[(0, 1), (1, 1)]),
-    ("wazir", &[(0, 1)]),
-    ("ferz", &[(1, 1)]),
-    ("fers", &[(1, 1)]),
-    ("dabbaba", &[(0, 2)]),
-    ("alfil", &[(2, 2)]),
-    ("threeleaper", &[(0, 3)]),
-    ("tripper", &[(3, 3)]),
-    ("stag", &[(2, 4)]),
-    ("antelope", &[(3, 4)]),
-    ("flamingo", &[(1, 6)]),
-    ("gnu", &[(1, 2), (1, 3)]),
-    ("wildebeest", &[(1, 2), (1, 3)]),
-    ("bison", &[(1, 3), (2, 3)]),
-    ("squirrel", &[(0, 2), (1, 2), (2, 2)]),
-    ("fiveleaper", &[(0, 5), (3, 4)]),
-];
+/// In a grid, parts a row's label from its squares.
+pub(crate) const AXIS: char = '│';
+/// Begins the line above each layer of a grid.
+pub(crate) const LAYER: &str = "layer ";
 
 /// A board's sides, rows first. The infinite board has none.
 pub(crate) type Sides = Vec<i64>;
@@ -35,7 +21,8 @@ pub(crate) type Point = Vec<i64>;
 /// Joins the arguments that the shell split, as in `8 x 8 1, 1`.
 pub(crate) fn rejoined(arguments: &[String]) -> Vec<String> {
     let is_times = |word: &str| ["x", "×", "*", "by"].contains(&word.to_lowercase().as_str());
-    let (mut words, mut goes_on) = (Vec::<String>::new(), false);
+    let mut words = Vec::<String>::new();
+    let mut goes_on = false;
     for argument in arguments.iter().map(|argument| argument.trim()) {
         match words.last_mut() {
             Some(word) if goes_on || is_times(argument) || argument.starts_with(',') => {
@@ -49,17 +36,7 @@ pub(crate) fn rejoined(arguments: &[String]) -> Vec<String> {
 }
 
 pub(crate) fn board(text: &str) -> Result<Sides> {
-    let lower = text.trim().to_lowercase();
-    if ["inf", "infinite", "infinity", "∞"].contains(&lower.as_str()) {
-        return Ok(Vec::new());
-    }
-    let sides: Option<Sides> =
-        lower.replace("by", "x").split(['x', '×', '*']).map(integer).collect();
-    let unreadable = || {
-        Failure::bad_input(format!("can't read {text:?} as a board; write 8, 8x10, 8x8x8 or inf"))
-    };
-    let sides = sides.ok_or_else(unreadable)?;
-    Ok(if let [side] = sides[..] { vec![side, side] } else { sides })
+    Ok(notation::sides(text)?)
 }
 
 pub(crate) fn board_message(sides: &[i64]) -> proto::Board {
@@ -76,35 +53,12 @@ pub(crate) fn board_text(sides: &[i64]) -> String {
 }
 
 pub(crate) fn piece(text: &str) -> Result<proto::Piece> {
-    let mut leaps = Vec::new();
-    for part in text.to_lowercase().split('+') {
-        let name: String =
-            part.chars().filter(|letter| !letter.is_whitespace() && *letter != '-').collect();
-        if let Some((_, named)) = NAMED_PIECES.iter().find(|(known, _)| *known == name) {
-            leaps.extend(named.iter().map(|&(a, b)| proto::Leap { a, b }));
-        } else if let Some(&[a, b]) = numbers(part).as_deref()
-            && let (Ok(a), Ok(b)) = (a.unsigned_abs().try_into(), b.unsigned_abs().try_into())
-        {
-            leaps.push(proto::Leap { a, b });
-        } else {
-            let names: Vec<_> = NAMED_PIECES.iter().map(|(name, _)| *name).collect();
-            let message = format!(
-                "can't read {:?} as a piece; write a leap such as 2,3 or one of {}",
-                part.trim(),
-                names.join(", ")
-            );
-            return Err(Failure::bad_input(message));
-        }
-    }
-    Ok(proto::Piece { leaps })
+    let leaps = notation::leaps(text)?.into_iter().map(|(a, b)| proto::Leap { a, b });
+    Ok(proto::Piece { leaps: leaps.collect() })
 }
 
 pub(crate) fn piece_text(piece: &proto::Piece) -> String {
-    let leaps: Vec<_> = piece.leaps.iter().map(|leap| (leap.a, leap.b)).collect();
-    match NAMED_PIECES.iter().find(|(_, named)| *named == leaps) {
-        Some((name, _)) => (*name).into(),
-        None => leaps.iter().map(|(a, b)| format!("{a},{b}")).collect::<Vec<_>>().join("+"),
-    }
+    notation::leaps_text(&piece.leaps.iter().map(|leap| (leap.a, leap.b)).collect::<Vec<_>>())
 }
 
 /// How squares are written.
@@ -143,31 +97,22 @@ impl Style {
         square.iter().map(|at| at.saturating_add(first - 1)).collect()
     }
 
-    /// Rewrites the squares in one of the server's messages, which are like `(3, 2)`.
-    pub(crate) fn translate(self, message: &str) -> String {
-        let mut parts = message.split('(');
-        let mut text = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            // Leaps are written the same way.
-            let is_leap = |rest: &str| {
-                text.ends_with("leap ") || rest.starts_with(" leaper") || rest.starts_with(" +")
-            };
-            let square = part.split_once(')').and_then(|(inside, rest)| {
-                Some((numbers(inside).filter(|square| square.len() >= 2 && !is_leap(rest))?, rest))
-            });
-            text += &match (square, self) {
-                (Some((square, rest)), Self::Chess) => self.write(&square) + rest,
-                (Some((square, rest)), _) => {
-                    format!("({}){rest}", joined(&self.shifted(&square), ", "))
-                }
-                (None, _) => format!("({part}"),
-            };
+    /// Writes a square as it stands in a message.
+    pub(crate) fn mention(self, square: &[i64]) -> String {
+        match self {
+            Self::Chess => self.write(square),
+            Self::Numbers { .. } => format!("({})", joined(&self.shifted(square), ", ")),
         }
-        if self == (Self::Numbers { first: 0 }) {
-            text.replace("count from 1", "count from 0")
-        } else {
-            text
-        }
+    }
+
+    /// One of the server's messages, from its `sentence` if it names squares.
+    pub(crate) fn retell(self, message: &str, sentence: Option<&proto::Sentence>) -> String {
+        let Some(sentence) = sentence else { return message.into() };
+        let write = |content: &Content| match content {
+            Content::Words(words) => words.clone(),
+            Content::Square(square) => self.mention(&point(square)),
+        };
+        sentence.parts.iter().filter_map(|part| part.content.as_ref()).map(write).collect()
     }
 }
 
@@ -180,17 +125,7 @@ pub(crate) struct TypedSquare {
 
 impl TypedSquare {
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        let chess =
-            chess_square(text).map(|numbers| Self { numbers: numbers.to_vec(), is_chess: true });
-        let listed = || numbers(text).filter(|numbers| numbers.len() >= 2);
-        chess.or_else(|| listed().map(|numbers| Self { numbers, is_chess: false })).ok_or_else(
-            || {
-                Failure::bad_input(format!(
-                    "can't read {:?} as a square; write e4, or row and column as in 4,5",
-                    text.trim()
-                ))
-            },
-        )
+        Ok(Self { numbers: notation::coordinates(text)?, is_chess: chess_square(text).is_some() })
     }
 
     /// Squares that each stand apart, as in `b3,c2`, `2,3 3,2` or `(2, 3), (3, 2)`.
@@ -223,7 +158,8 @@ impl TypedSquare {
 
     /// Squares that run on, as in `b1-d5` or `1 1 4 5`, with `dimensions` numbers to each.
     pub(crate) fn parse_run(text: &str, dimensions: usize) -> Result<Vec<Self>> {
-        let (mut squares, mut numbers) = (Vec::new(), Vec::new());
+        let mut squares = Vec::new();
+        let mut numbers = Vec::new();
         for token in tokens(text) {
             // A dash is a sign only at the start of a number.
             let parts = if integer(token).is_some() {
@@ -305,7 +241,8 @@ pub(crate) fn point(square: &proto::Square) -> Point {
 
 /// The square at a place in board order.
 pub(crate) fn square_at(sides: &[i64], index: usize) -> Point {
-    let (mut rest, mut square) = (index as i64, sides.to_vec());
+    let mut rest = index as i64;
+    let mut square = sides.to_vec();
     for at in square.iter_mut().rev() {
         (rest, *at) = (rest / *at, rest % *at + 1);
     }
@@ -318,24 +255,6 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// Row (the rank) and column (the file).
-fn chess_square(text: &str) -> Option<[i64; 2]> {
-    let text = text.trim();
-    let (letters, digits) = text.split_at(text.find(|letter: char| !letter.is_ascii_alphabetic())?);
-    let digits = digits.trim_start();
-    let is_rank = !letters.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
-    Some([digits.parse().ok().filter(|_| is_rank)?, file_number(letters)?])
-}
-
-/// `a` is 1, `z` is 26 and `aa` is 27.
-pub(crate) fn file_number(letters: &str) -> Option<i64> {
-    letters.bytes().try_fold(0_i64, |file, letter| {
-        let letter =
-            letter.is_ascii_alphabetic().then(|| letter.to_ascii_lowercase() - b'a' + 1)?;
-        file.checked_mul(26)?.checked_add(letter.into())
-    })
-}
-
 pub(crate) fn file_letters(mut file: i64) -> String {
     let mut letters = String::new();
     while file > 0 {
@@ -343,52 +262,6 @@ pub(crate) fn file_letters(mut file: i64) -> String {
         file = (file - 1) / 26;
     }
     letters
-}
-
-/// Whole numbers parted by commas or spaces, perhaps in brackets.
-fn numbers(text: &str) -> Option<Vec<i64>> {
-    let text = text.trim();
-    let bracketed = [('(', ')'), ('[', ']')]
-        .iter()
-        .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close));
-    match bracketed.unwrap_or(text) {
-        list if list.contains(',') => list.split(',').map(integer).collect(),
-        list => list.split_whitespace().map(integer).collect(),
-    }
-}
-
-/// A whole number, perhaps as a spreadsheet writes it (`4.0`), or a power of ten (`1e9`, `10^9`).
-pub(crate) fn integer(text: &str) -> Option<i64> {
-    let text = text.trim();
-    if let Ok(number) = text.parse() {
-        return Some(number);
-    }
-    let power = |exponent: &str| 10_i64.checked_pow(exponent.parse().ok()?);
-    if let Some(magnitude) = text.strip_prefix('−') {
-        return magnitude
-            .parse::<i64>()
-            .ok()
-            .filter(|&magnitude| magnitude >= 0)
-            .map(|magnitude| -magnitude);
-    }
-    if let Some(exponent) = text.strip_prefix("10^") {
-        return power(exponent);
-    }
-    if let Some((digits, exponent)) = text.split_once(['e', 'E']) {
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        if fraction.is_empty() {
-            return whole.parse::<i64>().ok()?.checked_mul(power(exponent)?);
-        }
-        // A fraction too short to give every digit may be a spreadsheet's rounding.
-        let (digits, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
-        return format!("{whole}{digits}")
-            .parse()
-            .ok()
-            .filter(|_| rest.bytes().all(|digit| digit == b'0'));
-    }
-    // Three zeros may be a thousand.
-    let (whole, zeros) = text.split_once('.')?;
-    whole.parse().ok().filter(|_| zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0'))
 }
 
 pub(crate) fn joined(numbers: &[i64], separator: &str) -> String {

@@ -15,7 +15,7 @@ use super::failure::{Failure, Result};
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Logs")]
 pub(super) struct LogArgs {
-    /// What to log: a level, or levels by module, as in info,knight_solver=debug for a line a call
+    /// What to log: a level, or levels by module, as in info,knight_solver=debug for each call and its method
     #[arg(long, env = "KNIGHT_LOG", value_name = "FILTER", default_value = "info", value_parser = filter)]
     log: Targets,
     /// How to write each line

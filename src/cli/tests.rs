@@ -8,8 +8,9 @@ use proptest::{
 };
 
 use super::{
-    files::{Lines, map::Map, queries, tour::TourFile},
-    notation::{self, Style, TypedSquare},
+    files::{lines::Lines, map::Map, queries, tour::TourFile},
+    notation,
+    notation::{Style, TypedSquare},
 };
 
 /// Text made of the pieces that the parsers look for.
@@ -28,7 +29,7 @@ proptest! {
 
     #[test]
     fn no_text_makes_a_parser_panic(text in plausible_text(), board in prop::option::of(prop::sample::select(vec![vec![], vec![2, 3], vec![0, 0], vec![2, 2, 2]]))) {
-        _ = (notation::board(&text), notation::piece(&text), TypedSquare::parse_list(&text), Style::Chess.translate(&text));
+        _ = (notation::board(&text), notation::piece(&text), TypedSquare::parse_list(&text));
         _ = TypedSquare::parse(&text).map(|square| square.on_board("start", &[8, 8], Style::Numbers { first: 0 }));
         let lines = || Lines::new(Cursor::new(text.clone()));
         _ = Map::parse(lines()).map(|map| map.laid_out(true));

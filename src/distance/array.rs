@@ -46,9 +46,9 @@ pub(crate) enum DistanceArray {
 macro_rules! with_cells {
     ($array:expr, $cells:ident => $body:expr) => {
         match $array {
-            $crate::distance::DistanceArray::Narrow($cells) => $body,
-            $crate::distance::DistanceArray::Medium($cells) => $body,
-            $crate::distance::DistanceArray::Wide($cells) => $body,
+            $crate::distance::array::DistanceArray::Narrow($cells) => $body,
+            $crate::distance::array::DistanceArray::Medium($cells) => $body,
+            $crate::distance::array::DistanceArray::Wide($cells) => $body,
         }
     };
 }

@@ -3,7 +3,11 @@
 //! It shares no code with the other methods, which makes it a cross-check. It remembers the depth
 //! at which it first saw each square, to cut longer sequences there and to know when to stop.
 
-use crate::{budget::Budget, error::Result, graph::Graph, square::Square, square_set::SquareSet};
+use crate::{
+    error::Result,
+    model::{Graph, Square, SquareSet},
+    resources::Budget,
+};
 
 struct Sighting {
     depth: usize,
@@ -38,6 +42,7 @@ pub(crate) fn distance(
             let (position, is_new) = seen.insert(&square);
             if is_new {
                 sightings.push(Sighting { depth, last_round: depth_limit });
+                // Vectors may be half full: of 16-byte sightings, and of the sequence's iterators.
                 budget.track(&mut memory, seen.bytes() + 32 * seen.len() + 256 * depth)?;
             }
             let sighting = &mut sightings[position];

@@ -3,15 +3,18 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    DistanceArray, Mirror,
-    array::{signed, with_cells},
+    array::{DistanceArray, signed, with_cells},
+    mirror::Mirror,
 };
-use crate::{board::Board, memory::Reservation, square::Square};
+use crate::{
+    model::{Extent, Square},
+    resources::Reservation,
+};
 
 /// The distance from one square to every square of a finite board.
 #[derive(Clone, Debug)]
 pub struct Field {
-    pub(crate) board: Board,
+    pub(crate) extent: Extent,
     pub(crate) mirror: Mirror,
     pub(crate) array: Arc<DistanceArray>,
     /// The cache may drop the array while this still holds it.
@@ -21,7 +24,8 @@ pub struct Field {
 impl Field {
     /// The fewest moves to `square`. `None` if it is out of reach, blocked or off the board.
     pub fn moves_to(&self, square: &Square) -> Option<u64> {
-        self.board.admits(square).then(|| self.array.get(self.mirror.index(square)))?
+        let is_on_board = square.len() == self.extent.dimensions() && self.extent.contains(square);
+        is_on_board.then(|| self.array.get(self.mirror.index(square)))?
     }
 
     /// How many squares the board has.
@@ -37,13 +41,13 @@ impl Field {
     /// The distances of a range of squares in row-major order, with -1 for those out of reach.
     /// The range is cut off at the end of the board.
     pub fn moves_in(&self, range: Range<usize>) -> Vec<i32> {
-        let (mut at, end) = (range.start, range.end.min(self.squares()));
-        let last = self.board.dimensions() - 1;
-        let line_len = self.board.sides().unwrap_or_default()[last] as usize;
-        let stride = self.mirror.stride(last);
+        let mut at = range.start;
+        let end = range.end.min(self.squares());
+        let line_len = self.extent.line_len();
+        let stride = self.mirror.stride(self.extent.dimensions() - 1);
         let mut moves = Vec::with_capacity(end.saturating_sub(at));
         while at < end {
-            let first = self.mirror.index(&self.board.square_at(at));
+            let first = self.mirror.index(&self.extent.square_at(at));
             let count = (line_len - at % line_len).min(end - at);
             with_cells!(&*self.array, cells => if stride == 1 {
                 moves.extend(cells[first..][..count].iter().map(|&cell| signed(cell)));
@@ -58,7 +62,7 @@ impl Field {
 
     /// Whether the square at a place in board order can be reached.
     pub(crate) fn reaches(&self, index: usize) -> bool {
-        self.array.get(self.mirror.index(&self.board.square_at(index))).is_some()
+        self.array.get(self.mirror.index(&self.extent.square_at(index))).is_some()
     }
 
     /// The largest distance in a range of the array, whose order is a mirror image of the board's.

@@ -2,8 +2,8 @@
 
 use num_integer::Integer;
 
-use super::Formula;
-use crate::graph::Graph;
+use super::formula::Formula;
+use crate::model::Graph;
 
 /// A lower bound that changes by at most one with each move, as A* needs.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,8 @@ pub(crate) enum Guide {
 
 impl Guide {
     pub(crate) fn new(graph: &Graph) -> Self {
-        let (board, piece) = (graph.board(), graph.piece());
+        let board = graph.board();
+        let piece = graph.piece();
         let formula = Formula::ignoring_blocked(board, piece);
         if let Some(formula) =
             formula.or_else(|| Formula::ignoring_edges(board.dimensions(), piece))
@@ -48,10 +49,12 @@ impl Guide {
         match *self {
             Self::Formula(formula) => formula.distance(from, to),
             Self::Reach { longest_leg, longest_leap, scale, keeps_colour, alternates_colours } => {
-                let (mut max, mut sum) = (0, 0);
+                let mut max = 0;
+                let mut sum = 0;
                 for offset in from.iter().zip(to).map(|(from, to)| from.abs_diff(*to)) {
                     let (offset, 0) = offset.div_rem(&scale) else { return None };
-                    (max, sum) = (offset.max(max), sum + offset);
+                    max = offset.max(max);
+                    sum += offset;
                 }
                 let moves = max.div_ceil(longest_leg).max(sum.div_ceil(longest_leap));
                 let parity = if alternates_colours { (moves ^ sum) % 2 } else { 0 };

@@ -1,6 +1,6 @@
 //! Symmetries of an empty box, which let one distance array serve many starts.
 
-use crate::{board::Board, limits::MAX_DIMENSIONS};
+use crate::{limits::MAX_DIMENSIONS, model::Extent};
 
 /// Maps squares to places in the array of the start's simplest mirror image.
 #[derive(Clone, Copy, Debug)]
@@ -10,18 +10,18 @@ pub(crate) struct Mirror {
 }
 
 impl Mirror {
-    /// For a board small enough for an array. With blocked squares, it is plain board order.
+    /// For a board small enough for an array. With obstacles, it is plain board order.
     #[inline]
-    pub(crate) fn new(board: &Board, start: &[i64]) -> Self {
-        match (board.sides().unwrap_or_default(), start) {
-            (&[rows, cols], &[row, col]) if board.is_empty() => {
+    pub(crate) fn new(extent: &Extent, has_obstacles: bool, start: &[i64]) -> Self {
+        match (extent.sides(), start) {
+            (&[rows, cols], &[row, col]) if !has_obstacles => {
                 Self::on_rectangle([rows, cols], [row, col])
             }
             (&[_, cols], _) => Self {
                 origin: -1 - cols as i32,
                 strides: std::array::from_fn(|axis| [cols as i32, 1][axis.min(1)]),
             },
-            _ => Self::on_box(board, start),
+            _ => Self::on_box(extent, has_obstacles, start),
         }
     }
 
@@ -35,22 +35,26 @@ impl Mirror {
         } else {
             [sides[1], 1]
         };
-        let (mut origin, mut strides) = (0, [0; MAX_DIMENSIONS]);
+        let mut origin = 0;
+        let mut strides = [0; MAX_DIMENSIONS];
         for axis in 0..2 {
             let (stride, first) =
                 if is_flipped[axis] { (-plain[axis], sides[axis]) } else { (plain[axis], 1) };
-            (origin, strides[axis]) = (origin - stride * first, stride as i32);
+            origin -= stride * first;
+            strides[axis] = stride as i32;
         }
         Self { origin: origin as i32, strides }
     }
 
-    fn on_box(board: &Board, start: &[i64]) -> Self {
-        let (sides, plain) = (board.sides().unwrap_or_default(), board.strides());
+    fn on_box(extent: &Extent, has_obstacles: bool, start: &[i64]) -> Self {
+        let sides = extent.sides();
+        let plain = extent.strides();
         let from_edge = |axis: usize| (start[axis] - 1).min(sides[axis] - start[axis]);
-        let (mut origin, mut strides) = (0, [0; MAX_DIMENSIONS]);
+        let mut origin = 0;
+        let mut strides = [0; MAX_DIMENSIONS];
         for (axis, &side) in sides.iter().enumerate() {
             let mut image = axis;
-            if board.is_empty() {
+            if !has_obstacles {
                 // Equal sides trade places until the start's distances from the edges rise.
                 let mut alike = (0..sides.len()).filter(|&other| sides[other] == side);
                 let rank = alike
@@ -59,7 +63,7 @@ impl Mirror {
                     .count();
                 image = alike.nth(rank).unwrap_or(axis);
             }
-            let is_flipped = board.is_empty() && from_edge(axis) != start[axis] - 1;
+            let is_flipped = !has_obstacles && from_edge(axis) != start[axis] - 1;
             let (stride, first) =
                 if is_flipped { (-plain[image], side) } else { (plain[image], 1) };
             strides[axis] = stride as i32;

@@ -3,20 +3,15 @@
 use num_bigint::BigUint;
 
 use crate::{
-    budget::Budget,
-    error::{Error, ErrorKind, Result, grouped},
-    graph::Graph,
-    limits::MAX_PATH_MOVES,
-    square::Square,
-    square_set::SquareSet,
+    error::{Error, ErrorKind, Result, check_limit},
+    limits::Limit,
+    model::{Graph, Square, SquareSet},
+    resources::Budget,
+    text::{grouped, sentence},
 };
 
 pub(crate) fn check_path_length(moves: u64) -> Result<()> {
-    if moves <= MAX_PATH_MOVES {
-        return Ok(());
-    }
-    let limit = format!("{} (ask for the distance alone)", grouped(MAX_PATH_MOVES));
-    Err(Error::limit(format!("the path has {} moves", grouped(moves)), limit))
+    check_limit(Limit::PathMoves, moves, |moves| format!("the path has {} moves", grouped(moves)))
 }
 
 /// Walks back from `target`, which is `moves` from the start, always to a square one move nearer.
@@ -29,7 +24,8 @@ pub(crate) fn trace(
     budget: &Budget,
 ) -> Result<Vec<Square>> {
     let steps = graph.moves();
-    let (mut here, mut last_step) = (*target, 0);
+    let mut here = *target;
+    let mut last_step = 0;
     let mut path = Vec::with_capacity(moves as usize + 1);
     path.push(here);
     for left in (0..moves).rev() {
@@ -42,7 +38,7 @@ pub(crate) fn trace(
             .filter(|(_, square)| graph.board().is_free(square))
             .find(|(_, square)| from_start(square) == Some(left))
             .ok_or_else(|| {
-                Error::new(ErrorKind::Internal, format!("no move leads back from {here}"))
+                Error::new(ErrorKind::Internal, sentence!["no move leads back from ", here])
             })?;
         path.push(here);
     }
@@ -63,12 +59,15 @@ pub(crate) fn count(
 ) -> Result<BigUint> {
     let mut memory = budget.reserve(0)?;
     let mut earlier = SquareSet::new(target.len());
-    let (mut layer, mut counts) = (SquareSet::of_one(target), vec![BigUint::from(1_u8)]);
+    let mut layer = SquareSet::of_one(target);
+    let mut counts = vec![BigUint::from(1_u8)];
     for left in (0..moves).rev() {
-        let (mut next, mut next_counts) = (SquareSet::new(target.len()), Vec::<BigUint>::new());
+        let mut next = SquareSet::new(target.len());
+        let mut next_counts = Vec::<BigUint>::new();
         let words = counts.iter().map(BigUint::bits).max().unwrap_or(0) as usize / 64 + 2;
         for (square, count) in layer.iter().zip(&counts) {
             budget.spend(graph.moves().len() * words)?;
+            // A count's digits and its 24-byte header, each with as much again to grow, and an allocator's 16.
             let numbers = (layer.len() + next.len()) * (16 * words + 64);
             budget.track(&mut memory, earlier.bytes() + layer.bytes() + next.bytes() + numbers)?;
             for neighbour in graph.neighbours(square) {
@@ -85,7 +84,9 @@ pub(crate) fn count(
                 }
             }
         }
-        (earlier, layer, counts) = (layer, next, next_counts);
+        earlier = layer;
+        layer = next;
+        counts = next_counts;
     }
     // Only the start is no moves from itself.
     Ok(counts.pop().unwrap_or_default())

@@ -2,8 +2,9 @@
 
 use super::array::{Cell, DistanceArray};
 use crate::{
-    bits::Bits, budget::Budget, error::Result, graph::Graph, memory::Held, memory::Reservation,
-    square::Square,
+    error::Result,
+    model::{Bits, FiniteGraph, Offset, Square},
+    resources::{Budget, Held, Reservation},
 };
 
 /// A square, or a move, both as a place in board order and as coordinates packed into one word.
@@ -30,7 +31,7 @@ struct Search<'a> {
 }
 
 pub(super) fn search(
-    graph: &Graph,
+    graph: &FiniteGraph,
     start: &Square,
     squares: usize,
     budget: &Budget,
@@ -38,7 +39,7 @@ pub(super) fn search(
     let _closed_memory = budget.reserve(squares / 8)?;
     let mut search = Search::new(graph, start, squares, budget)?;
     let mut narrow = Held { memory: budget.reserve(squares)?, value: vec![0_u8; squares] };
-    narrow.value[graph.board().index(start)] = 1;
+    narrow.value[graph.extent().index(start)] = 1;
     if search.fill(&mut narrow.value)? {
         return Ok(narrow.map(Cell::into_array));
     }
@@ -62,27 +63,33 @@ fn widen<From: Cell, To: Cell>(cells: Held<Vec<From>>, budget: &Budget) -> Resul
 }
 
 impl<'a> Search<'a> {
-    fn new(graph: &Graph, start: &Square, squares: usize, budget: &'a Budget) -> Result<Self> {
-        let board = graph.board();
-        let sides = board.sides().unwrap_or_default();
+    fn new(
+        graph: &FiniteGraph,
+        start: &Square,
+        squares: usize,
+        budget: &'a Budget,
+    ) -> Result<Self> {
+        let extent = graph.extent();
         // With at most 10^8 squares in 8 dimensions, the fields take under 52 bits.
-        let (mut shifts, mut spare_bits, mut shift) = (Vec::new(), 0, 0);
-        for side in sides {
+        let mut shifts = Vec::new();
+        let mut spare_bits = 0;
+        let mut shift = 0;
+        for side in extent.sides() {
             shifts.push(shift);
             shift += side.ilog2() + 3;
             spare_bits |= 1 << (shift - 1);
         }
-        let strides = board.strides();
-        let spot = |offset: &Square| Spot {
-            index: offset.iter().zip(strides).map(|(at, stride)| at * stride).sum::<i64>() as usize,
+
+        let spot = |offset: &Offset| Spot {
+            index: extent.index_offset(offset) as usize,
             packed: offset.iter().zip(&shifts).map(|(at, shift)| at << shift).sum::<i64>() as u64,
         };
-        let corner = Square::from_fn(sides.len(), |_| 1);
-        let mut closed = board.mask(squares).into_owned();
-        closed.set(board.index(start));
+        let corner = extent.first_square();
+        let mut closed = graph.mask(squares).into_owned();
+        closed.set(extent.index(start));
         Ok(Self {
             moves: graph.moves().iter().map(spot).collect(),
-            far_corner: spot(&Square::of(sides).minus(&corner)).packed,
+            far_corner: spot(&extent.last_square().minus(&corner)).packed,
             spare_bits,
             closed,
             frontier: vec![spot(&start.minus(&corner))],
@@ -106,8 +113,10 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn fill_by<C: Cell>(&mut self, moves: impl AsRef<[Spot]>, cells: &mut [C]) -> Result<bool> {
         let Self { far_corner, spare_bits, ref mut frontier, ref mut level, budget, .. } = *self;
-        let (moves, closed) = (moves.as_ref(), self.closed.as_bytes_mut());
-        let (mut next, mut unchecked) = (Vec::new(), 0);
+        let moves = moves.as_ref();
+        let closed = self.closed.as_bytes_mut();
+        let mut next = Vec::new();
+        let mut unchecked = 0;
         while !frontier.is_empty() {
             if *level > C::MAX {
                 return Ok(false);

@@ -4,7 +4,11 @@ use fearless_simd::Level;
 use proptest::prelude::*;
 
 use super::{tiles::Persistence, *};
-use crate::oracle::{KNIGHT, Point, Puzzle, any_leaps, any_query, cases, square};
+use crate::{
+    model::{FiniteGraph, Graph, Square},
+    oracle::{KNIGHT, Point, Puzzle, any_leaps, any_query, cases, square},
+    resources::{Budget, MemoryPool},
+};
 
 const FAR: i64 = 1_000_000_000_000_000_000;
 
@@ -12,28 +16,36 @@ fn signed(moves: Option<u64>) -> i64 {
     moves.map_or(-1, |moves| moves as i64)
 }
 
+fn finite(puzzle: &Puzzle) -> FiniteGraph {
+    puzzle.graph().finite("a test").unwrap()
+}
+
 fn listed(array: &DistanceArray) -> Vec<i64> {
     (0..array.len()).map(|index| signed(array.get(index))).collect()
 }
 
 /// The array from each way of making one that applies.
-fn arrays(graph: &Graph, start: &[i64]) -> Vec<(&'static str, DistanceArray)> {
-    let (start, budget) = (&square(start), &Budget::ample());
-    let squares = graph.board().array_len("a test").unwrap();
+fn arrays(graph: &FiniteGraph, start: &[i64]) -> Vec<(&'static str, DistanceArray)> {
+    let start = &square(start);
+    let budget = &Budget::ample();
+    let squares = graph.extent().array_len("a test").unwrap();
     let tiles = |level| tiles::search(level, graph, start, Persistence::ToTheEnd, budget).unwrap();
+    let filler = Formula::exact(graph).and_then(Formula::filler);
+    let fill = |filler: Filler| filler.fill(graph.extent(), start, budget);
     let arrays = [
         ("queue", queue::search(graph, start, squares, budget).ok()),
         ("tiles", tiles(Level::new())),
         ("baseline tiles", tiles(Level::baseline())),
         ("chosen kernel", search_array(graph, start, budget).ok()),
-        ("fastest", fastest_array(graph, start, budget).ok()),
+        ("fastest", filler.map_or_else(|| search_array(graph, start, budget), fill).ok()),
     ];
     assert!(arrays.iter().all(|(name, array)| array.is_some() || name.ends_with("tiles")));
     arrays.into_iter().filter_map(|(name, array)| Some((name, array?.value))).collect()
 }
 
 fn assert_arrays_match(puzzle: &Puzzle, start: &[i64]) -> Vec<(&'static str, DistanceArray)> {
-    let (expected, arrays) = (puzzle.field(start), arrays(&puzzle.graph(), start));
+    let expected = puzzle.field(start);
+    let arrays = arrays(&finite(puzzle), start);
     for (name, array) in &arrays {
         assert!(listed(array) == expected, "{name} on {:?} from {start:?}", puzzle.sides);
     }
@@ -47,7 +59,9 @@ fn assert_searches_match(
     target: &[i64],
     expected: i64,
 ) {
-    let (from, to, budget) = (&square(start), &square(target), &Budget::ample());
+    let from = &square(start);
+    let to = &square(target);
+    let budget = &Budget::ample();
     let found = [both_ends::distance, deepening::distance]
         .map(|search| signed(search(graph, from, to, budget).unwrap()));
     assert_eq!(found, [expected; 2], "{puzzle:?} from {start:?} to {target:?}");
@@ -65,7 +79,8 @@ fn checked_path(puzzle: &Puzzle, start: &[i64], target: &[i64]) -> i64 {
 }
 
 fn assert_formula_matches(puzzle: &Puzzle, starts: impl IntoIterator<Item = Point>) {
-    let (formula, squares) = (Formula::exact(&puzzle.graph()).unwrap(), puzzle.squares());
+    let formula = Formula::exact(&puzzle.graph()).unwrap();
+    let squares = puzzle.squares();
     for start in starts {
         for (target, expected) in squares.iter().zip(puzzle.field(&start)) {
             assert_eq!(
@@ -82,7 +97,8 @@ fn assert_formula_matches(puzzle: &Puzzle, starts: impl IntoIterator<Item = Poin
 fn every_method_matches_for_all_pairs_up_to_twelve_by_twelve() {
     for (rows, cols) in (1..=12).flat_map(|rows| (1..=12).map(move |cols| (rows, cols))) {
         let puzzle = Puzzle::knight(&[rows, cols]);
-        let (graph, squares) = (puzzle.graph(), puzzle.squares());
+        let graph = puzzle.graph();
+        let squares = puzzle.squares();
         assert_formula_matches(&puzzle, squares.clone());
         for start in &squares {
             assert_arrays_match(&puzzle, start);
@@ -126,9 +142,10 @@ fn formulas_hold_near_the_start_on_the_infinite_board() {
     let short = (0..=8).flat_map(|a| (a.max(1)..=9).map(move |b| (2, (a, b), 24)));
     let long = [(20, 21), (1, 1000), (999, 1000), (414, 999), (333, 999)].map(|leap| (2, leap, 12));
     for (dimensions, leap, radius) in knights.into_iter().chain(short).chain(long) {
-        let (puzzle, start) = (Puzzle::infinite(dimensions, &[leap]), vec![-3; dimensions]);
-        let (formula, found) =
-            (Formula::exact(&puzzle.graph()).unwrap(), puzzle.search_within(&start, radius));
+        let puzzle = Puzzle::infinite(dimensions, &[leap]);
+        let start = vec![-3; dimensions];
+        let formula = Formula::exact(&puzzle.graph()).unwrap();
+        let found = puzzle.search_within(&start, radius);
         for (target, (moves, _)) in &found {
             assert_eq!(formula.distance(&start, target), Some(*moves), "{leap:?} to {target:?}");
         }
@@ -189,13 +206,14 @@ fn obstacles_at_both_ends_of_a_long_way_need_little_memory() {
                 .map(|(square, _)| square)
                 .collect()
         };
-        let (near, far) = (rim(&[0, 0]), rim(&target));
+        let near = rim(&[0, 0]);
+        let far = rim(&target);
         let between =
             near.iter().flat_map(|from| far.iter().map(|to| formula.distance(from, to).unwrap()));
         let expected = between.min().unwrap() + 12;
         assert!(Some(expected) > formula.distance(&[0, 0], &target));
 
-        let memory = crate::memory::MemoryPool::new(32 << 20).account();
+        let memory = MemoryPool::new(32 << 20).account();
         let budget =
             Budget::new(std::time::Duration::MAX, Default::default(), memory, Default::default());
         assert_eq!(
@@ -208,7 +226,8 @@ fn obstacles_at_both_ends_of_a_long_way_need_little_memory() {
 
 #[test]
 fn an_obstacle_does_not_stop_a_crossing_of_the_largest_board() {
-    let (start, target) = ([1, 1], [FAR, FAR]);
+    let start = [1, 1];
+    let target = [FAR, FAR];
     let open = Puzzle::knight(&[FAR, FAR]);
     let expected = Formula::exact(&open.graph()).unwrap().distance(&start, &target);
     let graph = open.without([[2, 3], [FAR - 1, FAR - 2], [2001, 1001]]).graph();
@@ -221,7 +240,8 @@ fn an_obstacle_does_not_stop_a_crossing_of_the_largest_board() {
 #[test]
 fn a_walled_in_end_is_unreachable_however_far_the_other() {
     for (dimensions, leaps) in [(2, &[KNIGHT][..]), (3, &[KNIGHT]), (2, &[KNIGHT, (1, 3)])] {
-        let (inside, outside) = (vec![0; dimensions], vec![FAR / 2; dimensions]);
+        let inside = vec![0; dimensions];
+        let outside = vec![FAR / 2; dimensions];
         let open = Puzzle::infinite(dimensions, leaps);
         let wall = open.search_within(&inside, 3).into_iter().filter(|(_, found)| found.0 == 3);
         let puzzle = open.without(wall.map(|(square, _)| square));
@@ -242,7 +262,8 @@ proptest! {
 
     #[test]
     fn searches_match_on_any_board((puzzle, start, target) in any_query(2500)) {
-        let (found, graph) = (puzzle.search_within(&start, u64::MAX), puzzle.graph());
+        let found = puzzle.search_within(&start, u64::MAX);
+        let graph = puzzle.graph();
         let expected = signed(found.get(&target).map(|found| found.0));
         assert_searches_match(&puzzle, &graph, &start, &target, expected);
         prop_assert_eq!(checked_path(&puzzle, &start, &target), expected);
@@ -255,9 +276,9 @@ proptest! {
 
     #[test]
     fn a_mirror_image_has_the_same_distances((puzzle, start, _) in any_query(300)) {
-        let graph = puzzle.graph();
-        let mirror = Mirror::new(graph.board(), &start);
-        let image = puzzle.field(&graph.board().square_at(mirror.index(&start)));
+        let graph = finite(&puzzle);
+        let mirror = Mirror::new(graph.extent(), graph.board().has_obstacles(), &start);
+        let image = puzzle.field(&graph.extent().square_at(mirror.index(&start)));
         let mapped: Vec<_> = puzzle.squares().iter().map(|square| image[mirror.index(square)]).collect();
         prop_assert_eq!(mapped, puzzle.field(&start));
     }
@@ -302,15 +323,17 @@ proptest! {
         target in [700..=1200_i64, 1..=620],
         hindrances in prop::collection::vec((1..300_i64, any::<bool>(), -1..=1_i64), 1..12),
     ) {
-        let (a, b) = (i64::from(leaps[leaps.len() - 1].0), i64::from(leaps[leaps.len() - 1].1));
+        let a = i64::from(leaps[leaps.len() - 1].0);
+        let b = i64::from(leaps[leaps.len() - 1].1);
         let open = Puzzle::new(&[1200, 620], &leaps);
         let blocked = hindrances.iter().map(|&(times, near_start, aside)| match near_start {
             true => [1 + b * times, 1 + a * times + aside],
             false => [target[0] - b * times, target[1] - a * times + aside],
         });
         let puzzle = open.clone().without(blocked.filter(|square| open.is_free(square) && *square != [1, 1]));
-        let (graph, start) = (puzzle.graph(), Square::from([1, 1]));
+        let graph = finite(&puzzle);
+        let start = Square::from([1, 1]);
         let array = search_array(&graph, &start, &Budget::ample()).unwrap().value;
-        prop_assert_eq!(checked_path(&puzzle, &start, &target), signed(array.get(graph.board().index(&target))));
+        prop_assert_eq!(checked_path(&puzzle, &start, &target), signed(array.get(graph.extent().index(&target))));
     }
 }

@@ -1,95 +1,38 @@
-//! Sockets and everything else between a client and the service.
+//! Sockets and everything else between a client and the service. This file builds the parts, and
+//! hands each only what it needs.
 
-mod call;
-mod compression;
-mod connect;
-mod connection;
-mod credentials;
-mod dispatch;
-mod intake;
-mod metrics;
-mod outflow;
-mod preface;
-mod record;
-mod routes;
+mod auth;
+mod http;
+mod memory;
+mod net;
+mod observe;
+mod options;
+mod protocol;
+mod rpc;
+mod shutdown;
 mod stall;
 #[cfg(test)]
 mod tests;
-mod weight;
 
-use std::{io, path::PathBuf, sync::Arc, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
 use tokio::net::TcpListener;
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower::BoxError;
-use tower_http::cors::CorsLayer;
 
-pub use self::credentials::TlsOptions;
-use self::{credentials::Credentials, metrics::Metrics, routes::Routes};
-use crate::{limits, service::Lender, solver::Solver};
+pub use self::{auth::TlsOptions, options::ServerOptions};
+use self::{
+    auth::{Tls, Token},
+    http::Router,
+    net::{Acceptor, ConnectionLimits},
+    observe::Metrics,
+    rpc::{Calls, Methods},
+    shutdown::Shutdown,
+};
+use crate::{resources::Quota, solver::Solver};
 
-/// How long the last replies get to leave, once the calls still open have been ended.
-const LAST_WORDS: Duration = Duration::from_millis(500);
-
-/// How a server treats its connections, and whom it lets in.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ServerOptions {
-    /// Further connections wait in the listener's backlog.
-    pub max_connections: usize,
-    /// The most calls at once on one connection.
-    pub max_streams: u32,
-    /// How long a new connection has to say what it is.
-    pub handshake_timeout: Duration,
-    /// How long a client may leave a reply unread, or take to send one message.
-    pub stall_timeout: Duration,
-    /// The time between pings on a quiet connection, and the time to answer one.
-    pub keepalive_interval: Duration,
-    /// After about this long, a connection is asked to reconnect. Its calls may still finish.
-    pub max_connection_age: Option<Duration>,
-    /// How long calls in flight have to finish at shutdown.
-    pub drain_timeout: Duration,
-    /// Speak only TLS.
-    pub tls: Option<TlsOptions>,
-    /// A file with the bearer token that every call to the solver must have.
-    pub token_file: Option<PathBuf>,
-    /// The origins whose pages may call from a browser, such as `https://example.com`.
-    pub allowed_origins: Vec<String>,
-    /// Serve the page at `/`.
-    pub page: bool,
-}
-
-impl Default for ServerOptions {
-    fn default() -> Self {
-        Self {
-            max_connections: limits::DEFAULT_MAX_CONNECTIONS,
-            max_streams: limits::DEFAULT_MAX_STREAMS,
-            handshake_timeout: limits::DEFAULT_HANDSHAKE_TIMEOUT,
-            stall_timeout: limits::DEFAULT_STALL_TIMEOUT,
-            keepalive_interval: limits::DEFAULT_KEEPALIVE_INTERVAL,
-            max_connection_age: None,
-            drain_timeout: limits::DEFAULT_DRAIN_TIMEOUT,
-            tls: None,
-            token_file: None,
-            allowed_origins: Vec::new(),
-            page: true,
-        }
-    }
-}
-
-/// What all connections share.
-struct Server {
-    options: ServerOptions,
-    routes: Routes,
-    credentials: Credentials,
-    cors: Option<CorsLayer>,
-    lender: Arc<Lender>,
-    metrics: Metrics,
-    /// Set when shutdown begins.
-    draining: CancellationToken,
-    /// Set when calls have had their time to finish.
-    closing: CancellationToken,
-}
+/// Credentials are read again this often. That also catches a swapped symbolic link, which is how
+/// Kubernetes updates a secret, and which file events miss.
+const CREDENTIALS_POLL: Duration = Duration::from_secs(1);
 
 /// Serves `solver` on `listener` until `shutdown` completes, then drains and returns.
 ///
@@ -110,42 +53,80 @@ pub async fn serve(
     options: ServerOptions,
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
-    let server = Server::new(solver, options).await.map_err(io::Error::other)?;
-    tracing::info!(address = %listener.local_addr()?, tls = server.options.tls.is_some(), "listening");
-    Arc::new(server).run(listener, shutdown).await;
+    let methods = Methods::new(&solver).await.map_err(io::Error::other)?;
+    let server = Server::new(methods, solver, &options).map_err(io::Error::other)?;
+    tracing::info!(address = %listener.local_addr()?, tls = options.tls.is_some(), "listening");
+    server.run(listener, shutdown).await;
     Ok(())
 }
 
+struct Server {
+    acceptor: Acceptor,
+    router: Arc<Router>,
+    methods: Arc<Methods>,
+    tls: Option<Arc<Tls>>,
+    token: Option<Arc<Token>>,
+    drain_timeout: Duration,
+}
+
 impl Server {
-    async fn new(solver: Solver, options: ServerOptions) -> Result<Self, BoxError> {
-        let lender = Lender::new(&solver);
-        Ok(Self {
-            routes: Routes::new(&solver).await?,
-            credentials: Credentials::load(&options)?,
-            cors: dispatch::cors(&options.allowed_origins)?,
-            metrics: Metrics::new(solver, Arc::clone(&lender)),
-            lender,
-            draining: CancellationToken::new(),
-            closing: CancellationToken::new(),
-            options,
-        })
+    fn new(methods: Methods, solver: Solver, options: &ServerOptions) -> Result<Self, BoxError> {
+        let methods = Arc::new(methods);
+        let tls = options.tls.as_ref().map(Tls::load).transpose()?.map(Arc::new);
+        let token = options.token_file.as_deref().map(Token::load).transpose()?.map(Arc::new);
+        let quota = Quota::new(Arc::clone(solver.work_memory()), solver.options().queue_timeout);
+        let metrics = Metrics::new(solver, Arc::clone(&quota));
+        let shutdown = Arc::new(Shutdown::default());
+        let calls = Calls {
+            methods: Arc::clone(&methods),
+            token: token.clone(),
+            quota: Arc::clone(&quota),
+            metrics: Arc::clone(metrics.calls()),
+            shutdown: Arc::clone(&shutdown),
+            stall_timeout: options.stall_timeout,
+        };
+        let acceptor = Acceptor {
+            limits: ConnectionLimits {
+                max_connections: options.max_connections,
+                max_streams: options.max_streams,
+                handshake_timeout: options.handshake_timeout,
+                stall_timeout: options.stall_timeout,
+                keepalive_interval: options.keepalive_interval,
+                max_age: options.max_connection_age,
+            },
+            tls: tls.clone(),
+            quota,
+            open_connections: metrics.open_connections().clone(),
+            shutdown: Arc::clone(&shutdown),
+        };
+        let router = Arc::new(Router {
+            calls,
+            routes: http::PlainRoutes { metrics, shutdown, has_page: options.page },
+            cors: http::cors(&options.allowed_origins)?,
+        });
+        Ok(Self { acceptor, router, methods, tls, token, drain_timeout: options.drain_timeout })
     }
 
-    async fn run(self: Arc<Self>, listener: TcpListener, shutdown: impl Future<Output = ()>) {
-        let connections = TaskTracker::new();
+    async fn run(self, listener: TcpListener, stop: impl Future<Output = ()>) {
+        let Self { acceptor, router, methods, tls, token, drain_timeout } = self;
+        let connections = net::Connections::new(acceptor);
+        let answer = move |request| Arc::clone(&router).answer(request);
+        let keep_credentials_fresh = async {
+            loop {
+                tokio::time::sleep(CREDENTIALS_POLL).await;
+                tls.iter().for_each(|tls| tls.refresh());
+                token.iter().for_each(|token| token.refresh());
+            }
+        };
         tokio::select! {
-            () = connection::accept_all(listener, &self, &connections) => {}
-            () = self.credentials.keep_fresh() => {}
-            () = shutdown => {}
+            () = connections.accept_all(listener, answer) => {}
+            () = keep_credentials_fresh => {}
+            () = stop => {}
         }
 
         tracing::info!(connections = connections.len(), "draining");
-        self.routes.report_not_serving().await;
-        self.draining.cancel();
-        connections.close();
-        _ = tokio::time::timeout(self.options.drain_timeout, connections.wait()).await;
-        self.closing.cancel();
-        connections.wait().await;
+        methods.report_not_serving().await;
+        connections.drain(drain_timeout).await;
         tracing::info!("stopped");
     }
 }

@@ -1,26 +1,29 @@
 //! What can't be provoked from outside: a panic.
 
+use ::http::Response;
 use http_body_util::StreamBody;
 use tonic::{Code, Status, body::Body, transport::Channel};
 
-use super::{routes::GrpcService, *};
-use crate::proto::{self, knight_solver_client::KnightSolverClient};
+use super::{rpc::GrpcService, *};
+use crate::service::proto::{self, knight_solver_client::KnightSolverClient};
 
 #[tokio::test]
 async fn a_panic_is_internal_for_its_call_alone() {
-    let mut server = Server::new(Solver::default(), ServerOptions::default()).await.unwrap();
+    let solver = Solver::default();
+    let mut methods = Methods::new(&solver).await.unwrap();
     let in_handler = tower::service_fn(async |_| panic!("on purpose"));
     let in_stream = tower::service_fn(async |_| {
         let frames = futures_util::stream::repeat_with(
             || -> Result<http_body::Frame<bytes::Bytes>, Status> { panic!("on purpose") },
         );
-        Ok(http::Response::new(Body::new(StreamBody::new(frames))))
+        Ok(Response::new(Body::new(StreamBody::new(frames))))
     });
-    server.routes.replace("/knight.v1.KnightSolver/MinMoves", GrpcService::new(in_handler));
-    server.routes.replace("/knight.v1.KnightSolver/DistanceField", GrpcService::new(in_stream));
+    methods.replace("/knight.v1.KnightSolver/MinMoves", GrpcService::new(in_handler));
+    methods.replace("/knight.v1.KnightSolver/DistanceField", GrpcService::new(in_stream));
+    let server = Server::new(methods, solver, &ServerOptions::default()).unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(Arc::new(server).run(listener, std::future::pending()));
+    tokio::spawn(server.run(listener, std::future::pending()));
 
     let mut client =
         KnightSolverClient::new(Channel::from_shared(url).unwrap().connect().await.unwrap());

@@ -5,8 +5,8 @@ use std::ops::Range;
 use futures_util::{StreamExt, stream};
 use tokio::task::yield_now;
 
-use super::{Replies, memory::CallMemory};
-use crate::{distance::Field, error::Result, proto::DistanceFieldResponse};
+use super::{proto::DistanceFieldResponse, wire::Replies};
+use crate::{distance::Field, error::Result, resources::CallMemory};
 
 /// Numbers in one message.
 const CHUNK: usize = 1 << 15;

@@ -11,17 +11,17 @@ use std::{
 use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture};
 use tonic::{Status, Streaming};
 
-use super::wire;
-use crate::{
-    board::Board,
-    error::{Error, Result},
-    graph::Graph,
-    piece::Piece,
+use super::{
+    proto,
     proto::{
-        self, MinMovesRequest, StreamMinMovesRequest, StreamMinMovesResponse,
-        stream_min_moves_response,
+        MinMovesRequest, StreamMinMovesRequest, StreamMinMovesResponse, stream_min_moves_response,
     },
-    solver::{Lookup, Moves, Solver, contain_panic},
+    wire,
+};
+use crate::{
+    error::{Error, Result, contain_panic},
+    model::{Board, Graph, Piece},
+    solver::{Lookup, Moves, Solver},
 };
 
 pub(crate) struct MovesStream {
@@ -67,10 +67,11 @@ impl BoardContext {
     fn graph(&mut self, query: &mut MinMovesRequest) -> Result<&Graph> {
         let board = self.board.as_mut().map_err(|error| error.clone())?;
         // Nothing but the start fixes the dimensions of the empty infinite board.
-        if board.sides().is_none() && board.is_empty() {
+        if board.sides().is_none() && !board.has_obstacles() {
             let dimensions = wire::dimensions(None, query.start.as_ref());
             if dimensions != board.dimensions() {
-                (*board, self.last) = (Board::infinite(dimensions)?, None);
+                *board = Board::infinite(dimensions)?;
+                self.last = None;
             }
         }
         self.last.take_if(|(_, own_piece)| *own_piece != query.piece);
@@ -130,7 +131,8 @@ impl MovesStream {
             )? {
                 Lookup::Known(moves) => Step::Reply(moves),
                 Lookup::Needs(method) => {
-                    let (solver, graph) = (self.solver.clone(), graph.clone());
+                    let solver = self.solver.clone();
+                    let graph = graph.clone();
                     let search =
                         async move { solver.search_moves(&graph, start, target, method).await };
                     Step::Wait(Wait::Search(search.boxed()))
@@ -160,7 +162,8 @@ impl Stream for MovesStream {
             }
             Some((id, Wait::Board(board, query))) => {
                 let board = ready!(board.poll_unpin(cx));
-                let (id, mut query) = (*id, std::mem::take(&mut **query));
+                let id = *id;
+                let mut query = std::mem::take(&mut **query);
                 this.context = Some(BoardContext::new(board, &mut query, None));
                 (id, contain_panic(|| this.ask(&mut query)))
             }

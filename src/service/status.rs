@@ -1,11 +1,17 @@
 //! The one place where errors become gRPC statuses.
 
+use prost::Message;
+use prost_types::Any;
 use tonic::{Code, Status};
-use tonic_types::{ErrorDetails, StatusExt};
+use tonic_types::pb::{self, bad_request::FieldViolation};
 
+use super::{
+    proto::{ExceededLimit, QueryError},
+    wire,
+};
 use crate::{
     error::{Error, ErrorKind},
-    proto::QueryError,
+    limits::Limit,
 };
 
 fn code(error: &Error) -> Code {
@@ -18,22 +24,59 @@ fn code(error: &Error) -> Code {
     }
 }
 
+/// The error's text, with the flag that sets its limit if there is one.
+fn message(error: &Error) -> String {
+    match error.limit() {
+        Some(Limit::QueryTime(_)) => format!("{error} (--max-query-time)"),
+        Some(Limit::WorkMemory(_)) => format!("{error} (--work-memory)"),
+        _ => error.to_string(),
+    }
+}
+
+fn exceeded_limit(error: &Error) -> Option<ExceededLimit> {
+    let limit = error.limit()?;
+    Some(ExceededLimit { name: limit.name().into(), most: limit.most(), asked: error.asked() })
+}
+
+fn detail(type_name: &str, message: &impl Message) -> Any {
+    Any { type_url: format!("type.googleapis.com/{type_name}"), value: message.encode_to_vec() }
+}
+
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
-        let message = error.to_string();
-        match error.field() {
-            Some(field) => {
-                let details = ErrorDetails::with_bad_request_violation(field, &message);
-                Self::with_error_details(code(&error), message, details)
-            }
-            None => Self::new(code(&error), message),
+        let code = code(&error);
+        let message = message(&error);
+        let bad_request = error.field().map(|field| {
+            let violation = FieldViolation {
+                field: field.into(),
+                description: message.clone(),
+                ..Default::default()
+            };
+            pb::BadRequest { field_violations: vec![violation] }
+        });
+        let details = [
+            bad_request.map(|bad_request| detail("google.rpc.BadRequest", &bad_request)),
+            wire::sentence(error.sentence())
+                .map(|sentence| detail("knight.v1.Sentence", &sentence)),
+            exceeded_limit(&error).map(|limit| detail("knight.v1.ExceededLimit", &limit)),
+        ];
+        let details: Vec<_> = details.into_iter().flatten().collect();
+        if details.is_empty() {
+            return Self::new(code, message);
         }
+        let status = pb::Status { code: code.into(), message: message.clone(), details };
+        Self::with_details(code, message, status.encode_to_vec().into())
     }
 }
 
 impl From<Error> for QueryError {
     fn from(error: Error) -> Self {
-        let field = error.field().unwrap_or_default().to_owned();
-        Self { code: code(&error).into(), message: error.to_string(), field }
+        Self {
+            code: code(&error).into(),
+            message: message(&error),
+            field: error.field().unwrap_or_default().to_owned(),
+            sentence: wire::sentence(error.sentence()).map(Box::new),
+            exceeded_limit: exceeded_limit(&error).map(Box::new),
+        }
     }
 }

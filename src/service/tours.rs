@@ -3,12 +3,17 @@
 use futures_util::{StreamExt, stream};
 use tonic::{Status, Streaming};
 
-use super::{Replies, wire};
+use super::{
+    proto,
+    proto::{FindTourResponse, VerifyTourResponse},
+    wire,
+    wire::Replies,
+};
 use crate::{
     error::{Error, Result},
-    proto::{self, FindTourResponse, VerifyTourResponse},
     solver::Solver,
-    tour::{TourCheck, TourMethod, TourOptions, TourVerdict},
+    text::Sentence,
+    tour::{Finding, TourCheck, TourMethod, TourOptions},
 };
 
 /// Numbers in one message, and checked between two chances for other tasks to run.
@@ -35,26 +40,26 @@ pub(super) async fn find(
     let start = wire::optional_square("start", query.start.as_ref())?;
     let options =
         TourOptions { start, closed: query.closed, reachable_only: query.reachable_only, method };
-    let without_tour = |verdict: proto::TourVerdict, reason| {
-        Ok(stream::iter([Ok(FindTourResponse {
+    let without_tour = |verdict: proto::TourVerdict, reason: Sentence| {
+        let reply = FindTourResponse {
             verdict: verdict.into(),
-            reason,
+            reason: reason.to_string(),
+            sentence: wire::sentence(&reason),
             ..Default::default()
-        })])
-        .boxed())
+        };
+        Ok(stream::iter([Ok(reply)]).boxed())
     };
-    let tour = match solver.find_tour(&graph, options).await? {
-        TourVerdict::Found(tour) => tour,
-        TourVerdict::Impossible(reason) => {
-            return without_tour(proto::TourVerdict::Impossible, reason);
-        }
-        TourVerdict::Undecided(reason) => {
-            return without_tour(proto::TourVerdict::Undecided, reason);
+    let tour = match solver.look_for_tour(&graph, options).await? {
+        Finding::Found(tour) => tour,
+        Finding::Impossible(reason) => return without_tour(proto::TourVerdict::Impossible, reason),
+        Finding::Undecided(reason) => {
+            return without_tour(proto::TourVerdict::Undecided, reason.into());
         }
     };
 
     let end = query.offset.saturating_add(query.limit.unwrap_or(u64::MAX)).min(tour.length());
-    let (first, chunk) = (query.offset.min(end), CHUNK / graph.board().dimensions());
+    let first = query.offset.min(end);
+    let chunk = CHUNK / graph.board().dimensions();
     let heading = FindTourResponse {
         verdict: proto::TourVerdict::Found.into(),
         method: METHODS
@@ -100,8 +105,11 @@ pub(super) async fn verify(
         TourCheck::Valid { closed } => {
             VerifyTourResponse { valid: true, closed, ..Default::default() }
         }
-        TourCheck::Faulty { reason, position } => {
-            VerifyTourResponse { reason, position: position.unwrap_or(0), ..Default::default() }
-        }
+        TourCheck::Faulty { reason, sentence, position } => VerifyTourResponse {
+            reason,
+            sentence: wire::sentence(&sentence),
+            position: position.unwrap_or(0),
+            ..Default::default()
+        },
     })
 }

@@ -1,18 +1,19 @@
 //! Messages into domain types and back. A request is validated here, once.
 
+use futures_util::stream::BoxStream;
 use prost::Message;
+use tonic::Status;
 
+use super::proto;
 use crate::{
-    board::{self, Board},
-    cache::CacheStats,
-    error::{Error, Result, byte_size},
-    graph::Graph,
-    limits::{KIB, MAX_DIMENSIONS, MAX_LISTED_BLOCKED, MAX_REPLY_BYTES},
-    piece::Piece,
-    proto,
-    solver::{DistanceMethod, Moves, fault},
-    square::Square,
+    error::{Error, Result, check_limit, fault},
+    limits::{KIB, Limit, MAX_DIMENSIONS},
+    model::{Board, Coordinates, Graph, Piece, Square, check_dimensions, check_listed_blocked},
+    solver::{CacheStats, DistanceMethod, Moves},
+    text::{Part, Sentence, byte_size},
 };
+
+pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 /// The dimensions of an infinite board: the start's or, without a usable one, the obstacles'.
 pub(super) fn dimensions(board: Option<&proto::Board>, start: Option<&proto::Square>) -> usize {
@@ -64,12 +65,10 @@ pub(super) fn board(wire: proto::Board, dimensions: usize) -> Result<Board> {
         }
         Board::infinite(dimensions)?
     } else {
-        board::check_dimensions(2 + wire.layers.len(), "board.layers")?;
+        check_dimensions(2 + wire.layers.len(), "board.layers")?;
         Board::new(&coordinates(wire.rows, wire.cols, &wire.layers))?
     };
-    if wire.blocked.len() > MAX_LISTED_BLOCKED {
-        return Err(board::too_many_blocked(wire.blocked.len()));
-    }
+    check_listed_blocked(wire.blocked.len())?;
     let mut packed = Vec::with_capacity(wire.blocked.len() * board.dimensions());
     for (index, square) in wire.blocked.iter().enumerate() {
         let first = packed.len();
@@ -97,7 +96,7 @@ pub(super) fn square(field: &str, wire: Option<&proto::Square>) -> Result<Square
             format!("{field} has {count} coordinates; a square has at most {MAX_DIMENSIONS}");
         return Err(Error::invalid(format!("{field}.layers"), message));
     }
-    Ok(coordinates(wire.row, wire.col, &wire.layers))
+    Ok(Square::at(coordinates(wire.row, wire.col, &wire.layers)))
 }
 
 #[inline]
@@ -113,9 +112,9 @@ pub(super) fn optional_square(field: &str, wire: Option<&proto::Square>) -> Resu
 }
 
 #[inline]
-fn coordinates(row: i64, col: i64, layers: &[i64]) -> Square {
-    let plane = Square::from_fn(2 + layers.len(), |_| 0).with(0, row).with(1, col);
-    layers.iter().enumerate().fold(plane, |square, (layer, &at)| square.with(2 + layer, at))
+fn coordinates(row: i64, col: i64, layers: &[i64]) -> Coordinates {
+    let plane = Coordinates::from_fn(2 + layers.len(), |_| 0).with(0, row).with(1, col);
+    layers.iter().enumerate().fold(plane, |numbers, (layer, &at)| numbers.with(2 + layer, at))
 }
 
 #[inline]
@@ -136,13 +135,22 @@ pub(super) fn unknown_method(wire: i32) -> Error {
 
 /// The size of a unary reply, if clients will accept it.
 pub(super) fn reply_bytes(reply: &impl Message) -> Result<usize> {
-    match reply.encoded_len() {
-        bytes @ ..=MAX_REPLY_BYTES => Ok(bytes),
-        bytes => Err(Error::limit(
-            format!("the reply would take {}", byte_size(bytes)),
-            byte_size(MAX_REPLY_BYTES),
-        )),
-    }
+    let bytes = reply.encoded_len();
+    check_limit(Limit::ReplyBytes, bytes as u64, |_| {
+        format!("the reply would take {}", byte_size(bytes))
+    })?;
+    Ok(bytes)
+}
+
+/// `None` where it names no square, and so says no more than its text.
+pub(super) fn sentence(sentence: &Sentence) -> Option<proto::Sentence> {
+    use proto::sentence::{Part as WirePart, part::Content};
+    let content = |part: &Part| match part {
+        Part::Words(words) => Content::Words(words.clone()),
+        Part::Square(square) => Content::Square(Square::of(square).into()),
+    };
+    let parts = sentence.parts().iter().map(|part| WirePart { content: Some(content(part)) });
+    sentence.squares().next().map(|_| proto::Sentence { parts: parts.collect() })
 }
 
 impl From<Square> for proto::Square {

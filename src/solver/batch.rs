@@ -7,19 +7,18 @@ use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use tokio::task::yield_now;
 
 use super::{
-    Solver,
-    arrays::{Address, Means},
-    moves::Plan,
+    cache::Key,
+    handle::Solver,
+    plan::{ArraySource, Plan},
+    searches::Address,
 };
 use crate::{
-    board::Board,
-    budget::out_of_time,
-    cache::{Entry, Key},
     distance::{DistanceArray, Formula, Mirror},
-    error::{Error, Result, counted, grouped},
-    graph::Graph,
-    limits::MAX_BATCH_ANSWERS,
-    square::Square,
+    error::{Error, Result, check_limit},
+    limits::Limit,
+    model::{Board, Extent, Graph, Square},
+    resources::out_of_time,
+    text::{counted, grouped, sentence},
 };
 
 /// Look-ups between two chances for the runtime's other tasks to run.
@@ -56,7 +55,8 @@ impl<'a> Batch<'a> {
                 format!("{field} has {numbers}, and each square needs {dimensions}"),
             ))
         };
-        let (starts, targets) = (count("starts", self.starts)?, count("targets", self.targets)?);
+        let starts = count("starts", self.starts)?;
+        let targets = count("targets", self.targets)?;
         if !self.all_pairs && starts != 1 && starts != targets {
             let counts = format!("{} and {}", counted(starts, "start"), counted(targets, "target"));
             let message = format!(
@@ -65,10 +65,8 @@ impl<'a> Batch<'a> {
             return Err(Error::invalid("targets", message));
         }
         let pairs = if self.all_pairs { starts.saturating_mul(targets) } else { targets };
-        if pairs > MAX_BATCH_ANSWERS {
-            let asked = format!("the batch asks for {} answers", grouped(pairs));
-            return Err(Error::limit(asked, grouped(MAX_BATCH_ANSWERS)));
-        }
+        let need = |pairs| format!("the batch asks for {} answers", grouped(pairs));
+        check_limit(Limit::BatchAnswers, pairs as u64, need)?;
         Ok(pairs)
     }
 }
@@ -96,13 +94,13 @@ impl<'a> Pairs<'a> {
             }
         }
         let mut starts = batch.starts.chunks_exact(dimensions).enumerate();
-        if !board.is_empty()
+        if board.has_obstacles()
             && let Some((index, start)) = starts.find(|(_, start)| board.is_blocked(start))
         {
             let field = format!("starts[{index}]");
             return Err(Error::invalid(
                 &field,
-                format!("{field} {} is blocked", Square::of(start)),
+                sentence![format!("{field} "), Square::of(start), " is blocked"],
             ));
         }
         Ok(Self { batch, dimensions, len })
@@ -111,11 +109,13 @@ impl<'a> Pairs<'a> {
     /// The start and target of one pair.
     #[inline(always)]
     fn ends(&self, pair: usize) -> [&'a [i64]; 2] {
-        let (Batch { starts, targets, all_pairs }, dimensions) = (self.batch, self.dimensions);
+        let Batch { starts, targets, all_pairs } = self.batch;
+        let dimensions = self.dimensions;
         let (start, target) = if starts.len() == dimensions {
             (0, pair * dimensions)
         } else if all_pairs {
-            let (at, row_len) = ((pair * dimensions) as u32, targets.len() as u32);
+            let at = (pair * dimensions) as u32;
+            let row_len = targets.len() as u32;
             ((at / row_len) as usize * dimensions, (at % row_len) as usize)
         } else {
             (pair * dimensions, pair * dimensions)
@@ -124,7 +124,8 @@ impl<'a> Pairs<'a> {
     }
 
     fn turns(&self, cost: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let (len, turn) = (self.len, LOOKUPS_PER_TURN / cost);
+        let len = self.len;
+        let turn = LOOKUPS_PER_TURN / cost;
         (0..len).step_by(turn).map(move |first| first..len.min(first + turn))
     }
 }
@@ -137,6 +138,18 @@ impl Solver {
     /// The fewest moves for each pair, or -1. Where arrays fit the cache, it runs at most one
     /// search for each distinct start.
     ///
+    /// ```
+    /// use knight_solver::{Batch, Graph, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let graph = Graph::new("8x8".parse()?, "camel".parse()?);
+    /// let batch = Batch::paired(&[1, 1], &[2, 4, 1, 2]);
+    /// assert_eq!(Solver::default().batch_min_moves(&graph, batch).await?, [1, -1]);
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
     /// # Errors
     ///
     /// If any square is off the board or any start blocked, for more than 250,000 pairs, or if the
@@ -144,17 +157,22 @@ impl Solver {
     pub async fn batch_min_moves(&self, graph: &Graph, batch: Batch<'_>) -> Result<Vec<i64>> {
         let pairs = Pairs::new(graph.board(), batch)?;
         let answers = async {
-            match self.plan(graph, None)? {
+            match self.0.planner.for_moves(graph, None)? {
                 Plan::Formula(formula) => Ok(by_formula(formula, pairs).await),
-                Plan::Array => self.by_arrays(graph, pairs).await,
-                Plan::BothEnds | Plan::Deepening => self.by_searches(graph, pairs).await,
+                Plan::Array(extent) => self.by_arrays(graph, extent, pairs).await,
+                Plan::BothEnds { .. } | Plan::Deepening => self.by_searches(graph, pairs).await,
             }
         };
         let limit = self.options().max_query_time;
         tokio::time::timeout(limit, answers).await.map_err(|_| out_of_time(limit))?
     }
 
-    async fn by_arrays(&self, graph: &Graph, pairs: Pairs<'_>) -> Result<Vec<i64>> {
+    async fn by_arrays(
+        &self,
+        graph: &Graph,
+        extent: &Extent,
+        pairs: Pairs<'_>,
+    ) -> Result<Vec<i64>> {
         let mut answers = Vec::with_capacity(pairs.len);
         let mut missing = Vec::new();
         for turn in pairs.turns(1) {
@@ -162,7 +180,7 @@ impl Solver {
                 yield_now().await;
             }
             let lookups = turn.len() + missing.len();
-            let mut cached = CachedArrays::new(self, graph, turn.len());
+            let mut cached = CachedArrays::new(self, graph, extent, turn.len());
             match pairs.dimensions {
                 // With the count known, the loops over coordinates unroll.
                 2 => cached.answer(
@@ -182,30 +200,32 @@ impl Solver {
         // Search from whichever end needs fewer arrays. A blocked target has none, and needs none.
         missing.retain(|&pair| !graph.board().is_blocked(pairs.ends(pair)[1]));
         let distinct = |end: usize| {
-            let indices = missing.iter().map(|&pair| graph.board().index(pairs.ends(pair)[end]));
+            let indices = missing.iter().map(|&pair| extent.index(pairs.ends(pair)[end]));
             indices.collect::<HashSet<_>>().len()
         };
         let from = usize::from(distinct(1) < distinct(0));
         let mut groups = HashMap::<Key, Vec<usize>>::default();
         for &pair in &missing {
-            groups.entry(Address::new(graph, pairs.ends(pair)[from]).key).or_default().push(pair);
+            groups
+                .entry(Address::new(graph, extent, pairs.ends(pair)[from]).key)
+                .or_default()
+                .push(pair);
         }
         let searches = stream::iter(groups).map(|(key, group)| {
-            self.await_array(graph, key, Means::Search, group.len() as u64)
+            self.0
+                .searches
+                .array(graph, key, ArraySource::Search, group.len() as u64)
                 .map(|array| array.map(|array| (array, group)))
         });
         let mut searches = searches.buffer_unordered(self.options().threads.get());
         while let Some((made, group)) = searches.try_next().await? {
-            let is_cached = self.can_cache(made.array.bytes());
             for pair in group {
                 let ends = pairs.ends(pair);
-                let moves =
-                    made.array.get(Mirror::new(graph.board(), ends[from]).index(ends[1 - from]));
+                let moves = made
+                    .array
+                    .get(Address::new(graph, extent, ends[from]).mirror.index(ends[1 - from]));
                 answers[pair] = signed(moves);
-                if !is_cached {
-                    let [start, target] = ends.map(Square::of);
-                    self.0.cache.insert(Key::answer(graph, &start, &target), Entry::Answer(moves));
-                }
+                self.0.searches.keep_answer(graph, &made.array, ends, moves);
             }
         }
         Ok(answers)
@@ -216,9 +236,11 @@ impl Solver {
         let searches = stream::iter(0..pairs.len).map(|pair| async move {
             tokio::task::coop::consume_budget().await;
             let [start, target] = pairs.ends(pair).map(Square::of);
-            match self.cached_answer(graph, &start, &target, 1) {
+            match self.0.searches.cached_answer(graph, &start, &target, 1) {
                 Some(moves) => Ok((pair, moves)),
-                None => self.await_answer(graph, start, target, 1).await.map(|moves| (pair, moves)),
+                None => {
+                    self.0.searches.answer(graph, start, target).await.map(|moves| (pair, moves))
+                }
             }
         });
         let mut searches = searches.buffer_unordered(self.options().threads.get());
@@ -245,6 +267,7 @@ async fn by_formula(formula: Formula, pairs: Pairs<'_>) -> Vec<i64> {
 struct CachedArrays<'a> {
     solver: &'a Solver,
     graph: &'a Graph,
+    extent: &'a Extent,
     /// Places in `found`, by square. The table remembers some of the map's entries more cheaply.
     places: HashMap<usize, u32>,
     table: Vec<(u32, u32)>,
@@ -252,9 +275,9 @@ struct CachedArrays<'a> {
 }
 
 impl<'a> CachedArrays<'a> {
-    fn new(solver: &'a Solver, graph: &'a Graph, pairs: usize) -> Self {
+    fn new(solver: &'a Solver, graph: &'a Graph, extent: &'a Extent, pairs: usize) -> Self {
         let table = vec![(u32::MAX, 0); pairs.next_power_of_two().min(4096)];
-        Self { solver, graph, places: HashMap::default(), table, found: Vec::new() }
+        Self { solver, graph, extent, places: HashMap::default(), table, found: Vec::new() }
     }
 
     /// Adds an answer for each pair of a turn, and notes those for which it is only a placeholder.
@@ -281,7 +304,7 @@ impl<'a> CachedArrays<'a> {
         answers.extend(cells.iter().map(|cell| i64::from(cell.and_then(read).unwrap_or(-1))));
         for (pair, _) in turn.zip(cells).filter(|(_, cell)| cell.is_none()) {
             let [start, target] = pairs.ends(pair).map(Square::of);
-            match self.solver.cached_answer(self.graph, &start, &target, 0) {
+            match self.solver.0.searches.cached_answer(self.graph, &start, &target, 0) {
                 Some(moves) => answers[pair] = signed(moves),
                 None => missing.push(pair),
             }
@@ -291,7 +314,7 @@ impl<'a> CachedArrays<'a> {
     /// Which of the arrays found has the distance, and where in it.
     #[inline(always)]
     fn cell(&mut self, from: &[i64], to: &[i64]) -> Option<(u32, u32)> {
-        let index = self.graph.board().index(from);
+        let index = self.extent.index(from);
         let slot = index & (self.table.len() - 1);
         if self.table[slot].0 != index as u32 {
             self.table[slot] = (index as u32, self.place(index, from));
@@ -308,7 +331,7 @@ impl<'a> CachedArrays<'a> {
     #[inline(never)]
     fn place(&mut self, index: usize, from: &[i64]) -> u32 {
         *self.places.entry(index).or_insert_with(|| {
-            let Address { key, mirror } = Address::new(self.graph, from);
+            let Address { key, mirror } = Address::new(self.graph, self.extent, from);
             self.found
                 .push(self.solver.0.cache.array(&key, 0, |array| (mirror, Arc::clone(array))));
             self.found.len() as u32 - 1

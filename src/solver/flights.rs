@@ -12,7 +12,7 @@ use futures_util::{
 };
 use parking_lot::Mutex;
 
-use crate::cache::Key;
+use super::cache::Key;
 
 type InFlight<T> = Arc<Mutex<HashMap<Key, (u64, WeakShared<BoxFuture<'static, T>>)>>>;
 
@@ -71,7 +71,7 @@ mod tests {
     use tokio::sync::oneshot;
 
     use super::*;
-    use crate::{Board, Graph, Piece};
+    use crate::model::{Board, Graph, Piece};
 
     fn key() -> Key {
         Key::array(&Graph::new(Board::new(&[8, 8]).unwrap(), Piece::knight()), 0)

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Solver, moves::SMALL_BOARD};
+use super::{
+    handle::Solver,
+    plan::{ArraySource, Plan},
+};
 use crate::{
-    budget::Budget,
     distance::{Field, Formula, Guide, both_ends, paths},
     error::Result,
-    graph::Graph,
-    memory::Reservation,
-    square::Square,
+    model::{Graph, Square},
+    resources::{Budget, Reservation},
 };
 
 /// Paths up to this long are traced on the caller's thread.
@@ -46,6 +47,19 @@ impl Solver {
     ///
     /// Which path it is does not depend on the cache.
     ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let graph = Graph::new("8x8".parse()?, Piece::knight());
+    /// let path = Solver::default().shortest_path(&graph, "a1".parse()?, "h8".parse()?, true).await?;
+    /// assert_eq!(path.squares.len(), 7);
+    /// assert_eq!(path.number_of_paths.as_deref(), Some("108"));
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
     /// # Errors
     ///
     /// For a square off the board, a blocked start, a path of more than 100,000 moves, or a search
@@ -59,12 +73,12 @@ impl Solver {
     ) -> Result<ShortestPath> {
         graph.board().check_start(&start)?;
         graph.board().check_square("target", &target)?;
-        let is_small = graph.board().squares().is_some_and(|squares| squares <= SMALL_BOARD);
-        let has_array = self.array_bytes(graph).is_some();
-        let distances = match Formula::exact(graph) {
-            Some(formula) if !(is_small && has_array) => Distances::Formula(formula, start),
-            _ if has_array => Distances::Field(self.distance_field(graph, start, None).await?),
-            _ => {
+        let distances = match self.0.planner.for_path(graph) {
+            Plan::Formula(formula) => Distances::Formula(formula, start),
+            Plan::Array(extent) => Distances::Field(
+                self.planned_field(graph, extent, &start, ArraySource::Search).await?,
+            ),
+            Plan::BothEnds { .. } | Plan::Deepening => {
                 let graph = graph.clone();
                 let work =
                     move |budget: &_| by_search(&graph, &start, &target, count_paths, budget);
@@ -97,7 +111,8 @@ fn by_search(
     let Some(squares) = both_ends::path(graph, start, target, budget)? else {
         return Ok(no_path(count_paths));
     };
-    let (moves, guide) = (squares.len() as u64 - 1, Guide::new(graph));
+    let moves = squares.len() as u64 - 1;
+    let guide = Guide::new(graph);
     let _memory = reserve_path(moves, budget)?;
     let from_start = |square: &Square| guide.bound(start, square);
     let count = count_paths.then(|| paths::count(graph, target, moves, from_start, budget));
@@ -116,7 +131,8 @@ fn no_path(count_paths: bool) -> ShortestPath {
     }
 }
 
-/// Room for a path and one copy of it, such as a reply.
+/// Room for a path, and for a reply made of it: there a square takes 40 bytes, and up to 64 for its
+/// further coordinates.
 fn reserve_path(moves: u64, budget: &Budget) -> Result<Option<Arc<Reservation>>> {
     let bytes = moves as usize * 3 * size_of::<Square>();
     (moves > SHORT_PATH).then(|| budget.reserve(bytes).map(Arc::new)).transpose()

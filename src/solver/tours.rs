@@ -1,10 +1,11 @@
 //! Finding and checking tours.
 
-use super::Solver;
+use super::handle::Solver;
 use crate::{
     error::Result,
-    graph::Graph,
-    tour::{self, TourCheck, TourChecker, TourOptions, TourPlan, TourVerdict},
+    model::Graph,
+    tour,
+    tour::{Finding, TourCheck, TourChecker, TourOptions, TourPlan, TourVerdict},
 };
 
 impl Solver {
@@ -29,28 +30,66 @@ impl Solver {
     /// For an infinite board, a start that is not free, a method that does not apply, or a board
     /// too large for its method.
     pub async fn find_tour(&self, graph: &Graph, options: TourOptions) -> Result<TourVerdict> {
-        match tour::plan(graph, &options)? {
-            TourPlan::Impossible(reason) => Ok(TourVerdict::Impossible(reason)),
-            plan => {
-                let graph = graph.clone();
-                self.0.pool.run(move |budget| tour::find(&graph, &options, plan, budget)).await
-            }
+        self.look_for_tour(graph, options).await.map(TourVerdict::from)
+    }
+
+    pub(crate) async fn look_for_tour(
+        &self,
+        graph: &Graph,
+        options: TourOptions,
+    ) -> Result<Finding> {
+        let graph = graph.finite("a tour")?;
+        match tour::plan(&graph, &options)? {
+            TourPlan::Impossible(reason) => Ok(Finding::Impossible(reason)),
+            plan => self.0.pool.run(move |budget| tour::find(&graph, &options, plan, budget)).await,
         }
     }
 
     /// Begins to check a claimed tour. Give the checker the squares, then pass it to
     /// [`Self::finish_check`]. With `reachable_only`, the tour need visit only what the piece can reach.
     ///
+    /// ```
+    /// use knight_solver::{Graph, Solver, TourCheck};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let solver = Solver::default();
+    /// let graph = Graph::new("2x2".parse()?, "wazir".parse()?);
+    /// let mut checker = solver.tour_checker(&graph, false).await?;
+    /// checker.extend(&[1, 1, 1, 2]);
+    /// checker.extend(&[2, 2, 2, 1]);
+    /// assert!(matches!(solver.finish_check(checker).await?, TourCheck::Valid { closed: true, .. }));
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
     /// # Errors
     ///
     /// For an infinite board, or one of more than 10^8 squares.
     pub async fn tour_checker(&self, graph: &Graph, reachable_only: bool) -> Result<TourChecker> {
-        let squares = graph.board().array_len("checking a tour")?;
+        const PURPOSE: &str = "checking a tour";
+        let graph = graph.finite(PURPOSE)?;
+        let squares = graph.extent().array_len(PURPOSE)?;
         let memory = self.work_memory().borrow(squares / 8, self.options().queue_timeout).await?;
-        Ok(TourChecker::new(graph.clone(), reachable_only, squares, memory))
+        Ok(TourChecker::new(graph, reachable_only, squares, memory))
     }
 
     /// The verdict on all the squares that `checker` was given.
+    ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver, TourCheck};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let solver = Solver::default();
+    /// let graph = Graph::new("8x8".parse()?, Piece::knight());
+    /// let mut checker = solver.tour_checker(&graph, false).await?;
+    /// assert!(!checker.extend(&[1, 1, 2, 3, 2, 4]));
+    /// let check = solver.finish_check(checker).await?;
+    /// assert!(matches!(check, TourCheck::Faulty { position: Some(3), .. }));
+    /// # Ok(())
+    /// # }
+    /// ```
     ///
     /// # Errors
     ///

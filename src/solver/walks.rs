@@ -5,19 +5,19 @@ use std::sync::Arc;
 use futures_util::future::{join_all, try_join};
 use num_bigint::BigUint;
 
-use super::{Solver, fault, moves::SMALL_BOARD};
+use super::{handle::Solver, plan::is_small};
 use crate::{
-    budget::{Budget, out_of_time},
     distance::{Field, Guide},
-    error::{Error, ErrorKind, Result, grouped},
-    graph::Graph,
-    limits::MAX_SIMULATED_MOVES,
-    network::Network,
-    square::Square,
+    error::{Error, ErrorKind, Result, check_limit, fault},
+    limits::Limit,
+    model::{Adjacency, FiniteGraph, Graph, Square},
+    resources::{Budget, out_of_time},
+    text::{grouped, sentence},
     walk::{
-        ReturnTime,
-        counting::{self, WalkCount},
+        counting,
+        counting::WalkCount,
         edges, hitting,
+        return_time::ReturnTime,
         simulation::{Simulation, Tally, Walks},
     },
 };
@@ -34,30 +34,43 @@ const FEW_MOVES: usize = 256;
 impl Solver {
     /// How long a random walk takes, on average, to come back to `start`.
     ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let graph = Graph::new("8x8".parse()?, Piece::knight());
+    /// let time = Solver::default().return_time(&graph, "a1".parse()?).await?;
+    /// assert_eq!(time.exact.as_deref(), Some("168"));
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
     /// # Errors
     ///
     /// For an infinite board, a start that is not free, or a board that needs a distance array and
     /// has more than 10^8 squares.
     pub async fn return_time(&self, graph: &Graph, start: Square) -> Result<ReturnTime> {
-        check_walk(graph, &start, None)?;
+        let graph = &checked_walk(graph, &start, None)?;
         let degree = graph.neighbours(start).count() as u32;
         let edges = if degree == 0 { BigUint::ZERO } else { self.edges(graph, start).await? };
         Ok(ReturnTime::new(&edges, degree))
     }
 
-    async fn edges(&self, graph: &Graph, start: Square) -> Result<BigUint> {
+    async fn edges(&self, graph: &FiniteGraph, start: Square) -> Result<BigUint> {
         let has_few_moves = graph.moves().len() <= FEW_MOVES;
-        if graph.board().is_empty() {
-            let (is_quick, graph) =
-                (has_few_moves && graph.piece().longest_leg() <= SHORT_LEG, graph.clone());
+        if !graph.board().has_obstacles() {
+            let is_quick = has_few_moves && graph.piece().longest_leg() <= SHORT_LEG;
+            let graph = graph.clone();
             let work = move |budget: &_| edges::by_arithmetic(&graph, &start, budget);
             if let Some(edges) = self.0.pool.run_unless(is_quick, work).await? {
                 return Ok(edges);
             }
         }
-        graph.board().array_len("a return time that needs a search")?;
-        let (field, graph) = (self.distance_field(graph, start, None).await?, graph.clone());
-        let is_quick = has_few_moves && field.squares() as u64 <= SMALL_BOARD;
+
+        let field = self.field_for("a return time that needs a search", graph, &start).await?;
+        let graph = graph.clone();
+        let is_quick = has_few_moves && is_small(graph.extent());
         self.0
             .pool
             .run_unless(is_quick, move |budget| edges::by_counting(&graph, &field.array, budget))
@@ -67,12 +80,24 @@ impl Solver {
     /// How long a random walk from `start` takes, on average, to reach `target`, within a relative
     /// error of 10^-9. Infinity where it can't.
     ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let graph = Graph::new("8x8".parse()?, Piece::knight());
+    /// let moves = Solver::default().hitting_time(&graph, "a1".parse()?, "h8".parse()?).await?;
+    /// assert_eq!(moves.round(), 213.0);
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
     /// # Errors
     ///
     /// For an infinite board, a square off the board, a blocked start, or a system too large to
     /// solve to that accuracy within the limits.
     pub async fn hitting_time(&self, graph: &Graph, start: Square, target: Square) -> Result<f64> {
-        check_walk(graph, &start, Some(&target))?;
+        let graph = &checked_walk(graph, &start, Some(&target))?;
         if start == target {
             return Ok(0.0);
         }
@@ -95,19 +120,24 @@ impl Solver {
         if graph.board().is_blocked(&target) || Guide::new(graph).bound(&start, &target).is_none() {
             return Ok(None);
         }
-        graph.board().array_len(purpose)?;
-        Ok(Some(self.distance_field(graph, start, None).await?)
-            .filter(|field| field.moves_to(&target).is_some()))
+        let field = self.field_for(purpose, graph, &start).await?;
+        Ok(field.moves_to(&target).map(|_| field))
+    }
+
+    async fn field_for(&self, purpose: &str, graph: &Graph, start: &Square) -> Result<Field> {
+        let (extent, source) = self.0.planner.for_field(graph, None, purpose)?;
+        self.planned_field(graph, extent, start, source).await
     }
 
     async fn solve_hitting(
         &self,
-        graph: &Graph,
+        graph: &FiniteGraph,
         field: Field,
         ends: [Square; 2],
         tolerance: f64,
     ) -> Result<f64> {
-        let (graph, ends) = (graph.clone(), ends.map(|end| graph.board().index(&end)));
+        let graph = graph.clone();
+        let ends = ends.map(|end| graph.extent().index(&end));
         self.0
             .pool
             .run(move |budget| {
@@ -118,6 +148,18 @@ impl Solver {
 
     /// Makes `walks` random walks from `start` to `target` or, without one, back to `start`.
     /// The same seed gives the same result.
+    ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let graph = Graph::new("8x8".parse()?, Piece::knight());
+    /// let run = Solver::default().simulate_walks(&graph, "a1".parse()?, None, 10_000, 7).await?;
+    /// assert!((run.mean_moves - 168.0).abs() < 4.0 * run.standard_error);
+    /// # Ok(())
+    /// # }
+    /// ```
     ///
     /// # Errors
     ///
@@ -131,7 +173,7 @@ impl Solver {
         walks: u64,
         seed: u64,
     ) -> Result<Simulation> {
-        check_walk(graph, &start, target.as_ref())?;
+        let graph = &checked_walk(graph, &start, target.as_ref())?;
         if walks < 2 {
             return Err(Error::invalid("walks", "a standard error needs at least 2 walks"));
         }
@@ -147,31 +189,29 @@ impl Solver {
 
     async fn prepare_walks(
         &self,
-        graph: &Graph,
+        graph: &FiniteGraph,
         start: Square,
         target: Square,
         walks: u64,
         seed: u64,
     ) -> Result<Walks> {
-        let check_length = |mean_moves: f64| match mean_moves * walks as f64 {
-            moves if moves <= MAX_SIMULATED_MOVES as f64 => Ok(()),
-            moves => Err(Error::limit(
-                format!("{} walks would take about {moves:.1e} moves", grouped(walks)),
-                grouped(MAX_SIMULATED_MOVES),
-            )),
+        let check_length = |mean_moves: f64| {
+            let moves = mean_moves * walks as f64;
+            let need = |_| format!("{} walks would take about {moves:.1e} moves", grouped(walks));
+            check_limit(Limit::SimulatedMoves, moves.ceil() as u64, need)
         };
         let round_trip = self.return_time(graph, start).await?;
         if start == target {
             if round_trip.degree == 0 {
                 return Err(Error::invalid(
                     "start",
-                    format!("the {} has no move from {start}", graph.piece()),
+                    sentence![format!("the {} has no move from ", graph.piece()), start],
                 ));
             }
             check_length(round_trip.mean_moves)?;
         }
         let unreachable =
-            || Error::invalid("target", format!("no walk from {start} can reach {target}"));
+            || Error::invalid("target", sentence!["no walk from ", start, " can reach ", target]);
         let field = self
             .field_reaching(graph, start, target, "a simulation")
             .await?
@@ -188,11 +228,12 @@ impl Solver {
         }
         let graph = graph.clone();
         let list_moves = move |budget: &Budget| {
-            let network =
-                Network::new(&graph, field.squares(), |index| field.reaches(index), budget)?;
-            let vertex = |end: Square| network.vertex(graph.board().index(&end)).ok_or_else(fault);
+            let adjacency =
+                Adjacency::new(&graph, field.squares(), |index| field.reaches(index), budget)?;
+            let vertex =
+                |end: Square| adjacency.vertex(graph.extent().index(&end)).ok_or_else(fault);
             let ends = [vertex(start)?, vertex(target)?];
-            Ok(Walks::new(network, ends, walks, seed))
+            Ok(Walks::new(adjacency, ends, walks, seed))
         };
         self.0.pool.run(list_moves).await
     }
@@ -202,7 +243,8 @@ impl Solver {
         let load = self.load();
         let idle = self.options().threads.get().saturating_sub(load.running + load.queued + 1);
         let helpers = (0..idle.min(walks.blocks() as usize - 1)).map(|_| {
-            let (walks, solver) = (Arc::clone(&walks), self.clone());
+            let walks = Arc::clone(&walks);
+            let solver = self.clone();
             self.0.pool.run(move |budget| walks.work(|| !solver.0.pool.is_full(), budget))
         });
         let helpers = join_all(helpers);
@@ -220,6 +262,19 @@ impl Solver {
 
     /// Counts the walks of exactly `moves` moves. Without a `start` they begin on any free square,
     /// and without a `target` they end anywhere.
+    ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let graph = Graph::new("inf".parse()?, Piece::knight());
+    /// let origin = Some("0,0".parse()?);
+    /// let count = Solver::default().count_walks(&graph, origin, origin, 2).await?;
+    /// assert_eq!((count.walks.as_str(), count.probability), ("8", 0.125));
+    /// # Ok(())
+    /// # }
+    /// ```
     ///
     /// # Errors
     ///
@@ -248,8 +303,9 @@ impl Solver {
     }
 }
 
-fn check_walk(graph: &Graph, start: &Square, target: Option<&Square>) -> Result<()> {
-    graph.board().finite_sides("a random walk")?;
+fn checked_walk(graph: &Graph, start: &Square, target: Option<&Square>) -> Result<FiniteGraph> {
+    let graph = graph.finite("a random walk")?;
     graph.board().check_start(start)?;
-    target.map_or(Ok(()), |target| graph.board().check_square("target", target))
+    target.map(|target| graph.board().check_square("target", target)).transpose()?;
+    Ok(graph)
 }

@@ -6,29 +6,23 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::{
-    blocks::{self, Place},
-    problem::{along, splice},
-    theorems::Rectangle,
-};
+use super::{blocks, blocks::Place, links::Links, theorems::Rectangle};
 use crate::{
-    budget::Budget,
     error::{Error, ErrorKind, Result},
-    graph::Graph,
-    network::NONE,
-    square::Square,
+    model::{Extent, FiniteGraph, NONE, Square},
+    resources::{Budget, Reservation},
 };
 
 /// The knight on 3 x n or 4 x n, short side first, where theory says that the tour exists.
 /// It is closed unless it has a `start`.
 pub(super) fn narrow(
-    graph: &Graph,
+    graph: &FiniteGraph,
     rectangle: Rectangle,
     start: Option<Place>,
     budget: &Budget,
 ) -> Result<Vec<u32>> {
     let Rectangle { axes, sides: [rows, cols] } = rectangle;
-    let corner = Square::from_fn(graph.board().dimensions(), |_| 1);
+    let corner = graph.extent().first_square();
     let square = |[row, col]: Place| corner.with(axes[0], row + 1).with(axes[1], col + 1);
     // An open tour of 3 x 4 extends three rows, and the two circuits that cover 4 x 3 extend four.
     let (width, room) = if rows == 3 { (4, 8) } else { (3, 3) };
@@ -94,21 +88,22 @@ fn extensions(rows: i64, budget: &Budget) -> Result<Vec<Vec<Place>>> {
 }
 
 /// A closed knight's tour of a box that has one. `axes` are its sides over 1, longest first.
-pub(super) fn closed_box(graph: &Graph, axes: &[usize], budget: &Budget) -> Result<Vec<u32>> {
-    let sides = graph.board().sides().unwrap_or_default();
+pub(super) fn closed_box(graph: &FiniteGraph, axes: &[usize], budget: &Budget) -> Result<Vec<u32>> {
+    let sides = graph.extent().sides();
     // Blocks span the two longest axes and a third, with an even side among them.
     let is_even = |axis: &usize| sides[*axis] % 2 == 0;
     let third =
         if axes[..2].iter().any(is_even) { None } else { axes.iter().copied().find(is_even) };
     let spanned = [axes[0], axes[1], third.unwrap_or(axes[2])];
     // Those are cut into lengths of 4, and a last one of up to 7.
-    let counts = Square::from_fn(sides.len(), |axis| {
-        if spanned.contains(&axis) { (sides[axis] / 4).max(1) } else { sides[axis] }
-    });
-    let grid = crate::Board::new(&counts)?;
+    let count =
+        |axis: usize| if spanned.contains(&axis) { (sides[axis] / 4).max(1) } else { sides[axis] };
+    let counts: Vec<_> = (0..sides.len()).map(count).collect();
+    let grid = Extent::of(&counts);
 
-    let (mut assembly, mut tours, mut squares) =
-        (None::<Assembly<'_>>, HashMap::default(), Vec::new());
+    let mut assembly = None::<Assembly<'_>>;
+    let mut tours = HashMap::default();
+    let mut squares = Vec::new();
     for block in (0..grid.array_len("a tour")?).map(|index| grid.square_at(index)) {
         let origin = Square::from_fn(sides.len(), |axis| {
             if spanned.contains(&axis) { 4 * block[axis] - 3 } else { block[axis] }
@@ -133,62 +128,60 @@ pub(super) fn closed_box(graph: &Graph, axes: &[usize], budget: &Budget) -> Resu
             None => assembly = Some(Assembly::new(graph, &squares, true, budget)?),
         }
     }
-    assembly.ok_or_else(|| no_splice(graph))?.finish(&graph.board().square_at(0))
+    assembly.ok_or_else(|| no_splice(graph))?.finish(&graph.extent().first_square())
 }
 
 /// One route through the blocks so far.
 struct Assembly<'a> {
-    graph: &'a Graph,
-    /// Each square's two neighbours on the route, by place in board order.
-    links: Vec<[u32; 2]>,
+    graph: &'a FiniteGraph,
+    /// By place in board order.
+    links: Links,
     budget: &'a Budget,
-    _memory: crate::memory::Reservation,
+    _memory: Reservation,
 }
 
 impl<'a> Assembly<'a> {
-    fn new(graph: &'a Graph, route: &[Square], closed: bool, budget: &'a Budget) -> Result<Self> {
-        let squares = graph.board().array_len("a tour")?;
+    fn new(
+        graph: &'a FiniteGraph,
+        route: &[Square],
+        closed: bool,
+        budget: &'a Budget,
+    ) -> Result<Self> {
+        let squares = graph.extent().array_len("a tour")?;
+        // The links, and the finished list.
         let _memory = budget.reserve(12 * squares)?;
-        let mut assembly = Self { graph, links: vec![[NONE; 2]; squares], budget, _memory };
-        assembly.lay(route);
-        if !closed {
-            let [first, last] = [0, route.len() - 1].map(|end| graph.board().index(&route[end]));
-            (assembly.links[first][0], assembly.links[last][1]) = (NONE, NONE);
-        }
+        let mut assembly = Self { graph, links: Links::none(squares), budget, _memory };
+        assembly.lay(route, closed);
         Ok(assembly)
     }
 
     fn index(&self, square: &Square) -> u32 {
-        self.graph.board().index(square) as u32
+        self.graph.extent().index(square) as u32
     }
 
-    /// Links each square to the next, and the last to the first.
-    fn lay(&mut self, route: &[Square]) {
-        let mut before = self.index(&route[route.len() - 1]);
-        for square in route {
-            let here = self.index(square);
-            (self.links[before as usize][1], self.links[here as usize][0]) = (here, before);
-            before = here;
-        }
+    fn lay(&mut self, route: &[Square], closed: bool) {
+        let extent = self.graph.extent();
+        self.links.lay(route.iter().map(|square| extent.index(square) as u32), closed);
     }
 
     /// Splices in a circuit at one of its first `places` moves. The very first is the one from its
     /// last square back, which need not be a real move if it is the only one.
     fn attach(&mut self, circuit: &[Square], places: usize) -> Result<()> {
-        let (board, piece) = (self.graph.board(), self.graph.piece());
+        let extent = self.graph.extent();
+        let piece = self.graph.piece();
         let befores = circuit.iter().cycle().skip(circuit.len() - 1);
         for (a, b) in circuit.iter().zip(befores).take(places) {
             self.budget.spend(self.graph.moves().len() + circuit.len())?;
             let onward = |c: Square| {
                 let c = self.index(&c);
                 let is_beside =
-                    |&d: &u32| d != NONE && piece.is_move(b, &board.square_at(d as usize));
-                self.links[c as usize].into_iter().find(is_beside).map(|d| [c, d])
+                    |&d: &u32| d != NONE && piece.is_move(b, &extent.square_at(d as usize));
+                self.links[c].into_iter().find(is_beside).map(|d| [c, d])
             };
             if let Some(theirs) = self.graph.neighbours(*a).find_map(onward) {
                 let ours = [self.index(a), self.index(b)];
-                self.lay(circuit);
-                splice(&mut self.links, ours, theirs);
+                self.lay(circuit, true);
+                self.links.splice(ours, theirs);
                 return Ok(());
             }
         }
@@ -196,8 +189,8 @@ impl<'a> Assembly<'a> {
     }
 
     fn finish(self, first: &Square) -> Result<Vec<u32>> {
-        let mut tour = Vec::with_capacity(self.links.len());
-        for index in along(&self.links, NONE, self.index(first)).take(self.links.len()) {
+        let mut tour = Vec::with_capacity(self.links.vertices());
+        for index in self.links.along(NONE, self.index(first)).take(self.links.vertices()) {
             self.budget.spend(1)?;
             tour.push(index);
         }
@@ -205,6 +198,6 @@ impl<'a> Assembly<'a> {
     }
 }
 
-fn no_splice(graph: &Graph) -> Error {
+fn no_splice(graph: &FiniteGraph) -> Error {
     Error::new(ErrorKind::Internal, format!("the blocks of {} don't join", graph.board()))
 }

@@ -6,12 +6,9 @@ use super::{
     problem::Problem,
 };
 use crate::{
-    board::Board,
-    budget::Budget,
     error::{Error, ErrorKind, Result},
-    graph::Graph,
-    network::Network,
-    piece::Piece,
+    model::{Adjacency, FiniteGraph, Piece},
+    resources::Budget,
 };
 
 /// Row and column, counting from 0.
@@ -25,15 +22,15 @@ pub(super) fn tour(
     required: &[[Place; 2]],
     budget: &Budget,
 ) -> Result<Vec<u32>> {
-    let graph = Graph::new(Board::new(sides)?, Piece::knight());
-    let network = Network::new(&graph, graph.board().array_len("a block")?, |_| true, budget)?;
+    let graph = FiniteGraph::open(sides, Piece::knight())?;
+    let adjacency = Adjacency::new(&graph, graph.extent().array_len("a block")?, |_| true, budget)?;
     let vertex = |[row, col]: Place| (row * sides[1] + col) as u32;
     let required: Vec<_> = required.iter().map(|edge| edge.map(vertex)).collect();
     let search = || -> Attempt<_> {
-        let problem = Problem::new(&graph, &network, start.map(vertex), start.is_none(), budget)?;
+        let problem = Problem::new(&graph, &adjacency, start.map(vertex), start.is_none(), budget)?;
         let closed_up = problem.closed_up(budget)?;
         let links = exact::search(
-            closed_up.as_ref().unwrap_or(&network),
+            closed_up.as_ref().unwrap_or(&adjacency),
             &required,
             &mut Effort::new(FULL_EFFORT, budget),
         )?;

@@ -1,12 +1,10 @@
 //! Checks a claimed tour as it arrives, with one bit a square.
 
 use crate::{
-    bits::Bits,
-    budget::Budget,
-    error::{Error, Result, counted, grouped},
-    graph::Graph,
-    memory::Reservation,
-    square::Square,
+    error::{Error, Result},
+    model::{Bits, FiniteGraph, Square},
+    resources::{Budget, Reservation},
+    text::{Sentence, counted, grouped, sentence},
 };
 
 /// What [`TourChecker`] made of a claimed tour.
@@ -24,15 +22,23 @@ pub enum TourCheck {
     Faulty {
         /// The first fault, in plain words.
         reason: String,
+        /// The same, with its squares as values.
+        sentence: Sentence,
         /// Where it is, counting the tour's squares from 1. `None` where squares are only missing.
         position: Option<u64>,
     },
 }
 
+impl TourCheck {
+    fn faulty(sentence: Sentence, position: Option<u64>) -> Self {
+        Self::Faulty { reason: sentence.to_string(), sentence, position }
+    }
+}
+
 /// Checks a claimed tour a stretch at a time. See [`Solver::tour_checker`](crate::Solver::tour_checker).
 #[derive(Debug)]
 pub struct TourChecker {
-    graph: Graph,
+    graph: FiniteGraph,
     reachable_only: bool,
     squares: usize,
     visited: Bits,
@@ -49,12 +55,13 @@ pub struct TourChecker {
 
 impl TourChecker {
     pub(crate) fn new(
-        graph: Graph,
+        graph: FiniteGraph,
         reachable_only: bool,
         squares: usize,
         _memory: Reservation,
     ) -> Self {
-        let (visited, partial) = (Bits::zeros(squares), Vec::new());
+        let visited = Bits::zeros(squares);
+        let partial = Vec::new();
         Self {
             graph,
             reachable_only,
@@ -91,31 +98,34 @@ impl TourChecker {
 
     #[inline]
     fn visit(&mut self, square: Square) -> Result<(), TourCheck> {
-        let (board, piece, position) = (self.graph.board(), self.graph.piece(), self.count + 1);
-        let fault = |square: Square, what: &str| {
-            let reason = format!("square {} of the tour, {square}, {what}", grouped(position));
-            Err(TourCheck::Faulty { reason, position: Some(position) })
+        let board = self.graph.board();
+        let piece = self.graph.piece();
+        let position = self.count + 1;
+        let fault = |square: Square, what: Sentence| {
+            let place = format!("square {} of the tour, ", grouped(position));
+            Err(TourCheck::faulty(sentence![place, square, ", ", what], Some(position)))
         };
         let [first, last] = self.ends.unwrap_or([square; 2]);
         if self.is_back {
-            return fault(first, "was visited before");
+            return fault(first, "was visited before".into());
         }
         if !board.contains(&square) {
-            return fault(square, &format!("is off the {board} board"));
+            return fault(square, format!("is off the {board} board").into());
         }
         if board.is_blocked(&square) {
-            return fault(square, "is blocked");
+            return fault(square, "is blocked".into());
         }
         if self.count > 0 && !piece.is_move(&last, &square) {
-            return fault(square, &format!("is not a move of the {piece} from {last}"));
+            return fault(square, sentence![format!("is not a move of the {piece} from "), last]);
         }
-        let index = board.index(&square);
+        let index = self.graph.extent().index(&square);
         if self.visited.get(index) {
             self.is_back = square == first && self.count >= 3;
-            return if self.is_back { Ok(()) } else { fault(square, "was visited before") };
+            return if self.is_back { Ok(()) } else { fault(square, "was visited before".into()) };
         }
         self.visited.set(index);
-        (self.count, self.ends) = (position, Some([first, square]));
+        self.count = position;
+        self.ends = Some([first, square]);
         Ok(())
     }
 
@@ -129,13 +139,13 @@ impl TourChecker {
     }
 
     pub(crate) fn finish(self, budget: &Budget) -> Result<TourCheck> {
-        let missing = |reason| Ok(TourCheck::Faulty { reason, position: None });
+        let missing = |reason| Ok(TourCheck::faulty(reason, None));
         if let Some(fault) = self.fault {
             return Ok(fault);
         }
         if !self.partial.is_empty() {
-            let (given, needed) =
-                (counted(self.partial.len(), "coordinate"), self.graph.board().dimensions());
+            let given = counted(self.partial.len(), "coordinate");
+            let needed = self.graph.board().dimensions();
             return Err(Error::invalid(
                 "squares",
                 format!("the last square has {given}, and each needs {needed}"),
@@ -149,11 +159,13 @@ impl TourChecker {
             && let Some(square) = self.first_missed(budget)?
         {
             return missing(match self.reachable_only {
-                true => format!("the tour misses {square}, which the piece can reach"),
-                false => format!(
-                    "the tour misses {}, starting with {square}",
-                    counted(left_out, "square")
-                ),
+                true => sentence!["the tour misses ", square, ", which the piece can reach"],
+                false => sentence![
+                    "the tour misses ",
+                    counted(left_out, "square"),
+                    ", starting with ",
+                    square
+                ],
             });
         }
         Ok(TourCheck::Valid {
@@ -164,13 +176,14 @@ impl TourChecker {
     /// A tour has all that the piece can reach if no move leads out of it.
     fn first_missed(&self, budget: &Budget) -> Result<Option<Square>> {
         let board = self.graph.board();
+        let extent = self.graph.extent();
         let is_missed =
-            |square: &Square| !self.visited.get(board.index(square)) && !board.is_blocked(square);
+            |square: &Square| !self.visited.get(extent.index(square)) && !board.is_blocked(square);
         for index in
             (0..self.squares).filter(|&index| self.visited.get(index) == self.reachable_only)
         {
             budget.spend(self.graph.moves().len() + 1)?;
-            let square = board.square_at(index);
+            let square = extent.square_at(index);
             let missed = if self.reachable_only {
                 self.graph.neighbours(square).find(is_missed)
             } else {

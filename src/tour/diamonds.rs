@@ -7,11 +7,11 @@
 use foldhash::HashSet;
 
 use super::effort::{Attempt, Effort, Stop};
-use crate::network::Network;
+use crate::model::Adjacency;
 
-/// `network` is the knight's on 8 x 8, whose vertices are in board order.
+/// `adjacency` is the knight's on 8 x 8, whose vertices are in board order.
 pub(super) fn search(
-    network: &Network,
+    adjacency: &Adjacency,
     start: Option<u32>,
     closed: bool,
     effort: &mut Effort<'_>,
@@ -19,7 +19,7 @@ pub(super) fn search(
     // A circuit must begin where the last network can get back to, which no corner is.
     let first = if closed { 3 * 8 + 3 } else { start.unwrap_or(0) };
     let mut walk =
-        Walk { network, closed, path: vec![first], dead_ends: HashSet::default(), effort };
+        Walk { adjacency, closed, path: vec![first], dead_ends: HashSet::default(), effort };
     if walk.extend(first, 1 << first)? { Ok(walk.path) } else { Err(Stop::GaveUp) }
 }
 
@@ -28,7 +28,7 @@ pub(super) fn pattern(square: u32) -> u32 {
 }
 
 struct Walk<'a, 'b> {
-    network: &'a Network,
+    adjacency: &'a Adjacency,
     closed: bool,
     path: Vec<u32>,
     dead_ends: HashSet<(u32, u64)>,
@@ -38,11 +38,11 @@ struct Walk<'a, 'b> {
 impl Walk<'_, '_> {
     fn extend(&mut self, here: u32, visited: u64) -> Attempt<bool> {
         if self.path.len() == 64 {
-            return Ok(!self.closed || self.network.move_between(here, self.path[0]).is_some());
+            return Ok(!self.closed || self.adjacency.move_between(here, self.path[0]).is_some());
         }
         self.effort.spend(16)?;
         let changes_network = self.path.len().is_multiple_of(16);
-        for &next in self.network.neighbours(here) {
+        for &next in self.adjacency.neighbours(here) {
             let with_next = visited | 1 << next;
             if with_next != visited
                 && (changes_network || pattern(next) == pattern(here))

@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::{budget::Budget, error::Error};
+use crate::{error::Error, resources::Budget, text::Sentence};
 
 /// The steps of a whole search: roughly five seconds' worth.
 pub(super) const FULL_EFFORT: u64 = 1_000_000_000;
@@ -12,7 +12,7 @@ pub(super) const FULL_EFFORT: u64 = 1_000_000_000;
 #[derive(Debug)]
 pub(super) enum Stop {
     /// There is none, for this reason.
-    Proved(String),
+    Proved(Sentence),
     GaveUp,
     Failed(Error),
 }

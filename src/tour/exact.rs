@@ -6,18 +6,20 @@
 
 use super::{
     effort::{Attempt, Effort, Stop},
-    problem::relink,
+    links::Links,
 };
-use crate::network::{NONE, Network};
+use crate::model::{Adjacency, NONE};
 
-/// Each vertex's two neighbours on a circuit through all of them that has the `required` edges.
+/// A circuit through all vertices that has the `required` edges.
 pub(super) fn search(
-    network: &Network,
+    adjacency: &Adjacency,
     required: &[[u32; 2]],
     effort: &mut Effort<'_>,
-) -> Attempt<Vec<[u32; 2]>> {
-    let _memory = effort.budget.reserve(8 * network.moves() + 96 * network.len())?;
-    let mut state = State::new(network);
+) -> Attempt<Links> {
+    // A move has a flag, and half a 12-byte change on the trail. A vertex has 20 bytes of state, and
+    // for its edge three changes and a 16-byte choice. Both are rounded up for their vectors' growth.
+    let _memory = effort.budget.reserve(8 * adjacency.moves() + 96 * adjacency.len())?;
+    let mut state = State::new(adjacency);
     let is_feasible = required.iter().all(|&[a, b]| state.take(a, b)) && state.settle();
     let settled = state.trail.len();
     for run in (0..).take_while(|_| is_feasible) {
@@ -39,11 +41,11 @@ enum Change {
 }
 
 struct State<'a> {
-    network: &'a Network,
+    adjacency: &'a Adjacency,
     /// By move number, in both directions.
     undecided: Vec<bool>,
     undecided_at: Vec<u32>,
-    links: Vec<[u32; 2]>,
+    links: Links,
     /// For the end of a path of taken edges, its other end; for a lone vertex, itself.
     far_end: Vec<u32>,
     taken: usize,
@@ -53,19 +55,19 @@ struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    fn new(network: &'a Network) -> Self {
+    fn new(adjacency: &'a Adjacency) -> Self {
         Self {
-            network,
-            undecided: vec![true; network.moves()],
-            undecided_at: network
+            adjacency,
+            undecided: vec![true; adjacency.moves()],
+            undecided_at: adjacency
                 .vertices()
-                .map(|vertex| network.neighbours(vertex).len() as u32)
+                .map(|vertex| adjacency.neighbours(vertex).len() as u32)
                 .collect(),
-            links: vec![[NONE; 2]; network.len()],
-            far_end: network.vertices().collect(),
+            links: Links::none(adjacency.len()),
+            far_end: adjacency.vertices().collect(),
             taken: 0,
             trail: Vec::new(),
-            to_settle: network.vertices().collect(),
+            to_settle: adjacency.vertices().collect(),
             steps: 0,
         }
     }
@@ -92,14 +94,14 @@ impl<'a> State<'a> {
 
     /// An edge at the vertex with the fewest ways left, towards the neighbour with the fewest.
     fn choose(&mut self, effort: &mut Effort<'_>) -> Option<[u32; 2]> {
-        let count = self.network.len() as u32;
+        let count = self.adjacency.len() as u32;
         let first = effort.below(count as usize) as u32;
         let mut best = (u32::MAX, NONE);
         for vertex in (first..count).chain(0..first) {
             self.steps += 1;
             let undecided = self.undecided_at[vertex as usize];
-            if undecided > 0 && 2 * undecided + self.wanted(vertex) < best.0 {
-                best = (2 * undecided + self.wanted(vertex), vertex);
+            if undecided > 0 && 2 * undecided + self.links.missing(vertex) < best.0 {
+                best = (2 * undecided + self.links.missing(vertex), vertex);
                 // Two edges for one place is the least that is not forced.
                 if undecided == 2 {
                     break;
@@ -109,32 +111,27 @@ impl<'a> State<'a> {
         let vertex = Some(best.1).filter(|&vertex| vertex != NONE)?;
         let ways =
             |&neighbour: &u32| (self.undecided_at[neighbour as usize], effort.below(1 << 16));
-        self.steps += 2 * self.network.neighbours(vertex).len();
+        self.steps += 2 * self.adjacency.neighbours(vertex).len();
         Some([vertex, self.undecided_neighbours(vertex).min_by_key(ways)?])
     }
 
     fn undecided_neighbours(&self, vertex: u32) -> impl Iterator<Item = u32> {
         let moves = self
-            .network
+            .adjacency
             .neighbours(vertex)
             .iter()
-            .zip(&self.undecided[self.network.list_of(vertex)]);
+            .zip(&self.undecided[self.adjacency.list_of(vertex)]);
         moves.filter(|(_, undecided)| **undecided).map(|(&neighbour, _)| neighbour)
     }
 
-    /// How many more edges a vertex needs.
-    fn wanted(&self, vertex: u32) -> u32 {
-        self.links[vertex as usize].iter().map(|&link| u32::from(link == NONE)).sum()
-    }
-
     fn is_undecided(&self, a: u32, b: u32) -> bool {
-        self.network.move_between(a, b).is_some_and(|number| self.undecided[number])
+        self.adjacency.move_between(a, b).is_some_and(|number| self.undecided[number])
     }
 
     fn mark(&mut self, [a, b]: [u32; 2], undecided: bool) {
         self.steps += 8;
         for (from, to) in [(a, b), (b, a)] {
-            if let Some(number) = self.network.move_between(from, to) {
+            if let Some(number) = self.adjacency.move_between(from, to) {
                 self.undecided[number] = undecided;
                 let count = &mut self.undecided_at[from as usize];
                 *count = if undecided { *count + 1 } else { *count - 1 };
@@ -150,14 +147,18 @@ impl<'a> State<'a> {
 
     /// Returns whether the edge could be taken.
     fn take(&mut self, a: u32, b: u32) -> bool {
-        let (end_a, end_b) = (self.far_end[a as usize], self.far_end[b as usize]);
-        let closes_early = end_a == b && self.taken + 1 < self.network.len();
-        if closes_early || self.wanted(a) == 0 || self.wanted(b) == 0 || !self.is_undecided(a, b) {
+        let end_a = self.far_end[a as usize];
+        let end_b = self.far_end[b as usize];
+        let closes_early = end_a == b && self.taken + 1 < self.adjacency.len();
+        if closes_early
+            || self.links.missing(a) == 0
+            || self.links.missing(b) == 0
+            || !self.is_undecided(a, b)
+        {
             return false;
         }
         self.mark([a, b], false);
-        relink(&mut self.links, a, NONE, b);
-        relink(&mut self.links, b, NONE, a);
+        self.links.link(a, b);
         self.taken += 1;
         self.trail.push(Change::Taken([a, b]));
         self.to_settle.extend([a, b]);
@@ -165,7 +166,7 @@ impl<'a> State<'a> {
             let was = std::mem::replace(&mut self.far_end[vertex as usize], far_end);
             self.trail.push(Change::FarEnd { vertex, was });
         }
-        if self.taken + 1 < self.network.len() && self.is_undecided(end_a, end_b) {
+        if self.taken + 1 < self.adjacency.len() && self.is_undecided(end_a, end_b) {
             self.drop_edge(end_a, end_b);
         }
         true
@@ -174,16 +175,17 @@ impl<'a> State<'a> {
     /// Draws all forced conclusions. Returns whether they hold together.
     fn settle(&mut self) -> bool {
         while let Some(vertex) = self.to_settle.pop() {
-            let (wanted, undecided) = (self.wanted(vertex), self.undecided_at[vertex as usize]);
+            let wanted = self.links.missing(vertex);
+            let undecided = self.undecided_at[vertex as usize];
             if undecided < wanted {
                 return false;
             }
             if undecided == 0 || (wanted > 0 && undecided > wanted) {
                 continue;
             }
-            self.steps += self.network.neighbours(vertex).len();
+            self.steps += self.adjacency.neighbours(vertex).len();
             for (number, &neighbour) in
-                self.network.list_of(vertex).zip(self.network.neighbours(vertex))
+                self.adjacency.list_of(vertex).zip(self.adjacency.neighbours(vertex))
             {
                 match (self.undecided[number], wanted) {
                     (false, _) => {}
@@ -203,8 +205,7 @@ impl<'a> State<'a> {
                 Some(Change::Dropped(edge)) => self.mark(edge, true),
                 Some(Change::Taken([a, b])) => {
                     self.mark([a, b], true);
-                    relink(&mut self.links, a, b, NONE);
-                    relink(&mut self.links, b, a, NONE);
+                    self.links.unlink(a, b);
                     self.taken -= 1;
                 }
                 Some(Change::FarEnd { vertex, was }) => self.far_end[vertex as usize] = was,

@@ -1,97 +1,115 @@
-//! A tour problem on a network, and the quick proofs that it has no solution.
+//! A tour problem, and the quick proofs that it has no solution.
 
 use super::{
     effort::{Attempt, Stop},
-    theorems::Colours,
+    links::Links,
+    theorems::{ColourCounts, cut_off},
 };
 use crate::{
-    budget::Budget,
-    error::{Result, counted},
-    graph::Graph,
-    memory::Reservation,
-    network::{NONE, Network},
-    square::Square,
+    error::Result,
+    model::{Adjacency, FiniteGraph, NONE, Square},
+    resources::{Budget, Reservation},
+    text::{Sentence, counted, sentence},
 };
 
-/// A connected network of at least two squares, to be toured.
+/// A connected graph of at least two squares, to be toured.
 pub(super) struct Problem<'a> {
-    pub(super) graph: &'a Graph,
-    pub(super) network: &'a Network,
+    pub(super) graph: &'a FiniteGraph,
+    pub(super) adjacency: &'a Adjacency,
     /// Where an open tour must start. A closed one is found first and entered afterwards.
     pub(super) start: Option<u32>,
     pub(super) closed: bool,
-    /// Two sets that every move alternates between, if there are such.
-    pub(super) sides: Option<Vec<bool>>,
+    /// For each vertex, which of two sets it is in, if every move goes from one to the other.
+    pub(super) colours: Option<Vec<bool>>,
     _memory: Reservation,
 }
 
 impl<'a> Problem<'a> {
     /// Fails with a proof where the board is cut up, miscounted, or has too many dead ends.
     pub(super) fn new(
-        graph: &'a Graph,
-        network: &'a Network,
+        graph: &'a FiniteGraph,
+        adjacency: &'a Adjacency,
         start: Option<u32>,
         closed: bool,
         budget: &Budget,
     ) -> Attempt<Self> {
-        let _memory = budget.reserve(network.len())?;
-        let mut problem =
-            Self { graph, network, start: start.filter(|_| !closed), closed, sides: None, _memory };
-        problem.sides = problem.check_connected(start.unwrap_or(0), budget)?;
-        problem.check_sides()?;
+        let _memory = budget.reserve(adjacency.len())?;
+        let mut problem = Self {
+            graph,
+            adjacency,
+            start: start.filter(|_| !closed),
+            closed,
+            colours: None,
+            _memory,
+        };
+        problem.colours = problem.check_connected(start.unwrap_or(0), budget)?;
+        problem.check_colours()?;
         problem.check_dead_ends()?;
         Ok(problem)
     }
 
     pub(super) fn square(&self, vertex: u32) -> Square {
-        self.graph.board().square_at(self.network.index(vertex))
+        self.graph.extent().square_at(self.adjacency.index(vertex))
+    }
+
+    pub(super) fn colour(&self, vertex: u32) -> Option<bool> {
+        self.colours.as_ref().map(|colours| colours[vertex as usize])
+    }
+
+    /// The colour that an open tour starts on, if there are more squares of it.
+    pub(super) fn commoner_colour(&self) -> Option<bool> {
+        let colours = self.colours.as_ref()?;
+        Some(2 * colours.iter().filter(|&&colour| colour).count() > colours.len())
     }
 
     fn check_connected(&self, root: u32, budget: &Budget) -> Attempt<Option<Vec<bool>>> {
-        let _memory = budget.reserve(5 * self.network.len())?;
-        let mut sides = vec![None; self.network.len()];
-        let (mut queue, mut alternates) = (Vec::with_capacity(sides.len()), true);
-        sides[root as usize] = Some(false);
+        // A colour and a place in the queue for each vertex.
+        let _memory = budget.reserve(5 * self.adjacency.len())?;
+        let mut colours = vec![None; self.adjacency.len()];
+        let mut queue = Vec::with_capacity(colours.len());
+        let mut alternates = true;
+        colours[root as usize] = Some(false);
         queue.push(root);
         for next in 0.. {
             let Some(&vertex) = queue.get(next) else { break };
-            budget.spend(self.network.neighbours(vertex).len())?;
-            let other_side = sides[vertex as usize].map(|side| !side);
-            for &neighbour in self.network.neighbours(vertex) {
-                if sides[neighbour as usize].is_none() {
-                    sides[neighbour as usize] = other_side;
+            budget.spend(self.adjacency.neighbours(vertex).len())?;
+            let other_colour = colours[vertex as usize].map(|colour| !colour);
+            for &neighbour in self.adjacency.neighbours(vertex) {
+                if colours[neighbour as usize].is_none() {
+                    colours[neighbour as usize] = other_colour;
                     queue.push(neighbour);
                 }
-                alternates &= sides[neighbour as usize] == other_side;
+                alternates &= colours[neighbour as usize] == other_colour;
             }
         }
-        if let Some(lost) = sides.iter().position(Option::is_none) {
-            return Err(Stop::Proved(super::theorems::cut_off(
+        if let Some(lost) = colours.iter().position(Option::is_none) {
+            return Err(Stop::Proved(cut_off(
                 self.graph,
                 &self.square(root),
                 &self.square(lost as u32),
             )));
         }
-        Ok(alternates.then(|| sides.into_iter().flatten().collect()))
+        Ok(alternates.then(|| colours.into_iter().flatten().collect()))
     }
 
-    fn check_sides(&self) -> Attempt<()> {
-        let Some(sides) = &self.sides else { return Ok(()) };
-        let ones = sides.iter().filter(|&&side| side).count();
+    fn check_colours(&self) -> Attempt<()> {
+        let Some(colours) = &self.colours else { return Ok(()) };
+        let ones = colours.iter().filter(|&&colour| colour).count();
         let start =
-            self.start.map(|start| (self.square(start), usize::from(sides[start as usize])));
+            self.start.map(|start| (self.square(start), usize::from(colours[start as usize])));
         let noun = if self.graph.piece().alternates_colours() { "colour" } else { "set" };
         let subject = match noun {
             "colour" => "the part to be toured".to_owned(),
             _ => "every move goes between two sets of squares; the part to be toured".to_owned(),
         };
-        let colours = Colours { subject, noun, counts: [(sides.len() - ones).into(), ones.into()] };
+        let colours =
+            ColourCounts { subject, noun, counts: [(colours.len() - ones).into(), ones.into()] };
         colours.objection(start, self.closed).map_or(Ok(()), |reason| Err(Stop::Proved(reason)))
     }
 
     fn check_dead_ends(&self) -> Attempt<()> {
         let is_dead_end = |&vertex: &u32| {
-            self.network.neighbours(vertex).len() == 1 && Some(vertex) != self.start
+            self.adjacency.neighbours(vertex).len() == 1 && Some(vertex) != self.start
         };
         let (free_ends, rule) = match (self.closed, self.start) {
             (true, _) => (0, "a closed tour must both enter and leave every square"),
@@ -99,79 +117,56 @@ impl<'a> Problem<'a> {
             (false, None) => (2, "a tour has only two ends"),
         };
         let dead_ends: Vec<_> =
-            self.network.vertices().filter(is_dead_end).take(free_ends + 1).collect();
+            self.adjacency.vertices().filter(is_dead_end).take(free_ends + 1).collect();
         if dead_ends.len() <= free_ends {
             return Ok(());
         }
-        let names: Vec<_> =
-            dead_ends.iter().map(|&vertex| self.square(vertex).to_string()).collect();
-        let dead_ends = counted(names.len(), "dead end");
-        Err(Stop::Proved(format!(
-            "the board has {dead_ends} with only one move, {}, and {rule}",
-            names.join(" and ")
-        )))
+        let mut names = Vec::new();
+        for &vertex in &dead_ends {
+            names.extend((!names.is_empty()).then(|| " and ".into()));
+            names.push(self.square(vertex).into());
+        }
+        let count = counted(dead_ends.len(), "dead end");
+        Err(Stop::Proved(sentence![
+            format!("the board has {count} with only one move, "),
+            Sentence::joining(names),
+            format!(", and {rule}")
+        ]))
     }
 
-    /// For an open tour, a network whose closed tours are the open ones with a chain of extra
+    /// For an open tour, a graph whose closed tours are the open ones with a chain of extra
     /// vertices between their two ends. Where moves alternate between two sets, they still do.
-    pub(super) fn closed_up(&self, budget: &Budget) -> Result<Option<Network>> {
+    pub(super) fn closed_up(&self, budget: &Budget) -> Result<Option<Adjacency>> {
         if self.closed {
             return Ok(None);
         }
-        let count = self.network.len() as u32;
-        let (first, last) = (count, count + 3 - count % 2);
+        let count = self.adjacency.len() as u32;
+        let first = count;
+        let last = count + 3 - count % 2;
+        // Up to two 8-byte edges for each vertex, in a vector that may be half full.
         let _memory = budget.reserve(32 * count as usize)?;
-        let side = |vertex: u32| self.sides.as_ref().map(|sides| sides[vertex as usize]);
-        let majority = self
-            .sides
-            .as_ref()
-            .map(|sides| 2 * sides.iter().filter(|&&side| side).count() > sides.len());
-        let start_side = self.start.map_or(majority, side);
-        let end_side = start_side.map(|side| side ^ count.is_multiple_of(2));
-        let is_start =
-            |&vertex: &u32| self.start.map_or(side(vertex) == start_side, |start| vertex == start);
-        let starts = self.network.vertices().filter(is_start).map(|vertex| [vertex, first]);
+        let start_colour = self.start.map_or(self.commoner_colour(), |start| self.colour(start));
+        let end_colour = start_colour.map(|colour| colour ^ count.is_multiple_of(2));
+        let is_start = |&vertex: &u32| {
+            self.start.map_or(self.colour(vertex) == start_colour, |start| vertex == start)
+        };
+        let starts = self.adjacency.vertices().filter(is_start).map(|vertex| [vertex, first]);
         let ends = self
-            .network
+            .adjacency
             .vertices()
-            .filter(|&vertex| side(vertex) == end_side)
+            .filter(|&vertex| self.colour(vertex) == end_colour)
             .map(|vertex| [vertex, last]);
         let edges: Vec<_> =
             starts.chain(ends).chain((first..last).map(|link| [link, link + 1])).collect();
-        self.network.extended((last - first + 1) as usize, &edges, budget).map(Some)
+        self.adjacency.extended((last - first + 1) as usize, &edges, budget).map(Some)
     }
 
-    /// The tour that a single circuit stands for. `links` are each vertex's two neighbours on it.
-    pub(super) fn tour_from(&self, links: &[[u32; 2]]) -> Vec<u32> {
-        let count = self.network.len() as u32;
+    /// The tour that a single circuit stands for.
+    pub(super) fn tour_from(&self, links: &Links) -> Vec<u32> {
+        let count = self.adjacency.len() as u32;
         // The chain's first vertex links to the start and to the rest of the chain.
-        let (before, first) = if self.closed {
-            (NONE, 0)
-        } else {
-            (count, links[count as usize][0].min(links[count as usize][1]))
-        };
-        along(links, before, first).take(count as usize).collect()
-    }
-}
-
-/// Follows links from `first`, away from `before`, until they end. On a circuit they never do.
-pub(super) fn along(links: &[[u32; 2]], before: u32, first: u32) -> impl Iterator<Item = u32> {
-    let onward = |&(before, here): &(u32, u32)| {
-        let [one, other] = links[here as usize];
-        Some((here, if one == before { other } else { one })).filter(|&(_, next)| next != NONE)
-    };
-    std::iter::successors(Some((before, first)), onward).map(|(_, here)| here)
-}
-
-/// In `vertex`'s links, puts `new` in the place of `old`.
-pub(super) fn relink(links: &mut [[u32; 2]], vertex: u32, old: u32, new: u32) {
-    let pair = &mut links[vertex as usize];
-    pair[usize::from(pair[0] != old)] = new;
-}
-
-/// Replaces the links a-b and c-d with a-c and b-d, which makes two circuits one.
-pub(super) fn splice(links: &mut [[u32; 2]], [a, b]: [u32; 2], [c, d]: [u32; 2]) {
-    for (vertex, old, new) in [(a, b, c), (b, a, d), (c, d, a), (d, c, b)] {
-        relink(links, vertex, old, new);
+        let (before, first) =
+            if self.closed { (NONE, 0) } else { (count, links[count][0].min(links[count][1])) };
+        links.along(before, first).take(count as usize).collect()
     }
 }

@@ -4,11 +4,23 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 
-use super::{effort::Effort, problem::Problem, *};
-use crate::oracle::{KNIGHT, Point, Puzzle, any_query, cases, square};
+use super::{
+    effort::{Effort, Stop},
+    problem::Problem,
+    *,
+};
+use crate::{
+    model::FiniteGraph,
+    oracle::{KNIGHT, Point, Puzzle, any_query, cases, square},
+    resources::Budget,
+};
 
-fn verdict(graph: &Graph, options: TourOptions) -> TourVerdict {
-    find(graph, &options, plan(graph, &options).unwrap(), &Budget::ample()).unwrap()
+fn finite(puzzle: &Puzzle) -> FiniteGraph {
+    puzzle.graph().finite("a test").unwrap()
+}
+
+fn verdict(graph: &FiniteGraph, options: TourOptions) -> TourVerdict {
+    find(graph, &options, plan(graph, &options).unwrap(), &Budget::ample()).unwrap().into()
 }
 
 fn wanted(start: Option<&[i64]>, closed: bool) -> TourOptions {
@@ -17,7 +29,7 @@ fn wanted(start: Option<&[i64]>, closed: bool) -> TourOptions {
 
 /// Whether there is a tour; it is checked if there is.
 fn has_tour(puzzle: &Puzzle, options: TourOptions) -> bool {
-    match verdict(&puzzle.graph(), options) {
+    match verdict(&finite(puzzle), options) {
         TourVerdict::Found(tour) => {
             let start = options.start.as_deref();
             puzzle.assert_is_tour(
@@ -142,11 +154,12 @@ fn boxes_have_closed_tours_where_the_theorem_says() {
 
 /// The answer of exact search alone, with no theorem.
 fn by_exact_search(puzzle: &Puzzle, start: Option<&[i64]>, closed: bool) -> bool {
-    let (graph, budget) = (puzzle.graph(), Budget::ample());
-    let network = search::network(&graph, puzzle.squares().len(), None, &budget).unwrap();
+    let graph = finite(puzzle);
+    let budget = Budget::ample();
+    let adjacency = search::adjacency(&graph, puzzle.squares().len(), None, &budget).unwrap();
     match search::find(
         &graph,
-        &network,
+        &adjacency,
         start.map(square).as_ref(),
         closed,
         &[TourMethod::ExactSearch],
@@ -172,7 +185,7 @@ fn exact_search_confirms_the_theorems() {
             .chain([(None, false), (None, true)]);
         for (start, closed) in queries {
             let objects = matches!(
-                plan(&puzzle.graph(), &wanted(start, closed)),
+                plan(&finite(&puzzle), &wanted(start, closed)),
                 Ok(TourPlan::Impossible(_))
             );
             assert_eq!(
@@ -208,7 +221,7 @@ fn squares_and_diamonds_walks_one_network_after_another() {
     {
         let options = by(TourMethod::SquaresAndDiamonds, Some(start), closed);
         assert_tour(&puzzle, options);
-        let TourVerdict::Found(tour) = verdict(&puzzle.graph(), options) else { unreachable!() };
+        let TourVerdict::Found(tour) = verdict(&finite(&puzzle), options) else { unreachable!() };
         let network = |square: &[i64]| {
             ["ABCD", "CDAB", "BADC", "DCBA"][(square[0] - 1) as usize % 4].as_bytes()
                 [(square[1] - 1) as usize % 4]
@@ -232,7 +245,9 @@ fn vandermonde_closes_every_even_rectangle_up_to_a_hundred() {
 
 #[test]
 fn giraffe_zebra_and_camel() {
-    let (giraffe, zebra, camel) = ((1, 4), (2, 3), (1, 3));
+    let giraffe = (1, 4);
+    let zebra = (2, 3);
+    let camel = (1, 3);
     let closed =
         [10, 14, 16, 18, 20, 100].into_iter().flat_map(|side| [(giraffe, side), (zebra, side)]);
     let open = [15, 17, 19]
@@ -251,9 +266,10 @@ fn giraffe_zebra_and_camel() {
 
 #[test]
 fn a_method_that_gives_up_proves_nothing() {
-    let (graph, budget) = (Puzzle::knight(&[4, 6]).graph(), Budget::ample());
-    let network = search::network(&graph, 24, None, &budget).unwrap();
-    let problem = Problem::new(&graph, &network, None, true, &budget).unwrap();
+    let graph = finite(&Puzzle::knight(&[4, 6]));
+    let budget = Budget::ample();
+    let adjacency = search::adjacency(&graph, 24, None, &budget).unwrap();
+    let problem = Problem::new(&graph, &adjacency, None, true, &budget).unwrap();
     for method in [TourMethod::Warnsdorff, TourMethod::Vandermonde] {
         assert!(matches!(
             search::attempt(method, &problem, &mut Effort::new(100_000, &budget)),
@@ -287,7 +303,7 @@ proptest! {
 
     #[test]
     fn a_stretch_is_part_of_the_whole(sides in [3..=150_i64, 9..=150], first in 0..25_000_u64, len in 0..3000_u64) {
-        let graph = Puzzle::knight(&sides).graph();
+        let graph = finite(&Puzzle::knight(&sides));
         let found = || match verdict(&graph, wanted(Some(&[sides[0], 3]), false)) {
             TourVerdict::Found(tour) => tour,
             other => panic!("{other:?}"),
@@ -298,11 +314,27 @@ proptest! {
     }
 
     #[test]
+    fn an_iterator_gives_the_same_squares(
+        sides in prop::sample::select(vec![vec![3, 700], vec![50, 61], vec![40, 1, 60], vec![12, 12, 12]]),
+        skipped in prop::collection::vec(0..1500_usize, 0..5),
+    ) {
+        let TourVerdict::Found(tour) = verdict(&finite(&Puzzle::knight(&sides)), wanted(None, false)) else { panic!("no tour") };
+        let whole = tour.squares(0..u64::MAX);
+        let mut expected = whole.chunks(sides.len()).map(square);
+        let mut squares = tour.iter();
+        for count in skipped {
+            prop_assert_eq!(squares.nth(count), expected.nth(count));
+        }
+        prop_assert_eq!(squares.size_hint().1, Some(expected.len()));
+        prop_assert!(squares.eq(expected));
+    }
+
+    #[test]
     fn any_stretch_of_a_huge_tour_is_legal(sides in [5..=1_000_000_000_i64, 5..=1_000_000_000], fraction in 0.0..1.0) {
         let puzzle = Puzzle::new(&sides, &[KNIGHT]);
         let start = [(sides[0] / 2) | 1, (sides[1] / 3) | 1];
         let closed = sides[0] * sides[1] % 2 == 0;
-        let TourVerdict::Found(tour) = verdict(&puzzle.graph(), wanted(Some(&start), closed)) else { panic!("no tour") };
+        let TourVerdict::Found(tour) = verdict(&finite(&puzzle), wanted(Some(&start), closed)) else { panic!("no tour") };
         let first = (tour.length() as f64 * fraction) as u64;
         let stretch: Vec<Point> = tour.squares(first..first + 500).chunks(2).map(Vec::from).collect();
         puzzle.assert_is_path(&stretch, &stretch[0], &stretch[stretch.len() - 1]);

@@ -6,14 +6,12 @@
 use num_bigint::BigUint;
 
 use crate::{
-    board::{Blocked, Board},
     distance::Guide,
-    error::{counted, grouped},
-    graph::Graph,
-    square::Square,
+    model::{Blocked, Extent, FiniteGraph, Square},
+    text::{Sentence, counted, grouped, sentence},
 };
 
-/// An empty board for the knight, with its sides of 1 set aside.
+/// A board without obstacles for the knight, with its sides of 1 set aside.
 #[derive(Clone, Debug)]
 pub(crate) enum KnightBoard {
     Rectangle(Rectangle),
@@ -41,11 +39,11 @@ impl Rectangle {
 }
 
 impl KnightBoard {
-    pub(crate) fn new(graph: &Graph) -> Option<Self> {
-        let sides = graph
-            .board()
-            .sides()
-            .filter(|_| graph.piece().is_knight() && graph.board().is_empty())?;
+    pub(crate) fn new(graph: &FiniteGraph) -> Option<Self> {
+        if !graph.piece().is_knight() || graph.board().has_obstacles() {
+            return None;
+        }
+        let sides = graph.extent().sides();
         let mut axes: Vec<_> = (0..sides.len()).collect();
         axes.sort_by_key(|&axis| -sides[axis]);
         if axes.get(2).is_some_and(|&axis| sides[axis] > 1) {
@@ -57,8 +55,8 @@ impl KnightBoard {
     }
 
     /// Whether the knight can reach every square from every other, on a board with room to move.
-    pub(crate) fn is_connected(&self, board: &Board) -> bool {
-        let sides = board.sides().unwrap_or_default();
+    pub(crate) fn is_connected(&self, board: &Extent) -> bool {
+        let sides = board.sides();
         match self {
             Self::Rectangle(rectangle) => {
                 matches!(rectangle.short_side_first().sides, [short, long] if short >= 3 && long >= 4)
@@ -71,49 +69,57 @@ impl KnightBoard {
     /// a box, there is a tour if neither objects.
     pub(super) fn objection(
         &self,
-        board: &Board,
+        board: &Extent,
         start: Option<&Square>,
         closed: bool,
-    ) -> Option<String> {
-        let sides = board.sides().unwrap_or_default();
+    ) -> Option<Sentence> {
+        let sides = board.sides();
         let rectangle = match self {
             Self::Rectangle(rectangle) => rectangle.short_side_first(),
             Self::Box(axes) if sides[axes[1]] == 2 => {
-                return Some(format!(
-                    "on {board} the knight's long leg fits along one axis at most, so it can't reach every square"
-                ));
+                return Some(sentence![
+                    format!("on {board} the knight's long leg fits along one axis at most, "),
+                    "so it can't reach every square"
+                ]);
             }
             Self::Box(axes) if sides[axes[0]] == 3 => {
-                return Some(format!("on {board} a square in the middle has no move"));
+                return Some(format!("on {board} a square in the middle has no move").into());
             }
             Self::Box(_) => return None,
         };
-        let place = start.map(|start| rectangle.place(start));
-        let from = start.map(Square::to_string).unwrap_or_default();
-        Some(match (rectangle.sides, closed, place) {
+        let start = start.map(|start| (*start, rectangle.place(start)));
+        Some(match (rectangle.sides, closed, start) {
             ([1, 1], false, _) => return None,
             ([1, 1], true, _) => TOO_FEW.into(),
-            ([1, _] | [2, 2], ..) => format!("the knight has no move on {board}"),
-            ([2, _], ..) => format!(
-                "on {board} every move goes two squares along, so the knight can't reach every square"
-            ),
-            ([3, 3], ..) => format!("the centre of {board} has no move"),
-            ([4, _] | [3, 4], true, _) => format!(
-                "{board} has no closed tour: {OUTER_LINES}, so a closed tour would alternate between the two, and then visit outer squares of one colour only"
-            ),
-            ([3, 6 | 8], true, _) => format!(
-                "{board} has no closed tour, by Schwenk's theorem; a search of all routes confirms it"
-            ),
+            ([1, _] | [2, 2], ..) => format!("the knight has no move on {board}").into(),
+            ([2, _], ..) => sentence![
+                format!("on {board} every move goes two squares along, "),
+                "so the knight can't reach every square"
+            ],
+            ([3, 3], ..) => format!("the centre of {board} has no move").into(),
+            ([4, _] | [3, 4], true, _) => sentence![
+                format!("{board} has no closed tour: {OUTER_LINES}, "),
+                format!("so a closed tour {WOULD_ALTERNATE}")
+            ],
+            ([3, 6 | 8], true, _) => sentence![
+                format!("{board} has no closed tour, by Schwenk's theorem; "),
+                "a search of all routes confirms it"
+            ],
             ([3, 5 | 6] | [4, 4], ..) => {
-                format!("{board} has no tour, as a search of all routes shows")
+                format!("{board} has no tour, as a search of all routes shows").into()
             }
-            ([4, _], false, Some([1 | 2, _])) | ([3, 4], false, Some([_, 1 | 2])) => {
-                format!(
-                    "a tour of {board} must start on an outer line, not on {from}: {OUTER_LINES}, so a tour from an inner one would alternate between the two, and then visit outer squares of one colour only"
-                )
-            }
-            ([3, 7], false, Some([1, 3])) | ([3, 8], false, Some([1, 2 | 5])) => {
-                format!("no tour of {board} starts on {from}, as a search of all routes shows")
+            ([4, _], false, Some((start, [1 | 2, _])))
+            | ([3, 4], false, Some((start, [_, 1 | 2]))) => sentence![
+                format!("a tour of {board} must start on an outer line, not on "),
+                start,
+                format!(": {OUTER_LINES}, so a tour from an inner one {WOULD_ALTERNATE}")
+            ],
+            ([3, 7], false, Some((start, [1, 3]))) | ([3, 8], false, Some((start, [1, 2 | 5]))) => {
+                sentence![
+                    format!("no tour of {board} starts on "),
+                    start,
+                    ", as a search of all routes shows"
+                ]
             }
             _ => return None,
         })
@@ -123,20 +129,27 @@ impl KnightBoard {
 pub(super) const TOO_FEW: &str = "a closed tour needs at least three squares";
 const OUTER_LINES: &str =
     "across its side of 4, the two outer lines lead only to the two inner ones";
+const WOULD_ALTERNATE: &str =
+    "would alternate between the two, and then visit outer squares of one colour only";
 
 /// The sizes of two sets of squares that every move alternates between.
-pub(super) struct Colours {
+pub(super) struct ColourCounts {
     pub(super) subject: String,
     pub(super) noun: &'static str,
     pub(super) counts: [BigUint; 2],
 }
 
-impl Colours {
+impl ColourCounts {
     /// `start` comes with the number of its set.
-    pub(super) fn objection(&self, start: Option<(Square, usize)>, closed: bool) -> Option<String> {
+    pub(super) fn objection(
+        &self,
+        start: Option<(Square, usize)>,
+        closed: bool,
+    ) -> Option<Sentence> {
         let Self { subject, noun, counts } = self;
         let fewer = usize::from(counts[1] < counts[0]);
-        let (many, few) = (&counts[1 - fewer], &counts[fewer]);
+        let many = &counts[1 - fewer];
+        let few = &counts[fewer];
         let rule = match start {
             _ if many == few => return None,
             _ if closed => "a closed tour needs as many of each".into(),
@@ -144,22 +157,29 @@ impl Colours {
                 "a tour alternates, so it can have only one more of either".into()
             }
             Some((start, set)) if set == fewer => {
-                format!("a tour must start on the commoner {noun}, which {start} is not")
+                sentence![
+                    format!("a tour must start on the commoner {noun}, which "),
+                    start,
+                    " is not"
+                ]
             }
             _ => return None,
         };
-        Some(format!(
-            "{subject} has {} of one {noun} and {} of the other, and {rule}",
-            counted(many, "square"),
-            grouped(few)
-        ))
+        let counts =
+            format!("{} of one {noun} and {} of the other", counted(many, "square"), grouped(few));
+        Some(sentence![format!("{subject} has {counts}, and "), rule])
     }
 }
 
 /// Why the whole of a board, of any size, has no tour, by arithmetic alone.
-pub(super) fn objection(graph: &Graph, start: Option<&Square>, closed: bool) -> Option<String> {
-    let (board, sides) = (graph.board(), graph.board().sides()?);
-    let corner = Square::from_fn(sides.len(), |_| 1);
+pub(super) fn objection(
+    graph: &FiniteGraph,
+    start: Option<&Square>,
+    closed: bool,
+) -> Option<Sentence> {
+    let board = graph.board();
+    let sides = graph.extent().sides();
+    let corner = graph.extent().first_square();
     let guide = Guide::new(graph);
     let beside = (0..sides.len()).map(|axis| corner.with(axis, 2));
     let beyond_reach = beside
@@ -169,29 +189,29 @@ pub(super) fn objection(graph: &Graph, start: Option<&Square>, closed: bool) -> 
         return Some(cut_off(graph, &corner, &lost));
     }
     if !graph.piece().alternates_colours()
-        || matches!(board.blocked(), Some(Blocked::Many(_)))
+        || matches!(board.blocked(), Some(Blocked::Many(..)))
         || board.squares() == Some(1)
     {
         return None;
     }
     let set = |square: &Square| usize::from(square.is_even() != corner.is_even());
-    let squares = board.all_squares();
+    let squares = graph.extent().all_squares();
     let mut counts = [(&squares + 1_u8) / 2_u8, squares / 2_u8];
     let mut subject = board.to_string();
     if let Some(Blocked::Few(blocked)) = board.blocked() {
         blocked.iter().for_each(|square| counts[set(&square)] -= 1_u8);
         subject += " without its blocked squares";
     }
-    Colours { subject, noun: "colour", counts }
+    ColourCounts { subject, noun: "colour", counts }
         .objection(start.map(|start| (*start, set(start))), closed)
 }
 
-pub(super) fn cut_off(graph: &Graph, from: &Square, lost: &Square) -> String {
+pub(super) fn cut_off(graph: &FiniteGraph, from: &Square, lost: &Square) -> Sentence {
     let keeps_colour = graph.piece().leaps().iter().all(|(a, b)| (a + b) % 2 == 0);
     let cause = if keeps_colour && from.is_even() != lost.is_even() {
         "keeps to one colour, so it "
     } else {
         ""
     };
-    format!("the {} {cause}can't get from {from} to {lost}", graph.piece())
+    sentence![format!("the {} {cause}can't get from ", graph.piece()), *from, " to ", *lost]
 }

@@ -6,29 +6,31 @@
 
 use super::{
     effort::{Attempt, Effort, Stop},
-    problem::{along, relink, splice},
+    links::Links,
 };
-use crate::network::{NONE, Network};
+use crate::model::{Adjacency, NONE};
 
-/// Each vertex's two neighbours on a circuit through all of them.
+/// A circuit through all vertices.
 ///
 /// `alternates` says that every edge goes between two sets; a missing cover is then a proof.
 pub(super) fn search(
-    network: &Network,
+    adjacency: &Adjacency,
     alternates: bool,
     effort: &mut Effort<'_>,
-) -> Attempt<Vec<[u32; 2]>> {
-    let count = network.len();
+) -> Attempt<Links> {
+    let count = adjacency.len();
+    // For each vertex, 8 bytes of links, a 12-byte visit and its circuit's number, and a place in
+    // three lists that may be half full.
     let _memory = effort.budget.reserve(48 * count)?;
     let mut cover = Cover {
-        network,
-        links: vec![[NONE; 2]; count],
+        adjacency,
+        links: Links::none(count),
         visits: vec![Visit::default(); count],
         round: 0,
         queue: Vec::new(),
     };
     cover.lay_small_circuits(effort)?;
-    let mut lacking: Vec<u32> = network.vertices().rev().collect();
+    let mut lacking: Vec<u32> = adjacency.vertices().rev().collect();
     loop {
         while let Some(vertex) = lacking.pop() {
             while cover.lacks(vertex) {
@@ -58,8 +60,8 @@ struct Visit {
 }
 
 struct Cover<'a> {
-    network: &'a Network,
-    links: Vec<[u32; 2]>,
+    adjacency: &'a Adjacency,
+    links: Links,
     visits: Vec<Visit>,
     round: u32,
     queue: Vec<u32>,
@@ -67,42 +69,31 @@ struct Cover<'a> {
 
 impl Cover<'_> {
     fn lacks(&self, vertex: u32) -> bool {
-        self.links[vertex as usize].contains(&NONE)
-    }
-
-    fn link(&mut self, a: u32, b: u32) {
-        relink(&mut self.links, a, NONE, b);
-        relink(&mut self.links, b, NONE, a);
-    }
-
-    fn unlink(&mut self, a: u32, b: u32) {
-        relink(&mut self.links, a, b, NONE);
-        relink(&mut self.links, b, a, NONE);
+        self.links.missing(vertex) > 0
     }
 
     fn lay_small_circuits(&mut self, effort: &mut Effort<'_>) -> Attempt<()> {
-        let network = self.network;
-        for a in network.vertices() {
-            let (links, mut steps) = (&self.links, 1);
+        let adjacency = self.adjacency;
+        for a in adjacency.vertices() {
+            let links = &self.links;
+            let mut steps = 1;
             let bare = |vertex: u32| {
-                network
+                adjacency
                     .neighbours(vertex)
                     .iter()
                     .copied()
-                    .filter(|&next| next != a && links[next as usize][0] == NONE)
+                    .filter(|&next| next != a && links[next][0] == NONE)
             };
             // A vertex with a long list stands for a tour's end, and would make this quadratic.
             let is_ordinary = |&vertex: &u32| {
-                network.neighbours(vertex).len() <= 64 * network.neighbours(a).len()
+                adjacency.neighbours(vertex).len() <= 64 * adjacency.neighbours(a).len()
             };
-            let circuit = bare(a)
-                .take_while(|_| links[a as usize][0] == NONE)
-                .filter(is_ordinary)
-                .find_map(|b| {
+            let circuit =
+                bare(a).take_while(|_| links[a][0] == NONE).filter(is_ordinary).find_map(|b| {
                     bare(b).filter(is_ordinary).find_map(|c| {
-                        steps += network.neighbours(a).len();
+                        steps += adjacency.neighbours(a).len();
                         bare(a)
-                            .find(|&d| d != b && network.move_between(d, c).is_some())
+                            .find(|&d| d != b && adjacency.move_between(d, c).is_some())
                             .map(|d| [a, b, c, d])
                     })
                 });
@@ -110,7 +101,7 @@ impl Cover<'_> {
             if let Some([a, b, c, d]) = circuit {
                 [[a, b], [b, c], [c, d], [d, a]]
                     .into_iter()
-                    .for_each(|[from, to]| self.link(from, to));
+                    .for_each(|[from, to]| self.links.link(from, to));
             }
         }
         Ok(())
@@ -125,13 +116,11 @@ impl Cover<'_> {
         self.queue.push(root);
         for next in 0.. {
             let Some(&from) = self.queue.get(next) else { break };
-            let neighbours = self.network.neighbours(from);
+            let neighbours = self.adjacency.neighbours(from);
             effort.spend(2 * neighbours.len())?;
             let (later, first) = neighbours.split_at(effort.below(neighbours.len()));
             for &via in first.iter().chain(later) {
-                if self.visits[via as usize].round == round
-                    || self.links[from as usize].contains(&via)
-                {
+                if self.visits[via as usize].round == round || self.links[from].contains(&via) {
                     continue;
                 }
                 if self.lacks(via) {
@@ -139,7 +128,7 @@ impl Cover<'_> {
                     return Ok(true);
                 }
                 self.visits[via as usize].round = round;
-                for freed in self.links[via as usize] {
+                for freed in self.links[via] {
                     if self.visits[freed as usize].round != round {
                         self.visits[freed as usize] = Visit { round, from, via };
                         self.queue.push(freed);
@@ -154,69 +143,73 @@ impl Cover<'_> {
         loop {
             let Visit { from, via, .. } = self.visits[vertex as usize];
             if via != NONE {
-                self.unlink(vertex, via);
+                self.links.unlink(vertex, via);
             }
-            self.link(vertex, partner);
+            self.links.link(vertex, partner);
             if via == NONE {
                 return;
             }
-            (vertex, partner) = (from, via);
+            vertex = from;
+            partner = via;
         }
     }
 
     /// Links `vertex` to a random neighbour, and notes who lost a link to make room.
     fn force_edge(&mut self, vertex: u32, lacking: &mut Vec<u32>, effort: &mut Effort<'_>) {
-        let neighbours = self.network.neighbours(vertex);
+        let neighbours = self.adjacency.neighbours(vertex);
         let partner = neighbours[effort.below(neighbours.len())];
-        if self.links[vertex as usize].contains(&partner) {
+        if self.links[vertex].contains(&partner) {
             return;
         }
         for end in [vertex, partner] {
             if !self.lacks(end) {
-                let dropped = self.links[end as usize][effort.below(2)];
-                self.unlink(end, dropped);
+                let dropped = self.links[end][effort.below(2)];
+                self.links.unlink(end, dropped);
                 lacking.push(dropped);
             }
         }
-        self.link(vertex, partner);
+        self.links.link(vertex, partner);
     }
 
     /// Joins circuits where it can. Returns a random vertex of each but the largest.
     fn join(&mut self, effort: &mut Effort<'_>) -> Attempt<Vec<u32>> {
-        let network = self.network;
+        let adjacency = self.adjacency;
         let mut circuits =
-            Circuits { of: vec![NONE; network.len()], parents: Vec::new(), sizes: Vec::new() };
-        effort.spend(3 * network.len())?;
-        for first in network.vertices() {
+            Circuits { of: vec![NONE; adjacency.len()], parents: Vec::new(), sizes: Vec::new() };
+        effort.spend(3 * adjacency.len())?;
+        for first in adjacency.vertices() {
             if circuits.of[first as usize] == NONE {
-                circuits.add(along(&self.links, NONE, first));
+                circuits.add(self.links.along(NONE, first));
             }
         }
         // Every join has a side outside the largest circuit, so only those need looking at.
         let largest = circuits.largest();
-        let mut outside: Vec<_> =
-            network.vertices().filter(|&vertex| circuits.of[vertex as usize] != largest).collect();
+        let mut outside: Vec<_> = adjacency
+            .vertices()
+            .filter(|&vertex| circuits.of[vertex as usize] != largest)
+            .collect();
         for &a in &outside {
-            effort.spend(3 * network.neighbours(a).len())?;
-            for &c in network.neighbours(a) {
+            effort.spend(3 * adjacency.neighbours(a).len())?;
+            for &c in adjacency.neighbours(a) {
                 if circuits.root(a) == circuits.root(c) {
                     continue;
                 }
-                let ([b1, b2], [d1, d2]) = (self.links[a as usize], self.links[c as usize]);
+                let [b1, b2] = self.links[a];
+                let [d1, d2] = self.links[c];
                 let trades = [(b1, d1), (b1, d2), (b2, d1), (b2, d2)];
                 if let Some((b, d)) =
-                    trades.into_iter().find(|&(b, d)| network.move_between(b, d).is_some())
+                    trades.into_iter().find(|&(b, d)| adjacency.move_between(b, d).is_some())
                 {
-                    splice(&mut self.links, [a, b], [c, d]);
+                    self.links.splice([a, b], [c, d]);
                     circuits.merge(a, c);
                 }
             }
         }
         let largest = circuits.largest();
-        if circuits.sizes[largest as usize] as usize == network.len() {
+        if circuits.sizes[largest as usize] as usize == adjacency.len() {
             return Ok(Vec::new());
         }
-        outside = network.vertices().filter(|&vertex| circuits.root(vertex) != largest).collect();
+        outside = adjacency.vertices().filter(|&vertex| circuits.root(vertex) != largest).collect();
         let mut picks = Vec::new();
         while picks.is_empty() {
             let is_picked = |&vertex: &u32| {
@@ -255,7 +248,8 @@ impl Circuits {
     }
 
     fn merge(&mut self, a: u32, b: u32) {
-        let (absorbed, kept) = (self.root(a), self.root(b));
+        let absorbed = self.root(a);
+        let kept = self.root(b);
         self.parents[absorbed as usize] = kept;
         self.sizes[kept as usize] += std::mem::take(&mut self.sizes[absorbed as usize]);
     }

@@ -8,28 +8,30 @@ use super::{
     effort::{Attempt, Effort},
     problem::Problem,
 };
-use crate::network::{NONE, Network};
+use crate::model::{Adjacency, NONE};
 
 /// Reversals towards one square before another is aimed at.
 const PATIENCE: usize = 64;
 
 pub(super) fn search(problem: &Problem<'_>, effort: &mut Effort<'_>) -> Attempt<Vec<u32>> {
-    let network = problem.network;
-    let _memory = effort.budget.reserve(24 * network.len())?;
-    let sides = problem.graph.board().sides().unwrap_or_default();
-    let mut remoteness = Vec::with_capacity(network.len());
-    for vertex in network.vertices() {
+    let adjacency = problem.adjacency;
+    // 4 bytes each for remoteness, the path and places, 2 for onward moves, and the unvisited in a
+    // vector that may be half full.
+    let _memory = effort.budget.reserve(24 * adjacency.len())?;
+    let sides = problem.graph.extent().sides();
+    let mut remoteness = Vec::with_capacity(adjacency.len());
+    for vertex in adjacency.vertices() {
         effort.spend(2)?;
         let square = problem.square(vertex);
         remoteness.push(
             square.iter().zip(sides).map(|(at, side)| ((2 * at - side - 1) as f32).powi(2)).sum(),
         );
     }
-    let mut reversals = 256 + 16 * network.len().isqrt();
+    let mut reversals = 256 + 16 * adjacency.len().isqrt();
     for attempt in 0.. {
         let first = problem.start.unwrap_or_else(|| first_square(problem, attempt, effort));
         let mut path = Path::new(problem, &remoteness, attempt > 0);
-        effort.spend(network.len())?;
+        effort.spend(adjacency.len())?;
         if path.complete(first, reversals, effort)? {
             return Ok(path.vertices);
         }
@@ -41,29 +43,23 @@ pub(super) fn search(problem: &Problem<'_>, effort: &mut Effort<'_>) -> Attempt<
 /// An open tour is best begun on a square with few moves, and a closed one on a square with many,
 /// since it must come back.
 fn first_square(problem: &Problem<'_>, attempt: u64, effort: &mut Effort<'_>) -> u32 {
-    let network = problem.network;
-    let common = problem
-        .sides
-        .as_ref()
-        .map(|sides| (sides, 2 * sides.iter().filter(|&&side| side).count() > sides.len()));
-    let may_start = |&vertex: &u32| {
-        common.is_none_or(|(sides, common)| {
-            network.len().is_multiple_of(2) || sides[vertex as usize] == common
-        })
-    };
+    let adjacency = problem.adjacency;
+    let commoner = problem.commoner_colour();
+    let may_start =
+        |&vertex: &u32| adjacency.len().is_multiple_of(2) || problem.colour(vertex) == commoner;
     let rank = |&vertex: &u32| {
-        let moves = network.neighbours(vertex).len() as isize;
+        let moves = adjacency.neighbours(vertex).len() as isize;
         (
             if problem.closed { -moves } else { moves },
             if attempt > 0 { effort.below(1 << 30) } else { 0 },
         )
     };
-    network.vertices().filter(may_start).min_by_key(rank).unwrap_or(0)
+    adjacency.vertices().filter(may_start).min_by_key(rank).unwrap_or(0)
 }
 
 struct Path<'a> {
     problem: &'a Problem<'a>,
-    network: &'a Network,
+    adjacency: &'a Adjacency,
     remoteness: &'a [f32],
     /// Later attempts break some ties at random.
     is_shaken: bool,
@@ -76,17 +72,17 @@ struct Path<'a> {
 
 impl<'a> Path<'a> {
     fn new(problem: &'a Problem<'a>, remoteness: &'a [f32], is_shaken: bool) -> Self {
-        let network = problem.network;
+        let adjacency = problem.adjacency;
         Self {
             problem,
-            network,
+            adjacency,
             remoteness,
             is_shaken,
-            vertices: Vec::with_capacity(network.len()),
-            places: vec![NONE; network.len()],
-            onward_moves: network
+            vertices: Vec::with_capacity(adjacency.len()),
+            places: vec![NONE; adjacency.len()],
+            onward_moves: adjacency
                 .vertices()
-                .map(|vertex| network.neighbours(vertex).len() as u16)
+                .map(|vertex| adjacency.neighbours(vertex).len() as u16)
                 .collect(),
             unvisited: Vec::new(),
         }
@@ -95,19 +91,20 @@ impl<'a> Path<'a> {
     /// Returns whether it made a tour with at most `reversals` repairs in a row.
     fn complete(&mut self, first: u32, reversals: usize, effort: &mut Effort<'_>) -> Attempt<bool> {
         self.visit(first);
-        let (mut repairs, mut aim) = (0, first);
+        let mut repairs = 0;
+        let mut aim = first;
         loop {
             let last = self.vertices[self.vertices.len() - 1];
-            effort.spend(2 * self.network.neighbours(last).len())?;
+            effort.spend(2 * self.adjacency.neighbours(last).len())?;
             if let Some(next) = self.best_move(last, effort) {
                 self.visit(next);
                 repairs = 0;
                 continue;
             }
-            let is_full = self.vertices.len() == self.network.len();
+            let is_full = self.vertices.len() == self.adjacency.len();
             if is_full
                 && (!self.problem.closed
-                    || self.network.move_between(last, self.vertices[0]).is_some())
+                    || self.adjacency.move_between(last, self.vertices[0]).is_some())
             {
                 return Ok(true);
             }
@@ -129,7 +126,7 @@ impl<'a> Path<'a> {
     fn visit(&mut self, vertex: u32) {
         self.places[vertex as usize] = self.vertices.len() as u32;
         self.vertices.push(vertex);
-        for &neighbour in self.network.neighbours(vertex) {
+        for &neighbour in self.adjacency.neighbours(vertex) {
             self.onward_moves[neighbour as usize] -= 1;
         }
     }
@@ -137,7 +134,7 @@ impl<'a> Path<'a> {
     fn best_move(&self, from: u32, effort: &mut Effort<'_>) -> Option<u32> {
         let at_random = self.is_shaken && effort.below(8) == 0;
         let open = self
-            .network
+            .adjacency
             .neighbours(from)
             .iter()
             .filter(|&&vertex| self.places[vertex as usize] == NONE);
@@ -155,7 +152,7 @@ impl<'a> Path<'a> {
     fn any_unvisited(&mut self, effort: &mut Effort<'_>) -> u32 {
         if self.unvisited.is_empty() {
             self.unvisited = self
-                .network
+                .adjacency
                 .vertices()
                 .filter(|&vertex| self.places[vertex as usize] == NONE)
                 .collect();
@@ -171,10 +168,12 @@ impl<'a> Path<'a> {
 
     /// Reverses the tail that brings the end nearest to `aim` or, now and then, any tail.
     fn repair(&mut self, aim: u32, effort: &mut Effort<'_>) -> Attempt<()> {
-        let (last, aim) = (self.vertices[self.vertices.len() - 1], self.problem.square(aim));
-        effort.spend(8 * self.network.neighbours(last).len())?;
+        let last = self.vertices[self.vertices.len() - 1];
+        let aim = self.problem.square(aim);
+        effort.spend(8 * self.adjacency.neighbours(last).len())?;
         let at_random = effort.below(3) == 0;
-        let pivots = self.network.neighbours(last).iter().map(|&pivot| self.places[pivot as usize]);
+        let pivots =
+            self.adjacency.neighbours(last).iter().map(|&pivot| self.places[pivot as usize]);
         let tails = pivots.filter(|&place| place != NONE).map(|place| place as usize + 1);
         let best = tails.filter(|&tail| tail + 1 < self.vertices.len()).min_by_key(|&tail| {
             let end = self.vertices[tail];

@@ -2,18 +2,17 @@
 
 use num_bigint::BigUint;
 
-use super::ratio;
+use super::ratio::ratio;
 use crate::{
-    board::Board,
-    budget::Budget,
     distance::Guide,
-    error::{Error, Result, grouped},
-    graph::Graph,
-    limits::MAX_COUNT_DIGITS,
-    memory::Reservation,
-    square::Square,
-    square_set::SquareSet,
+    error::{Result, check_limit},
+    limits::Limit,
+    model::{FiniteGraph, Graph, Offset, Square, SquareSet},
+    resources::{Budget, Reservation},
+    text::grouped,
 };
+
+const WITHOUT_START: &str = "counting walks without a start";
 
 /// How many walks of some length there are.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,14 +49,16 @@ pub(crate) fn count(
         (Some(end), None) | (None, Some(end)) => {
             Tally::new(graph, [end], None, budget)?.after(moves)?.sum(|_| 1_u8.into())
         }
-        (None, None) => from_everywhere(graph, moves, budget)?,
+        (None, None) => from_everywhere(&graph.finite(WITHOUT_START)?, moves, budget)?,
     };
     // Below this the chance is zero as a double, and the power could be too large to compute.
     let probability = if choice_bits > walks.bits() as f64 + 1100.0 || walks == BigUint::ZERO {
         0.0
     } else {
-        let starts =
-            if start.is_some() { 1_u8.into() } else { board.all_squares() - board.blocked_count() };
+        let starts = match start {
+            Some(_) => 1_u8.into(),
+            None => board.finite_extent(WITHOUT_START)?.all_squares() - board.blocked_count(),
+        };
         ratio(&walks, &(BigUint::from(choices).pow(moves) * starts))
     };
     Ok(WalkCount { walks: walks.to_string(), probability })
@@ -65,13 +66,9 @@ pub(crate) fn count(
 
 fn check_digits(bits: u64) -> Result<()> {
     let digits = (bits as f64 * std::f64::consts::LOG10_2) as u64;
-    if digits <= MAX_COUNT_DIGITS {
-        return Ok(());
-    }
-    Err(Error::limit(
-        format!("the count has over {} digits", grouped(digits)),
-        grouped(MAX_COUNT_DIGITS),
-    ))
+    check_limit(Limit::CountDigits, digits, |digits| {
+        format!("the count has over {} digits", grouped(digits))
+    })
 }
 
 fn reach(graph: &Graph, moves: u32) -> i64 {
@@ -80,38 +77,36 @@ fn reach(graph: &Graph, moves: u32) -> i64 {
 
 /// Whether every sequence of moves from `square` is legal.
 fn is_unhindered(graph: &Graph, square: &Square, moves: u32) -> bool {
-    let (board, ones) = (graph.board(), Square::from_fn(square.len(), |_| 1));
-    board.is_empty()
+    let board = graph.board();
+    let ones = Offset::diagonal(square.len(), 1);
+    !board.has_obstacles()
         && [-1, 1]
             .iter()
             .all(|sign| board.contains(&square.plus_times(&ones, sign * reach(graph, moves))))
 }
 
-fn from_everywhere(graph: &Graph, moves: u32, budget: &Budget) -> Result<BigUint> {
-    // On an empty board, all squares out of reach of both ends of an axis are alike, so one of them
+fn from_everywhere(graph: &FiniteGraph, moves: u32, budget: &Budget) -> Result<BigUint> {
+    // Without obstacles, all squares out of reach of both ends of an axis are alike, so one of them
     // can stand for the rest.
-    let (sides, middle) =
-        (graph.board().finite_sides("counting walks without a start")?, reach(graph, moves) + 1);
-    let shrunk = match graph.board().is_empty() {
-        true => Graph::new(
-            Board::new(&Square::from_fn(sides.len(), |axis| sides[axis].min(2 * middle - 1)))?,
-            graph.piece().clone(),
-        ),
-        false => graph.clone(),
+    let sides = graph.extent().sides();
+    let middle = reach(graph, moves) + 1;
+    let shrunk = if graph.board().has_obstacles() {
+        graph.clone()
+    } else {
+        let kept: Vec<_> = sides.iter().map(|&side| side.min(2 * middle - 1)).collect();
+        FiniteGraph::open(&kept, graph.piece().clone())?
     };
-    let board = shrunk.board();
+    let kept = shrunk.extent();
     let stands_for = |square: &Square| -> BigUint {
-        let kept = board.sides().unwrap_or_default();
         (0..sides.len())
             .filter(|&axis| square[axis] == middle)
-            .map(|axis| (sides[axis] - kept[axis] + 1) as u64)
+            .map(|axis| (sides[axis] - kept.sides()[axis] + 1) as u64)
             .product()
     };
-    let squares = (0..board.array_len("counting walks from every square")?)
-        .map(|index| board.square_at(index));
-    Ok(Tally::new(&shrunk, squares.filter(|square| !board.is_blocked(square)), None, budget)?
-        .after(moves)?
-        .sum(stands_for))
+    let squares =
+        (0..kept.array_len("counting walks from every square")?).map(|index| kept.square_at(index));
+    let starts = squares.filter(|square| !graph.board().is_blocked(square));
+    Ok(Tally::new(&shrunk, starts, None, budget)?.after(moves)?.sum(stands_for))
 }
 
 /// The number of walks so far that end on each square, for a set of squares that grows with them.
@@ -175,6 +170,8 @@ impl<'a> Tally<'a> {
     }
 
     fn track_memory(&mut self) -> Result<()> {
+        // Vectors and digits may be half full. A neighbour takes 4 bytes. A square has a bound, a list
+        // start and two counts of 24 bytes, with 16 for the allocator and 8 for each of their words.
         let bytes = self.squares.bytes()
             + 8 * self.neighbours.len()
             + self.counts.len() * (160 + 32 * self.words);

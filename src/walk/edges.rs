@@ -5,18 +5,16 @@ use num_integer::Integer;
 
 use super::stencil::for_each_run;
 use crate::{
-    board::Board,
-    budget::Budget,
-    distance::{self, DistanceArray},
+    distance,
+    distance::DistanceArray,
     error::Result,
-    graph::Graph,
-    piece::Piece,
-    square::Square,
+    model::{FiniteGraph, Offset, Piece, Square},
+    resources::Budget,
 };
 
 /// By counting, in an array of distances from the start. A mirror image has the same count.
 pub(crate) fn by_counting(
-    graph: &Graph,
+    graph: &FiniteGraph,
     array: &DistanceArray,
     budget: &Budget,
 ) -> Result<BigUint> {
@@ -34,13 +32,13 @@ pub(crate) fn by_counting(
 /// connects that, overlapping copies of it connect the whole plane; and the planes that it can then
 /// get to are found one axis at a time.
 pub(crate) fn by_arithmetic(
-    graph: &Graph,
+    graph: &FiniteGraph,
     start: &Square,
     budget: &Budget,
 ) -> Result<Option<BigUint>> {
     let (graph, start) = without_common_factor(graph, start)?;
-    let sides = graph.board().sides().unwrap_or_default();
-    let keeps_colour = graph.moves().iter().all(Square::is_even);
+    let sides = graph.extent().sides();
+    let keeps_colour = graph.moves().iter().all(Offset::keeps_colour);
     let window = 2 * i64::from(graph.piece().longest_leg()) + 4;
     let mut axes: Vec<_> = (0..sides.len()).collect();
     axes.sort_by_key(|&axis| -sides[axis]);
@@ -82,26 +80,29 @@ pub(crate) fn by_arithmetic(
 
 /// The same walk by a smaller piece on the squares that it could land on, and with only the leaps
 /// that fit the board.
-fn without_common_factor(graph: &Graph, start: &Square) -> Result<(Graph, Square)> {
+fn without_common_factor(graph: &FiniteGraph, start: &Square) -> Result<(FiniteGraph, Square)> {
     let origin = Square::from_fn(start.len(), |_| 0);
     let fits = |&&(a, b): &&(u32, u32)| {
-        Piece::new([(a, b)])
-            .is_ok_and(|leap| graph.moves().iter().any(|step| leap.is_move(&origin, step)))
+        Piece::new([(a, b)]).is_ok_and(|leap| {
+            graph.moves().iter().any(|step| leap.is_move(&origin, &origin.plus(step)))
+        })
     };
     let leaps: Vec<_> = graph.piece().leaps().iter().filter(fits).collect();
     let factor = leaps.iter().fold(0, |factor, (a, b)| factor.gcd(a).gcd(b)).max(1);
     let piece = Piece::new(leaps.iter().map(|(a, b)| (a / factor, b / factor)))?;
-    let (sides, factor) = (graph.board().sides().unwrap_or_default(), i64::from(factor));
+    let sides = graph.extent().sides();
+    let factor = i64::from(factor);
     let shrunk = Square::from_fn(start.len(), |axis| (start[axis] - 1) / factor + 1);
-    let sides =
-        Square::from_fn(start.len(), |axis| shrunk[axis] + (sides[axis] - start[axis]) / factor);
-    Ok((Graph::new(Board::new(&sides)?, piece), shrunk))
+    let side = |axis: usize| shrunk[axis] + (sides[axis] - start[axis]) / factor;
+    let sides: Vec<_> = (0..start.len()).map(side).collect();
+    Ok((FiniteGraph::open(&sides, piece)?, shrunk))
 }
 
 /// Whether the piece connects a rectangle or, if it keeps to a colour, each colour of it.
 /// The first side is the longer.
 fn connects(piece: &Piece, sides: [i64; 2], keeps_colour: bool, budget: &Budget) -> Result<bool> {
-    let (window, mut reached) = (Graph::new(Board::new(&sides)?, piece.clone()), 0);
+    let window = FiniteGraph::open(&sides, piece.clone())?;
+    let mut reached = 0;
     for row in 1..=1 + i64::from(keeps_colour) {
         let array = distance::search_array(&window, &[row, 1].into(), budget)?.value;
         reached += array.reached_in_both(0, 0, array.len());
@@ -111,7 +112,8 @@ fn connects(piece: &Piece, sides: [i64; 2], keeps_colour: bool, budget: &Budget)
 
 /// Which coordinates from 1 to `side` these legs lead to.
 fn reach_along(from: i64, side: i64, legs: &[i64]) -> Vec<bool> {
-    let (mut reached, mut to_visit) = (vec![false; side as usize], vec![from]);
+    let mut reached = vec![false; side as usize];
+    let mut to_visit = vec![from];
     while let Some(at) = to_visit.pop() {
         if (1..=side).contains(&at) && !std::mem::replace(&mut reached[at as usize - 1], true) {
             to_visit.extend(legs.iter().map(|leg| at + leg));

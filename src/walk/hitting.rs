@@ -10,9 +10,9 @@ use fearless_simd::{Level, dispatch};
 
 use super::stencil::for_each_run;
 use crate::{
-    budget::Budget,
     error::{Error, ErrorKind, Result},
-    graph::Graph,
+    model::FiniteGraph,
+    resources::Budget,
 };
 
 /// One move, in fixed point.
@@ -24,14 +24,15 @@ const LANES: usize = 8;
 
 /// `is_reached` marks the start's component, in board order, which has the target too.
 pub(crate) fn mean_moves(
-    graph: &Graph,
+    graph: &FiniteGraph,
     is_reached: impl Fn(usize) -> bool,
     [start, target]: [usize; 2],
     tolerance: f64,
     budget: &Budget,
 ) -> Result<f64> {
-    let squares = graph.board().array_len("a hitting time")?;
+    let squares = graph.extent().array_len("a hitting time")?;
     let len = squares.next_multiple_of(LANES);
+    // Degrees, weights and the four vectors of `solve`; the times, and their exact residual.
     let _memory = budget.reserve(len * (6 * size_of::<f64>() + 2 * size_of::<i128>()))?;
     let mut reached = vec![0.0; len];
     for (index, slot) in reached[..squares].iter_mut().enumerate() {
@@ -73,7 +74,7 @@ pub(crate) fn mean_moves(
 }
 
 struct System<'a> {
-    graph: &'a Graph,
+    graph: &'a FiniteGraph,
     squares: usize,
     budget: &'a Budget,
     degrees: Vec<f64>,

@@ -9,8 +9,8 @@ use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::ratio;
-use crate::{budget::Budget, error::Result, network::Network};
+use super::ratio::ratio;
+use crate::{error::Result, model::Adjacency, resources::Budget};
 
 const BLOCK: u64 = 512;
 /// Walks made side by side, so that the processor need not wait for each step's look-up.
@@ -46,7 +46,8 @@ impl Tally {
 
     /// For at least two walks.
     pub(crate) fn summary(self) -> Simulation {
-        let (walks, moves) = (BigUint::from(self.walks), BigUint::from(self.moves));
+        let walks = BigUint::from(self.walks);
+        let moves = BigUint::from(self.moves);
         let spread = &walks * self.squared_moves - &moves * &moves;
         let standard_error = ratio(&spread, &(&walks * &walks * (self.walks - 1))).sqrt();
         Simulation { mean_moves: ratio(&moves, &walks), standard_error, walks: self.walks }
@@ -55,7 +56,7 @@ impl Tally {
 
 /// A simulation that any number of threads can work on.
 pub(crate) struct Walks {
-    network: Network,
+    adjacency: Adjacency,
     ends: [u32; 2],
     walks: u64,
     seed: u64,
@@ -63,9 +64,9 @@ pub(crate) struct Walks {
 }
 
 impl Walks {
-    /// Walks from the first of `ends` to the second, on a connected network with at least one edge.
-    pub(crate) fn new(network: Network, ends: [u32; 2], walks: u64, seed: u64) -> Self {
-        Self { network, ends, walks, seed, next_block: AtomicU64::new(0) }
+    /// Walks from the first of `ends` to the second, on a connected graph with at least one edge.
+    pub(crate) fn new(adjacency: Adjacency, ends: [u32; 2], walks: u64, seed: u64) -> Self {
+        Self { adjacency, ends, walks, seed, next_block: AtomicU64::new(0) }
     }
 
     pub(crate) fn blocks(&self) -> u64 {
@@ -100,8 +101,9 @@ impl Walks {
         // A lane that has no walk left to begin goes on moving, unrecorded, until the others end.
         let mut began: [Option<u64>; LANES] =
             std::array::from_fn(|lane| ((lane as u64) < walks).then_some(0));
-        let (mut places, mut now, mut to_begin) =
-            ([start; LANES], 0_u64, walks.saturating_sub(LANES as u64));
+        let mut places = [start; LANES];
+        let mut now = 0_u64;
+        let mut to_begin = walks.saturating_sub(LANES as u64);
         while began.iter().any(Option::is_some) {
             let steps = self.step_until(target, &mut places, &mut random);
             budget.spend(steps)?;
@@ -111,7 +113,9 @@ impl Walks {
             {
                 began.take().into_iter().for_each(|began| record(now - began));
                 if to_begin > 0 {
-                    (*place, *began, to_begin) = (start, Some(now), to_begin - 1);
+                    *place = start;
+                    *began = Some(now);
+                    to_begin -= 1;
                 }
             }
         }
@@ -133,9 +137,10 @@ impl Walks {
                 // bias below 2^-40.
                 let mut bits = random.next_u64();
                 for place in pair {
-                    let neighbours = self.network.neighbours(*place);
+                    let neighbours = self.adjacency.neighbours(*place);
                     let product = u128::from(bits) * neighbours.len() as u128;
-                    (*place, bits) = (neighbours[(product >> 64) as usize], product as u64);
+                    *place = neighbours[(product >> 64) as usize];
+                    bits = product as u64;
                 }
             }
             if places.iter().fold(false, |any, &place| any | (place == target)) {

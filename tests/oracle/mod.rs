@@ -7,7 +7,9 @@ mod tours;
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use knight_solver::{Board, Graph, Piece, Square, proto};
+#[cfg(feature = "server")]
+use knight_solver::proto;
+use knight_solver::{Board, Graph, Piece, Square};
 use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
@@ -35,10 +37,12 @@ pub fn square(point: &[i64]) -> Square {
     Square::new(point).unwrap()
 }
 
+#[cfg(feature = "server")]
 pub fn wire(point: &[i64]) -> Option<proto::Square> {
     Some(proto::Square { row: point[0], col: point[1], layers: point[2..].to_vec() })
 }
 
+#[cfg(feature = "server")]
 pub fn point(square: &proto::Square) -> Point {
     [square.row, square.col].into_iter().chain(square.layers.iter().copied()).collect()
 }
@@ -181,6 +185,7 @@ impl Puzzle {
         )
     }
 
+    #[cfg(feature = "server")]
     pub fn board(&self) -> Option<proto::Board> {
         let infinite = self.is_infinite();
         Some(proto::Board {
@@ -194,6 +199,7 @@ impl Puzzle {
     }
 
     /// The same board, with its obstacles as a mask.
+    #[cfg(feature = "server")]
     pub fn masked_board(&self) -> Option<proto::Board> {
         let byte = |eight: &[Point]| {
             eight.iter().rev().fold(0, |byte, point| byte * 2 + u8::from(!self.is_free(point)))
@@ -205,6 +211,7 @@ impl Puzzle {
         })
     }
 
+    #[cfg(feature = "server")]
     pub fn piece(&self) -> Option<proto::Piece> {
         Some(proto::Piece {
             leaps: self.leaps.iter().map(|&(a, b)| proto::Leap { a, b }).collect(),

@@ -172,3 +172,30 @@ async fn a_closed_pipe_ends_a_command_quietly() {
     let output = soon(child.wait_with_output()).await.unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
+
+#[tokio::test]
+async fn the_servers_squares_are_written_as_the_user_writes_them() {
+    let server = Server::start().await;
+    let cases = [
+        ("walk simulate 3 a1 b2", "", "no walk from a1 can reach b2"),
+        ("tour 5 --from b1", "", "the commoner colour, which b1 is not"),
+        (
+            "tour 8 --piece 1,3+3,5 --from 0,0 --zero-based",
+            "",
+            "(1, 3) + (3, 5) leaper keeps to one colour, so it can't get from (0, 0) to (1, 0)",
+        ),
+        (
+            "verify - --board 8 --piece camel",
+            "a1 f5",
+            "f5, is not a move of the (1, 3) leaper from a1",
+        ),
+        ("verify - --zero-based", "1 2 3\n4 5 5", "both (1, 1) and (1, 2) have the number 5"),
+        ("batch - --board 8 --blocked b1", "a1 c2\nb1 c3", "line 2: start b1 is blocked"),
+    ];
+    for (line, input, words) in cases {
+        for line in [line.to_owned(), format!("{line} --server {}", server.address)] {
+            let run = knight_with_input(&line, input).await;
+            assert!(run.out.contains(words) || run.err.contains(words), "{line}: {run:?}");
+        }
+    }
+}

@@ -168,3 +168,79 @@ async fn a_search_ends_at_the_limits_of_time_and_memory() {
         "--work-memory",
     );
 }
+
+/// The detail of this type in a status.
+fn detail<T: prost::Message + Default>(status: &tonic::Status, name: &str) -> Option<T> {
+    let details =
+        <tonic_types::Status as prost::Message>::decode(status.details()).unwrap().details;
+    let detail =
+        details.iter().find(|any| any.type_url == format!("type.googleapis.com/{name}"))?;
+    Some(T::decode(&detail.value[..]).unwrap())
+}
+
+/// The squares of a sentence, which must spell out `message`.
+fn squares_in(sentence: Option<proto::Sentence>, message: &str) -> Vec<Vec<i64>> {
+    use proto::sentence::part::Content;
+    let mut text = String::new();
+    let mut squares = Vec::new();
+    for part in sentence.unwrap().parts {
+        match part.content.unwrap() {
+            Content::Words(words) => text += &words,
+            Content::Square(square) => {
+                text += &format!("({}, {})", square.row, square.col);
+                squares.push(crate::oracle::point(&square));
+            }
+        }
+    }
+    assert_eq!(text, message);
+    squares
+}
+
+#[tokio::test]
+async fn the_squares_of_an_error_or_a_reason_come_as_values() {
+    let server = Server::start().await;
+    let off_board = query(&Puzzle::knight(&[8, 8]), &[1, 1], &[3, 9]);
+    let status = server.client().min_moves(off_board.clone()).await.unwrap_err();
+    assert_eq!(squares_in(detail(&status, "knight.v1.Sentence"), status.message()), [[3, 9]]);
+    let error = server.stream(vec![off_board]).await.remove(0).unwrap_err();
+    assert_eq!(squares_in(error.sentence.map(|boxed| *boxed), &error.message), [[3, 9]]);
+
+    // The piece's leap is written like a square, and is none.
+    let camel = Puzzle::new(&[8, 8], &[(1, 3)]);
+    let request =
+        proto::FindTourRequest { board: camel.board(), piece: camel.piece(), ..Default::default() };
+    let mut parts = server.client().find_tour(request).await.unwrap().into_inner();
+    let verdict = parts.message().await.unwrap().unwrap();
+    assert_eq!(squares_in(verdict.sentence, &verdict.reason), [[1, 1], [2, 1]]);
+    let claim = proto::VerifyTourRequest {
+        board: camel.board(),
+        piece: camel.piece(),
+        squares: vec![1, 1, 5, 6],
+        ..Default::default()
+    };
+    let check =
+        server.client().verify_tour(tokio_stream::iter([claim])).await.unwrap().into_inner();
+    assert_eq!(squares_in(check.sentence, &check.reason), [[5, 6], [1, 1]]);
+}
+
+#[tokio::test]
+async fn a_limit_comes_as_values() {
+    let server = Server::with(|solver, _| solver.max_query_time = Duration::from_millis(50)).await;
+    let by_bfs = |side| MinMovesRequest {
+        method: 1,
+        ..query(&Puzzle::knight(&[side, side]), &[1, 1], &[2, 2])
+    };
+    let cases = [
+        (by_bfs(20_000), "array_squares", 100_000_000, Some(400_000_000)),
+        (by_bfs(FAR), "array_squares", 100_000_000, None),
+        (endless_query(), "query_time", 50_000_000, None),
+    ];
+    for (request, name, most, asked) in cases {
+        let expected = Some(proto::ExceededLimit { name: name.into(), most, asked });
+        let status = soon(server.client().min_moves(request.clone())).await.unwrap_err();
+        assert_eq!(detail(&status, "knight.v1.ExceededLimit"), expected);
+        let error = soon(server.stream(vec![request])).await.remove(0).unwrap_err();
+        assert_eq!(error.exceeded_limit.map(|boxed| *boxed), expected);
+        assert_eq!(error.message, status.message());
+    }
+}

@@ -92,6 +92,33 @@ async fn logs_are_quiet_by_default_and_have_a_line_a_call_on_request() {
     assert_eq!(quiet.log().lines().count(), 1, "{}", quiet.log());
 }
 
+#[tokio::test]
+async fn the_planner_logs_its_choice_for_every_kind_of_query() {
+    let daemon = Daemon::start("--log-format json --log info,knight_solver=debug", &[]).await;
+    let open = Puzzle::knight(&[100, 100]);
+    let holed = open.clone().without([[9, 9]]);
+    let mut client = daemon.client();
+    client.min_moves(query(&open, &[1, 1], &[5, 5])).await.unwrap();
+    client.batch_min_moves(batch(&holed, &[1, 1], &[5, 5])).await.unwrap();
+    client.shortest_path(path(&open, &[1, 1], &[5, 5], false)).await.unwrap();
+    client.distance_field(field(&open, &[1, 1])).await.unwrap();
+    let walk = knight_solver::proto::ReturnTimeRequest {
+        board: holed.board(),
+        start: crate::oracle::wire(&[1, 1]),
+        piece: None,
+    };
+    client.return_time(walk).await.unwrap();
+    daemon.until_logged("return time").await;
+    let log = daemon.log();
+    let lines = log.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let methods: Vec<_> = lines
+        .filter(|line| line["message"] == "planned")
+        .map(|line| line["method"].clone())
+        .collect();
+    assert_eq!(methods, ["Formula", "Bfs", "Formula", "Formula", "Bfs"]);
+    assert!(log.contains(r#""kernel":"tiles""#), "{log}");
+}
+
 /// Takes OTLP over HTTP or gRPC, and keeps the bytes. Returns its URL too.
 async fn collector() -> (String, Arc<Mutex<Vec<u8>>>) {
     let (listener, received) =

@@ -8,19 +8,23 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use knight_solver::proto::{self, stream_min_moves_response::Result as Reply};
 use serde_json::json;
 use tokio::sync::mpsc;
-use tonic::{Code, Status};
+use tonic::Code;
 
 use crate::cli::{
     client::{Client, with_affinity},
     failure::{Exit, Failure, Result},
     files::{
-        Lines,
+        lines::Lines,
         map::Map,
-        queries::{self, Query, Row, Setting},
+        queries,
+        queries::Row,
+        query::{Query, Setting},
     },
-    notation::{self, Point, Sides, TypedSquare},
+    notation,
+    notation::{Point, Sides, TypedSquare},
     output::Output,
-    puzzle::{Puzzle, PuzzleArgs},
+    puzzle::Puzzle,
+    puzzle_args::PuzzleArgs,
 };
 
 /// The most rows that are read ahead, and answered together.
@@ -56,7 +60,8 @@ struct Group {
 
 impl BatchArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let (mut output, map) = (Output::new(), self.puzzle.read_map()?);
+        let mut output = Output::new();
+        let map = self.puzzle.read_map()?;
         let board = self
             .board
             .as_deref()
@@ -66,14 +71,16 @@ impl BatchArgs {
         // A bad flag is one error, not one for each row.
         self.puzzle.on_board(board.clone().unwrap_or_default(), None, &[])?;
         let client = self.puzzle.client.connect().await?;
-        let lines = Lines::open(&self.file, Some(&output))?;
+        let lines =
+            Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?;
         let (sender, mut receiver) = mpsc::channel(CHUNK);
         let has_piece = self.puzzle.piece.is_some();
         let reading = tokio::task::spawn_blocking(move || {
             queries::read(lines, board, has_piece, |row| sender.blocking_send(row).is_ok())
         });
 
-        let (mut rows, mut exit) = (Vec::<Row>::new(), Exit::Answered);
+        let mut rows = Vec::<Row>::new();
+        let mut exit = Exit::Answered;
         while receiver.recv_many(&mut rows, CHUNK).await > 0 {
             let (lines, queries): (Vec<_>, Vec<_>) =
                 rows.drain(..).map(|row| (row.line, row.query)).unzip();
@@ -185,10 +192,9 @@ impl Group {
                     .pairs
                     .iter()
                     .map(|pair| {
-                        let ((board, piece), [start, target]) = (
-                            std::mem::take(&mut context),
-                            pair.each_ref().map(|end| Some(notation::square_message(end))),
-                        );
+                        let (board, piece) = std::mem::take(&mut context);
+                        let [start, target] =
+                            pair.each_ref().map(|end| Some(notation::square_message(end)));
                         proto::StreamMinMovesRequest {
                             id: 0,
                             query: Some(proto::MinMovesRequest {
@@ -206,9 +212,7 @@ impl Group {
                     .await?;
                 let answer = |reply: proto::StreamMinMovesResponse| match reply.result {
                     Some(Reply::Answer(answer)) => Ok(answer.moves),
-                    Some(Reply::Error(error)) => {
-                        Err(puzzle.failure(Status::new(error.code.into(), error.message)))
-                    }
+                    Some(Reply::Error(error)) => Err(puzzle.query_failure(&error)),
                     None => Err(Failure::no_answer("the server sent an empty reply")),
                 };
                 replies.into_inner().map_ok(answer).try_collect().await?

@@ -6,13 +6,14 @@ use clap::{Args, ValueEnum};
 use knight_solver::proto::{self, DistanceMethod};
 use serde_json::json;
 
-use super::short_name;
+use super::names::short_name;
 use crate::cli::{
     failure::{Exit, Result},
-    notation::{self, Point},
+    notation,
+    notation::Point,
     output::Output,
-    picture::{Picture, PictureArgs},
-    puzzle::PuzzleArgs,
+    picture::{Frame, Picture, PictureArgs},
+    puzzle_args::PuzzleArgs,
 };
 
 #[derive(Args, Debug)]
@@ -43,8 +44,8 @@ enum Method {
 
 impl MovesArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let (puzzle, output) =
-            (self.puzzle.read(&self.words, 2, None)?.with_both_ends()?, Output::new());
+        let puzzle = self.puzzle.read(&self.words, 2, None)?.with_both_ends()?;
+        let output = Output::new();
         let request = puzzle.request(proto::MinMovesRequest {
             board: puzzle.board(),
             start: puzzle.start(),
@@ -85,8 +86,8 @@ pub(crate) struct PathArgs {
 
 impl PathArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let (puzzle, mut output) =
-            (self.puzzle.read(&self.words, 2, None)?.with_both_ends()?, Output::new());
+        let puzzle = self.puzzle.read(&self.words, 2, None)?.with_both_ends()?;
+        let mut output = Output::new();
         let request = puzzle.request(proto::ShortestPathRequest {
             board: puzzle.board(),
             start: puzzle.start(),
@@ -99,7 +100,7 @@ impl PathArgs {
         let path: Vec<Point> = reply.path.iter().map(notation::point).collect();
 
         let shown: Vec<_> = path.iter().chain(&puzzle.start).chain(&puzzle.target).collect();
-        let frame = Picture::frame_around(&puzzle, &shown);
+        let frame = Frame::around(&puzzle, &shown);
         let wanted = self.picture.wanted(&frame, self.puzzle.json)?;
         let picture = wanted.any().then(|| Picture::of_route(&puzzle, frame, &path, 0, false));
         picture.iter().try_for_each(|picture| self.picture.save(picture))?;
@@ -153,8 +154,8 @@ pub(crate) struct FieldArgs {
 
 impl FieldArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let (puzzle, mut output) =
-            (self.puzzle.read(&self.words, 1, None)?.with_start()?, Output::new());
+        let puzzle = self.puzzle.read(&self.words, 1, None)?.with_start()?;
+        let mut output = Output::new();
         let json = self.puzzle.json;
         let request = puzzle.request(proto::DistanceFieldRequest {
             board: puzzle.board(),
@@ -164,12 +165,14 @@ impl FieldArgs {
         });
         let parts = self.puzzle.client.connect().await?.distance_field(request).await;
         let mut parts = parts.map_err(|status| puzzle.failure(status))?.into_inner();
-        let frame = Picture::frame(&puzzle);
+        let frame = Frame::whole(&puzzle);
         let wanted = self.picture.wanted(&frame, json || self.summary)?;
         output.expect(frame.squares());
 
         let line_len = puzzle.sides.last().map_or(1, |&side| side as usize);
-        let (mut kept, mut summary, mut written) = (Vec::new(), Vec::new(), 0);
+        let mut kept = Vec::new();
+        let mut summary = Vec::new();
+        let mut written = 0;
         if json {
             write!(output, r#"{{"sides":{},"moves":["#, json!(puzzle.sides))?;
         }

@@ -6,14 +6,14 @@ use clap::{Args, ValueEnum};
 use knight_solver::proto::{self, TourMethod, TourVerdict};
 use serde_json::json;
 
-use super::short_name;
+use super::names::short_name;
 use crate::cli::{
     failure::{Exit, Failure, Result},
-    files::tour::Heading,
+    files::heading::Heading,
     notation::Point,
     output::Output,
-    picture::{Picture, PictureArgs},
-    puzzle::PuzzleArgs,
+    picture::{Frame, Picture, PictureArgs},
+    puzzle_args::PuzzleArgs,
 };
 
 #[derive(Args, Debug)]
@@ -64,9 +64,10 @@ enum Method {
 
 impl TourArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let (puzzle, mut output) =
-            (self.puzzle.read(&self.words, 1, self.from.as_deref())?, Output::new());
-        let (json, offset) = (self.puzzle.json, self.offset.unwrap_or(0));
+        let puzzle = self.puzzle.read(&self.words, 1, self.from.as_deref())?;
+        let mut output = Output::new();
+        let json = self.puzzle.json;
+        let offset = self.offset.unwrap_or(0);
         let request = puzzle.request(proto::FindTourRequest {
             board: puzzle.board(),
             piece: puzzle.piece(),
@@ -89,7 +90,7 @@ impl TourArgs {
                 TourVerdict::Impossible => (Exit::NoTour, "no tour"),
                 _ => (Exit::NoAnswer, "undecided"),
             };
-            let reason = puzzle.style.translate(&first.reason);
+            let reason = puzzle.style.retell(&first.reason, first.sentence.as_ref());
             output.answer(if json {
                 json!({ "verdict": verdict, "reason": reason }).to_string()
             } else {
@@ -99,7 +100,7 @@ impl TourArgs {
         }
 
         let is_whole = self.offset.is_none() && self.limit.is_none();
-        let frame = Picture::frame(&puzzle);
+        let frame = Frame::whole(&puzzle);
         let wanted = self.picture.wanted(&frame, json || !is_whole)?;
         let heading = Heading::of(&puzzle, self.reachable_only);
         if json {
@@ -112,7 +113,9 @@ impl TourArgs {
         }
         output.expect(first.length.saturating_sub(offset).min(self.limit.unwrap_or(u64::MAX)));
 
-        let (mut kept, mut separator, mut next) = (Vec::<Point>::new(), "", Some(first));
+        let mut kept = Vec::<Point>::new();
+        let mut separator = "";
+        let mut next = Some(first);
         while let Some(part) = next {
             let squares = part.squares.chunks_exact(puzzle.sides.len());
             output.advance(squares.len());

@@ -10,10 +10,12 @@ use tokio::sync::mpsc;
 
 use crate::cli::{
     failure::{Exit, Failure, Result},
-    files::{Lines, tour::TourFile},
-    notation::{self, Style, TypedSquare},
+    files::{lines::Lines, tour::TourFile},
+    notation,
+    notation::{Style, TypedSquare},
     output::Output,
-    puzzle::{Puzzle, PuzzleArgs},
+    puzzle::Puzzle,
+    puzzle_args::PuzzleArgs,
 };
 
 /// Numbers in one message.
@@ -48,7 +50,10 @@ impl VerifyArgs {
             .map(notation::board)
             .transpose()?
             .or(map.as_ref().map(|map| map.sides.to_vec()));
-        let mut file = TourFile::read(Lines::open(&self.file, Some(&output))?, given)?;
+        let mut file = TourFile::read(
+            Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?,
+            given,
+        )?;
         let mut puzzle =
             self.puzzle.on_board(file.sides.clone(), map.as_ref(), file.is_chess.as_slice())?;
         if file.heading.zero_based {
@@ -60,13 +65,13 @@ impl VerifyArgs {
         }
         file.lay_out(&mut puzzle)?;
 
-        let check = match file.misnumbering() {
+        let check = match file.misnumbering(puzzle.style) {
             Some((position, reason)) => {
                 VerifyTourResponse { reason, position, ..Default::default() }
             }
             None => self.ask(&puzzle, file).await?,
         };
-        let reason = puzzle.style.translate(&check.reason);
+        let reason = puzzle.style.retell(&check.reason, check.sentence.as_ref());
         output.answer(match (self.puzzle.json, check.valid) {
             (true, true) => json!({ "valid": true, "closed": check.closed }).to_string(),
             (true, false) => json!({ "valid": false, "reason": reason, "position": Some(check.position).filter(|&at| at > 0) }).to_string(),
@@ -85,7 +90,8 @@ impl VerifyArgs {
             reachable_only,
             squares: Vec::new(),
         };
-        let ((sender, mut receiver), numbers) = (mpsc::channel(2), puzzle.numbers);
+        let (sender, mut receiver) = mpsc::channel(2);
+        let numbers = puzzle.numbers;
         let reading = tokio::task::spawn_blocking(move || {
             let mut chunk = Vec::new();
             let read = file.for_each_square(|square: TypedSquare| {

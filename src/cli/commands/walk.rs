@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::cli::{
     failure::{Exit, Result},
     output::Output,
-    puzzle::PuzzleArgs,
+    puzzle_args::PuzzleArgs,
 };
 
 #[derive(Subcommand, Debug)]
@@ -72,10 +72,12 @@ impl WalkCommand {
             Self::Simulate { .. } => read(2, None)?.with_start()?,
             Self::Count { to, .. } => read(2, to.as_deref())?,
         };
-        let (board, piece, start, target) =
-            (puzzle.board(), puzzle.piece(), puzzle.start(), puzzle.target());
-        let (mut client, failure) =
-            (args.puzzle.client.connect().await?, |status| puzzle.failure(status));
+        let board = puzzle.board();
+        let piece = puzzle.piece();
+        let start = puzzle.start();
+        let target = puzzle.target();
+        let mut client = args.puzzle.client.connect().await?;
+        let failure = |status| puzzle.failure(status);
         let (text, json): (String, Value) = match self {
             Self::Return(_) => {
                 let request = puzzle.request(proto::ReturnTimeRequest { board, piece, start });

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::queries::{Query, Setting};
+use super::query::{Query, Setting};
 use crate::cli::{
     failure::{Failure, Result},
-    notation::{self, Sides, TypedSquare},
+    notation,
+    notation::{Sides, TypedSquare},
 };
 
 /// Each part of a query has one column, or two for its numbers.
@@ -92,7 +93,8 @@ impl Columns {
             part(PARTS[1])?.ok_or_else(|| missing(PARTS[1], ""))?,
             part(PARTS[2])?.ok_or_else(|| missing(PARTS[2], ""))?,
         ];
-        let (piece, blocked) = (find("piece")?, find("blocked")?);
+        let piece = find("piece")?;
+        let blocked = find("blocked")?;
         if piece.is_some() && has_piece_flag {
             return Err(Failure::bad_input("the file names its own pieces; leave out --piece"));
         }

@@ -1,10 +1,10 @@
 //! A tour written as a grid of move numbers.
 
-use super::Line;
+use super::lines::Line;
 use crate::cli::{
     failure::{Failure, Result},
-    notation::{self, Sides},
-    picture::{AXIS, LAYER},
+    notation,
+    notation::{AXIS, LAYER, Sides},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,10 +98,8 @@ impl Grid {
                 line.fault(format!("this row has {} squares, and the first has {cols}", row.len()))
             );
         }
-        let (plane, cells) = (
-            vec![rows.len() as i64, cols as i64],
-            rows.into_iter().flat_map(|(_, row)| row).collect::<Vec<_>>(),
-        );
+        let plane = vec![rows.len() as i64, cols as i64];
+        let cells = rows.into_iter().flat_map(|(_, row)| row).collect::<Vec<_>>();
         let sides = sides.cloned().unwrap_or_else(|| plane.clone());
         let squares = sides
             .iter()

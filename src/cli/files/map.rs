@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{Line, Lines};
+use super::lines::{Line, Lines};
 use crate::cli::{
     failure::{Failure, Result},
-    notation::{self, Point},
+    notation,
+    notation::Point,
 };
 
 const BLOCKED: &str = "#*1X";
@@ -28,12 +29,15 @@ impl Map {
             message: format!("{}: {failure}", path.display()),
             ..failure
         };
-        Self::parse(Lines::open(path, None)?).map_err(in_file)
+        Self::parse(Lines::open(path)?).map_err(in_file)
     }
 
     pub(crate) fn parse(mut lines: Lines) -> Result<Self> {
-        let (mut rows, mut marks, mut stated) = (Vec::<Vec<bool>>::new(), [None; 2], None);
-        let (mut has_digits, mut has_dots) = (false, false);
+        let mut rows = Vec::<Vec<bool>>::new();
+        let mut marks = [None; 2];
+        let mut stated = None;
+        let mut has_digits = false;
+        let mut has_dots = false;
         while let Some(line) = lines.next()? {
             let cells = match cells(&line) {
                 Ok(cells) if cells.is_empty() => continue,
@@ -86,7 +90,8 @@ impl Map {
 
     /// The mask, and the marked start and target. For chess squares, row 1 is the bottom line.
     pub(crate) fn laid_out(&self, bottom_up: bool) -> (Vec<u8>, [Option<Point>; 2]) {
-        let (rows, cols) = (self.rows.len(), self.sides[1] as usize);
+        let rows = self.rows.len();
+        let cols = self.sides[1] as usize;
         let row_of = |line: usize| if bottom_up { rows - 1 - line } else { line };
         let mut mask = vec![0; (rows * cols).div_ceil(8)];
         for (line, row) in self.rows.iter().enumerate() {

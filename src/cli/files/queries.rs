@@ -5,10 +5,15 @@ use std::sync::Arc;
 use csv_core::ReadFieldResult;
 use serde_json::Value;
 
-use super::{Line, Lines, columns::Columns};
+use super::{
+    columns::Columns,
+    lines::{Line, Lines},
+    query::{Query, Setting},
+};
 use crate::cli::{
     failure::{Failure, Result},
-    notation::{self, Sides, TypedSquare},
+    notation,
+    notation::{Sides, TypedSquare},
 };
 
 /// How far down a header is looked for, and how many lines one quoted field may span.
@@ -21,20 +26,6 @@ pub(crate) struct Row {
     pub(crate) query: Result<Query>,
 }
 
-#[derive(Debug)]
-pub(crate) struct Query {
-    pub(crate) setting: Setting,
-    pub(crate) ends: [TypedSquare; 2],
-}
-
-/// A row's board, and its own piece and obstacles as it wrote them, if it has any.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Setting {
-    pub(crate) sides: Arc<Sides>,
-    pub(crate) piece: String,
-    pub(crate) blocked: String,
-}
-
 /// Gives `take` each row as it is read, for as long as it returns `true`.
 pub(crate) fn read(
     mut lines: Lines,
@@ -44,7 +35,9 @@ pub(crate) fn read(
 ) -> Result<()> {
     let board = board.map(Arc::new);
     let columns = |names| Columns::new(names, board.as_ref(), has_piece_flag);
-    let (mut above, mut separators, mut bad_header) = (Vec::new(), SEPARATORS.to_vec(), None);
+    let mut above = Vec::new();
+    let mut separators = SEPARATORS.to_vec();
+    let mut bad_header = None;
     while above.len() < MOST_LINES
         && let Some(line) = lines.next()?
     {
@@ -165,7 +158,9 @@ impl Splitter {
         let tidy = |field: &str| field.trim().trim_matches('"').to_owned();
         let Some(csv) = &mut self.csv else { return text.split_whitespace().map(tidy).collect() };
         let line = format!("{text}\n");
-        let (mut rest, mut field, mut fields) = (line.as_bytes(), vec![0; line.len()], Vec::new());
+        let mut rest = line.as_bytes();
+        let mut field = vec![0; line.len()];
+        let mut fields = Vec::new();
         csv.reset();
         loop {
             let (result, read, written) = csv.read_field(rest, &mut field);

@@ -1,80 +1,18 @@
 //! A file with a tour in it: a grid, a list of squares, or JSON, perhaps under the heading that
 //! `knight tour` prints.
 
-use std::io::{self, Write};
-
-use serde_json::Value;
-
 use super::{
-    Line, Lines,
-    grid::{self, Cell, Grid},
+    grid,
+    grid::{Cell, Grid},
+    heading::Heading,
+    lines::{Line, Lines},
 };
 use crate::cli::{
     failure::{Failure, Result},
-    notation::{self, Point, Sides, Style, TypedSquare},
-    picture::{AXIS, LAYER},
+    notation,
+    notation::{AXIS, LAYER, Point, Sides, Style, TypedSquare},
     puzzle::Puzzle,
 };
-
-/// What a tour was asked for, which its checker needs too.
-#[derive(Debug, Default)]
-pub(crate) struct Heading {
-    board: Option<Sides>,
-    pub(crate) piece: Option<String>,
-    pub(crate) reachable_only: bool,
-    pub(crate) zero_based: bool,
-    /// Counting as the tour's numbers do.
-    blocked: Vec<Point>,
-}
-
-impl Heading {
-    pub(crate) fn of(puzzle: &Puzzle, reachable_only: bool) -> Self {
-        Self {
-            board: Some(puzzle.sides.clone()),
-            piece: Some(notation::piece_text(&puzzle.piece)),
-            reachable_only,
-            zero_based: puzzle.numbers == Style::Numbers { first: 0 },
-            blocked: puzzle.blocked().map(|square| puzzle.numbers.shifted(&square)).collect(),
-        }
-    }
-
-    pub(crate) fn print(&self, output: &mut impl Write, with_blocked: bool) -> io::Result<()> {
-        let board = notation::board_text(self.board.as_deref().unwrap_or_default());
-        write!(output, "# board={board} piece={}", self.piece.as_deref().unwrap_or_default())?;
-        for (flag, is_set) in
-            [("reachable-only", self.reachable_only), ("zero-based", self.zero_based)]
-        {
-            is_set.then(|| write!(output, " {flag}")).transpose()?;
-        }
-        for square in self.blocked.iter().filter(|_| with_blocked) {
-            write!(output, " blocked={}", notation::joined(square, ","))?;
-        }
-        writeln!(output)
-    }
-
-    fn parse(text: &str) -> Result<Self> {
-        let mut heading = Self::default();
-        for word in text.split_whitespace().skip(1) {
-            match word.split_once('=').unwrap_or((word, "")) {
-                ("board", board) => heading.board = Some(notation::board(board)?),
-                ("piece", piece) => heading.piece = Some(piece.into()),
-                ("blocked", square) => heading.blocked.push(TypedSquare::parse(square)?.numbers),
-                ("reachable-only", _) => heading.reachable_only = true,
-                ("zero-based", _) => heading.zero_based = true,
-                _ => return Err(Failure::bad_input(format!("can't read {word:?} in the heading"))),
-            }
-        }
-        Ok(heading)
-    }
-
-    pub(crate) fn add_to(self, json: &mut Value) {
-        json["board"] = notation::board_text(&self.board.unwrap_or_default()).into();
-        json["piece"] = self.piece.into();
-        json["reachable_only"] = self.reachable_only.into();
-        json["zero_based"] = self.zero_based.into();
-        json["blocked"] = self.blocked.into();
-    }
-}
 
 /// The JSON that `knight tour` prints, as far as checking needs it.
 #[derive(serde::Deserialize)]
@@ -213,12 +151,12 @@ impl TourFile {
     }
 
     /// Where a grid's numbers do not simply count up: the position and the reason.
-    pub(crate) fn misnumbering(&self) -> Option<(u64, String)> {
+    pub(crate) fn misnumbering(&self, style: Style) -> Option<(u64, String)> {
         let Body::Grid(_, route) = &self.body else { return None };
         let first = route.first()?.0.min(1);
         let (at, (number, square)) =
             route.iter().enumerate().find(|(at, (number, _))| *number != first + *at as i64)?;
-        let name = |square: &[i64]| format!("({})", notation::joined(square, ", "));
+
         Some(match first + at as i64 {
             expected if *number > expected => {
                 (at as u64 + 1, format!("no square has the number {expected}"))
@@ -227,8 +165,8 @@ impl TourFile {
                 at as u64,
                 format!(
                     "both {} and {} have the number {number}",
-                    name(&route[at - 1].1),
-                    name(square)
+                    style.mention(&route[at - 1].1),
+                    style.mention(square)
                 ),
             ),
         })

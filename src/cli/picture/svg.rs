@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Cell, Picture};
+use super::drawing::{Cell, Picture};
 
 const INK: &str = "#1c2333";
 const LINE: &str = "#c8402f";
@@ -26,7 +26,8 @@ struct Layout {
 
 impl Layout {
     fn new(picture: &Picture) -> Self {
-        let ([rows, cols], layers) = (picture.plane(), picture.frame.layers());
+        let [rows, cols] = picture.plane();
+        let layers = picture.frame.layers();
         let layers_across = layers.min(4.max(layers.isqrt()));
         let cell = (960 / (cols * layers_across).max(rows)).clamp(3, 48);
         let label =
@@ -66,7 +67,8 @@ fn colour([red, green, blue]: [u8; 3]) -> String {
 
 impl Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (picture, layout) = (self.0, Layout::new(self.0));
+        let picture = self.0;
+        let layout = Layout::new(self.0);
         let has_legend = picture.route.is_none() && !layout.shows_numbers;
         let board_height = layout.layer[1] * picture.frame.layers().div_ceil(layout.layers_across);
         let width = (layout.layer[0] * layout.layers_across).max(if has_legend {
@@ -96,8 +98,10 @@ impl Display for Svg<'_> {
 
 impl Svg<'_> {
     fn labels(&self, f: &mut Formatter<'_>, layout: &Layout, layer: usize) -> fmt::Result {
-        let (picture, [rows, cols]) = (self.0, self.0.plane());
-        let ([left, top], half) = (layout.corner(layer, 0, 0), layout.cell / 2);
+        let picture = self.0;
+        let [rows, cols] = self.0.plane();
+        let [left, top] = layout.corner(layer, 0, 0);
+        let half = layout.cell / 2;
         if let Some(label) = picture.layer_label(layer) {
             writeln!(
                 f,
@@ -107,8 +111,8 @@ impl Svg<'_> {
         }
         let widest =
             [0, cols - 1].map(|col| picture.col_label(col).len()).into_iter().max().unwrap_or(1);
-        let (across, down) =
-            (layout.label_step(widest * DIGIT_WIDTH + 6), layout.label_step(FONT_SIZE + 4));
+        let across = layout.label_step(widest * DIGIT_WIDTH + 6);
+        let down = layout.label_step(FONT_SIZE + 4);
         for col in (0..cols).filter(|col| (col + 1) % across == 0 || (cols < across && *col == 0)) {
             writeln!(
                 f,
@@ -133,10 +137,13 @@ impl Svg<'_> {
     }
 
     fn cells(&self, f: &mut Formatter<'_>, layout: &Layout, layer: usize) -> fmt::Result {
-        let (picture, [rows, cols], size) = (self.0, self.0.plane(), layout.cell);
+        let picture = self.0;
+        let [rows, cols] = self.0.plane();
+        let size = layout.cell;
         writeln!(f, r#"<g shape-rendering="crispEdges">"#)?;
         for (line, col) in (0..rows).flat_map(|line| (0..cols).map(move |col| (line, col))) {
-            let ([x, y], cell) = (layout.corner(layer, line, col), picture.cell(layer, line, col));
+            let [x, y] = layout.corner(layer, line, col);
+            let cell = picture.cell(layer, line, col);
             let heat = match cell {
                 Cell::Number(number) if picture.route.is_none() => {
                     Some((number, picture.shade(number)))
@@ -169,8 +176,10 @@ impl Svg<'_> {
 
     /// A move between layers has no line; the numbers show it.
     fn route(&self, f: &mut Formatter<'_>, layout: &Layout, route: &[usize]) -> fmt::Result {
-        let (picture, size) = (self.0, layout.cell as f64);
-        let (cols, layers) = (picture.plane()[1], picture.frame.layers());
+        let picture = self.0;
+        let size = layout.cell as f64;
+        let cols = picture.plane()[1];
+        let layers = picture.frame.layers();
         let centre = |index: usize| {
             layout
                 .corner(
@@ -186,8 +195,8 @@ impl Svg<'_> {
             (size / 22.0).max(0.7)
         )?;
         for (step, &index) in route.iter().enumerate() {
-            let ([x, y], is_joined) =
-                (centre(index), step > 0 && route[step - 1] % layers == index % layers);
+            let [x, y] = centre(index);
+            let is_joined = step > 0 && route[step - 1] % layers == index % layers;
             write!(f, "{}{x} {y}", if is_joined { 'L' } else { 'M' })?;
         }
         writeln!(f, r#""/>"#)?;

@@ -2,13 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Cell, Picture};
-use crate::cli::output::Output;
-
-/// Parts a row's label from its squares.
-pub(crate) const AXIS: char = '│';
-/// Begins the line above each layer.
-pub(crate) const LAYER: &str = "layer ";
+use super::drawing::{Cell, Picture};
+use crate::cli::{notation::AXIS, output::Output};
 
 impl Picture {
     pub(crate) fn print(&self, output: &mut Output) -> io::Result<()> {

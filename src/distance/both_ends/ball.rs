@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::{
-    budget::Budget, error::Result, graph::Graph, memory::Reservation, square::Square,
-    square_set::SquareSet,
+    error::Result,
+    model::{Graph, Square, SquareSet},
+    resources::{Budget, Reservation},
 };
 
 pub(super) struct Ball {
@@ -50,6 +51,7 @@ impl Ball {
         self.radius += 1;
         for position in self.rim.clone() {
             budget.spend(graph.moves().len())?;
+            // An 8-byte parent for each square, in a vector that may be half full.
             budget.track(&mut self.memory, self.squares.bytes() + 16 * self.parents.len())?;
             for square in graph.neighbours(self.squares.get(position)) {
                 if self.squares.insert(&square).1 {

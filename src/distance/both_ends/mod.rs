@@ -15,8 +15,12 @@ use self::{
     ball::Ball,
     probe::{Probe, Progress},
 };
-use super::{Guide, paths::check_path_length};
-use crate::{budget::Budget, error::Result, graph::Graph, square::Square};
+use super::{guide::Guide, paths::check_path_length};
+use crate::{
+    error::Result,
+    model::{Graph, Square},
+    resources::Budget,
+};
 
 /// The effort of one turn, in units of about one hash table look-up.
 const TURN: usize = 512;
@@ -83,7 +87,8 @@ fn search(
 
     let mut balls = [Ball::new(start, budget)?, Ball::new(target, budget)?];
     let mut runners = vec![runner(&balls, 1)?, runner(&balls, 0)?];
-    let (mut ball_credit, mut aimed_at_len) = (0, 1);
+    let mut ball_credit = 0;
+    let mut aimed_at_len = 1;
     loop {
         ball_credit += TURN;
         let [from_start, from_target] = &mut balls;

@@ -6,14 +6,10 @@
 
 use super::ball::Ball;
 use crate::{
-    board::Blocked,
-    budget::Budget,
-    distance::Guide,
+    distance::guide::Guide,
     error::Result,
-    graph::Graph,
-    memory::Reservation,
-    square::{Offset, Square},
-    square_set::SquareSet,
+    model::{Blocked, Graph, Square, SquareSet},
+    resources::{Budget, Reservation},
 };
 
 /// After so many equal moves in a row, the probe tries to make many more of them at once.
@@ -114,6 +110,7 @@ impl<'a> Probe<'a> {
                 }
                 self.current.push(Visit { position, tried: 0, rise: 0 });
             }
+            // Their vectors may be half full.
             let per_square = 2 * (size_of::<Node>() + size_of::<Visit>());
             let goals = size_of_val(self.goals.as_slice());
             let bytes = goals + self.squares.bytes() + self.nodes.len() * per_square;
@@ -125,7 +122,8 @@ impl<'a> Probe<'a> {
     /// Tries a square's remaining moves until one reaches a new square, and returns its position.
     fn resume(&mut self, mut visit: Visit) -> Result<Option<usize>> {
         let steps = self.graph.moves();
-        let (here, node) = (self.squares.get(visit.position), self.nodes[visit.position]);
+        let here = self.squares.get(visit.position);
+        let node = self.nodes[visit.position];
         if node.streak == STREAK {
             self.nodes[visit.position].streak = 0;
             if let Some(run) = self.longest_run(&here, node)? {
@@ -193,7 +191,7 @@ impl<'a> Probe<'a> {
     fn longest_run(&mut self, here: &Square, node: Node) -> Result<Option<i64>> {
         let board = self.graph.board();
         let obstacles = match board.blocked() {
-            Some(Blocked::Many(_)) => return Ok(None),
+            Some(Blocked::Many(..)) => return Ok(None),
             Some(Blocked::Few(obstacles)) => Some(obstacles),
             None => None,
         };
@@ -217,7 +215,7 @@ impl<'a> Probe<'a> {
         }
         self.charge(obstacle_count)?;
         let obstacles = obstacles.into_iter().flat_map(SquareSet::iter);
-        let collisions = obstacles.filter_map(|obstacle| times_along(&obstacle.minus(here), step));
+        let collisions = obstacles.filter_map(|obstacle| obstacle.minus(here).in_steps_of(step));
         let run = collisions.fold(run, i64::min) - RUN_SLACK;
         Ok((run > 1).then_some(run))
     }
@@ -239,7 +237,8 @@ impl<'a> Probe<'a> {
     pub(super) fn path_back(&self, mut position: usize) -> Vec<Square> {
         let mut path = vec![self.squares.get(position)];
         while position > 0 {
-            let (end, node) = (self.squares.get(position), self.nodes[position]);
+            let end = self.squares.get(position);
+            let node = self.nodes[position];
             let run = (node.moves - self.nodes[node.parent].moves) as i64;
             let step = &self.graph.moves()[usize::from(node.step)];
             path.extend((1..=run).map(|back| end.plus_times(step, -back)));
@@ -247,11 +246,4 @@ impl<'a> Probe<'a> {
         }
         path
     }
-}
-
-/// The positive number of times that `step` makes up `offset`, if there is one.
-fn times_along(offset: &Offset, step: &Offset) -> Option<i64> {
-    let axis = step.iter().position(|&leg| leg != 0)?;
-    let times = offset[axis] / step[axis];
-    (times > 0 && offset.plus_times(step, -times).iter().all(|&rest| rest == 0)).then_some(times)
 }

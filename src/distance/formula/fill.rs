@@ -4,12 +4,10 @@ use fearless_simd::{Level, dispatch};
 
 use super::knight::{KnightFormula, Spread};
 use crate::{
-    board::Board,
-    budget::Budget,
     distance::array::{Cell, DistanceArray, cell_bytes},
     error::Result,
-    memory::Held,
-    square::Square,
+    model::{Extent, Square},
+    resources::{Budget, Held},
 };
 
 /// Squares of a line that share one set of tables, which then stay in the processor's cache.
@@ -18,35 +16,42 @@ const BLOCK: usize = 4096;
 /// The most by which a distance exceeds that of the farthest corner, or an exception the bound.
 const SLACK: u64 = 5;
 
-pub(super) fn fill(
-    formula: KnightFormula,
-    board: &Board,
-    start: &Square,
-    budget: &Budget,
-) -> Result<Held<DistanceArray>> {
-    let squares = board.array_len("a distance array")?;
-    let sides = board.sides().unwrap_or_default();
-    let reaches = start.iter().zip(sides).map(|(&at, &side)| (at - 1).max(side - at) as u64);
-    let farthest = reaches.fold(Spread::default(), Spread::with).bound().max(sides.len() as u64);
-    let width = cell_bytes(farthest + SLACK);
-    let memory = budget.reserve(squares * width)?;
-    let value = match width {
-        1 => cells::<u8>(formula, board, start, squares, budget)?,
-        2 => cells::<u16>(formula, board, start, squares, budget)?,
-        _ => cells::<u32>(formula, board, start, squares, budget)?,
-    };
-    Ok(Held { value, memory })
+/// A formula that follows its bound, and so can fill an array.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Filler(pub(super) KnightFormula);
+
+impl Filler {
+    pub(crate) fn fill(
+        self,
+        extent: &Extent,
+        start: &Square,
+        budget: &Budget,
+    ) -> Result<Held<DistanceArray>> {
+        let squares = extent.array_len("a distance array")?;
+        let sides = extent.sides();
+        let reaches = start.iter().zip(sides).map(|(&at, &side)| (at - 1).max(side - at) as u64);
+        let farthest =
+            reaches.fold(Spread::default(), Spread::with).bound().max(sides.len() as u64);
+        let width = cell_bytes(farthest + SLACK);
+        let memory = budget.reserve(squares * width)?;
+        let value = match width {
+            1 => cells::<u8>(self.0, extent, start, squares, budget)?,
+            2 => cells::<u16>(self.0, extent, start, squares, budget)?,
+            _ => cells::<u32>(self.0, extent, start, squares, budget)?,
+        };
+        Ok(Held { value, memory })
+    }
 }
 
 fn cells<C: Cell>(
     formula: KnightFormula,
-    board: &Board,
+    extent: &Extent,
     start: &Square,
     squares: usize,
     budget: &Budget,
 ) -> Result<DistanceArray> {
     let mut cells = vec![C::default(); squares];
-    dispatch!(Level::new(), _simd => fill_with_bound(&mut cells, board, start, budget))?;
+    dispatch!(Level::new(), _simd => fill_with_bound(&mut cells, extent, start, budget))?;
     // The exceptions lie within three squares of the start, on at most two axes.
     for first in 0..start.len() {
         for second in 0..first {
@@ -55,9 +60,9 @@ fn cells<C: Cell>(
             {
                 let square =
                     start.with(first, start[first] + across).with(second, start[second] + along);
-                if board.contains(&square) {
+                if extent.contains(&square) {
                     let cell = formula.distance(start, &square).map_or(0, |moves| moves + 1);
-                    cells[board.index(&square)] = C::narrow(cell as u32);
+                    cells[extent.index(&square)] = C::narrow(cell as u32);
                 }
             }
         }
@@ -68,12 +73,12 @@ fn cells<C: Cell>(
 #[inline(always)]
 fn fill_with_bound<C: Cell>(
     cells: &mut [C],
-    board: &Board,
+    extent: &Extent,
     start: &Square,
     budget: &Budget,
 ) -> Result<()> {
     let last = start.len() - 1;
-    let line_len = board.sides().unwrap_or_default()[last] as usize;
+    let line_len = extent.line_len();
     let cell = |value: u64| C::narrow(value as u32);
     let one = cell(1);
     for first in (0..line_len).step_by(BLOCK) {
@@ -84,15 +89,17 @@ fn fill_with_bound<C: Cell>(
                 .map(|column| cell(entry((column as i64 + 1).abs_diff(start[last]))))
                 .collect()
         };
-        let (halves, odds) = (table(&|offset| offset.div_ceil(2)), table(&|offset| offset % 2));
+        let halves = table(&|offset| offset.div_ceil(2));
+        let odds = table(&|offset| offset % 2);
         // One table for each remainder of the other offsets' sum, so that no division is left.
         let thirds = [0, 1, 2].map(|remainder| table(&|offset| (offset + remainder).div_ceil(3)));
         for (line, cells) in cells.chunks_exact_mut(line_len).enumerate() {
             budget.spend(columns.len() / 16 + 1)?;
-            let square = board.square_at(line * line_len);
+            let square = extent.square_at(line * line_len);
             let offsets = (0..last).map(|axis| square[axis].abs_diff(start[axis]));
             let spread = offsets.fold(Spread::default(), Spread::with);
-            let (line_half, line_third) = (cell(spread.max.div_ceil(2)), cell(spread.sum / 3));
+            let line_half = cell(spread.max.div_ceil(2));
+            let line_third = cell(spread.sum / 3);
             let line_odd = cell(spread.odd);
             let tables = halves.iter().zip(&thirds[(spread.sum % 3) as usize]).zip(&odds);
             for (slot, ((&half, &third), &odd)) in cells[columns.clone()].iter_mut().zip(tables) {

@@ -11,7 +11,7 @@
 //! from a corner in 8. Far out, they check at random squares that it is one more than its least
 //! value a move away, the equation that only the true distance satisfies everywhere.
 
-use crate::board::Board;
+use crate::model::Board;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum KnightFormula {
@@ -102,11 +102,12 @@ fn on_plane(across: u64, along: u64) -> u64 {
 /// Coordinates are across the short side first, then along the long one.
 #[inline]
 fn on_rectangle(sides: [i64; 2], from: [i64; 2], to: [i64; 2]) -> Option<u64> {
-    let (across, along) = (from[0].abs_diff(to[0]), from[1].abs_diff(to[1]));
+    let across = from[0].abs_diff(to[0]);
+    let along = from[1].abs_diff(to[1]);
     let is_corner = |square: [i64; 2]| (0..2).all(|axis| [1, sides[axis]].contains(&square[axis]));
     match (sides, across, along) {
         // Every move goes two along and changes rows.
-        ([2, _], ..) => (along % 2 == 0 && along / 2 % 2 == across).then_some(along / 2),
+        ([2, _], ..) => (along.is_multiple_of(2) && along / 2 % 2 == across).then_some(along / 2),
         ([3, 3], ..) => on_three_by_three(from, to),
         (_, 1, 1) if is_corner(from) || is_corner(to) => Some(4),
         ([4, _], 3, 0) | ([_, 4], 0, 3) if is_corner(from) => Some(5),

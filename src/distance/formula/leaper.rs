@@ -31,7 +31,8 @@ type Counts = [i128; 4];
 impl LeaperFormula {
     pub(super) fn new((a, b): (u32, u32)) -> Self {
         let scale = i64::from(a.gcd(&b));
-        let (a, b) = (i64::from(a) / scale, i64::from(b) / scale);
+        let a = i64::from(a) / scale;
+        let b = i64::from(b) / scale;
         let turned = (a + b) % 2 == 0;
         let (short, long) = if turned { ((b - a) / 2, (b + a) / 2) } else { (a, b) };
         let gcd = short.extended_gcd(&long);
@@ -52,7 +53,8 @@ impl LeaperFormula {
         if x % self.scale != 0 || y % self.scale != 0 {
             return None;
         }
-        let (x, y) = (x / self.scale, y / self.scale);
+        let x = x / self.scale;
+        let y = y / self.scale;
         if self.turned {
             ((x + y) % 2 == 0).then_some(((x + y) / 2, (x - y) / 2))
         } else {
@@ -63,11 +65,13 @@ impl LeaperFormula {
     /// The counts of the moves (a, b), (a, -b), (-b, a) and (b, a) that add up to (x, y).
     fn lattice(&self, x: i64, y: i64) -> Lattice {
         let [a, b, x, y] = [self.short, self.long, x, y].map(i128::from);
-        let (alpha, beta) = (i128::from(self.bezout.0), i128::from(self.bezout.1));
+        let alpha = i128::from(self.bezout.0);
+        let beta = i128::from(self.bezout.1);
         // With counts (p + r, p - r, q + s, s - q) / 2, this needs a p - b q = x and b r + a s = y.
         let [p, q, r, s] = [alpha * x, -beta * x, beta * y, alpha * y];
         // As a + b is odd, these two shifts mend the two parities independently.
-        let (first, second) = ((p + r) & 1, (q + s) & 1);
+        let first = (p + r) & 1;
+        let second = (q + s) & 1;
         let (i, j) = if b % 2 == 1 { (first, second) } else { (second, first) };
         let [p, q, r, s] = [p + b * i, q + a * i, r + a * j, s - b * j];
         let origin = [p + r, p - r, q + s, s - q].map(|twice| twice / 2);
@@ -104,11 +108,12 @@ fn length(counts: Counts) -> i128 {
 impl Lattice {
     /// Moves the origin next to the real optimum, where two of the counts are zero.
     fn centre(&mut self) {
-        let (origin, [u, v]) = (self.origin, self.basis);
+        let origin = self.origin;
+        let [u, v] = self.basis;
         let crossings = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)].map(|(i, j)| {
             let scale = u[i] * v[j] - u[j] * v[i];
-            let (along_u, along_v) =
-                (origin[j] * v[i] - origin[i] * v[j], origin[i] * u[j] - origin[j] * u[i]);
+            let along_u = origin[j] * v[i] - origin[i] * v[j];
+            let along_v = origin[i] * u[j] - origin[j] * u[i];
             let counts =
                 shifted(shifted(origin.map(|count| count * scale), u, along_u), v, along_v);
             (Ratio(length(counts), scale.abs()), along_u, along_v, scale)

@@ -4,12 +4,9 @@ mod fill;
 mod knight;
 mod leaper;
 
+pub(crate) use self::fill::Filler;
 use self::{knight::KnightFormula, leaper::LeaperFormula};
-use super::DistanceArray;
-use crate::{
-    board::Board, budget::Budget, error::Result, graph::Graph, memory::Held, piece::Piece,
-    square::Square,
-};
+use crate::model::{Board, Graph, Piece};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Formula {
@@ -21,7 +18,8 @@ impl Formula {
     /// The formula that is exact on this graph, if there is one.
     #[inline]
     pub(crate) fn exact(graph: &Graph) -> Option<Self> {
-        graph.board().is_empty().then(|| Self::ignoring_blocked(graph.board(), graph.piece()))?
+        (!graph.board().has_obstacles())
+            .then(|| Self::ignoring_blocked(graph.board(), graph.piece()))?
     }
 
     #[inline]
@@ -57,18 +55,11 @@ impl Formula {
         }
     }
 
-    /// The whole array, where the formula can fill it faster than a search.
-    pub(super) fn fill(
-        self,
-        board: &Board,
-        start: &Square,
-        budget: &Budget,
-    ) -> Result<Option<Held<DistanceArray>>> {
+    /// A way to fill a whole array that is faster than a search, if this formula has one.
+    pub(crate) fn filler(self) -> Option<Filler> {
         match self {
-            Self::Knight(formula) if formula.follows_bound() => {
-                fill::fill(formula, board, start, budget).map(Some)
-            }
-            _ => Ok(None),
+            Self::Knight(formula) if formula.follows_bound() => Some(Filler(formula)),
+            _ => None,
         }
     }
 }

@@ -3,7 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Hop, TILE, Tile, layout::Layout};
+use super::{
+    layout::Layout,
+    tile::{Hop, TILE, Tile},
+};
 
 pub(super) struct Agenda {
     /// A tile's neighbourhood, as 64 bits from each of a few offsets.
@@ -58,8 +61,8 @@ impl Agenda {
         self.unfinished[tile / 64] &= !(u64::from(is_finished) << (tile % 64));
         for &(offset, bits) in &self.stamps {
             let first = tile.wrapping_add_signed(offset);
-            let (spread, words) =
-                (u128::from(bits) << (first % 64), &mut self.wanted[first / 64..first / 64 + 2]);
+            let spread = u128::from(bits) << (first % 64);
+            let words = &mut self.wanted[first / 64..first / 64 + 2];
             words[0] |= spread as u64;
             words[1] |= (spread >> 64) as u64;
         }

@@ -2,10 +2,13 @@
 
 use fearless_simd::{prelude::*, u16x16};
 
-use super::{TILE, Tile};
+use super::tile::{TILE, Tile};
 use crate::{
-    bits::Bits, budget::Budget, distance::array::Cell, error::Result, graph::Graph,
+    distance::array::Cell,
+    error::Result,
     limits::MAX_DIMENSIONS,
+    model::{Bits, FiniteGraph, Offset, Square},
+    resources::Budget,
 };
 
 /// Rows are cut into strips of 16, and a word holds one bit for each row of a strip. The other
@@ -26,10 +29,11 @@ pub(super) struct Layout {
 
 impl Layout {
     /// `None` where the padding would swamp the board, or a leg is longer than a word.
-    pub(super) fn new(graph: &Graph, squares: usize) -> Option<Self> {
-        let sides: Vec<usize> = graph.board().sides()?.iter().map(|&side| side as usize).collect();
+    pub(super) fn new(graph: &FiniteGraph, squares: usize) -> Option<Self> {
+        let sides: Vec<usize> = graph.extent().sides().iter().map(|&side| side as usize).collect();
         let reach = |axis: usize| graph.moves().iter().map(|step| step[axis] as isize).max();
-        let (mut strides, mut words) = ([0; MAX_DIMENSIONS], 1_usize);
+        let mut strides = [0; MAX_DIMENSIONS];
+        let mut words = 1_usize;
         for axis in (1..sides.len()).rev() {
             strides[axis] = words;
             words = words.checked_mul(sides[axis] + reach(axis)? as usize)?;
@@ -49,11 +53,11 @@ impl Layout {
     }
 
     /// The words between the two ends of an offset, leaving out the first axis.
-    pub(super) fn word_offset(&self, offset: &[i64]) -> isize {
+    pub(super) fn word_offset(&self, offset: &Offset) -> isize {
         offset.iter().zip(self.strides).map(|(&leg, stride)| leg as isize * stride as isize).sum()
     }
 
-    pub(super) fn word_and_bit(&self, square: &[i64]) -> (usize, u16) {
+    pub(super) fn word_and_bit(&self, square: &Square) -> (usize, u16) {
         let row = square[0] as usize - 1;
         let within: usize =
             square.iter().zip(self.strides).map(|(&at, stride)| (at as usize - 1) * stride).sum();
@@ -126,7 +130,8 @@ impl Layout {
                 cells.resize(block.index + block.rows * row_len, C::default());
             }
             for row in 0..block.rows {
-                let (low, high) = (low[row].to_array(), high[row].to_array());
+                let low = low[row].to_array();
+                let high = high[row].to_array();
                 let values: [C; TILE] = std::array::from_fn(|lane| {
                     C::narrow(u32::from(low[lane]) | u32::from(high[lane]) << 16)
                 });

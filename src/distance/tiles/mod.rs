@@ -6,24 +6,23 @@
 
 mod agenda;
 mod layout;
+mod tile;
 
 use std::collections::BTreeMap;
 
 use fearless_simd::{Level, dispatch, prelude::*, u16x16, u64x4};
 
-use self::{agenda::Agenda, layout::Layout};
+use self::{
+    agenda::Agenda,
+    layout::Layout,
+    tile::{Hop, TILE, Tile},
+};
 use super::array::{Cell, DistanceArray, cell_bytes};
-use crate::{budget::Budget, error::Result, graph::Graph, memory::Held, square::Square};
-
-const TILE: usize = 16;
-type Tile = [u16; TILE];
-
-/// The moves that go `rows` rows up or down, as offsets between words.
-#[derive(Clone, Copy)]
-struct Hop<Offsets> {
-    rows: u32,
-    offsets: Offsets,
-}
+use crate::{
+    error::Result,
+    model::{FiniteGraph, Square},
+    resources::{Budget, Held},
+};
 
 /// When to leave a search to the general kernel.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,12 +36,12 @@ pub(super) enum Persistence {
 /// `None` where the general kernel suits the board better.
 pub(super) fn search(
     level: Level,
-    graph: &Graph,
+    graph: &FiniteGraph,
     start: &Square,
     persistence: Persistence,
     budget: &Budget,
 ) -> Result<Option<Held<DistanceArray>>> {
-    let squares = graph.board().array_len("a distance array")?;
+    let squares = graph.extent().array_len("a distance array")?;
     let Some(layout) = Layout::new(graph, squares) else { return Ok(None) };
     let mut hops = BTreeMap::<u32, Vec<isize>>::new();
     for step in graph.moves().iter().filter(|step| step[0] >= 0) {
@@ -63,7 +62,7 @@ pub(super) fn search(
 
 #[derive(Clone, Copy)]
 struct Search<'a> {
-    graph: &'a Graph,
+    graph: &'a FiniteGraph,
     start: &'a Square,
     squares: usize,
     layout: &'a Layout,
@@ -80,7 +79,8 @@ impl Search<'_> {
     ) -> Result<Option<Held<DistanceArray>>> {
         let Some(planes) = self.flood(simd, hops.as_ref())? else { return Ok(None) };
         let Self { layout, budget, .. } = self;
-        let (width, planes) = (cell_bytes(planes.value.farthest.into()), &planes.value.planes);
+        let width = cell_bytes(planes.value.farthest.into());
+        let planes = &planes.value.planes;
         if !budget.could_hold(self.squares * width) {
             return Ok(None);
         }
@@ -102,9 +102,12 @@ impl Search<'_> {
         let Self { layout, budget, .. } = self;
         let mut agenda = Agenda::new(hops, layout);
         // Frontiers have a margin, so that looking around a tile needs no edge cases.
-        let (margin, moves) = (agenda.margin, self.graph.moves().len());
+        let margin = agenda.margin;
+        let moves = self.graph.moves().len();
         let padded_tiles = layout.tiles + 2 * margin;
         let plane_bytes = layout.tiles * size_of::<Tile>();
+        // The mask and the open squares; two frontiers; and for each tile a level, a place in `gained`
+        // and the agenda's bits.
         let scratch_bytes = 2 * plane_bytes + padded_tiles * (2 * size_of::<Tile>() + 9);
         if !budget.could_hold(scratch_bytes + plane_bytes) {
             return Ok(None);
@@ -112,7 +115,7 @@ impl Search<'_> {
         let _scratch_memory = budget.reserve(scratch_bytes)?;
         let mut memory = budget.reserve(plane_bytes)?;
 
-        let mut open = layout.free_squares(simd, &self.graph.board().mask(self.squares), budget)?;
+        let mut open = layout.free_squares(simd, &self.graph.mask(self.squares), budget)?;
         agenda.begin(&open);
         // Frontiers are never cleared: squares left from older levels lead only to closed ones.
         let mut frontier = vec![[0; TILE]; padded_tiles];
@@ -126,7 +129,9 @@ impl Search<'_> {
         frontier[margin + word / TILE][word % TILE] = bit;
         gained[0] = (margin + word / TILE) as u32;
         let mut gained_len = 1;
-        let (mut level, mut found, mut visits) = (0_u32, 0, 0);
+        let mut level = 0_u32;
+        let mut found = 0;
+        let mut visits = 0;
 
         while gained_len > 0 {
             level += 1;
@@ -140,7 +145,8 @@ impl Search<'_> {
 
             let tiles = &gained[..gained_len];
             for tile in tiles.iter().map(|&tile| tile as usize) {
-                let (new, inner) = (u16x16::load_array(simd, frontier[tile]), tile - margin);
+                let new = u16x16::load_array(simd, frontier[tile]);
+                let inner = tile - margin;
                 let unreached = u16x16::load_array(simd, open[inner]);
                 // All of a tile's open squares carry its last level, so only the digits that have
                 // changed since need flipping: two on average, and seldom a high one.

@@ -14,8 +14,8 @@ use std::{
 use foldhash::HashMap;
 
 use self::rope::{Rope, far_port, near_port};
-use super::blocks::{self, Place};
-use crate::{budget::Budget, error::Result};
+use super::{blocks, blocks::Place};
+use crate::{error::Result, resources::Budget};
 
 /// The longest side that is not cut: one more splits into 8 and 6.
 const LONGEST: i64 = 13;
@@ -43,10 +43,14 @@ impl TiledTour {
         Ok(Self { first: rope.position(start), rope })
     }
 
+    pub(super) fn len(&self) -> u64 {
+        self.rope.len()
+    }
+
     /// The places at these positions, counting from `[1, 1]`.
     pub(super) fn read(&self, range: Range<u64>) -> Vec<Place> {
-        let (len, mut places) =
-            (self.rope.len(), Vec::with_capacity((range.end - range.start) as usize));
+        let len = self.rope.len();
+        let mut places = Vec::with_capacity((range.end - range.start) as usize);
         let [from, to] = [range.start, range.end].map(|position| position + self.first);
         self.rope.read([1, 1], from.min(len), to.min(len), false, &mut places);
         self.rope.read(
@@ -129,6 +133,5 @@ fn resized(mut sides: [i64; 2], axis: usize, side: i64) -> [i64; 2] {
 /// squares on each side of `start`, which keeps it clear of the ports.
 pub(super) fn margins(side: i64, start: i64) -> [i64; 2] {
     let margin = |room: i64| Some((room - 4) & !1).filter(|&margin| margin >= 6).unwrap_or(0);
-    let [before, after] = [margin(start.min(side - 3)), margin((side - 1 - start).min(side - 3))];
-    [before, after]
+    [margin(start.min(side - 3)), margin((side - 1 - start).min(side - 3))]
 }

@@ -70,15 +70,18 @@ impl Rope {
         let ends = [0, 1].map(|part| ports[part].map(|place| parts[part].position(place)));
         // The host's tour runs up to its port, makes a detour through all of the guest, and goes on.
         let host = usize::from(parts[1].is_open);
-        let (guest, host_len, guest_len) = (1 - host, parts[host].len(), parts[1 - host].len());
+        let guest = 1 - host;
+        let host_len = parts[host].len();
+        let guest_len = parts[1 - host].len();
         let exit = usize::from((ends[host][0] + 1) % host_len != ends[host][1]);
-        let (before, entry) = (ends[host][exit] + 1, ends[guest][exit]);
+        let before = ends[host][exit] + 1;
+        let entry = ends[guest][exit];
         let backwards = (entry + 1) % guest_len == ends[guest][1 - exit];
         let cut = entry + u64::from(backwards);
         let strand =
             |part, first, end: u64, backwards| Strand { part, first, len: end - first, backwards };
-        let (low, high) =
-            (strand(guest, 0, cut, backwards), strand(guest, cut, guest_len, backwards));
+        let low = strand(guest, 0, cut, backwards);
+        let high = strand(guest, cut, guest_len, backwards);
         let [second, third] = if backwards { [low, high] } else { [high, low] };
         let strands =
             [strand(host, 0, before, false), second, third, strand(host, before, host_len, false)];
@@ -105,7 +108,8 @@ impl Rope {
         };
         let part = usize::from(place[axis] >= parts[0].sides[axis]);
         place[axis] -= part as i64 * parts[0].sides[axis];
-        let (inner, mut passed) = (parts[part].position(place), 0);
+        let inner = parts[part].position(place);
+        let mut passed = 0;
         for strand in strands {
             let offset = inner.wrapping_sub(strand.first);
             if strand.part == part && offset < strand.len {

@@ -1,0 +1,71 @@
+//! The flags that ask for a picture.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{drawing::Picture, frame::Frame, svg};
+use crate::cli::{
+    failure::{Failure, Result},
+    notation,
+    output::Output,
+};
+
+const MOST_SQUARES: u64 = 250_000;
+
+#[derive(Args, Debug)]
+pub(crate) struct PictureArgs {
+    /// Also draw the result in this SVG file
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    /// Print a labelled grid even if it is large
+    #[arg(long, conflicts_with_all = ["plain", "json"])]
+    grid: bool,
+    /// Print no labelled grid even if it is small
+    #[arg(long)]
+    plain: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    pub(crate) grid: bool,
+    svg: bool,
+}
+
+impl Wanted {
+    pub(crate) fn any(self) -> bool {
+        self.grid || self.svg
+    }
+}
+
+impl PictureArgs {
+    pub(crate) fn wanted(&self, frame: &Frame, is_plain: bool) -> Result<Wanted> {
+        let wanted = Wanted {
+            grid: self.grid || (frame.is_small() && !self.plain && !is_plain),
+            svg: self.svg.is_some(),
+        };
+        if wanted.any() && frame.squares() > MOST_SQUARES {
+            let size = notation::joined(&frame.sides, " x ");
+            return Err(Failure::no_answer(format!(
+                "the picture would be {size} squares; the limit is 250,000"
+            )));
+        }
+        Ok(wanted)
+    }
+
+    pub(crate) fn save(&self, picture: &Picture) -> Result<()> {
+        let Some(path) = &self.svg else { return Ok(()) };
+        std::fs::write(path, svg::Svg(picture).to_string())
+            .map_err(|error| Failure::bad_input(format!("can't write {}: {error}", path.display())))
+    }
+
+    pub(crate) fn show(
+        &self,
+        picture: &Picture,
+        wanted: Wanted,
+        output: &mut Output,
+    ) -> Result<()> {
+        self.save(picture)?;
+        Ok(if wanted.grid { picture.print(output) } else { Ok(()) }?)
+    }
+}

@@ -1,0 +1,126 @@
+//! What a picture shows in each cell, however it is then written.
+
+use super::frame::Frame;
+use crate::cli::{
+    notation,
+    notation::{LAYER, Point, Style},
+    puzzle::Puzzle,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cell {
+    Free,
+    Blocked,
+    Number(u64),
+}
+
+pub(crate) struct Picture {
+    pub(super) frame: Frame,
+    style: Style,
+    pub(super) cells: Vec<Cell>,
+    /// The cells of a path or tour in order. A field has none, and is coloured by its numbers.
+    pub(super) route: Option<Vec<usize>>,
+    /// The least number and the greatest.
+    pub(super) range: [u64; 2],
+}
+
+impl Picture {
+    fn blank(puzzle: &Puzzle, frame: Frame) -> Self {
+        let mut cells = vec![Cell::Free; frame.squares() as usize];
+        puzzle
+            .blocked()
+            .filter_map(|square| frame.index(&square))
+            .for_each(|index| cells[index] = Cell::Blocked);
+        // Chess notation has no names for what lies left of the first file, or below the first rank.
+        let style = if puzzle.style == Style::Chess && frame.first.iter().any(|&first| first < 1) {
+            puzzle.numbers
+        } else {
+            puzzle.style
+        };
+        Self { frame, style, cells, route: None, range: [0, 0] }
+    }
+
+    pub(crate) fn of_route(
+        puzzle: &Puzzle,
+        frame: Frame,
+        squares: &[Point],
+        first_number: u64,
+        closed: bool,
+    ) -> Self {
+        let mut picture = Self::blank(puzzle, frame);
+        let mut route: Vec<_> =
+            squares.iter().filter_map(|square| picture.frame.index(square)).collect();
+        route
+            .iter()
+            .zip(0..)
+            .for_each(|(&index, step)| picture.cells[index] = Cell::Number(first_number + step));
+        picture.range = [first_number, first_number + route.len().saturating_sub(1) as u64];
+        route.extend(route.first().copied().filter(|_| closed));
+        Self { route: Some(route), ..picture }
+    }
+
+    pub(crate) fn of_field(puzzle: &Puzzle, frame: Frame, moves: &[i32]) -> Self {
+        let mut picture = Self::blank(puzzle, frame);
+        for (cell, moves) in picture.cells.iter_mut().zip(moves) {
+            if let Ok(moves) = u64::try_from(*moves) {
+                *cell = Cell::Number(moves);
+                picture.range[1] = picture.range[1].max(moves);
+            }
+        }
+        picture
+    }
+
+    /// Rows and columns.
+    pub(super) fn plane(&self) -> [usize; 2] {
+        [0, 1].map(|axis| self.frame.sides[axis] as usize)
+    }
+
+    /// Between a row and the line that it is drawn on, counting from the top: either way.
+    pub(super) fn flipped(&self, row: usize) -> usize {
+        if self.style == Style::Chess { self.plane()[0] - 1 - row } else { row }
+    }
+
+    pub(super) fn cell(&self, layer: usize, line: usize, col: usize) -> Cell {
+        self.cells[(self.flipped(line) * self.plane()[1] + col) * self.frame.layers() + layer]
+    }
+
+    pub(super) fn row_label(&self, line: usize) -> String {
+        self.style.shifted(&[self.frame.first[0] + self.flipped(line) as i64])[0].to_string()
+    }
+
+    pub(super) fn col_label(&self, col: usize) -> String {
+        let col = self.frame.first[1] + col as i64;
+        if self.style == Style::Chess {
+            notation::file_letters(col)
+        } else {
+            self.style.write(&[col])
+        }
+    }
+
+    /// `None` for a flat board.
+    pub(super) fn layer_label(&self, layer: usize) -> Option<String> {
+        let within = notation::square_at(&self.frame.sides[2..], layer);
+        let coordinates: Point =
+            within.iter().zip(&self.frame.first[2..]).map(|(at, first)| at + first - 1).collect();
+        (!coordinates.is_empty()).then(|| format!("{LAYER}{}", self.style.write(&coordinates)))
+    }
+
+    /// A number's colour, from pale yellow for the least to deep blue, and whether that is dark.
+    pub(super) fn shade(&self, number: u64) -> ([u8; 3], bool) {
+        const RAMP: [[f64; 3]; 5] = [
+            [255.0, 247.0, 188.0],
+            [161.0, 218.0, 180.0],
+            [65.0, 182.0, 196.0],
+            [44.0, 112.0, 180.0],
+            [30.0, 42.0, 120.0],
+        ];
+        let along =
+            4.0 * (number - self.range[0]) as f64 / (self.range[1] - self.range[0]).max(1) as f64;
+        let stop = (along as usize).min(3);
+        let mixed = |channel: usize| {
+            RAMP[stop][channel]
+                + (RAMP[stop + 1][channel] - RAMP[stop][channel]) * (along - stop as f64)
+        };
+        ([0, 1, 2].map(|channel| mixed(channel) as u8), along > 2.5)
+    }
+}

@@ -1,0 +1,126 @@
+//! A piece on a board.
+
+use std::{
+    borrow::Cow,
+    ops,
+    sync::{Arc, OnceLock},
+};
+
+use super::{
+    bits::Bits, blocked::Blocked, board::Board, extent::Extent, offset::Offset, piece::Piece,
+    square::Square,
+};
+use crate::error::Result;
+
+/// The free squares of a board, joined by the moves of a piece: what every query is about.
+///
+/// Build it once for many queries. Clones are cheap and share what was worked out.
+#[derive(Clone, Debug)]
+pub struct Graph(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    board: Board,
+    piece: Piece,
+    moves: OnceLock<Vec<Offset>>,
+    digest: OnceLock<Digest>,
+}
+
+/// A 256-bit BLAKE3 hash, which stands for a board and piece of any size.
+pub(crate) type Digest = [u8; 32];
+
+impl Graph {
+    /// `piece` on `board`.
+    pub fn new(board: Board, piece: Piece) -> Self {
+        Self(Arc::new(Parts { board, piece, moves: OnceLock::new(), digest: OnceLock::new() }))
+    }
+
+    /// The board.
+    #[inline]
+    pub fn board(&self) -> &Board {
+        &self.0.board
+    }
+
+    /// The piece.
+    #[inline]
+    pub fn piece(&self) -> &Piece {
+        &self.0.piece
+    }
+
+    /// This graph, if its board is finite. `purpose` says what needs that, as in "a tour".
+    pub(crate) fn finite(&self, purpose: &str) -> Result<FiniteGraph> {
+        Ok(FiniteGraph { extent: *self.board().finite_extent(purpose)?, graph: self.clone() })
+    }
+
+    /// The moves that fit on the board somewhere, in a fixed order.
+    pub(crate) fn moves(&self) -> &[Offset] {
+        self.0.moves.get_or_init(|| {
+            let mut moves = self.piece().moves(self.board().dimensions());
+            if let Some(sides) = self.board().sides() {
+                moves.retain(|step| step.iter().zip(sides).all(|(leg, side)| leg.abs() < *side));
+            }
+            moves
+        })
+    }
+
+    /// The free squares one move from `square`.
+    #[inline]
+    pub(crate) fn neighbours(&self, square: Square) -> impl Iterator<Item = Square> {
+        let landings = self.moves().iter().map(move |step| square.plus(step));
+        landings.filter(|landing| self.board().is_free(landing))
+    }
+
+    /// The same for equal boards and pieces, however they were spelled.
+    #[inline]
+    pub(crate) fn digest(&self) -> &Digest {
+        self.0.digest.get_or_init(|| {
+            let mut hasher = blake3::Hasher::new();
+            hasher.update(&[self.piece().leaps().len() as u8]);
+            for (a, b) in self.piece().leaps() {
+                hasher.update(&a.to_le_bytes()).update(&b.to_le_bytes());
+            }
+            self.board().digest_into(&mut hasher);
+            hasher.finalize().into()
+        })
+    }
+}
+
+/// A graph whose board is known to be finite.
+#[derive(Clone, Debug)]
+pub(crate) struct FiniteGraph {
+    graph: Graph,
+    extent: Extent,
+}
+
+impl FiniteGraph {
+    /// `piece` on a box without obstacles.
+    pub(crate) fn open(sides: &[i64], piece: Piece) -> Result<Self> {
+        Ok(Self { graph: Graph::new(Board::new(sides)?, piece), extent: Extent::of(sides) })
+    }
+
+    #[inline]
+    pub(crate) fn extent(&self) -> &Extent {
+        &self.extent
+    }
+
+    /// The blocked squares as a mask, where there are `squares` in all.
+    pub(crate) fn mask(&self, squares: usize) -> Cow<'_, Bits> {
+        let mut mask = match self.board().blocked() {
+            Some(Blocked::Many(mask, _)) => return Cow::Borrowed(mask),
+            _ => Bits::zeros(squares),
+        };
+        if let Some(Blocked::Few(blocked)) = self.board().blocked() {
+            blocked.iter().for_each(|square| mask.set(self.extent.index(&square)));
+        }
+        Cow::Owned(mask)
+    }
+}
+
+impl ops::Deref for FiniteGraph {
+    type Target = Graph;
+
+    #[inline]
+    fn deref(&self) -> &Graph {
+        &self.graph
+    }
+}

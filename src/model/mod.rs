@@ -1,0 +1,31 @@
+//! Squares, boards, pieces and graphs: values that can't be invalid once built.
+
+mod adjacency;
+mod bits;
+mod blocked;
+mod board;
+mod coordinates;
+mod extent;
+mod graph;
+pub mod notation;
+mod offset;
+mod piece;
+mod square;
+mod square_set;
+
+pub(crate) use self::{
+    adjacency::{Adjacency, NONE},
+    bits::Bits,
+    blocked::Blocked,
+    extent::Extent,
+    graph::{Digest, FiniteGraph},
+    offset::Offset,
+    square_set::SquareSet,
+};
+pub use self::{board::Board, graph::Graph, piece::Piece, square::Square};
+#[cfg(feature = "server")]
+pub(crate) use self::{
+    board::{check_dimensions, check_listed_blocked},
+    coordinates::Coordinates,
+    piece::too_many_leaps,
+};

@@ -1,0 +1,189 @@
+//! Boards, squares and pieces as people type them, read but not yet checked.
+//!
+//! The `knight` binary shares these readers, since it prints back what was typed. They are no part
+//! of the library's promise: use `str::parse`.
+
+use crate::error::{Error, Result};
+
+const NAMED_PIECES: &[(&str, &[(u32, u32)])] = &[
+    ("knight", &[(1, 2)]),
+    ("camel", &[(1, 3)]),
+    ("giraffe", &[(1, 4)]),
+    ("zebra", &[(2, 3)]),
+    ("king", &[(0, 1), (1, 1)]),
+    ("wazir", &[(0, 1)]),
+    ("ferz", &[(1, 1)]),
+    ("fers", &[(1, 1)]),
+    ("dabbaba", &[(0, 2)]),
+    ("alfil", &[(2, 2)]),
+    ("threeleaper", &[(0, 3)]),
+    ("tripper", &[(3, 3)]),
+    ("stag", &[(2, 4)]),
+    ("antelope", &[(3, 4)]),
+    ("flamingo", &[(1, 6)]),
+    ("gnu", &[(1, 2), (1, 3)]),
+    ("wildebeest", &[(1, 2), (1, 3)]),
+    ("bison", &[(1, 3), (2, 3)]),
+    ("squirrel", &[(0, 2), (1, 2), (2, 2)]),
+    ("fiveleaper", &[(0, 5), (3, 4)]),
+];
+
+/// A board's sides, rows first. The infinite board has none.
+pub fn sides(text: &str) -> Result<Vec<i64>> {
+    let lower = text.trim().to_lowercase();
+    if ["inf", "infinite", "infinity", "∞"].contains(&lower.as_str()) {
+        return Ok(Vec::new());
+    }
+    let sides: Option<Vec<_>> =
+        lower.replace("by", "x").split(['x', '×', '*']).map(integer).collect();
+    let sides = sides.ok_or_else(|| {
+        let message = format!("can't read {text:?} as a board; write 8, 8x10, 8x8x8 or inf");
+        Error::invalid("board", message)
+    })?;
+    Ok(if let [side] = sides[..] { vec![side, side] } else { sides })
+}
+
+/// A chess square's coordinates, or two or more numbers.
+pub fn coordinates(text: &str) -> Result<Vec<i64>> {
+    let listed = || numbers(text).filter(|numbers| numbers.len() >= 2);
+    chess_square(text).map(Vec::from).or_else(listed).ok_or_else(|| {
+        let text = text.trim();
+        let message =
+            format!("can't read {text:?} as a square; write e4, or row and column as in 4,5");
+        Error::invalid("square", message)
+    })
+}
+
+/// A piece's leaps, in the order that they were written.
+pub fn leaps(text: &str) -> Result<Vec<(u32, u32)>> {
+    let mut leaps = Vec::new();
+    for part in text.to_lowercase().split('+').map(str::trim) {
+        let name: String =
+            part.chars().filter(|letter| !letter.is_whitespace() && *letter != '-').collect();
+        if let Some((_, named)) = NAMED_PIECES.iter().find(|(known, _)| *known == name) {
+            leaps.extend_from_slice(named);
+        } else if let Some(&[a, b]) =
+            numbers(part.strip_suffix("leaper").unwrap_or(part)).as_deref()
+            && let (Ok(a), Ok(b)) = (a.unsigned_abs().try_into(), b.unsigned_abs().try_into())
+        {
+            leaps.push((a, b));
+        } else {
+            let names: Vec<_> = NAMED_PIECES.iter().map(|(name, _)| *name).collect();
+            let forms = format!("a leap such as 2,3 or one of {}", names.join(", "));
+            let message = format!("can't read {part:?} as a piece; write {forms}");
+            return Err(Error::invalid("piece", message));
+        }
+    }
+    Ok(leaps)
+}
+
+/// What [`leaps`] reads back: the piece's name if it has one.
+pub fn leaps_text(leaps: &[(u32, u32)]) -> String {
+    match NAMED_PIECES.iter().find(|(_, named)| *named == leaps) {
+        Some((name, _)) => (*name).into(),
+        None => leaps.iter().map(|(a, b)| format!("{a},{b}")).collect::<Vec<_>>().join("+"),
+    }
+}
+
+/// Row (the rank) and column (the file).
+pub fn chess_square(text: &str) -> Option<[i64; 2]> {
+    let text = text.trim();
+    let (letters, digits) = text.split_at(text.find(|letter: char| !letter.is_ascii_alphabetic())?);
+    let digits = digits.trim_start();
+    let is_rank = !letters.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+    Some([digits.parse().ok().filter(|_| is_rank)?, file_number(letters)?])
+}
+
+/// `a` is 1, `z` is 26 and `aa` is 27.
+pub fn file_number(letters: &str) -> Option<i64> {
+    letters.bytes().try_fold(0_i64, |file, letter| {
+        let letter =
+            letter.is_ascii_alphabetic().then(|| letter.to_ascii_lowercase() - b'a' + 1)?;
+        file.checked_mul(26)?.checked_add(letter.into())
+    })
+}
+
+/// Whole numbers parted by commas or spaces, perhaps in brackets.
+pub fn numbers(text: &str) -> Option<Vec<i64>> {
+    let text = text.trim();
+    let bracketed = [('(', ')'), ('[', ']')]
+        .iter()
+        .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close));
+    match bracketed.unwrap_or(text) {
+        list if list.contains(',') => list.split(',').map(integer).collect(),
+        list => list.split_whitespace().map(integer).collect(),
+    }
+}
+
+/// A whole number, perhaps as a spreadsheet writes it (`4.0`), or a power of ten (`1e9`, `10^9`).
+pub fn integer(text: &str) -> Option<i64> {
+    let text = text.trim();
+    if let Ok(number) = text.parse() {
+        return Some(number);
+    }
+    let power = |exponent: &str| 10_i64.checked_pow(exponent.parse().ok()?);
+    if let Some(magnitude) = text.strip_prefix('−') {
+        return magnitude
+            .parse::<i64>()
+            .ok()
+            .filter(|&magnitude| magnitude >= 0)
+            .map(|magnitude| -magnitude);
+    }
+    if let Some(exponent) = text.strip_prefix("10^") {
+        return power(exponent);
+    }
+    if let Some((digits, exponent)) = text.split_once(['e', 'E']) {
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        if fraction.is_empty() {
+            return whole.parse::<i64>().ok()?.checked_mul(power(exponent)?);
+        }
+        // A fraction too short to give every digit may be a spreadsheet's rounding.
+        let (digits, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
+        return format!("{whole}{digits}")
+            .parse()
+            .ok()
+            .filter(|_| rest.bytes().all(|digit| digit == b'0'));
+    }
+    // Three zeros may be a thousand.
+    let (whole, zeros) = text.split_once('.')?;
+    whole.parse().ok().filter(|_| zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0'))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::{
+        Board, Error, Piece, Square,
+        oracle::{any_leaps, cases},
+    };
+
+    #[test]
+    fn text_that_is_no_value_names_its_cause() {
+        let cause = |error: Option<Error>| error.unwrap().to_string();
+        assert!(cause("e".parse::<Square>().err()).contains("write e4"));
+        assert!(cause("1,2,3,4,5,6,7,8,9".parse::<Square>().err()).contains("not 9"));
+        assert!(cause("8y8".parse::<Board>().err()).contains("as a board"));
+        assert!(cause("0x8".parse::<Board>().err()).contains("sides run from 1"));
+        assert!(cause("infinite 9-D".parse::<Board>().err()).contains("not 9"));
+        assert!(cause("rook".parse::<Piece>().err()).contains("one of knight, camel"));
+        assert!(cause("0,0".parse::<Piece>().err()).contains("goes nowhere"));
+    }
+
+    proptest! {
+        #![proptest_config(cases(200))]
+
+        #[test]
+        fn what_is_displayed_parses_back(numbers in prop::collection::vec(-999..999_i64, 2..=8), leaps in any_leaps()) {
+            let square = Square::new(&numbers).unwrap();
+            prop_assert_eq!(square.to_string().parse(), Ok(square));
+            let piece = Piece::new(leaps).unwrap();
+            prop_assert_eq!(piece.to_string().parse(), Ok(piece));
+            let sides: Vec<_> = numbers.iter().map(|number| number.abs() + 1).collect();
+            for board in [Board::new(&sides), Board::infinite(sides.len())].map(Result::unwrap) {
+                let parsed: Board = board.to_string().parse().unwrap();
+                prop_assert_eq!((parsed.sides(), parsed.dimensions()), (board.sides(), board.dimensions()));
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! A compact set of squares, for boards too large for an array.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::RandomState;
+use hashbrown::{HashTable, hash_table::Entry};
+
+use super::square::Square;
+
+/// Squares numbered in the order they were added, so other data can lie beside them in vectors.
+#[derive(Clone, Debug)]
+pub(crate) struct SquareSet {
+    dimensions: usize,
+    coordinates: Vec<i64>,
+    positions: HashTable<usize>,
+    hasher: RandomState,
+}
+
+impl SquareSet {
+    pub(crate) fn new(dimensions: usize) -> Self {
+        Self {
+            dimensions,
+            coordinates: Vec::new(),
+            positions: HashTable::new(),
+            hasher: RandomState::default(),
+        }
+    }
+
+    pub(crate) fn of_one(square: &Square) -> Self {
+        let mut set = Self::new(square.len());
+        set.insert(square);
+        set
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// The most memory that the set takes, in the middle of growing too. A square has 8 bytes an
+    /// axis, in a vector that may be half full, and a 9-byte slot in a table that is 7/8 full when it
+    /// is copied to one of twice the size: 9 x 8/7 x 3 is under 32.
+    pub(crate) fn bytes(&self) -> usize {
+        self.len() * (16 * self.dimensions + 32)
+    }
+
+    pub(crate) fn get(&self, position: usize) -> Square {
+        Square::of(&self.coordinates[position * self.dimensions..][..self.dimensions])
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Square> {
+        self.coordinates.chunks_exact(self.dimensions).map(Square::of)
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, square: &[i64]) -> Option<usize> {
+        let is_at = |&position: &usize| is_at(&self.coordinates, position, square);
+        self.positions.find(hash(&self.hasher, square), is_at).copied()
+    }
+
+    /// Returns the square's position, and whether it is new.
+    #[inline]
+    pub(crate) fn insert(&mut self, square: &[i64]) -> (usize, bool) {
+        let next = self.len();
+        let Self { dimensions, coordinates, positions, hasher } = self;
+        let entry = positions.entry(
+            hash(hasher, square),
+            |&position| is_at(coordinates, position, square),
+            |&position| hash(hasher, &coordinates[position * *dimensions..][..*dimensions]),
+        );
+        match entry {
+            Entry::Occupied(entry) => (*entry.get(), false),
+            Entry::Vacant(entry) => {
+                entry.insert(next);
+                coordinates.extend_from_slice(square);
+                (next, true)
+            }
+        }
+    }
+}
+
+#[inline]
+fn is_at(coordinates: &[i64], position: usize, square: &[i64]) -> bool {
+    coordinates[position * square.len()..].iter().zip(square).all(|(a, b)| a == b)
+}
+
+#[inline]
+fn hash(state: &RandomState, square: &[i64]) -> u64 {
+    let mut hasher = state.build_hasher();
+    square.iter().for_each(|&coordinate| hasher.write_i64(coordinate));
+    hasher.finish()
+}

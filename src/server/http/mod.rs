@@ -1,0 +1,7 @@
+//! Plain routes, CORS, the page, and telling protocols apart.
+
+mod cors;
+mod plain;
+mod router;
+
+pub(super) use self::{cors::cors, plain::PlainRoutes, router::Router};

@@ -1,0 +1,95 @@
+//! Every estimate of the server's own memory, and the buffer sizes that they follow from.
+
+use super::decoded_size::MESSAGE_BYTES;
+use crate::limits::{KIB, MAX_LISTED_BLOCKED, MAX_REQUEST_BYTES, MIB};
+
+/// How much a client may send on one call before the server has read it.
+pub(crate) const STREAM_WINDOW: usize = 256 * KIB;
+/// How much of a reply hyper may hold for one call.
+pub(crate) const SEND_BUFFER: usize = 128 * KIB;
+pub(crate) const MAX_HEADER_BYTES: usize = 16 * KIB;
+
+/// HTTP/2 has a 16 KiB frame each way, the headers being read and its tables for them. HTTP/1 has
+/// twice the headers each way.
+pub(crate) const CONNECTION: usize = 4 * MAX_HEADER_BYTES;
+
+/// tonic's 8 KiB buffer each way, which small messages fit, and as much again for the call's
+/// headers and futures.
+pub(crate) const CALL: usize = 2 * (2 * 8 * KIB);
+
+/// A call whose buffers have grown: the one for requests to twice a 16 KiB frame, and the one for
+/// replies to twice the 32 KiB at which tonic sends them.
+pub(crate) const IDLE_REQUEST_STREAM: usize = CALL + 2 * 16 * KIB + 2 * 32 * KIB;
+
+/// A reply's numbers take 128 KiB, and up to 160 KiB encoded, in a buffer of twice that. With a
+/// compressed copy, the reply before it and [`SEND_BUFFER`], that is a little under 1 MiB.
+pub(crate) const REPLY_STREAM: usize = MIB;
+
+/// h2 keeps about 256 bytes for each unread frame, and a frame may be one query of about 22.
+pub(crate) const FULL_WINDOW: usize = 256_usize.div_ceil(22) * STREAM_WINDOW;
+
+/// Loans are made in whole steps, so that a stream of like messages borrows only once.
+pub(crate) const STEP: usize = 16 * KIB;
+
+/// A message as it arrived, and its copy: in tonic's buffer, or made while its own is resized.
+pub(crate) fn undecoded(len: usize) -> usize {
+    2 * len
+}
+
+/// What a message that is still to come will probably need. Borrowing that at once keeps large,
+/// half-served ones from holding all the memory while each waits for more.
+pub(crate) fn likely(len: usize) -> usize {
+    /// A listed obstacle has 4 bytes of tags and length, and 2 or 3 for each coordinate.
+    const OBSTACLE_ON_WIRE: usize = 9;
+    const MOST_OBSTACLES: usize = (MAX_LISTED_BLOCKED * MESSAGE_BYTES).next_multiple_of(16 * MIB);
+    let as_mask = len;
+    let as_obstacles = (MESSAGE_BYTES / OBSTACLE_ON_WIRE * len).min(MOST_OBSTACLES);
+    undecoded(len) + as_mask + if len > MIB { as_obstacles } else { 0 }
+}
+
+/// The compressed message; the largest that it may become, in a vector that doubles; and zstd's
+/// window, which may be as large.
+pub(crate) fn decompressing(len: usize) -> usize {
+    len + 2 * MAX_REQUEST_BYTES + MAX_REQUEST_BYTES
+}
+
+/// A dynamic message keeps its fields in a B-tree, whose first node has room for eleven values.
+const JSON_OBJECT: usize = 768;
+/// A dynamic value in a list, whose vector holds about three for each while it doubles.
+const JSON_ELEMENT: usize = 160;
+
+/// The memory that converting this JSON to a binary message takes.
+pub(crate) fn reading_json(json: &[u8]) -> usize {
+    let cost = |byte: &u8| match byte {
+        b'{' => JSON_OBJECT,
+        b',' | b'[' => JSON_ELEMENT,
+        // The text, the parser's copy of a string, its decoded bytes, and the binary message in a
+        // vector that holds three times that while it doubles.
+        _ => 6,
+    };
+    json.iter().map(cost).sum()
+}
+
+/// The memory that converting a binary reply to JSON takes.
+pub(crate) fn writing_json(binary_len: usize) -> usize {
+    /// The densest reply is a path, with an object for each 6 bytes.
+    const PER_BYTE: usize = JSON_OBJECT / 6;
+    /// The longest path's 100,000 squares each take an object, a list of up to six layers and text:
+    /// about 1,600 bytes.
+    const MOST: usize = 160 * MIB;
+    (PER_BYTE * binary_len).min(MOST)
+}
+
+#[cfg(test)]
+mod tests {
+    use prost_reflect::Value;
+
+    use super::*;
+
+    #[test]
+    fn the_charges_for_json_follow_the_size_of_a_dynamic_value() {
+        let node = 16 + 11 * (size_of::<u32>() + size_of::<Value>());
+        assert!(node <= JSON_OBJECT, "{node}");
+        assert!(3 * size_of::<Value>() <= JSON_ELEMENT + 2 * 6, "{}", size_of::<Value>());
+    }
+}

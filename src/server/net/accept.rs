@@ -1,0 +1,79 @@
+//! Takes connections up to a cap, and ends them all at shutdown.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::FutureExt;
+use tokio::{
+    net::TcpListener,
+    sync::Semaphore,
+    time::{sleep, timeout},
+};
+use tokio_util::task::TaskTracker;
+
+use super::connection::{Acceptor, Answer};
+use crate::server::stall;
+
+const FIRST_BACKOFF: Duration = Duration::from_millis(5);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(1);
+/// How long the last replies get to leave, once the calls still open have been ended.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+/// The open connections of one port.
+pub(crate) struct Connections {
+    acceptor: Arc<Acceptor>,
+    tasks: TaskTracker,
+}
+
+impl Connections {
+    pub(crate) fn new(acceptor: Acceptor) -> Self {
+        Self { acceptor: Arc::new(acceptor), tasks: TaskTracker::new() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// Never completes. Dropping it closes the port, and leaves the connections open.
+    pub(crate) async fn accept_all(&self, listener: TcpListener, answer: impl Answer) {
+        let most = self.acceptor.limits.max_connections.min(Semaphore::MAX_PERMITS);
+        let places = Arc::new(Semaphore::new(most));
+        let mut backoff = FIRST_BACKOFF;
+        while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+            let (socket, peer) = match listener.accept().await {
+                Ok(accepted) => accepted,
+                Err(error) => {
+                    // Usually out of file descriptors, which only time will mend.
+                    tracing::warn!(%error, ?backoff, "can't accept a connection");
+                    sleep(backoff).await;
+                    backoff = LONGEST_BACKOFF.min(backoff * 2);
+                    continue;
+                }
+            };
+            backoff = FIRST_BACKOFF;
+            let acceptor = Arc::clone(&self.acceptor);
+            let answer = answer.clone();
+            self.tasks.spawn(async move {
+                let serving = acceptor.serve(socket, answer);
+                let cut_off = acceptor.shutdown.closing.cancelled().then(|()| sleep(LAST_WORDS));
+                tokio::select! {
+                    ended = stall::watched(serving, acceptor.limits.stall_timeout) => {
+                        if let Some(Err(error)) = ended {
+                            tracing::debug!(%peer, %error, "connection failed");
+                        }
+                    }
+                    () = cut_off => {}
+                }
+                drop(place);
+            });
+        }
+    }
+
+    /// Gives the calls in flight `patience` to finish, and then ends them.
+    pub(crate) async fn drain(self, patience: Duration) {
+        self.acceptor.shutdown.draining.cancel();
+        self.tasks.close();
+        _ = timeout(patience, self.tasks.wait()).await;
+        self.acceptor.shutdown.closing.cancel();
+        self.tasks.wait().await;
+    }
+}

@@ -1,0 +1,7 @@
+//! Metrics, log lines and spans.
+
+mod call_metrics;
+mod call_report;
+mod metrics;
+
+pub(super) use self::{call_metrics::CallMetrics, call_report::CallReport, metrics::Metrics};

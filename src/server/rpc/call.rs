@@ -1,0 +1,206 @@
+//! The steps of a call: token, deadline, admission, the handler, and the start of its reply.
+
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use futures_util::{FutureExt, future::BoxFuture};
+use http::{Request, Response};
+use http_body_util::{BodyExt, Full};
+use tokio::time::Instant;
+use tonic::{Code, Status, body::Body};
+use tower::ServiceExt;
+use tracing::Instrument;
+
+use super::{
+    interruption::interruption,
+    methods::{Method, Methods, Role},
+    request_body::{Admission, RequestBody},
+    response_body::ResponseBody,
+};
+use crate::{
+    error::fault,
+    limits::KIB,
+    resources::{CallMemory, Quota},
+    server::{
+        auth::Token,
+        memory::{Loans, charges},
+        observe::{CallMetrics, CallReport},
+        protocol::{self, Codec, Protocol, compression, connect, framing::HEADER},
+        shutdown::Shutdown,
+    },
+};
+
+/// Replies up to this size become JSON on the network thread, and uncharged.
+const QUICK_REPLY: usize = 4 * KIB;
+
+/// What all calls share.
+pub(crate) struct Calls {
+    pub(crate) methods: Arc<Methods>,
+    pub(crate) token: Option<Arc<Token>>,
+    pub(crate) quota: Arc<Quota>,
+    pub(crate) metrics: Arc<CallMetrics>,
+    pub(crate) shutdown: Arc<Shutdown>,
+    /// How long a client may take to send one message.
+    pub(crate) stall_timeout: Duration,
+}
+
+/// A call whose reply has begun.
+struct Begun {
+    response: Response<Body>,
+    interruption: BoxFuture<'static, Status>,
+    memory: CallMemory,
+}
+
+impl Calls {
+    pub(crate) async fn answer(
+        &self,
+        request: Request<Body>,
+        protocol: Protocol,
+    ) -> Response<Body> {
+        let method = self.methods.get(request.uri().path());
+        let name = method.map_or_else(|| "other".into(), |method| Arc::clone(&method.name));
+        let mut report = CallReport::new(Arc::clone(&self.metrics), name, request.headers());
+        let Some(method) = method else {
+            return failure(
+                protocol,
+                Status::unimplemented("this server has no such method"),
+                report,
+            );
+        };
+        let begun =
+            self.begin(method, protocol, request, &report).instrument(report.span().clone());
+        let Begun { response, mut interruption, memory } = match begun.await {
+            Ok(begun) => begun,
+            Err(status) => return failure(protocol, status, report),
+        };
+        if let Protocol::ConnectUnary(_) = protocol {
+            // The reply is whole, and this protocol has no way to take it back.
+            interruption = std::future::pending().boxed();
+            report.ended(Code::Ok);
+        }
+        response.map(|body| {
+            Body::new(ResponseBody::new(
+                body,
+                protocol,
+                &method.descriptor,
+                interruption,
+                memory,
+                report,
+            ))
+        })
+    }
+
+    async fn begin(
+        &self,
+        method: &Method,
+        protocol: Protocol,
+        mut request: Request<Body>,
+        report: &CallReport,
+    ) -> Result<Begun, Status> {
+        if let Some(token) = self.token.as_ref().filter(|_| method.role == Role::Solver) {
+            token.authenticate(request.headers())?;
+        }
+        let timeout = protocol::timeout(request.headers())?;
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let compression = compression::negotiate(protocol, request.headers_mut())?;
+        let memory = self.admit(method)?;
+        request.extensions_mut().insert(memory.clone());
+        let admission = Admission {
+            request_type: Arc::clone(&method.request),
+            protocol,
+            compression,
+            quota: Arc::clone(&self.quota),
+            memory: memory.clone(),
+            stall_timeout: self.stall_timeout,
+            received: report.received(),
+        };
+        let request = request.map(|body| RequestBody::wrap(body, admission));
+
+        let mut interruption =
+            interruption(Arc::clone(&self.shutdown), method.role, deadline).boxed();
+        let responding = AssertUnwindSafe(self.respond(method, protocol, request, &memory));
+        let response = tokio::select! {
+            biased;
+            status = &mut interruption => return Err(status),
+            response = responding.catch_unwind() => response.map_err(|_| fault())??,
+        };
+        Ok(Begun { response, interruption, memory })
+    }
+
+    fn admit(&self, method: &Method) -> Result<CallMemory, Status> {
+        let entry = match method.role {
+            Role::Health => self.quota.lend_to_health(charges::CALL),
+            _ if method.descriptor.is_client_streaming() => {
+                self.quota.lend_now(charges::IDLE_REQUEST_STREAM)
+            }
+            _ if method.descriptor.is_server_streaming() => {
+                self.quota.lend_now(charges::REPLY_STREAM)
+            }
+            _ => self.quota.lend_now(charges::CALL),
+        };
+        Ok(CallMemory::new(Arc::clone(&self.quota), entry?))
+    }
+
+    async fn respond(
+        &self,
+        method: &Method,
+        protocol: Protocol,
+        request: Request<Body>,
+        memory: &CallMemory,
+    ) -> Result<Response<Body>, Status> {
+        let Ok(response) = method.service.clone().oneshot(request).await;
+        if let Some(status) = Status::from_header_map(response.headers()) {
+            return Err(status);
+        }
+        let body = match protocol {
+            Protocol::Grpc | Protocol::GrpcWeb => return Ok(response),
+            Protocol::ConnectStream(_) => response.into_body(),
+            Protocol::ConnectUnary(codec) => {
+                let reply = Box::pin(self.bare_reply(method, codec, response.into_body(), memory));
+                Body::new(Full::new(reply.await?))
+            }
+        };
+        Ok(connect::response(protocol, body))
+    }
+
+    /// The one message of a unary reply, without its header.
+    async fn bare_reply(
+        &self,
+        method: &Method,
+        codec: Codec,
+        body: Body,
+        memory: &CallMemory,
+    ) -> Result<Bytes, Status> {
+        let collected = body.collect().await?;
+        let status = collected.trailers().and_then(Status::from_header_map);
+        if let Some(status) = status.filter(|status| status.code() != Code::Ok) {
+            return Err(status);
+        }
+        let binary = collected.to_bytes().slice(HEADER..);
+        let output = method.descriptor.output();
+        match codec {
+            Codec::Proto => Ok(binary),
+            Codec::Json if binary.len() <= QUICK_REPLY => {
+                connect::to_json(&binary, output).map(Bytes::from)
+            }
+            Codec::Json => {
+                let mut loans = Loans::default();
+                loans.add(self.quota.lend(charges::writing_json(binary.len())).await?);
+                let convert = move || connect::to_json(&binary, output);
+                let json = loans.run_off_network_threads(convert).await??;
+                loans.settle(json.capacity(), memory);
+                Ok(json.into())
+            }
+        }
+    }
+}
+
+/// The whole response to a call that failed before its first reply.
+fn failure(protocol: Protocol, status: Status, mut report: CallReport) -> Response<Body> {
+    report.ended(status.code());
+    match protocol {
+        Protocol::Grpc | Protocol::GrpcWeb => status.into_http(),
+        Protocol::ConnectUnary(_) => connect::unary_failure(&status),
+        Protocol::ConnectStream(_) => connect::stream_failure(protocol, &status),
+    }
+}

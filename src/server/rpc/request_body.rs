@@ -1,0 +1,275 @@
+//! Lets a request's messages through to tonic only once their memory is accounted for.
+//!
+//! Small binary messages pass as they are. Any other is collected, decompressed, converted from JSON
+//! and measured here first.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use bytes::{Buf, BufMut, Bytes};
+use futures_util::{FutureExt, stream};
+use http_body::Frame;
+use http_body_util::{BodyExt, StreamBody};
+use prost_reflect::{MessageDescriptor, MethodDescriptor};
+use tonic::{Status, body::Body};
+
+use crate::{
+    error::Error,
+    limits::{KIB, Limit, MAX_REQUEST_BYTES},
+    resources::{CallMemory, Quota, Reservation},
+    server::{
+        memory::{DecodedSize, Loans, charges},
+        protocol::{
+            Codec, Protocol,
+            compression::Compression,
+            connect,
+            framing::{self, COMPRESSED, HEADER},
+        },
+    },
+    text::byte_size,
+};
+
+/// Messages up to this size are covered by what every call is charged.
+const SMALL: usize = 512;
+/// Messages up to this size are unpacked on the network thread.
+const QUICK: usize = 64 * KIB;
+
+/// What a method's requests are.
+pub(super) struct RequestType {
+    message: MessageDescriptor,
+    decoded_size: DecodedSize,
+    is_stream: bool,
+}
+
+impl RequestType {
+    pub(super) fn of(method: &MethodDescriptor) -> Self {
+        let message = method.input();
+        Self {
+            decoded_size: DecodedSize::new(&message),
+            message,
+            is_stream: method.is_client_streaming(),
+        }
+    }
+}
+
+/// The terms on which one call's messages are let in.
+pub(super) struct Admission {
+    pub(super) request_type: Arc<RequestType>,
+    pub(super) protocol: Protocol,
+    pub(super) compression: Option<Compression>,
+    pub(super) quota: Arc<Quota>,
+    pub(super) memory: CallMemory,
+    /// How long one message may take to arrive.
+    pub(super) stall_timeout: Duration,
+    /// Counts the bytes of the body, for the call's report.
+    pub(super) received: Arc<AtomicUsize>,
+}
+
+pub(super) struct RequestBody {
+    terms: Admission,
+    source: Body,
+    unread: Bytes,
+    /// The body is one message without a header, which is still to come.
+    expects_bare_message: bool,
+    /// What the largest message so far was charged. tonic keeps its buffer for the whole call.
+    charged: usize,
+    /// Held while a stream is not being read, when its client can fill the window.
+    window: Option<Reservation>,
+}
+
+impl RequestBody {
+    /// A body of plain, binary gRPC messages.
+    pub(super) fn wrap(source: Body, terms: Admission) -> Body {
+        let body = Box::new(Self {
+            expects_bare_message: matches!(terms.protocol, Protocol::ConnectUnary(_)),
+            terms,
+            source,
+            unread: Bytes::new(),
+            charged: 0,
+            window: None,
+        });
+        Body::new(StreamBody::new(stream::try_unfold(body, |mut body| async move {
+            let messages = body.next_messages().await?;
+            Ok::<_, Status>(messages.map(|messages| (Frame::data(messages), body)))
+        })))
+    }
+
+    async fn next_messages(&mut self) -> Result<Option<Bytes>, Status> {
+        if std::mem::take(&mut self.expects_bare_message) {
+            return Box::pin(self.admit_bare_message()).await.map(Some);
+        }
+        let is_stream = self.terms.request_type.is_stream;
+        let has_more = match self.fill().now_or_never() {
+            Some(has_more) => has_more?,
+            // Only a stream of requests may be idle, and it costs little while it is.
+            None if is_stream => {
+                self.window = None;
+                self.fill().await?
+            }
+            None => within(self.terms.stall_timeout, self.fill()).await?,
+        };
+        if !has_more {
+            return Ok(None);
+        }
+        if is_stream && self.window.is_none() {
+            self.window = Some(self.terms.quota.lend_now(charges::FULL_WINDOW)?);
+        }
+        match (self.terms.protocol.codec(), framing::plain_messages_len(&self.unread, SMALL)) {
+            (Codec::Proto, len @ 1..) => Ok(Some(self.unread.split_to(len))),
+            _ => Box::pin(self.admit_message()).await.map(Some),
+        }
+    }
+
+    /// Whether there is more to read.
+    async fn fill(&mut self) -> Result<bool, Status> {
+        while self.unread.is_empty() {
+            let Some(frame) = self.source.frame().await else { return Ok(false) };
+            self.unread = frame?.into_data().unwrap_or_default();
+            self.terms.received.fetch_add(self.unread.len(), Relaxed);
+        }
+        Ok(true)
+    }
+
+    /// Appends to `message` until it has `len` bytes. Returns `false` if the body ends first.
+    async fn collect(&mut self, message: &mut Vec<u8>, len: usize) -> Result<bool, Status> {
+        message.reserve_exact(len - message.len());
+        within(self.terms.stall_timeout, async {
+            while message.len() < len && self.fill().await? {
+                message.put((&mut self.unread).take(len - message.len()));
+            }
+            Ok(message.len() == len)
+        })
+        .await
+    }
+
+    async fn collect_all(&mut self, message: &mut Vec<u8>, len: usize) -> Result<(), Status> {
+        let cut_short = || Status::invalid_argument("the request ends in the middle of a message");
+        self.collect(message, len).await?.then_some(()).ok_or_else(cut_short)
+    }
+
+    async fn admit_message(&mut self) -> Result<Bytes, Status> {
+        let mut message = Vec::new();
+        self.collect_all(&mut message, HEADER).await?;
+        let (flags, len) = framing::read_header(&message);
+        if len > MAX_REQUEST_BYTES {
+            return Err(too_large(Some(len as u64), byte_size(len)).into());
+        }
+        let compression = self.terms.compression.filter(|_| flags == COMPRESSED);
+        if flags != 0 && compression.is_none() {
+            return Err(Status::invalid_argument(
+                "a message is marked as compressed, but the call names no compression",
+            ));
+        }
+        if len <= SMALL && compression.is_none() && self.terms.protocol.codec() == Codec::Proto {
+            self.collect_all(&mut message, HEADER + len).await?;
+            return Ok(message.into());
+        }
+        let likely = Some(charges::likely(len)).filter(|&bytes| self.terms.quota.could_lend(bytes));
+        let mut loans = Loans::default();
+        self.borrow(likely.unwrap_or(charges::undecoded(len)), &mut loans).await?;
+        self.collect_all(&mut message, HEADER + len).await?;
+        self.unpack(message, compression, loans).await
+    }
+
+    /// Its length is not known beforehand, so room is borrowed in a few growing steps.
+    async fn admit_bare_message(&mut self) -> Result<Bytes, Status> {
+        let mut message = vec![0; HEADER];
+        let mut loans = Loans::default();
+        for len in [4 * KIB, 256 * KIB, MAX_REQUEST_BYTES + 1] {
+            self.borrow(charges::undecoded(len), &mut loans).await?;
+            if !self.collect(&mut message, HEADER + len).await? {
+                message.shrink_to_fit();
+                return self.unpack(message, self.terms.compression, loans).await;
+            }
+        }
+        Err(too_large(None, "more than is allowed").into())
+    }
+
+    /// Makes a plain binary message of `message`, and keeps what it needs of `loans` for the call.
+    async fn unpack(
+        &mut self,
+        mut message: Vec<u8>,
+        compression: Option<Compression>,
+        mut loans: Loans,
+    ) -> Result<Bytes, Status> {
+        if let Some(compression) = compression {
+            message = self.decompress(message, compression, &mut loans).await?;
+        }
+        if self.terms.protocol.codec() == Codec::Json {
+            message = self.convert_json(message, &mut loans).await?;
+        }
+        framing::write_header(&mut message);
+
+        let decoded = self.terms.request_type.decoded_size.of(&message[HEADER..])?;
+        let needed = charges::undecoded(message.len()) + decoded;
+        self.borrow(needed, &mut loans).await?;
+        let more = needed.next_multiple_of(charges::STEP).saturating_sub(self.charged);
+        self.charged += loans.settle(more, &self.terms.memory);
+        Ok(message.into())
+    }
+
+    async fn decompress(
+        &mut self,
+        packed: Vec<u8>,
+        compression: Compression,
+        loans: &mut Loans,
+    ) -> Result<Vec<u8>, Status> {
+        let expand = move |packed: &[u8], limit| {
+            compression.expand(&packed[HEADER..], limit).map_err(|error| {
+                Status::invalid_argument(format!("the message can't be decompressed: {error}"))
+            })
+        };
+        if let Some(message) = expand(&packed, QUICK)? {
+            return Ok(message);
+        }
+        self.borrow(charges::decompressing(packed.len()), loans).await?;
+        let message = loans.run_off_network_threads(move || expand(&packed, MAX_REQUEST_BYTES));
+        Ok(message.await??.ok_or_else(|| too_large(None, "more once decompressed"))?)
+    }
+
+    async fn convert_json(&mut self, json: Vec<u8>, loans: &mut Loans) -> Result<Vec<u8>, Status> {
+        self.borrow(charges::reading_json(&json), loans).await?;
+        let is_quick = json.len() <= QUICK;
+        let input = self.terms.request_type.message.clone();
+        let convert = move || connect::from_json(&json[HEADER..], input);
+        if is_quick { convert() } else { loans.run_off_network_threads(convert).await? }
+    }
+
+    /// Adds to `loans` until they and the call's charge come to `total` bytes.
+    async fn borrow(&mut self, total: usize, loans: &mut Loans) -> Result<(), Error> {
+        let quota = &self.terms.quota;
+        let more =
+            total.saturating_sub(self.charged + loans.bytes()).next_multiple_of(charges::STEP);
+        let loan = match quota.lend_now(more) {
+            Ok(loan) => loan,
+            Err(_) => {
+                // While this waits, the client can fill the stream's window.
+                let _window = quota.lend_now(charges::FULL_WINDOW)?;
+                quota.lend(more).await?
+            }
+        };
+        loans.add(loan);
+        Ok(())
+    }
+}
+
+async fn within<T>(
+    patience: Duration,
+    read: impl Future<Output = Result<T, Status>>,
+) -> Result<T, Status> {
+    tokio::time::timeout(patience, read).await.unwrap_or_else(|_| {
+        let patience = humantime::format_duration(patience);
+        Err(Status::deadline_exceeded(format!(
+            "a message took over {patience} to arrive (--stall-timeout)"
+        )))
+    })
+}
+
+fn too_large(bytes: Option<u64>, in_words: impl std::fmt::Display) -> Error {
+    Error::past(Limit::RequestBytes, bytes, format!("the request takes {in_words}"))
+}

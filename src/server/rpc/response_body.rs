@@ -1,0 +1,149 @@
+//! A reply on its way out, which ends with the right status whatever happens to its source.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
+
+use bytes::Bytes;
+use futures_util::{FutureExt, future::BoxFuture};
+use http::HeaderMap;
+use http_body::Frame;
+use prost_reflect::{MessageDescriptor, MethodDescriptor};
+use tonic::{Status, body::Body};
+
+use crate::{
+    error::fault,
+    limits::KIB,
+    resources::CallMemory,
+    server::{
+        observe::CallReport,
+        protocol::{Codec, Protocol, connect},
+        stall,
+    },
+};
+
+/// hyper takes a frame whole, however large, so large ones are cut up to keep backpressure.
+const PIECE: usize = 64 * KIB;
+
+pub(super) struct ResponseBody {
+    /// `None` once the reply has ended, which stops the work behind it.
+    source: Option<Body>,
+    /// Completes with the status that cuts the call short.
+    interruption: BoxFuture<'static, Status>,
+    protocol: Protocol,
+    /// The type of a stream's messages, if they are to become JSON.
+    json_type: Option<MessageDescriptor>,
+    unsent: Bytes,
+    memory: CallMemory,
+    report: CallReport,
+}
+
+/// Keeps a call's memory charged while hyper still holds its bytes.
+struct Charged {
+    bytes: Bytes,
+    _memory: CallMemory,
+}
+
+impl AsRef<[u8]> for Charged {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl ResponseBody {
+    pub(super) fn new(
+        source: Body,
+        protocol: Protocol,
+        method: &MethodDescriptor,
+        interruption: BoxFuture<'static, Status>,
+        memory: CallMemory,
+        report: CallReport,
+    ) -> Self {
+        let json_type = (protocol == Protocol::ConnectStream(Codec::Json)).then(|| method.output());
+        Self {
+            source: Some(source),
+            interruption,
+            protocol,
+            json_type,
+            unsent: Bytes::new(),
+            memory,
+            report,
+        }
+    }
+
+    fn next_frame(&mut self, cx: &mut Context<'_>) -> Poll<Option<Frame<Bytes>>> {
+        if !self.unsent.is_empty() {
+            // The last byte goes alone: hyper then waits, under the stall watch, until the client
+            // has made room for all the rest.
+            let len = (self.unsent.len() - 1).clamp(1, PIECE);
+            return Poll::Ready(Some(Frame::data(self.unsent.split_to(len))));
+        }
+        let Some(source) = &mut self.source else { return Poll::Ready(None) };
+        let frame = match self.interruption.poll_unpin(cx) {
+            Poll::Ready(status) => Some(Err(status)),
+            Poll::Pending => {
+                let poll = AssertUnwindSafe(|| http_body::Body::poll_frame(Pin::new(source), cx));
+                let polled = self.report.span().in_scope(|| catch_unwind(poll));
+                ready!(polled.unwrap_or_else(|_| Poll::Ready(Some(Err(fault().into())))))
+            }
+        };
+        match frame.map(|frame| frame.map(Frame::into_data)) {
+            Some(Ok(Ok(messages))) => Poll::Ready(Some(self.first_piece(messages))),
+            Some(Ok(Err(frame))) => {
+                Poll::Ready(frame.into_trailers().ok().map(|all| self.end(all)))
+            }
+            Some(Err(status)) => Poll::Ready(Some(self.end(trailers(&status)))),
+            None => {
+                self.source = None;
+                Poll::Ready(None)
+            }
+        }
+    }
+
+    fn first_piece(&mut self, mut bytes: Bytes) -> Frame<Bytes> {
+        if let Some(json_type) = &self.json_type {
+            match connect::messages_to_json(&bytes, json_type) {
+                Ok(json) => bytes = json,
+                Err(status) => return self.end(trailers(&status)),
+            }
+        }
+        self.report.sent(bytes.len());
+        self.unsent = Bytes::from_owner(Charged { bytes, _memory: self.memory.clone() });
+        Frame::data(self.unsent.split_to(PIECE.min(self.unsent.len())))
+    }
+
+    /// The last frame, which carries the status.
+    fn end(&mut self, trailers: HeaderMap) -> Frame<Bytes> {
+        self.source = None;
+        self.report.ended_with(&trailers);
+        match self.protocol {
+            Protocol::ConnectStream(_) => {
+                Frame::data(connect::end_of_stream(Status::from_header_map(&trailers).as_ref()))
+            }
+            _ => Frame::trailers(trailers),
+        }
+    }
+}
+
+fn trailers(status: &Status) -> HeaderMap {
+    let mut trailers = HeaderMap::new();
+    // Fails only for metadata that is no valid header, and these statuses carry none.
+    _ = status.add_header(&mut trailers);
+    trailers
+}
+
+impl http_body::Body for ResponseBody {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        let frame = self.get_mut().next_frame(cx);
+        stall::note_sending(matches!(&frame, Poll::Ready(Some(frame)) if frame.is_data()));
+        frame.map(|frame| frame.map(Ok))
+    }
+}

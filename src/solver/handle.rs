@@ -1,0 +1,95 @@
+//! The solver and its parts. Each kind of query adds its methods in a file of its own.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    cache::{Cache, CacheStats},
+    options::SolverOptions,
+    plan::Planner,
+    searches::Searches,
+};
+use crate::resources::{ComputeOptions, ComputePool, Load, MemoryPool};
+
+/// Answers queries, with a cache and a pool of threads that its clones share.
+///
+/// Its methods need a Tokio runtime with timers. Dropping a method's future stops its work.
+#[derive(Clone)]
+pub struct Solver(pub(super) Arc<Parts>);
+
+pub(super) struct Parts {
+    options: SolverOptions,
+    pub(super) planner: Planner,
+    pub(super) cache: Arc<Cache>,
+    pub(super) pool: Arc<ComputePool>,
+    pub(super) searches: Searches,
+}
+
+impl Solver {
+    /// A solver with an empty cache. Its threads start when there is work for them.
+    pub fn new(options: SolverOptions) -> Self {
+        let SolverOptions {
+            cache_bytes,
+            work_bytes,
+            max_query_time,
+            threads,
+            queue_size,
+            queue_timeout,
+        } = options;
+        let cache = Arc::new(Cache::new(cache_bytes));
+        let compute =
+            ComputeOptions { work_bytes, max_query_time, threads, queue_size, queue_timeout };
+        let pool = Arc::new(ComputePool::new(compute));
+        Self(Arc::new(Parts {
+            options,
+            planner: Planner::new(cache.largest_array(), work_bytes),
+            searches: Searches::new(Arc::clone(&cache), Arc::clone(&pool)),
+            cache,
+            pool,
+        }))
+    }
+
+    /// The cache's counters.
+    ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let solver = Solver::default();
+    /// let graph = Graph::new("8x8".parse()?, Piece::knight());
+    /// for target in ["h8", "e4"] {
+    ///     solver.min_moves(&graph, "a1".parse()?, target.parse()?, None).await?;
+    /// }
+    /// let stats = solver.cache_stats();
+    /// assert_eq!((stats.misses, stats.hits), (1, 1));
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn cache_stats(&self) -> CacheStats {
+        self.0.cache.stats()
+    }
+
+    pub(crate) fn options(&self) -> &SolverOptions {
+        &self.0.options
+    }
+
+    pub(crate) fn work_memory(&self) -> &Arc<MemoryPool> {
+        self.0.pool.memory()
+    }
+
+    pub(crate) fn load(&self) -> Load {
+        self.0.pool.load()
+    }
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self::new(SolverOptions::default())
+    }
+}
+
+impl fmt::Debug for Solver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solver").field("options", self.options()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,120 @@
+//! Carries out a plan for a tour.
+
+use std::sync::Arc;
+
+use super::{
+    assembly,
+    effort::{Attempt, Stop},
+    options::{TourMethod, TourOptions},
+    plan::TourPlan,
+    route::{Route, Tour},
+    search,
+    theorems::KnightBoard,
+    tiled::TiledTour,
+    verdict::Finding,
+};
+use crate::{
+    error::Result,
+    model::{FiniteGraph, Square},
+    resources::{Budget, Held},
+};
+
+pub(crate) fn find(
+    graph: &FiniteGraph,
+    options: &TourOptions,
+    plan: TourPlan,
+    budget: &Budget,
+) -> Result<Finding> {
+    let (attempt, tried) = match plan {
+        TourPlan::Impossible(reason) => return Ok(Finding::Impossible(reason)),
+        TourPlan::Construct(known) => (
+            Ok((TourMethod::DivideAndConquer, construct(graph, options, known, budget)?)),
+            Vec::new(),
+        ),
+        TourPlan::Search(methods) => (by_search(graph, options, &methods, budget), methods),
+    };
+    match attempt {
+        Ok((method, route)) => Ok(Finding::Found(Tour { extent: *graph.extent(), method, route })),
+        Err(Stop::Proved(reason)) => Ok(Finding::Impossible(reason)),
+        Err(Stop::GaveUp) => {
+            let names: Vec<_> = tried.iter().map(|method| method.name()).collect();
+            Ok(Finding::Undecided(format!(
+                "gave up after trying {}; a tour may still exist",
+                names.join(", then ")
+            )))
+        }
+        Err(Stop::Failed(error)) => Err(error),
+    }
+}
+
+fn construct(
+    graph: &FiniteGraph,
+    options: &TourOptions,
+    known: KnightBoard,
+    budget: &Budget,
+) -> Result<Route> {
+    let start = options.start.unwrap_or_else(|| graph.extent().first_square());
+    let indices = match known {
+        KnightBoard::Box(axes) => assembly::closed_box(graph, &axes, budget)?,
+        KnightBoard::Rectangle(rectangle) => match rectangle.short_side_first() {
+            narrow if narrow.sides[0] < 5 => {
+                let has_closed =
+                    narrow.sides[0] == 3 && narrow.sides[1] >= 10 && narrow.sides[1] % 2 == 0;
+                assembly::narrow(
+                    graph,
+                    narrow,
+                    (!has_closed).then(|| narrow.place(&start)),
+                    budget,
+                )?
+            }
+            _ => {
+                return Ok(Route::Tiled(
+                    TiledTour::new(rectangle.sides, rectangle.place(&start), budget)?,
+                    rectangle.axes,
+                ));
+            }
+        },
+    };
+    listed(graph, indices, Some(start), budget)
+}
+
+fn by_search(
+    graph: &FiniteGraph,
+    options: &TourOptions,
+    methods: &[TourMethod],
+    budget: &Budget,
+) -> Attempt<(TourMethod, Route)> {
+    let extent = graph.extent();
+    let squares = extent.array_len("a tour")?;
+    let first_free = || {
+        (0..squares)
+            .map(|index| extent.square_at(index))
+            .find(|square| !graph.board().is_blocked(square))
+    };
+    let start = options.start.or_else(|| options.reachable_only.then(first_free)?);
+    let adjacency = search::adjacency(
+        graph,
+        squares,
+        start.as_ref().filter(|_| options.reachable_only),
+        budget,
+    )?;
+    let (method, indices) =
+        search::find(graph, &adjacency, start.as_ref(), options.closed, methods, budget)?;
+    Ok((method, listed(graph, indices, start, budget)?))
+}
+
+/// Enters a closed tour at `start`. An open one already begins there.
+fn listed(
+    graph: &FiniteGraph,
+    mut indices: Vec<u32>,
+    start: Option<Square>,
+    budget: &Budget,
+) -> Result<Route> {
+    let start = start.map(|start| graph.extent().index(&start) as u32);
+    let entry = indices.iter().position(|&index| Some(index) == start);
+    indices.rotate_left(entry.unwrap_or(0));
+    Ok(Route::Listed(Arc::new(Held {
+        memory: budget.reserve(size_of_val(&indices[..]))?,
+        value: indices,
+    })))
+}

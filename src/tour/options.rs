@@ -1,0 +1,45 @@
+//! What tour is wanted, and by which method.
+
+use crate::model::Square;
+
+/// A way to find a tour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TourMethod {
+    /// Always move to the square with the fewest onward moves, and repair dead ends.
+    Warnsdorff,
+    /// Walk the four 16-square networks of 8 x 8, one after another.
+    SquaresAndDiamonds,
+    /// Cover the board with small circuits and join them into one.
+    Vandermonde,
+    /// Tile an empty board with the knight's tours of small blocks.
+    DivideAndConquer,
+    /// Exhaustive search with edge forcing, which can also prove that there is no tour.
+    ExactSearch,
+}
+
+impl TourMethod {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Warnsdorff => "Warnsdorff's rule",
+            Self::SquaresAndDiamonds => "squares and diamonds",
+            Self::Vandermonde => "Vandermonde's method",
+            Self::DivideAndConquer => "divide and conquer",
+            Self::ExactSearch => "exact search",
+        }
+    }
+}
+
+/// What tour is wanted. The default is any tour of all free squares.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct TourOptions {
+    /// Where it starts. `None` for any square from which a tour starts.
+    pub start: Option<Square>,
+    /// The last square must be a move away from the first.
+    pub closed: bool,
+    /// Tour only what the piece can reach from the start or, without one, from the first free square.
+    pub reachable_only: bool,
+    /// `None` lets the solver choose, and try others where one gives up.
+    pub method: Option<TourMethod>,
+}

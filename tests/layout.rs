@@ -84,12 +84,12 @@ fn written_paths(tokens: TokenStream, prefix: &[String], paths: &mut Vec<Vec<Str
                     _ => {}
                 }
                 in_tests = ended == ["mod"] && path == ["tests"];
-                paths.push(ended);
+                paths.extend((ended != prefix).then_some(ended));
             }
         }
         colons = 0;
     }
-    paths.push(path);
+    paths.extend((path != prefix).then_some(path));
 }
 
 /// The file that a path written in `from` leads to, if it is one of the crate's.
@@ -196,7 +196,7 @@ fn each_kind_of_fault_is_found_however_it_is_written() {
     let mut sound: Sources = files.iter().map(|file| (module(file), String::new())).collect();
     sound.insert(
         module("model/piece"),
-        "use super::board::Board; mod tests { use crate::solver; }".into(),
+        "use crate::model::{board::Board, board::Side,}; mod tests { use crate::solver; }".into(),
     );
     assert_eq!(faults(&sound), [""; 0]);
     for (file, source, words) in cases {

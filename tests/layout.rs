@@ -71,6 +71,7 @@ fn written_paths(tokens: TokenStream, prefix: &[String], paths: &mut Vec<Vec<Str
                 continue;
             }
             TokenTree::Ident(name) if goes_on => path.push(name.to_string()),
+            TokenTree::Punct(glob) if goes_on && glob.as_char() == '*' => path.push("*".into()),
             TokenTree::Group(group) if goes_on && group.delimiter() == Delimiter::Brace => {
                 written_paths(group.stream(), &std::mem::take(&mut path), paths);
             }
@@ -190,6 +191,8 @@ fn each_kind_of_fault_is_found_however_it_is_written() {
             r#"circle through ["board", "piece"]"#,
         ),
         ("model/board", "use super::Piece;", "board imports the folder's own file"),
+        ("model/board", "use super::*;", "board imports the folder's own file"),
+        ("tour", "use crate::*;", "tour imports the folder's own file"),
         ("tour", "use crate::Board;", "tour imports the folder's own file"),
     ];
     let module = |file: &str| file.split_terminator('/').map(String::from).collect::<Module>();

@@ -5,8 +5,6 @@ WORKDIR /source
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY proto proto
 COPY src src
-# Cargo wants every target that the manifest names.
-COPY benches benches
 RUN cargo build --release --locked --bin knight
 
 FROM debian:bookworm-slim

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use super::{handle::Solver, plan::is_small};
 use crate::{
     distance::{Field, Guide},
-    error::{Error, ErrorKind, Result, check_limit, fault},
+    error::{Error, ErrorKind, Result, fault},
     limits::Limit,
     model::{Adjacency, FiniteGraph, Graph, Square},
     resources::{Budget, out_of_time},
@@ -197,8 +197,12 @@ impl Solver {
     ) -> Result<Walks> {
         let check_length = |mean_moves: f64| {
             let moves = mean_moves * walks as f64;
-            let need = |_| format!("{} walks would take about {moves:.1e} moves", grouped(walks));
-            check_limit(Limit::SimulatedMoves, moves.ceil() as u64, need)
+            let asked = u64::try_from(moves.ceil() as u128).ok();
+            if asked.is_some_and(|asked| asked <= Limit::SimulatedMoves.most()) {
+                return Ok(());
+            }
+            let need = format!("{} walks would take about {moves:.1e} moves", grouped(walks));
+            Err(Error::past(Limit::SimulatedMoves, asked, need))
         };
         let round_trip = self.return_time(graph, start).await?;
         if start == target {

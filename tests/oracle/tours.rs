@@ -46,7 +46,8 @@ impl Puzzle {
         let moves: Vec<Vec<usize>> = squares.iter().map(moves).collect();
         (0..squares.len()).filter(|&first| start.is_none_or(|start| squares[first] == start)).any(
             |first| {
-                let (mut routes, mut seen) = (vec![(first, 1_u64 << first)], HashSet::new());
+                let mut routes = vec![(first, 1_u64 << first)];
+                let mut seen = HashSet::new();
                 while let Some((last, visited)) = routes.pop() {
                     if visited.count_ones() as usize == squares.len()
                         && (!closed || (squares.len() >= 3 && moves[last].contains(&first)))
@@ -67,7 +68,8 @@ impl Puzzle {
 
 /// Schwenk's theorem for closed tours, and the known rules for open ones.
 pub fn rectangle_has_tour(sides: [i64; 2], start: Option<&[i64]>, closed: bool) -> bool {
-    let (m, n) = (sides[0].min(sides[1]), sides[0].max(sides[1]));
+    let m = sides[0].min(sides[1]);
+    let n = sides[0].max(sides[1]);
     if closed {
         return m * n % 2 == 0
             && ![1, 2, 4].contains(&m)

@@ -84,8 +84,8 @@ impl Daemon {
     pub(crate) async fn start(flags: &str, variables: &[(&str, &str)]) -> Self {
         let mut command = command(&format!("serve --listen 127.0.0.1:0 {flags}"));
         let mut child = command.envs(variables.iter().copied()).spawn().unwrap();
-        let (mut lines, log) =
-            (BufReader::new(child.stderr.take().unwrap()).lines(), Arc::<Mutex<String>>::default());
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let log = Arc::<Mutex<String>>::default();
         let kept = Arc::clone(&log);
         tokio::spawn(async move {
             while let Ok(Some(line)) = lines.next_line().await {

@@ -59,7 +59,8 @@ async fn different_boards_and_pieces_share_nothing() {
 #[tokio::test]
 async fn the_targets_array_and_mirror_images_answer_too() {
     let server = Server::start().await;
-    let (empty, holed) = (Puzzle::knight(&[8, 8]), Puzzle::knight(&[8, 8]).without([[4, 4]]));
+    let empty = Puzzle::knight(&[8, 8]);
+    let holed = Puzzle::knight(&[8, 8]).without([[4, 4]]);
     for puzzle in [&empty, &holed] {
         assert!(!server.moves(puzzle, &[1, 2], &[5, 5]).await.cached);
         assert!(server.moves(puzzle, &[3, 3], &[1, 2]).await.cached);

@@ -94,8 +94,10 @@ async fn an_old_connection_gets_goaway_and_its_calls_finish() {
 
 #[tokio::test]
 async fn what_stops_start_up_is_said_in_one_line() {
-    let (taken, folder) = (Server::start().await, tempfile::tempdir().unwrap());
-    let (junk, empty) = (file(&folder, "junk.pem", "junk"), file(&folder, "empty", "\n"));
+    let taken = Server::start().await;
+    let folder = tempfile::tempdir().unwrap();
+    let junk = file(&folder, "junk.pem", "junk");
+    let empty = file(&folder, "empty", "\n");
     let cases = [
         ("--cache-size lots".to_owned(), "write a size such as 512MiB"),
         ("--cache-sise 1".to_owned(), "unexpected argument '--cache-sise'"),
@@ -120,8 +122,8 @@ async fn what_stops_start_up_is_said_in_one_line() {
 
 #[tokio::test]
 async fn every_flag_has_its_environment_variable_and_its_line_in_the_manual() {
-    let (help, manual) =
-        (knight("serve --help").await.out, include_str!("../../docs/operations.md"));
+    let help = knight("serve --help").await.out;
+    let manual = include_str!("../../docs/operations.md");
     let flags: Vec<_> = help
         .lines()
         .filter_map(|line| line.trim_start().strip_prefix("--")?.split(' ').next())

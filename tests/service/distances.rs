@@ -92,7 +92,8 @@ async fn assert_rpcs_match(
     start: &[i64],
     target: &[i64],
 ) -> Vec<Point> {
-    let (found, distances) = (puzzle.search_within(start, u64::MAX), puzzle.field(start));
+    let found = puzzle.search_within(start, u64::MAX);
+    let distances = puzzle.field(start);
     let (moves, paths) = found.get(target).map_or((-1, 0), |&(moves, paths)| (moves as i64, paths));
     for method in 0..=4 {
         let board = if method % 2 == 0 { puzzle.masked_board() } else { puzzle.board() };
@@ -153,7 +154,8 @@ proptest! {
 
 #[tokio::test]
 async fn distances_may_pass_65535() {
-    let (server, puzzle) = (Server::start().await, Puzzle::knight(&[3, 140_000]).without([[2, 9]]));
+    let server = Server::start().await;
+    let puzzle = Puzzle::knight(&[3, 140_000]).without([[2, 9]]);
     let expected = puzzle.field(&[1, 1]);
     let moves = expected[expected.len() - 1];
     assert!(moves > 65_535);

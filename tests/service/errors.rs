@@ -15,8 +15,8 @@ async fn a_bad_query_names_its_field_as_a_call_and_on_a_stream() {
     let server = Server::start().await;
     let good = || query(&Puzzle::knight(&[8, 8]), &[1, 1], &[2, 2]);
     let on = |board: proto::Board| MinMovesRequest { board: Some(board), ..good() };
-    let (chess, infinite) =
-        (|| good().board.unwrap(), || proto::Board { infinite: true, ..Default::default() });
+    let chess = || good().board.unwrap();
+    let infinite = || proto::Board { infinite: true, ..Default::default() };
     let leaping =
         |leaps: &[(u32, u32)]| MinMovesRequest { piece: Puzzle::new(&[], leaps).piece(), ..good() };
     let blocking =
@@ -89,7 +89,8 @@ async fn a_bad_query_names_its_field_as_a_call_and_on_a_stream() {
 
 #[tokio::test]
 async fn a_bad_batch_names_the_square() {
-    let (server, puzzle) = (Server::start().await, Puzzle::knight(&[8, 8]).without([[4, 4]]));
+    let server = Server::start().await;
+    let puzzle = Puzzle::knight(&[8, 8]).without([[4, 4]]);
     let ask =
         async |starts: &[i64], targets: &[i64]| server.batch(batch(&puzzle, starts, targets)).await;
     assert_invalid(ask(&[1, 1], &[2, 2, 3, 9]).await, "targets[1].col", "targets[1] (3, 9) is off");
@@ -107,7 +108,8 @@ async fn a_limit_is_stated_with_what_was_asked() {
     let server = Server::start().await;
     let exhausted =
         |result: Result<(), _>, words| assert_fails(result, Code::ResourceExhausted, words);
-    let (chess, huge) = (Puzzle::knight(&[8, 8]), Puzzle::knight(&[FAR; 8]));
+    let chess = Puzzle::knight(&[8, 8]);
+    let huge = Puzzle::knight(&[FAR; 8]);
 
     let table =
         proto::BatchMinMovesRequest { all_pairs: true, ..batch(&chess, &[1; 1002], &[1; 1000]) };

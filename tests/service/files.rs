@@ -134,8 +134,8 @@ async fn what_is_ambiguous_is_named_and_not_guessed() {
 #[tokio::test]
 async fn a_batch_answers_each_line_as_it_comes_and_keeps_the_order() {
     let mut child = command("batch - --board 8").spawn().unwrap();
-    let (mut input, mut answers) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut input = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (pair, moves) in [("a1 h8\n", "6"), ("a1 b3\n", "1")] {
         input.write_all(pair.as_bytes()).await.unwrap();
         assert_eq!(soon(answers.next_line()).await.unwrap().unwrap(), moves);

@@ -146,7 +146,8 @@ pub(crate) fn batch(
     starts: &[i64],
     targets: &[i64],
 ) -> proto::BatchMinMovesRequest {
-    let (starts, targets) = (starts.to_vec(), targets.to_vec());
+    let starts = starts.to_vec();
+    let targets = targets.to_vec();
     proto::BatchMinMovesRequest {
         board: puzzle.board(),
         piece: puzzle.piece(),

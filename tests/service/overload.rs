@@ -25,11 +25,12 @@ async fn patient_server() -> Server {
 async fn every_rpc_ends_at_its_deadline_and_its_work_stops() {
     let server = patient_server().await;
     let (client, _connection) = Bare::connect(server.address).await;
-    let (vast, wide) = (
-        Puzzle::new(&[10_000, 10_000], &[(20, 21), (30, 31), (17, 40)]),
-        Puzzle::knight(&[1500, 1500]),
-    );
-    let (board, piece, start, target) = (wide.board(), None, wire(&[1, 1]), wire(&[9, 9]));
+    let vast = Puzzle::new(&[10_000, 10_000], &[(20, 21), (30, 31), (17, 40)]);
+    let wide = Puzzle::knight(&[1500, 1500]);
+    let board = wide.board();
+    let piece = None;
+    let start = wire(&[1, 1]);
+    let target = wire(&[9, 9]);
     let many_starts: Vec<_> = (1..1500).flat_map(|row| [row, 1]).collect();
     let calls = [
         ("MinMoves", endless_query().encode_to_vec()),
@@ -293,7 +294,8 @@ async fn a_message_that_never_arrives_ends_its_call() {
 
 #[tokio::test]
 async fn replies_are_compressed_on_request() {
-    let (server, puzzle) = (Server::start().await, Puzzle::knight(&[8, 8]));
+    let server = Server::start().await;
+    let puzzle = Puzzle::knight(&[8, 8]);
     let request = batch(&puzzle, &[1, 1], &[8; 200_000]);
     for (encoding, name) in
         [(CompressionEncoding::Gzip, "gzip"), (CompressionEncoding::Zstd, "zstd")]

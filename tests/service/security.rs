@@ -80,8 +80,8 @@ async fn mutual_tls_lets_in_only_its_own_clients() {
 #[tokio::test]
 async fn the_token_guards_every_solver_route_on_every_protocol() {
     let folder = tempfile::tempdir().unwrap();
-    let (token, wrong) =
-        (file(&folder, "token", "open-sesame\n"), file(&folder, "wrong", "open-sesam"));
+    let token = file(&folder, "token", "open-sesame\n");
+    let wrong = file(&folder, "wrong", "open-sesam");
     let daemon = Daemon::start(&format!("--token-file {token} --log trace"), &[]).await;
     assert_prints(&ask(&daemon, "http", &format!("--token-file {token}")), "3").await;
     assert_refuses(

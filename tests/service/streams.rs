@@ -22,8 +22,8 @@ use crate::{
 #[tokio::test]
 async fn a_query_without_a_board_uses_the_last_board_and_its_piece() {
     let server = Server::start().await;
-    let (camel, king) =
-        (Puzzle::new(&[8, 8], &[(1, 3)]), Puzzle::new(&[], &[(0, 1), (1, 1)]).piece());
+    let camel = Puzzle::new(&[8, 8], &[(1, 3)]);
+    let king = Puzzle::new(&[], &[(0, 1), (1, 1)]).piece();
     let bare = || bare_query(&[1, 1], &[2, 4]);
     let crowded = Puzzle::knight(&[99, 99])
         .without((20..99).flat_map(|row| (20..99).map(move |col| [row, col])));
@@ -70,9 +70,11 @@ async fn an_answer_does_not_wait_for_a_later_slow_query() {
 #[tokio::test(flavor = "multi_thread")]
 async fn an_unread_stream_stops_taking_queries_and_holds_up_no_other() {
     let server = Server::start().await;
-    let (puzzle, taken) = (Puzzle::knight(&[8, 8]), Arc::new(AtomicU64::new(0)));
+    let puzzle = Puzzle::knight(&[8, 8]);
+    let taken = Arc::new(AtomicU64::new(0));
     let endless = tokio_stream::iter(0..).map({
-        let (query, taken) = (query(&puzzle, &[1, 1], &[8, 8]), Arc::clone(&taken));
+        let query = query(&puzzle, &[1, 1], &[8, 8]);
+        let taken = Arc::clone(&taken);
         move |id| {
             taken.store(id, Relaxed);
             StreamMinMovesRequest { id, query: Some(query.clone()) }

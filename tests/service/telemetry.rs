@@ -121,9 +121,10 @@ async fn the_planner_logs_its_choice_for_every_kind_of_query() {
 
 /// Takes OTLP over HTTP or gRPC, and keeps the bytes. Returns its URL too.
 async fn collector() -> (String, Arc<Mutex<Vec<u8>>>) {
-    let (listener, received) =
-        (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::<Mutex<Vec<u8>>>::default());
-    let (url, kept) = (format!("http://{}", listener.local_addr().unwrap()), Arc::clone(&received));
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let received = Arc::<Mutex<Vec<u8>>>::default();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let kept = Arc::clone(&received);
     let service =
         hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
             let kept = Arc::clone(&kept);

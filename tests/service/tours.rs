@@ -47,8 +47,9 @@ async fn verify(
 
 #[tokio::test]
 async fn every_method_gives_a_tour_that_verifies_and_the_same_one_on_every_server() {
-    let (server, replica, puzzle) =
-        (Server::start().await, Server::with_cache(0).await, Puzzle::knight(&[8, 8]));
+    let server = Server::start().await;
+    let replica = Server::with_cache(0).await;
+    let puzzle = Puzzle::knight(&[8, 8]);
     for (method, closed) in (0..=5).flat_map(|method| [(method, false), (method, true)]) {
         let request = FindTourRequest { method, start: wire(&[3, 4]), ..tour(&puzzle, closed) };
         let found = find(&server, request.clone()).await.unwrap();
@@ -69,7 +70,8 @@ async fn every_method_gives_a_tour_that_verifies_and_the_same_one_on_every_serve
 
 #[tokio::test]
 async fn offset_and_limit_cut_a_stretch_from_the_same_tour() {
-    let (server, puzzle) = (Server::start().await, Puzzle::knight(&[151, 201]));
+    let server = Server::start().await;
+    let puzzle = Puzzle::knight(&[151, 201]);
     let whole = find(&server, tour(&puzzle, false)).await.unwrap();
     puzzle.assert_is_tour(&whole.squares, None, false, false);
     for (offset, limit) in [
@@ -176,7 +178,8 @@ async fn refuses_what_does_not_apply_or_is_too_large() {
 
 #[tokio::test]
 async fn verify_names_the_first_fault_and_its_position() {
-    let (server, board) = (Server::start().await, Puzzle::knight(&[3, 3]));
+    let server = Server::start().await;
+    let board = Puzzle::knight(&[3, 3]);
     let ring = [1, 1, 2, 3, 3, 1, 1, 2, 3, 3, 2, 1, 1, 3, 3, 2];
     let holed = board.clone().without([[2, 2]]);
     let with = |more: &[i64]| [&ring, more].concat();

@@ -103,7 +103,8 @@ async fn return_times_from_a_corner() {
 
 #[tokio::test]
 async fn huge_boards_need_no_array() {
-    let (server, n) = (Server::start().await, FAR as u128);
+    let server = Server::start().await;
+    let n = FAR as u128;
     let planes = [
         (KNIGHT, 4 * (n - 1) * (n - 2)),
         ((1, 3), 2 * (n - 1) * (n - 3)),
@@ -169,7 +170,8 @@ async fn a_hitting_time_is_accurate_where_the_system_is_ill_conditioned() {
 
 #[tokio::test]
 async fn a_seed_fixes_the_reply_on_any_number_of_threads() {
-    let (puzzle, mut replies) = (Puzzle::knight(&[8, 8]), Vec::new());
+    let puzzle = Puzzle::knight(&[8, 8]);
+    let mut replies = Vec::new();
     for (threads, seed) in [(1, 7), (2, 7), (7, 7), (2, 8)] {
         let server = Server::with(|solver, _| solver.threads = threads.try_into().unwrap()).await;
         replies.push(server.simulate(&puzzle, &[1, 1], None, 0, seed).await.unwrap());
@@ -184,8 +186,9 @@ async fn a_seed_fixes_the_reply_on_any_number_of_threads() {
 
 #[tokio::test]
 async fn refuses_what_can_not_be_walked() {
-    let (server, chess, infinite) =
-        (Server::start().await, Puzzle::knight(&[8, 8]), Puzzle::infinite(2, &[KNIGHT]));
+    let server = Server::start().await;
+    let chess = Puzzle::knight(&[8, 8]);
+    let infinite = Puzzle::infinite(2, &[KNIGHT]);
     assert_invalid(server.return_time(&infinite, &[0, 0]).await, "board.infinite", "finite");
     assert_invalid(
         server.count(&infinite, None, Some(&[0, 0, 0]), 2).await,
@@ -292,7 +295,7 @@ proptest! {
             let hitting = server.hitting_time(&puzzle, &start, &target).await.unwrap();
             assert!(is_close(hitting, plain_hitting_time(&puzzle, &start, &target)), "{hitting}");
 
-            let (round_trip, neighbours) = (server.return_time(&puzzle, &start).await.unwrap().mean_moves, puzzle.neighbours(&start));
+            let round_trip = server.return_time(&puzzle, &start).await.unwrap().mean_moves; let neighbours = puzzle.neighbours(&start);
             let mut mean_back = 0.0;
             for neighbour in &neighbours {
                 mean_back += server.hitting_time(&puzzle, neighbour, &start).await.unwrap() / neighbours.len() as f64;
@@ -312,7 +315,7 @@ proptest! {
     #[test]
     fn counts_equal_enumeration((puzzle, start, target) in any_query(400), moves in 0..5_u32, has_start: bool, has_target: bool) {
         let starts = if has_start { vec![start.clone()] } else { puzzle.free_squares() };
-        let (steps, start_count) = (puzzle.steps(), starts.len());
+        let steps = puzzle.steps(); let start_count = starts.len();
         let mut ends: HashMap<Point, u128> = starts.into_iter().map(|start| (start, 1)).collect();
         for _ in 0..moves {
             for (from, count) in std::mem::take(&mut ends) {

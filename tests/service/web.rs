@@ -33,7 +33,8 @@ async fn unary(
 /// Each message after its flags.
 fn messages(mut body: Bytes) -> Vec<(u8, Bytes)> {
     std::iter::from_fn(|| {
-        let (flags, len) = (body.try_get_u8().ok()?, body.get_u32() as usize);
+        let flags = body.try_get_u8().ok()?;
+        let len = body.get_u32() as usize;
         Some((flags, body.split_to(len)))
     })
     .collect()

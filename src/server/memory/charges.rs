@@ -90,6 +90,7 @@ mod tests {
     fn the_charges_for_json_follow_the_size_of_a_dynamic_value() {
         let node = 16 + 11 * (size_of::<u32>() + size_of::<Value>());
         assert!(node <= JSON_OBJECT, "{node}");
-        assert!(3 * size_of::<Value>() <= JSON_ELEMENT + 2 * 6, "{}", size_of::<Value>());
+        let shortest_element = reading_json(b",1");
+        assert!(3 * size_of::<Value>() <= shortest_element, "{}", size_of::<Value>());
     }
 }

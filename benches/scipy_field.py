@@ -27,9 +27,9 @@ def main() -> None:
     graph = coo_array((np.ones(len(tails)), (tails, heads)), shape=(SIDE**2, SIDE**2)).tocsr()
     for _ in sys.stdin.buffer:
         began = time.perf_counter()
-        distances = csgraph.dijkstra(graph, indices=[START], unweighted=True)
+        order = csgraph.breadth_first_order(graph, START, return_predecessors=False)
         seconds = time.perf_counter() - began
-        print(seconds, int(distances[np.isfinite(distances)].sum()), flush=True)
+        print(seconds, len(order), flush=True)
 
 
 if __name__ == "__main__":

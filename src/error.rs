@@ -80,6 +80,11 @@ impl Error {
         self.0.asked
     }
 
+    /// Whether the query needs more than all the work memory, so that only another method can help.
+    pub(crate) fn is_past_work_memory(&self) -> bool {
+        matches!(self.limit(), Some(Limit::WorkMemory(_)))
+    }
+
     #[cold]
     pub(crate) fn new(kind: ErrorKind, sentence: impl Into<Sentence>) -> Self {
         Self(Arc::new(Details::new(kind, sentence.into())))

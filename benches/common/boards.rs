@@ -105,8 +105,7 @@ impl Maze<2> {
             let is_gap = if row / 5 % 2 == 0 { col >= side - 3 } else { col < 3 };
             row % 5 >= 3 && !is_gap
         };
-        let blocked = (0..side * side).map(|index| is_wall(index / side, index % side)).collect();
-        Self { sides: [side; 2], leap: (1, 2), blocked, start: [0; 2] }
+        Self::drawn([side; 2], is_wall)
     }
 }
 

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub(crate) mod boards;
+pub(crate) mod maps;
 pub(crate) mod process;
 pub(crate) mod textbook;
 
@@ -13,6 +14,7 @@ pub(crate) fn time(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds @ 1.0.. => format!("{seconds:.2} s"),
         seconds @ 1e-3.. => format!("{:.2} ms", seconds * 1e3),
+        seconds @ ..1e-5 => format!("{:.2} µs", seconds * 1e6),
         seconds => format!("{:.0} µs", seconds * 1e6),
     }
 }

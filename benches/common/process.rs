@@ -3,6 +3,7 @@
 use std::{
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
+    time::Duration,
 };
 
 use knight_solver::proto::knight_solver_client::KnightSolverClient;
@@ -42,6 +43,20 @@ impl Server {
     pub(crate) async fn client(&self) -> Client {
         let endpoint = Channel::from_shared(format!("http://{}", self.address)).expect("a URL");
         Client::new(endpoint.connect().await.expect("the server accepts"))
+    }
+
+    /// The processor time of its threads so far. Those that have ended are left out.
+    pub(crate) fn cpu_time(&self) -> Duration {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.id()));
+        let nanoseconds = |thread: std::fs::DirEntry| {
+            let counters = std::fs::read_to_string(thread.path().join("schedstat")).ok()?;
+            counters.split(' ').next()?.parse::<u64>().ok()
+        };
+        // A running thread's count is brought up to date when it next sleeps.
+        std::thread::sleep(Duration::from_millis(2));
+        Duration::from_nanos(
+            threads.expect("this is Linux").flatten().filter_map(nanoseconds).sum(),
+        )
     }
 
     pub(crate) fn peak_mib(&self) -> f64 {

@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::boards::Maze;
 
-const KNIGHT_MOVES: [(i32, i32); 8] =
+pub(crate) const KNIGHT_MOVES: [(i32, i32); 8] =
     [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
 
 /// Breadth-first search with a queue of coordinates and an `i32` array.
@@ -41,6 +41,50 @@ fn search<const D: usize>(maze: &Maze<D>, moves: impl AsRef<[[i32; D]]>) -> Vec<
         }
     }
     distances
+}
+
+/// The knight's search between two squares. It stops at the target, and reuses its queue and array.
+pub(crate) struct PairSearch<'a> {
+    maze: &'a Maze<2>,
+    /// The last search that reached each square. Blocked squares count as always reached.
+    seen_by: Vec<u32>,
+    searches: u32,
+    queue: VecDeque<(i32, i32, i32)>,
+}
+
+impl<'a> PairSearch<'a> {
+    pub(crate) fn new(maze: &'a Maze<2>) -> Self {
+        let seen_by = maze.blocked.iter().map(|&is_blocked| if is_blocked { u32::MAX } else { 0 });
+        Self { maze, seen_by: seen_by.collect(), searches: 0, queue: VecDeque::new() }
+    }
+
+    pub(crate) fn moves(&mut self, [start, target]: [[i32; 2]; 2]) -> i64 {
+        if start == target {
+            return 0;
+        }
+        let [rows, cols] = self.maze.sides;
+        self.searches += 1;
+        self.queue.clear();
+        self.queue.push_back((start[0], start[1], 0));
+        self.seen_by[(start[0] * cols + start[1]) as usize] = self.searches;
+        while let Some((row, col, moves)) = self.queue.pop_front() {
+            for (down, across) in KNIGHT_MOVES {
+                let row = row + down;
+                let col = col + across;
+                if (0..rows).contains(&row)
+                    && (0..cols).contains(&col)
+                    && self.seen_by[(row * cols + col) as usize] < self.searches
+                {
+                    if [row, col] == target {
+                        return i64::from(moves) + 1;
+                    }
+                    self.seen_by[(row * cols + col) as usize] = self.searches;
+                    self.queue.push_back((row, col, moves + 1));
+                }
+            }
+        }
+        -1
+    }
 }
 
 fn knight_moves(side: i32, (row, col): (i32, i32)) -> impl Iterator<Item = (i32, i32)> {

@@ -17,9 +17,11 @@ pub(crate) fn without_cache() -> Solver {
 pub(crate) fn run(report: &Report, runtime: &Runtime) {
     let bench = Bench { report, runtime, solver: without_cache() };
     let search = Some(DistanceMethod::Bfs);
+    bench.row("4000², 20% blocked", search, 22.0, || Maze::random([4000; 2], 20));
     for side in [1000, 4000] {
-        bench.row(&format!("{side}², 20% blocked"), search, 12.0, || Maze::random([side; 2], 20));
-        bench.row(&format!("{side}², empty"), None, 30.0, || Maze::random([side; 2], 0));
+        bench.row(&format!("{side}², empty, by formula"), None, 30.0, || {
+            Maze::random([side; 2], 0)
+        });
     }
     bench.row("1000², empty, by search", search, 5.0, || Maze::random([1000; 2], 0));
     bench.row("100³, empty, by search", search, 5.0, || Maze::random([100; 3], 0));
@@ -62,7 +64,10 @@ impl Bench<'_> {
         let expected = textbook::field(&maze);
         assert!(field.moves_in(0..field.squares()) == expected, "{work}: the answers differ");
         let reached = expected.iter().filter(|&&moves| moves >= 0).count() * 100 / expected.len();
-        let notes = format!("{} B a square, {reached}% reached", field.bytes() / field.squares());
+        let notes = format!(
+            "{:.2} B a square, {reached}% reached",
+            field.bytes() as f64 / field.squares() as f64
+        );
         drop((field, expected));
         let times = medians([&mut || timed(ours), &mut || timed(|| textbook::field(&maze))]);
         self.report.speed_up(&work, times, Aim::AtLeast(aim), notes);

@@ -14,7 +14,6 @@ use crate::{
     common::{
         boards::{Maze, query, seeded},
         process::{KNIGHT, Server, peak_mib},
-        time,
     },
     fields::without_cache,
     report::{Aim, Report, medians, timed},
@@ -81,10 +80,28 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
             };
             report.figure(
                 &work,
-                time(medians([&mut || timed(search)])[0]),
+                medians([&mut || timed(search)])[0],
                 format!("{} moves", search().moves.expect("a path")),
             );
         }
+    }
+
+    let work = "Both ends: the gnu, 10,000 moves, one obstacle";
+    if report.wants(work) {
+        let board = Board::infinite(2).and_then(|board| board.with_blocked(&[[3, 1].into()]));
+        let graph = Graph::new(board.expect("a board"), "gnu".parse().expect("a piece"));
+        let targets =
+            [[30_000, 5001], [30_000, 9999], [30_000, 0], [20_000, 19_999], [25_001, 15_000]];
+        let search = |target: [i64; 2]| {
+            let moves = solver.min_moves(&graph, [0, 0].into(), target.into(), None);
+            timed(|| runtime.block_on(moves).expect("an answer"))
+        };
+        let slowest = &mut || targets.map(search).into_iter().max().unwrap_or_default();
+        report.figure(
+            work,
+            medians([slowest])[0],
+            "the slowest of five directions; the aim is 1 s",
+        );
     }
 }
 
@@ -92,7 +109,11 @@ async fn added_mib(board: Option<proto::Board>) -> f64 {
     let server = Server::knight(&[]);
     let mut client = server.client().await;
     let before = server.peak_mib();
-    client.min_moves(query(board, [3, 3], [4, 4])).await.expect("an answer");
+    let method = proto::DistanceMethod::Bfs.into();
+    client
+        .min_moves(proto::MinMovesRequest { method, ..query(board, [3, 3], [4, 4]) })
+        .await
+        .expect("an answer");
     server.peak_mib() - before
 }
 

@@ -1,5 +1,5 @@
 //! Measures the solver beside its baselines. `cargo bench --bench compare -- WORD` runs the rows
-//! that mention WORD.
+//! that mention WORD, and the path of a MovingAI map adds a row for it.
 
 /// As in the `knight` binary, and for the baselines too.
 #[path = "../../src/cli/allocator.rs"]
@@ -9,7 +9,9 @@ mod common;
 mod constant;
 mod fields;
 mod growth;
+mod pairs;
 mod peers;
+mod queries;
 mod report;
 mod tours;
 mod walks;
@@ -22,7 +24,16 @@ fn main() {
         return runtime.block_on(constant::serve());
     }
     let report = report::Report::from_args();
-    for run in [fields::run, wire::run, tours::run, walks::run, peers::run, growth::run] {
+    for run in [
+        pairs::run,
+        peers::field,
+        fields::run,
+        wire::run,
+        peers::python_client,
+        tours::run,
+        walks::run,
+        growth::run,
+    ] {
         run(&report, &runtime);
     }
 }

@@ -8,7 +8,7 @@ use tokio::runtime::Runtime;
 use crate::{
     common::{
         boards::{Maze, seeded},
-        textbook, time,
+        textbook,
     },
     report::{Aim, Report, medians, timed},
 };
@@ -40,7 +40,7 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
         let times = medians([&mut || timed(ours), &mut || {
             timed(baseline).mul_f64(walked.mean_moves / baseline_mean)
         }]);
-        let rate = walked.mean_moves * WALKS as f64 / times[0].as_secs_f64() / 1e6;
+        let rate = walked.mean_moves * WALKS as f64 / times[0].median.as_secs_f64() / 1e6;
         report.speed_up(
             work,
             times,
@@ -59,7 +59,7 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
                     .expect("a time")
             })
         }]);
-        report.figure(work, time(took), "the limit is 30 s");
+        report.figure(work, took, "the limit is 30 s");
     }
 
     let work = "Count of 5,000-move walks on the phone keypad";
@@ -71,7 +71,7 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
             || runtime.block_on(solver.count_walks(&graph, None, None, 5000)).expect("a count");
         report.figure(
             work,
-            time(medians([&mut || timed(count)])[0]),
+            medians([&mut || timed(count)])[0],
             format!("{} digits", count().walks.len()),
         );
     }

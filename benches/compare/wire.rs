@@ -1,4 +1,4 @@
-//! Cached queries over a socket.
+//! Cached queries and whole fields over a socket.
 
 use std::{
     process::Command,
@@ -6,104 +6,44 @@ use std::{
     time::{Duration, Instant},
 };
 
-use futures_util::{StreamExt, future::join_all, stream};
-use knight_solver::proto::{self, stream_min_moves_response::Result::Answer};
+use futures_util::future::join_all;
+use knight_solver::proto;
 use tokio::runtime::Runtime;
 
 use crate::{
     common::{
-        boards::{Maze, query, seeded},
+        boards::{Maze, query, seeded, square},
         p99,
-        process::{Client, Server},
+        process::Server,
         textbook,
     },
     constant,
-    report::{Aim, Report, medians, timed},
+    queries::{Load, Way, ask},
+    report::{Aim, Report, medians, rounds, timed},
 };
 
-/// Unary calls in flight at once.
-const IN_FLIGHT: usize = 64;
 const CONNECTIONS: usize = 32;
 
-/// Queries from a few starts, with their answers.
-struct Load {
-    board: Option<proto::Board>,
-    pairs: Vec<[[i64; 2]; 2]>,
-    expected: Vec<i64>,
-}
-
-impl Load {
-    fn new(mut maze: Maze<2>, starts: usize, queries: usize) -> Arc<Self> {
-        let mut random = seeded(1);
-        let starts: Vec<_> = (0..starts)
-            .map(|_| {
-                let (start, index) = maze.any_free_square(&mut random);
-                maze.start = maze.square_at(index as i32);
-                (start, textbook::field(&maze))
-            })
-            .collect();
-        let (pairs, expected) = starts
-            .iter()
-            .cycle()
-            .take(queries)
-            .map(|(start, field)| {
-                let (target, index) = maze.any_free_square(&mut random);
-                ([*start, target], i64::from(field[index]))
-            })
-            .unzip();
-        Arc::new(Self { board: maze.board(), pairs, expected })
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Way {
-    Unary,
-    Streamed,
-    Batched,
-}
-
-async fn ask(way: Way, mut client: Client, load: Arc<Load>) -> Vec<i64> {
-    match way {
-        Way::Unary => {
-            let ask = |pair: usize| {
-                let mut client = client.clone();
-                let [start, target] = load.pairs[pair];
-                let query = query(load.board.clone(), start, target);
-                async move { client.min_moves(query).await.expect("an answer").into_inner().moves }
-            };
-            stream::iter(0..load.pairs.len()).map(ask).buffered(IN_FLIGHT).collect().await
-        }
-        Way::Streamed => {
-            let queries = stream::iter(0..load.pairs.len()).map(move |id| {
-                let board = if id == 0 { load.board.clone() } else { None };
-                let [start, target] = load.pairs[id];
-                proto::StreamMinMovesRequest {
-                    id: id as u64,
-                    query: Some(query(board, start, target)),
-                }
-            });
-            let replies = client.stream_min_moves(queries).await.expect("a stream").into_inner();
-            let moves = |reply: Result<proto::StreamMinMovesResponse, _>| match reply
-                .expect("a reply")
-                .result
-            {
-                Some(Answer(answer)) => answer.moves,
-                other => panic!("{other:?}"),
-            };
-            replies.map(moves).collect().await
-        }
-        Way::Batched => {
-            let [starts, targets] =
-                [0, 1].map(|end| load.pairs.iter().flat_map(|pair| pair[end]).collect());
-            let batch = proto::BatchMinMovesRequest {
-                board: load.board.clone(),
-                starts,
-                targets,
-                ..Default::default()
-            };
-            client.batch_min_moves(batch).await.expect("answers").into_inner().moves
-        }
-    }
+/// Queries from a few starts, and their answers.
+fn from_starts(mut maze: Maze<2>, starts: usize, queries: usize) -> (Arc<Load>, Arc<[i64]>) {
+    let mut random = seeded(1);
+    let starts: Vec<_> = (0..starts)
+        .map(|_| {
+            let (start, index) = maze.any_free_square(&mut random);
+            maze.start = maze.square_at(index as i32);
+            (start, textbook::field(&maze))
+        })
+        .collect();
+    let (pairs, expected): (_, Vec<_>) = starts
+        .iter()
+        .cycle()
+        .take(queries)
+        .map(|(start, field)| {
+            let (target, index) = maze.any_free_square(&mut random);
+            ([*start, target], i64::from(field[index]))
+        })
+        .unzip();
+    (Arc::new(Load { board: maze.board(), pairs }), expected.into())
 }
 
 pub(crate) fn run(report: &Report, runtime: &Runtime) {
@@ -123,7 +63,8 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
         if !report.wants(&work) {
             continue;
         }
-        let load = Load::new(Maze::random([side; 2], 20), if side == 8 { 64 } else { 8 }, queries);
+        let (load, expected) =
+            from_starts(Maze::random([side; 2], 20), if side == 8 { 64 } else { 8 }, queries);
         let servers = [
             Server::knight(&[]),
             Server::start(
@@ -137,25 +78,28 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
                 .expect("no panic")
         };
         assert!(
-            ask(0) == load.expected && ask(0) == load.expected && ask(1).len() == queries,
+            ask(0) == *expected && ask(0) == *expected && ask(1).len() == queries,
             "{work}: the answers differ"
         );
         let times = medians([&mut || timed(|| ask(0)), &mut || timed(|| ask(1))]);
-        let rate = queries as f64 / times[0].as_secs_f64() / 1e3;
+        let rate = queries as f64 / times[0].median.as_secs_f64() / 1e3;
         report.speed_up(
             &work,
             times,
-            Aim::AtLeast(0.8),
+            Aim::AtLeast(if side == 8 { 0.8 } else { 0.85 }),
             format!("{queries} queries; {rate:.0} thousand a second"),
         );
     }
 
+    first_field(report, runtime);
+
     let work = "Cached queries while misses evict, p99";
     if report.wants(work) {
         let server = Server::knight(&["--cache-size=16MiB"]);
-        let load = Load::new(Maze::random([8; 2], 0), 64, 64);
+        let (load, expected) = from_starts(Maze::random([8; 2], 0), 64, 64);
         let maze = Arc::new(Maze::random([1000; 2], 20));
-        let measure = |missers| runtime.block_on(latency(&server, &load, &maze, missers));
+        let measure =
+            |missers| runtime.block_on(latency(&server, &load, &expected, &maze, missers));
         let times = medians([&mut || measure(4), &mut || measure(0)]);
         let stats = runtime.block_on(async {
             server.client().await.get_cache_stats(proto::GetCacheStatsRequest {}).await
@@ -170,8 +114,53 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
     }
 }
 
-/// Each connection asks a cached query every few milliseconds, while `missers` keep the pool busy.
-async fn latency(server: &Server, load: &Arc<Load>, maze: &Arc<Maze<2>>, missers: u64) -> Duration {
+/// From a new start each round, with the client's decoding in the time.
+fn first_field(report: &Report, runtime: &Runtime) {
+    let work = "A first field over the wire, 2000², 20% blocked";
+    if !report.wants(work) {
+        return;
+    }
+    let mut maze = Maze::random([2000; 2], 20);
+    let board = maze.board();
+    let server = Server::knight(&[]);
+    let mut client = runtime.block_on(server.client());
+    let mut random = seeded(1);
+    let [waited, computed, textbook] = rounds(|| {
+        let (start, index) = maze.any_free_square(&mut random);
+        maze.start = maze.square_at(index as i32);
+        let request = proto::DistanceFieldRequest {
+            board: board.clone(),
+            start: square(start),
+            ..Default::default()
+        };
+        let mut moves = Vec::with_capacity(maze.blocked.len());
+        let before = server.cpu_time();
+        let waited = timed(|| {
+            runtime.block_on(async {
+                let mut parts = client.distance_field(request).await.expect("a field").into_inner();
+                while let Some(part) = parts.message().await.expect("a part") {
+                    moves.extend(part.moves);
+                }
+            })
+        });
+        let computed = server.cpu_time() - before;
+        let mut expected = Vec::new();
+        let textbook = timed(|| expected = textbook::field(&maze));
+        assert!(moves == expected, "{work}: the answers differ");
+        [waited, computed, textbook]
+    });
+    report.speed_up(work, [waited, textbook], Aim::None, format!("server CPU {computed}"));
+}
+
+/// Each connection asks a cached query every few milliseconds, while `missers` keep the pool busy
+/// with arrays. Every reply counts, even one whose array was evicted.
+async fn latency(
+    server: &Server,
+    load: &Arc<Load>,
+    expected: &Arc<[i64]>,
+    maze: &Arc<Maze<2>>,
+    missers: u64,
+) -> Duration {
     let mut background = tokio::task::JoinSet::new();
     for seed in 0..missers {
         let mut client = server.client().await;
@@ -181,17 +170,21 @@ async fn latency(server: &Server, load: &Arc<Load>, maze: &Arc<Maze<2>>, missers
             let board = maze.board();
             for _ in 0..10_000 {
                 let [start, target] = [(); 2].map(|()| maze.any_free_square(&mut random).0);
-                client.min_moves(query(board.clone(), start, target)).await.expect("an answer");
+                let method = proto::DistanceMethod::Bfs.into();
+                let query =
+                    proto::MinMovesRequest { method, ..query(board.clone(), start, target) };
+                client.min_moves(query).await.expect("an answer");
             }
         });
     }
     let askers =
         join_all((0..CONNECTIONS).map(|_| server.client())).await.into_iter().map(|mut client| {
             let load = Arc::clone(load);
+            let expected = Arc::clone(expected);
             tokio::spawn(async move {
                 let mut latencies = Vec::new();
                 for (&[start, target], &expected) in
-                    load.pairs.iter().zip(&load.expected).cycle().take(200)
+                    load.pairs.iter().zip(expected.iter()).cycle().take(200)
                 {
                     tokio::time::sleep(Duration::from_millis(2)).await;
                     let asked = Instant::now();
@@ -200,7 +193,7 @@ async fn latency(server: &Server, load: &Arc<Load>, maze: &Arc<Maze<2>>, missers
                         .await
                         .expect("an answer")
                         .into_inner();
-                    latencies.extend(answer.cached.then(|| asked.elapsed()));
+                    latencies.push(asked.elapsed());
                     assert_eq!(answer.moves, expected);
                 }
                 latencies

@@ -25,7 +25,7 @@ pub(crate) struct PuzzleArgs {
     /// Squares that the piece may not land on, as in "b3 c2" or "2,3 3,2"; may be repeated
     #[arg(long, value_name = "SQUARES", help_heading = HEADING)]
     blocked: Vec<String>,
-    /// A map in place of the board: . or 0 is free, # * or 1 is blocked, S is the start and T the target
+    /// A map in place of the board: . or 0 is free, # * or 1 is blocked, S is the start and T the target; or a MovingAI map
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub(crate) map: Option<PathBuf>,
     /// Count rows and columns from 0

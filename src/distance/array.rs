@@ -1,6 +1,8 @@
 //! Distances from one square to all others, stored as narrowly as they allow.
 
-use std::ops::{Add, BitAnd};
+use std::ops::{Add, BitAnd, Range};
+
+use super::tiles::PackedArray;
 
 /// One square's distance plus one. Zero marks the unreachable, so fresh memory needs no filling.
 pub(crate) trait Cell:
@@ -34,57 +36,59 @@ cell!(u8, Narrow);
 cell!(u16, Medium);
 cell!(u32, Wide);
 
-/// A [`Cell`] for each square, in board order.
+/// A [`Cell`] for each square, in board order; or the same by tiles, in about four bits a square.
 #[derive(Debug)]
 pub(crate) enum DistanceArray {
     Narrow(Vec<u8>),
     Medium(Vec<u16>),
     Wide(Vec<u32>),
+    Packed(Box<PackedArray>),
 }
 
-/// Evaluates `$body` with `$cells` bound to the array's vector, whatever its width.
-macro_rules! with_cells {
-    ($array:expr, $cells:ident => $body:expr) => {
+/// Evaluates `$plain` with the array's vector, whatever its width, or else `$other`.
+macro_rules! by_form {
+    ($array:expr, $cells:ident => $plain:expr, $packed:ident => $other:expr) => {
         match $array {
-            $crate::distance::array::DistanceArray::Narrow($cells) => $body,
-            $crate::distance::array::DistanceArray::Medium($cells) => $body,
-            $crate::distance::array::DistanceArray::Wide($cells) => $body,
+            DistanceArray::Narrow($cells) => $plain,
+            DistanceArray::Medium($cells) => $plain,
+            DistanceArray::Wide($cells) => $plain,
+            DistanceArray::Packed($packed) => $other,
         }
     };
 }
-pub(crate) use with_cells;
 
 impl DistanceArray {
     pub(crate) fn len(&self) -> usize {
-        with_cells!(self, cells => cells.len())
+        by_form!(self, cells => cells.len(), packed => packed.len())
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        with_cells!(self, cells => size_of_val(cells.as_slice()))
-    }
-
-    /// For how many `i` below `len` both `first + i` and `second + i` can be reached.
-    pub(crate) fn reached_in_both(&self, first: usize, second: usize, len: usize) -> usize {
-        with_cells!(self, cells => {
-            let pairs = cells[first..][..len].iter().zip(&cells[second..][..len]);
-            pairs.filter(|&(&a, &b)| a.min(b) > 0).count()
-        })
+        by_form!(self, cells => size_of_val(cells.as_slice()), packed => packed.bytes())
     }
 
     /// The distance, or -1.
     #[inline]
     pub(crate) fn signed(&self, index: usize) -> i32 {
-        with_cells!(self, cells => signed(cells[index]))
+        by_form!(self, cells => signed(cells[index]), packed => packed.signed(index))
     }
 
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Option<u64> {
         self.signed(index).try_into().ok()
     }
+
+    /// Appends the distances of a range of squares, with -1 for those out of reach.
+    pub(crate) fn read(&self, range: Range<usize>, distances: &mut Vec<i32>) {
+        by_form!(
+            self,
+            cells => distances.extend(cells[range].iter().map(|&cell| signed(cell))),
+            packed => packed.read(range, distances)
+        );
+    }
 }
 
 #[inline(always)]
-pub(crate) fn signed(cell: impl Cell) -> i32 {
+fn signed(cell: impl Cell) -> i32 {
     cell.into() as i32 - 1
 }
 

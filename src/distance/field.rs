@@ -2,10 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{
-    array::{DistanceArray, signed, with_cells},
-    mirror::Mirror,
-};
+use super::{array::DistanceArray, mirror::Mirror};
 use crate::{
     model::{Extent, Square},
     resources::Reservation,
@@ -49,12 +46,16 @@ impl Field {
         while at < end {
             let first = self.mirror.index(&self.extent.square_at(at));
             let count = (line_len - at % line_len).min(end - at);
-            with_cells!(&*self.array, cells => if stride == 1 {
-                moves.extend(cells[first..][..count].iter().map(|&cell| signed(cell)));
+            if stride == 1 {
+                self.array.read(first..first + count, &mut moves);
+            } else if stride == -1 {
+                let done = moves.len();
+                self.array.read(first + 1 - count..first + 1, &mut moves);
+                moves[done..].reverse();
             } else {
-                let indices = (0..count as isize).map(|step| first.wrapping_add_signed(step * stride));
-                moves.extend(indices.map(|index| signed(cells[index])));
-            });
+                let index = |step: isize| first.wrapping_add_signed(step * stride);
+                moves.extend((0..count as isize).map(|step| self.array.signed(index(step))));
+            }
             at += count;
         }
         moves
@@ -65,17 +66,10 @@ impl Field {
         self.array.get(self.mirror.index(&self.extent.square_at(index))).is_some()
     }
 
-    /// The largest distance in a range of the array, whose order is a mirror image of the board's.
-    pub(crate) fn farthest_in(&self, range: Range<usize>) -> usize {
-        let largest =
-            with_cells!(&*self.array, cells => cells[range].iter().copied().max().map(signed));
-        largest.unwrap_or(0).max(0) as usize
-    }
-
-    /// Adds each square in a range of the array to `counts[distance + 1]`, or to `counts[0]`.
-    pub(crate) fn tally(&self, range: Range<usize>, counts: &mut [u32]) {
-        with_cells!(&*self.array, cells => for &cell in &cells[range] {
-            counts[(signed(cell) + 1) as usize] += 1;
-        });
+    /// The distances in a range of the array, whose order is a mirror image of the board's.
+    pub(crate) fn unordered(&self, range: Range<usize>) -> Vec<i32> {
+        let mut moves = Vec::with_capacity(range.len());
+        self.array.read(range, &mut moves);
+        moves
     }
 }

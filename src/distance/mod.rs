@@ -2,7 +2,9 @@
 
 mod array;
 pub(crate) mod both_ends;
+mod cones;
 pub(crate) mod deepening;
+pub(crate) mod effort;
 mod field;
 mod formula;
 mod guide;
@@ -11,14 +13,14 @@ pub(crate) mod paths;
 mod queue;
 #[cfg(test)]
 mod tests;
-mod tiles;
+pub(crate) mod tiles;
 mod whole_board;
 
 pub use self::field::Field;
 pub(crate) use self::{
-    array::{DistanceArray, cell_bytes},
+    array::DistanceArray,
     formula::{Filler, Formula},
     guide::Guide,
     mirror::Mirror,
-    whole_board::search_array,
+    whole_board::{ArrayCost, search_array},
 };

@@ -23,27 +23,53 @@ pub(crate) fn trace(
     from_start: impl Fn(&Square) -> Option<u64>,
     budget: &Budget,
 ) -> Result<Vec<Square>> {
-    let steps = graph.moves();
-    let mut here = *target;
-    let mut last_step = 0;
     let mut path = Vec::with_capacity(moves as usize + 1);
-    path.push(here);
-    for left in (0..moves).rev() {
-        budget.spend(steps.len())?;
-        // The last move comes first: on an open board it usually still leads on.
-        let landings = (last_step..steps.len())
-            .chain(0..last_step)
-            .map(|step| (step, here.plus(&steps[step])));
-        (last_step, here) = landings
-            .filter(|(_, square)| graph.board().is_free(square))
-            .find(|(_, square)| from_start(square) == Some(left))
-            .ok_or_else(|| {
-                Error::new(ErrorKind::Internal, sentence!["no move leads back from ", here])
-            })?;
-        path.push(here);
+    path.push(*target);
+    if !walk_back(graph, target, moves, from_start, |square| path.push(square), budget)? {
+        let stuck_at = path[path.len() - 1];
+        return Err(Error::new(
+            ErrorKind::Internal,
+            sentence!["no move leads back from ", stuck_at],
+        ));
     }
     path.reverse();
     Ok(path)
+}
+
+/// The same walk, square by square. Returns whether it got to the start.
+///
+/// With a [`Guide`](super::Guide) for `from_start` it may get stuck. If it does not, the guide's
+/// bound is the distance, and the walk is the one that true distances would give.
+#[inline]
+pub(crate) fn walk_back(
+    graph: &Graph,
+    target: &Square,
+    moves: u64,
+    from_start: impl Fn(&Square) -> Option<u64>,
+    mut visit: impl FnMut(Square),
+    budget: &Budget,
+) -> Result<bool> {
+    let board = graph.board();
+    let steps = graph.moves();
+    let mut here = *target;
+    let mut last_step = 0;
+    for left in (0..moves).rev() {
+        budget.spend(steps.len())?;
+        let is_nearer = |&step: &usize| {
+            let square = here.plus(&steps[step]);
+            board.contains(&square)
+                && from_start(&square) == Some(left)
+                && !board.is_blocked(&square)
+        };
+        // The last move comes first: on an open board it usually still leads on.
+        let Some(step) = (last_step..steps.len()).chain(0..last_step).find(is_nearer) else {
+            return Ok(false);
+        };
+        last_step = step;
+        here = here.plus(&steps[step]);
+        visit(here);
+    }
+    Ok(true)
 }
 
 /// Counts the paths of `moves` moves, the fewest there are, between the start and `target`.

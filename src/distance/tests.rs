@@ -3,8 +3,16 @@
 use fearless_simd::Level;
 use proptest::prelude::*;
 
-use super::{tiles::Persistence, *};
+use super::{
+    effort::{Effort, Outcome},
+    tiles::{
+        Layout,
+        whole::{self, Persistence},
+    },
+    *,
+};
 use crate::{
+    error::Result,
     model::{FiniteGraph, Graph, Square},
     oracle::{KNIGHT, Point, Puzzle, any_leaps, any_query, cases, square},
     resources::{Budget, MemoryPool},
@@ -21,6 +29,11 @@ fn finite(puzzle: &Puzzle) -> FiniteGraph {
 }
 
 fn listed(array: &DistanceArray) -> Vec<i64> {
+    let mut read = Vec::new();
+    for first in (0..array.len()).step_by(37) {
+        array.read(first..array.len().min(first + 37), &mut read);
+    }
+    assert!(read.into_iter().eq((0..array.len()).map(|index| array.signed(index))));
     (0..array.len()).map(|index| signed(array.get(index))).collect()
 }
 
@@ -29,7 +42,11 @@ fn arrays(graph: &FiniteGraph, start: &[i64]) -> Vec<(&'static str, DistanceArra
     let start = &square(start);
     let budget = &Budget::ample();
     let squares = graph.extent().array_len("a test").unwrap();
-    let tiles = |level| tiles::search(level, graph, start, Persistence::ToTheEnd, budget).unwrap();
+    let tiles = |level| {
+        let array =
+            whole::search(level, graph, Layout::new(graph)?, start, Persistence::ToTheEnd, budget);
+        Some(array.unwrap()?.map(|array| DistanceArray::Packed(Box::new(array))))
+    };
     let filler = Formula::exact(graph).and_then(Formula::filler);
     let fill = |filler: Filler| filler.fill(graph.extent(), start, budget);
     let arrays = [
@@ -52,6 +69,19 @@ fn assert_arrays_match(puzzle: &Puzzle, start: &[i64]) -> Vec<(&'static str, Dis
     arrays
 }
 
+fn from_both_ends(
+    graph: &Graph,
+    from: &Square,
+    to: &Square,
+    budget: &Budget,
+) -> Result<Option<u64>> {
+    let guide = Guide::sharpened(graph, budget)?.value;
+    match both_ends::distance(graph, &guide, [from, to], &mut Effort::unlimited(), budget)? {
+        Outcome::Moves(moves) => Ok(moves),
+        Outcome::GaveUp => panic!("it gave up"),
+    }
+}
+
 fn assert_searches_match(
     puzzle: &Puzzle,
     graph: &Graph,
@@ -62,16 +92,18 @@ fn assert_searches_match(
     let from = &square(start);
     let to = &square(target);
     let budget = &Budget::ample();
-    let found = [both_ends::distance, deepening::distance]
+    let found = [from_both_ends, deepening::distance]
         .map(|search| signed(search(graph, from, to, budget).unwrap()));
     assert_eq!(found, [expected; 2], "{puzzle:?} from {start:?} to {target:?}");
 }
 
 /// Returns the path's moves.
 fn checked_path(puzzle: &Puzzle, start: &[i64], target: &[i64]) -> i64 {
-    let path = both_ends::path(&puzzle.graph(), &square(start), &square(target), &Budget::ample())
-        .unwrap();
-    let path: Vec<Point> = path.iter().flatten().map(|square| square.to_vec()).collect();
+    let graph = puzzle.graph();
+    let budget = &Budget::ample();
+    let guide = Guide::sharpened(&graph, budget).unwrap().value;
+    let path = both_ends::path(&graph, &guide, [&square(start), &square(target)], budget).unwrap();
+    let path: Vec<Point> = path.iter().map(|square| square.to_vec()).collect();
     if !path.is_empty() {
         puzzle.assert_is_path(&path, start, target);
     }
@@ -169,15 +201,57 @@ fn rounding_the_real_optimum_would_not_do() {
 }
 
 #[test]
-fn arrays_are_as_narrow_as_their_distances_allow() {
+fn plain_arrays_are_as_narrow_as_their_distances_allow() {
     for (cols, bytes) in [(509, 1), (511, 2), (131_069, 2), (131_071, 4), (140_000, 4)] {
         for (name, array) in assert_arrays_match(&Puzzle::knight(&[2, cols]), &[1, 1]) {
-            assert_eq!(array.bytes(), bytes * array.len(), "{name} on 2 x {cols}");
+            let is_plain = !matches!(array, DistanceArray::Packed(_));
+            assert!(is_plain || name != "queue");
+            assert!(!is_plain || array.bytes() == bytes * array.len(), "{name} on 2 x {cols}");
         }
     }
     for cols in (490..515).chain([131_100]) {
         let arrays = assert_arrays_match(&Puzzle::knight(&[4, cols]), &[2, 1]);
         assert!(arrays.iter().any(|(name, _)| *name == "tiles"));
+    }
+}
+
+#[test]
+fn a_packed_array_is_wide_only_in_the_tiles_that_need_it() {
+    let packed_bytes = |puzzle: &Puzzle| {
+        let arrays = assert_arrays_match(puzzle, &[1, 1]);
+        arrays.iter().find(|(name, _)| *name == "tiles").unwrap().1.bytes()
+    };
+    let open = Puzzle::knight(&[160, 158]);
+    assert!(packed_bytes(&open) < 160 * 158 / 2);
+    // Each side of the wall is reached in the same tiles, up to 150 moves apart.
+    let wall = (1..=150).flat_map(|col| [[8, col], [9, col]]);
+    let extra = packed_bytes(&open.clone().without(wall)).saturating_sub(packed_bytes(&open));
+    assert!((1..160 * 158 / 10).contains(&extra), "{extra}");
+    // Over 65,535 moves apart.
+    packed_bytes(
+        &Puzzle::knight(&[8, 70_000]).without((1..69_990).flat_map(|col| [[4, col], [5, col]])),
+    );
+}
+
+#[test]
+fn a_compound_goes_far_around_an_obstacle_in_little_memory() {
+    // A gnu's camel leaps keep its colour, so an odd sum takes a knight's leap, which is shorter.
+    let gnu = Puzzle::infinite(2, &[KNIGHT, (1, 3)]).without([[3, 1]]).graph();
+    for (target, expected) in [
+        ([30_000, 5000], 10_000),
+        ([30_000, 5001], 10_001),
+        ([30_000, 10_000], 10_002),
+        ([20_000, 19_999], 10_000),
+        ([20_001, 19_999], 10_001),
+    ] {
+        let memory = MemoryPool::new(32 << 20).account();
+        let budget =
+            Budget::new(std::time::Duration::MAX, Default::default(), memory, Default::default());
+        assert_eq!(
+            from_both_ends(&gnu, &[0, 0].into(), &target.into(), &budget),
+            Ok(Some(expected)),
+            "{target:?}"
+        );
     }
 }
 
@@ -217,7 +291,7 @@ fn obstacles_at_both_ends_of_a_long_way_need_little_memory() {
         let budget =
             Budget::new(std::time::Duration::MAX, Default::default(), memory, Default::default());
         assert_eq!(
-            both_ends::distance(&puzzle.graph(), &[0, 0].into(), &target.into(), &budget),
+            from_both_ends(&puzzle.graph(), &[0, 0].into(), &target.into(), &budget),
             Ok(Some(expected))
         );
         assert_eq!(checked_path(&puzzle, &[0, 0], &target), expected as i64);
@@ -232,7 +306,7 @@ fn an_obstacle_does_not_stop_a_crossing_of_the_largest_board() {
     let expected = Formula::exact(&open.graph()).unwrap().distance(&start, &target);
     let graph = open.without([[2, 3], [FAR - 1, FAR - 2], [2001, 1001]]).graph();
     assert_eq!(
-        both_ends::distance(&graph, &start.into(), &target.into(), &Budget::ample()),
+        from_both_ends(&graph, &start.into(), &target.into(), &Budget::ample()),
         Ok(expected)
     );
 }
@@ -294,6 +368,23 @@ proptest! {
         match puzzle.search_within(&[0, 0], 6).get(&target) {
             Some(found) => prop_assert_eq!(moves, found.0 as i64),
             None => prop_assert!(moves == -1 || moves > 6),
+        }
+    }
+
+    /// That makes it a lower bound, and one that A* can trust.
+    #[test]
+    fn a_sharpened_guide_changes_by_at_most_one_with_each_move(
+        leaps in prop::collection::vec(prop_oneof![8 => (0..6_u32, 1..9_u32), 1 => (0..=1000_u32, 1..=1000_u32)], 2..5),
+        offsets in [(-FAR..=FAR, prop_oneof![0..60, 54..60]), (-FAR..=FAR, prop_oneof![0..60, 54..60])],
+    ) {
+        let puzzle = Puzzle::infinite(2, &leaps);
+        let guide = Guide::sharpened(&puzzle.graph(), &Budget::ample()).unwrap().value;
+        prop_assert_eq!(guide.bound(&[7, -7], &[7, -7]), Some(0));
+        let here = offsets.map(|(offset, shift)| offset >> shift);
+        let bound = guide.bound(&[0, 0], &here);
+        for there in puzzle.neighbours(&here) {
+            let change = bound.zip(guide.bound(&[0, 0], &there)).map(|(here, there)| here.abs_diff(there));
+            prop_assert!(change.is_some() == bound.is_some() && change <= Some(1));
         }
     }
 

@@ -177,6 +177,11 @@ impl<T> Held<T> {
     pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U) -> Held<U> {
         Held { value: change(self.value), memory: self.memory }
     }
+
+    /// Frees the value.
+    pub(crate) fn into_memory(self) -> Reservation {
+        self.memory
+    }
 }
 
 /// How often a wait for memory looks up from it.

@@ -72,16 +72,23 @@ impl Budget {
         }
     }
 
-    pub(crate) fn could_hold(&self, bytes: usize) -> bool {
-        bytes <= self.account.room() + self.spare.borrow().bytes()
-    }
-
     /// Borrows at once about all that will be needed, so that queries take turns instead of each
     /// getting a part of it.
     pub(crate) fn expect(&self, bytes: usize) -> Result<()> {
         self.spare.borrow_mut().shrink_to(0);
         self.spare.replace(self.reserve(bytes.min(self.account.room()))?);
         Ok(())
+    }
+
+    /// Keeps memory that has been freed for this computation's next need.
+    pub(crate) fn reuse(&self, mut freed: Reservation) {
+        self.spare.borrow_mut().draw_from(&mut freed, usize::MAX);
+    }
+
+    /// Borrows memory that the computation can do without, if it is free now.
+    pub(crate) fn try_reserve(&self, bytes: usize) -> Option<Reservation> {
+        let mut reservation = self.account.empty_reservation();
+        (reservation.try_grow_to(bytes, Duration::ZERO) == Ok(true)).then_some(reservation)
     }
 
     /// Borrows memory, to be allocated after this returns.

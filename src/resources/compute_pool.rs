@@ -88,11 +88,13 @@ impl ComputePool {
         is_quick: bool,
         work: impl FnOnce(&Budget) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        if !is_quick {
-            return self.run(work).await;
-        }
+        if is_quick { work(&self.budget_in_place()) } else { self.run(work).await }
+    }
+
+    /// For quick work on the caller's thread, whose memory is not charged.
+    pub(crate) fn budget_in_place(&self) -> Budget {
         let memory = MemoryPool::new(self.options.work_bytes).account();
-        work(&Budget::new(self.options.max_query_time, Arc::default(), memory, Duration::ZERO))
+        Budget::new(self.options.max_query_time, Arc::default(), memory, Duration::ZERO)
     }
 
     /// Runs `work` on the pool. Dropping the future cancels it, queued or running.

@@ -10,26 +10,30 @@ use crate::{distance::Field, error::Result, resources::CallMemory};
 
 /// Numbers in one message.
 const CHUNK: usize = 1 << 15;
-/// Squares summed up between two chances for the runtime's other tasks to run.
-const TURN: usize = 1 << 18;
+/// Chunks summed up between two chances for the runtime's other tasks to run.
+const CHUNKS_PER_TURN: usize = 8;
 
 pub(super) async fn replies(
     field: Field,
     summary_only: bool,
     memory: &CallMemory,
 ) -> Result<Replies<DistanceFieldResponse>> {
-    let mut farthest = 0;
-    for range in chunks(field.squares(), TURN) {
-        farthest = farthest.max(field.farthest_in(range));
-        yield_now().await;
+    // The first count is of the squares out of reach.
+    let mut counts = Vec::<u32>::new();
+    for (turn, range) in chunks(field.squares(), CHUNK).enumerate() {
+        let moves = field.unordered(range);
+        let needed = (moves.iter().copied().fold(0, i32::max) + 2) as usize;
+        if needed > counts.len() {
+            memory.hold(needed.next_power_of_two() * size_of::<u32>()).await?;
+            counts.resize(needed.next_power_of_two(), 0);
+        }
+        moves.iter().for_each(|&moves| counts[(moves + 1) as usize] += 1);
+        if turn % CHUNKS_PER_TURN == CHUNKS_PER_TURN - 1 {
+            yield_now().await;
+        }
     }
-    memory.hold((farthest + 2) * size_of::<u32>()).await?;
-    let mut counts = vec![0; farthest + 2];
-    for range in chunks(field.squares(), TURN) {
-        field.tally(range, &mut counts);
-        yield_now().await;
-    }
-    let summary = chunks(farthest + 1, CHUNK).map(move |range| DistanceFieldResponse {
+    let distances = counts.iter().rposition(|&count| count > 0).unwrap_or(0);
+    let summary = chunks(distances, CHUNK).map(move |range| DistanceFieldResponse {
         squares_at_distance: counts[1..][range].iter().map(|&count| count.into()).collect(),
         ..Default::default()
     });

@@ -23,8 +23,9 @@ use crate::{
 
 type Reply<T> = Result<Response<T>, Status>;
 
-/// What a batch needs for each pair: 8 bytes for its answer and 10 for that encoded, 8 in the list
-/// of misses and 8 in its start's group; all doubled for growth, and rounded up for the groups' table.
+/// What a batch needs for each pair: 8 bytes for its answer and 10 for that encoded, 8 in each of
+/// two lists of misses, 16 in its hub's group, and two 9-byte slots in a table of squares that may be
+/// under half full.
 const BATCH_BYTES_PER_PAIR: usize = 96;
 
 #[derive(Clone, Debug)]

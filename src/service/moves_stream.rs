@@ -1,7 +1,7 @@
 //! `StreamMinMoves`: one reply for each query, in order.
 //!
 //! A query is read only when its reply can be sent, which gives backpressure and flat memory. Cache
-//! hits and formulas are answered in place, with no task, future or allocation.
+//! hits, formulas and near squares are answered in place, with no task or future.
 
 use std::{
     pin::Pin,
@@ -130,11 +130,11 @@ impl MovesStream {
                 wire::distance_method(query.method)?,
             )? {
                 Lookup::Known(moves) => Step::Reply(moves),
-                Lookup::Needs(method) => {
+                Lookup::Needs(work) => {
                     let solver = self.solver.clone();
                     let graph = graph.clone();
                     let search =
-                        async move { solver.search_moves(&graph, start, target, method).await };
+                        async move { solver.search_moves(&graph, start, target, work).await };
                     Step::Wait(Wait::Search(search.boxed()))
                 }
             },

@@ -1,71 +1,48 @@
-//! A least-recently-used cache of distance arrays and single answers, bounded in bytes.
+//! A least-recently-used cache of distance arrays, single answers and boards, bounded in bytes.
 //!
 //! The cache crates either treat their bound as best effort or shard it, so that an array which
-//! fits the whole cache may not be kept. One lock around a linked hash map has neither fault, and a
+//! fits the whole cache may not be kept. One lock around linked hash maps has neither fault, and a
 //! hit holds it for one look-up.
 
-use std::{
-    hash::{Hash, Hasher},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use hashlink::LinkedHashMap;
 use parking_lot::Mutex;
 
-use crate::{
-    distance::DistanceArray,
-    model::{Digest, Graph, Square},
-};
+use super::{kept_board::KeptBoard, key::Key};
+use crate::distance::DistanceArray;
 
-/// What an entry costs besides its array: a list node of 72 bytes with its key, about 30 for a
+/// What an entry costs besides its array: a list node of 96 bytes with its key, about 30 for a
 /// slot in a table that may be growing, 48 for the array's handle, and the allocator's rounding.
 const ENTRY_BYTES: usize = 192;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Key {
-    digest: Digest,
-    /// An array's start in board order. `None` for a single answer, whose ends are in the digest.
-    start: Option<u32>,
-}
+/// What batches made, and nobody has used since, is evicted first while it is over one part in so
+/// many of the cache.
+const BATCH_SHARE: usize = 8;
 
-impl Key {
-    #[inline]
-    pub(crate) fn array(graph: &Graph, start: usize) -> Self {
-        Self { digest: *graph.digest(), start: Some(start as u32) }
-    }
-
-    pub(crate) fn answer(graph: &Graph, start: &Square, target: &Square) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(graph.digest());
-        for coordinate in start.min(target).iter().chain(start.max(target).iter()) {
-            hasher.update(&coordinate.to_le_bytes());
-        }
-        Self { digest: hasher.finalize().into(), start: None }
-    }
-
-    pub(crate) fn start(&self) -> Option<usize> {
-        self.start.map(|start| start as usize)
-    }
-}
-
-impl Hash for Key {
-    /// Part of the digest is enough to pick a bucket; equality still compares all of it.
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(u64::from_le_bytes(std::array::from_fn(|byte| self.digest[byte])));
-        state.write_u32(self.start.unwrap_or_default());
-    }
-}
-
-#[derive(Debug)]
 pub(crate) enum Entry {
     Array(Arc<DistanceArray>),
     Answer(Option<u64>),
+    /// With its bytes when it was put in. A board that has grown is put in again.
+    Board(Arc<KeptBoard>, usize),
 }
 
 impl Entry {
     fn bytes(&self) -> usize {
-        ENTRY_BYTES + if let Self::Array(array) = self { array.bytes() } else { 0 }
+        ENTRY_BYTES
+            + match self {
+                Self::Array(array) => array.bytes(),
+                Self::Answer(_) => 0,
+                Self::Board(_, bytes) => *bytes,
+            }
     }
+}
+
+/// What an entry was made for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    Query,
+    Batch,
 }
 
 /// The counters of a solver's cache.
@@ -80,7 +57,7 @@ pub struct CacheStats {
     pub searches: u64,
     /// Entries dropped to make room.
     pub evictions: u64,
-    /// Arrays and single answers held.
+    /// Arrays, single answers and boards held.
     pub entries: u64,
     /// The memory that they take, keys included.
     pub bytes: u64,
@@ -88,35 +65,44 @@ pub struct CacheStats {
     pub capacity_bytes: u64,
     /// Look-ups answered by a single answer that was there.
     pub answer_hits: u64,
-    /// Look-ups that had to wait for a search from both ends.
+    /// Look-ups that had to wait for a search between two squares.
     pub answer_misses: u64,
 }
 
-#[derive(Debug)]
 pub(crate) struct Cache {
     capacity: usize,
     state: Mutex<State>,
 }
 
-#[derive(Debug)]
+#[derive(Default)]
 struct State {
+    in_use: Shelf,
+    from_batches: Shelf,
+    stats: CacheStats,
+}
+
+#[derive(Default)]
+struct Shelf {
     /// Least recently used first.
     entries: LinkedHashMap<Key, Entry, foldhash::fast::RandomState>,
+    bytes: usize,
     /// The most entries since the map last gave memory back.
     most_entries: usize,
-    stats: CacheStats,
 }
 
 impl Cache {
     pub(crate) fn new(capacity: usize) -> Self {
-        let entries = LinkedHashMap::default();
-        let stats = CacheStats { capacity_bytes: capacity as u64, ..CacheStats::default() };
-        Self { capacity, state: Mutex::new(State { entries, most_entries: 0, stats }) }
+        Self { capacity, state: Mutex::default() }
     }
 
     /// The bytes of the largest array that would be kept.
     pub(crate) fn largest_array(&self) -> usize {
         self.capacity.saturating_sub(ENTRY_BYTES)
+    }
+
+    /// The same for a board, which must leave room for the answers.
+    pub(super) fn largest_board(&self) -> usize {
+        self.largest_array() / 2
     }
 
     /// Reads from an array if it is there, and then counts `hits` hits.
@@ -127,45 +113,53 @@ impl Cache {
         hits: u64,
         read: impl FnOnce(&Arc<DistanceArray>) -> T,
     ) -> Option<T> {
-        let State { entries, stats, .. } = &mut *self.state.lock();
-        let Entry::Array(array) = entries.to_back(key)? else { return None };
-        stats.hits += hits;
-        Some(read(array))
+        self.state.lock().read(key, |entry, stats| {
+            let Entry::Array(array) = entry else { return None };
+            stats.hits += hits;
+            Some(read(array))
+        })
     }
 
     /// A single answer if it is there, and then counts `hits` hits.
     pub(crate) fn answer(&self, key: &Key, hits: u64) -> Option<Option<u64>> {
-        let State { entries, stats, .. } = &mut *self.state.lock();
-        let Entry::Answer(moves) = entries.to_back(key)? else { return None };
-        stats.answer_hits += hits;
-        Some(*moves)
+        self.state.lock().read(key, |entry, stats| {
+            let Entry::Answer(moves) = entry else { return None };
+            stats.answer_hits += hits;
+            Some(*moves)
+        })
     }
 
-    /// Keeps an entry unless it is larger than the whole cache.
-    pub(crate) fn insert(&self, key: Key, entry: Entry) {
-        let bytes = entry.bytes() as u64;
-        // Declared before the lock, so that arrays are freed after it is released.
-        let mut evicted = Vec::new();
-        let State { entries, most_entries, stats } = &mut *self.state.lock();
-        if bytes > stats.capacity_bytes || entries.to_back(&key).is_some() {
+    pub(super) fn board(&self, key: &Key) -> Option<Arc<KeptBoard>> {
+        self.state.lock().read(key, |entry, _| match entry {
+            Entry::Board(board, _) => Some(Arc::clone(board)),
+            _ => None,
+        })
+    }
+
+    /// Keeps an entry, in the place of any with its key, unless it is larger than the whole cache.
+    pub(super) fn insert(&self, key: Key, entry: Entry, mut origin: Origin) {
+        let bytes = entry.bytes();
+        if bytes > self.capacity {
             return;
         }
-        while stats.bytes + bytes > stats.capacity_bytes
-            && let Some((_, oldest)) = entries.pop_front()
-        {
-            stats.bytes -= oldest.bytes() as u64;
+        // Declared before the lock, so that arrays are freed after it is released.
+        let mut dropped = Vec::new();
+        let State { in_use, from_batches, stats } = &mut *self.state.lock();
+        if let Some(old) = in_use.remove(&key) {
+            origin = Origin::Query;
+            dropped.push(old);
+        }
+        dropped.extend(from_batches.remove(&key));
+        let incoming = if origin == Origin::Batch { bytes } else { 0 };
+        while in_use.bytes + from_batches.bytes + bytes > self.capacity {
+            dropped.extend(if from_batches.bytes + incoming > self.capacity / BATCH_SHARE {
+                from_batches.remove_oldest().or_else(|| in_use.remove_oldest())
+            } else {
+                in_use.remove_oldest().or_else(|| from_batches.remove_oldest())
+            });
             stats.evictions += 1;
-            evicted.push(oldest);
         }
-        // The map keeps the nodes of evicted entries for reuse, and those are not counted.
-        *most_entries = entries.len().max(*most_entries);
-        if entries.len() + 64 < *most_entries / 8 * 7 {
-            entries.shrink_to_fit();
-            *most_entries = 0;
-        }
-        stats.bytes += bytes;
-        entries.insert(key, entry);
-        stats.entries = entries.len() as u64;
+        if origin == Origin::Batch { from_batches } else { in_use }.insert(key, entry);
     }
 
     pub(crate) fn count(&self, change: impl FnOnce(&mut CacheStats)) {
@@ -173,6 +167,57 @@ impl Cache {
     }
 
     pub(crate) fn stats(&self) -> CacheStats {
-        self.state.lock().stats
+        let State { in_use, from_batches, stats } = &*self.state.lock();
+        CacheStats {
+            entries: (in_use.entries.len() + from_batches.entries.len()) as u64,
+            bytes: (in_use.bytes + from_batches.bytes) as u64,
+            capacity_bytes: self.capacity as u64,
+            ..*stats
+        }
+    }
+}
+
+impl State {
+    /// Makes the entry the most recently used.
+    #[inline]
+    fn read<T>(
+        &mut self,
+        key: &Key,
+        read: impl FnOnce(&Entry, &mut CacheStats) -> Option<T>,
+    ) -> Option<T> {
+        let entry = match self.in_use.entries.to_back(key) {
+            Some(entry) => entry,
+            None => self.in_use.insert(*key, self.from_batches.remove(key)?),
+        };
+        read(entry, &mut self.stats)
+    }
+}
+
+impl Shelf {
+    /// For a key that is not there.
+    fn insert(&mut self, key: Key, entry: Entry) -> &mut Entry {
+        self.bytes += entry.bytes();
+        self.most_entries = self.most_entries.max(self.entries.len() + 1);
+        self.entries.entry(key).or_insert(entry)
+    }
+
+    fn remove(&mut self, key: &Key) -> Option<Entry> {
+        let entry = self.entries.remove(key)?;
+        Some(self.removed(entry))
+    }
+
+    fn remove_oldest(&mut self) -> Option<Entry> {
+        let (_, entry) = self.entries.pop_front()?;
+        Some(self.removed(entry))
+    }
+
+    fn removed(&mut self, entry: Entry) -> Entry {
+        self.bytes -= entry.bytes();
+        // The map keeps the nodes of removed entries for reuse, and those are not counted.
+        if self.entries.len() + 64 < self.most_entries / 8 * 7 {
+            self.entries.shrink_to_fit();
+            self.most_entries = self.entries.len();
+        }
+        entry
     }
 }

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::{
+    cache::Origin,
     handle::Solver,
+    key::Address,
     plan::{ArraySource, DistanceMethod},
-    searches::{Address, SharedArray},
+    searches::SharedArray,
 };
 use crate::{
     distance::Field,
@@ -58,11 +60,12 @@ impl Solver {
         start: &Square,
         source: ArraySource,
     ) -> Result<Field> {
-        let Address { key, mirror } = Address::new(graph, extent, start);
-        let SharedArray { array, memory } = match self.0.cache.array(&key, 1, Arc::clone) {
-            Some(array) => SharedArray { array, memory: None },
-            None => self.0.searches.array(graph, key, source, 1).await?,
-        };
+        let address = Address::new(graph, extent, start);
+        let SharedArray { array, memory } =
+            match self.0.records.cache.array(&address.key, 1, Arc::clone) {
+                Some(array) => SharedArray { array, memory: None },
+                None => self.0.searches.array(graph, &address, source, 1, Origin::Query).await?,
+            };
         // The field may outlive the array's place in the cache.
         let memory = match memory {
             None if array.bytes() > SMALL_ARRAY => {
@@ -71,6 +74,6 @@ impl Solver {
             }
             memory => memory,
         };
-        Ok(Field { extent: *extent, mirror, array, _memory: memory })
+        Ok(Field { extent: *extent, mirror: address.mirror, array, _memory: memory })
     }
 }

@@ -12,7 +12,7 @@ use futures_util::{
 };
 use parking_lot::Mutex;
 
-use super::cache::Key;
+use super::key::Key;
 
 type InFlight<T> = Arc<Mutex<HashMap<Key, (u64, WeakShared<BoxFuture<'static, T>>)>>>;
 

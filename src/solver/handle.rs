@@ -3,10 +3,10 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    cache::{Cache, CacheStats},
+    cache::CacheStats,
     options::SolverOptions,
     plan::Planner,
-    searches::Searches,
+    searches::{Records, Searches},
 };
 use crate::resources::{ComputeOptions, ComputePool, Load, MemoryPool};
 
@@ -19,7 +19,7 @@ pub struct Solver(pub(super) Arc<Parts>);
 pub(super) struct Parts {
     options: SolverOptions,
     pub(super) planner: Planner,
-    pub(super) cache: Arc<Cache>,
+    pub(super) records: Arc<Records>,
     pub(super) pool: Arc<ComputePool>,
     pub(super) searches: Searches,
 }
@@ -35,15 +35,16 @@ impl Solver {
             queue_size,
             queue_timeout,
         } = options;
-        let cache = Arc::new(Cache::new(cache_bytes));
+        let records = Arc::new(Records::new(cache_bytes));
+        let planner = Planner::new(records.cache.largest_array(), work_bytes);
         let compute =
             ComputeOptions { work_bytes, max_query_time, threads, queue_size, queue_timeout };
         let pool = Arc::new(ComputePool::new(compute));
         Self(Arc::new(Parts {
             options,
-            planner: Planner::new(cache.largest_array(), work_bytes),
-            searches: Searches::new(Arc::clone(&cache), Arc::clone(&pool)),
-            cache,
+            planner,
+            searches: Searches::new(planner, Arc::clone(&records), Arc::clone(&pool)),
+            records,
             pool,
         }))
     }
@@ -66,7 +67,7 @@ impl Solver {
     /// # }
     /// ```
     pub fn cache_stats(&self) -> CacheStats {
-        self.0.cache.stats()
+        self.0.records.cache.stats()
     }
 
     pub(crate) fn options(&self) -> &SolverOptions {

@@ -1,10 +1,15 @@
 //! Picks the method for each query, and runs it from the cache or on the compute pool.
 
 mod batch;
+mod between;
 mod cache;
 mod field;
 mod flights;
 mod handle;
+mod kept_board;
+mod key;
+mod lease;
+mod ledger;
 mod moves;
 mod options;
 mod path;

@@ -1,14 +1,15 @@
 //! The fewest moves between two squares.
 
 use super::{
+    cache::Origin,
     handle::Solver,
-    plan::{ArraySource, DistanceMethod, Plan},
-    searches::Address,
+    key::{Address, Key},
+    plan::{self, ArraySource, DistanceMethod, Glance, Plan},
 };
 use crate::{
-    distance::deepening,
+    distance::{Guide, deepening, effort::Outcome},
     error::Result,
-    model::{Graph, Square},
+    model::{Extent, Graph, Square},
 };
 
 /// The fewest moves between two squares.
@@ -27,7 +28,24 @@ pub struct Moves {
 pub(crate) enum Lookup {
     Known(Moves),
     /// To be passed to [`Solver::search_moves`].
-    Needs(DistanceMethod),
+    Needs(Work),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Work {
+    /// The start's array, and no other way.
+    Array,
+    /// The array of the start (0) or the target (1) or, if that doesn't fit after all, a search.
+    EarnedArray {
+        end: usize,
+        at_least: u64,
+    },
+    /// A search, and the start's array if it takes more effort than `patience`.
+    Between {
+        at_least: u64,
+        patience: u64,
+    },
+    Deepening,
 }
 
 impl Solver {
@@ -58,11 +76,11 @@ impl Solver {
     ) -> Result<Moves> {
         match self.look_up_moves(graph, &start, &target, method)? {
             Lookup::Known(moves) => Ok(moves),
-            Lookup::Needs(method) => self.search_moves(graph, start, target, method).await,
+            Lookup::Needs(work) => self.search_moves(graph, start, target, work).await,
         }
     }
 
-    /// Checks a query, and answers it if a formula or the cache can. Allocates nothing.
+    /// Checks a query, and answers it if a formula, the cache or a very short search can.
     #[inline]
     pub(crate) fn look_up_moves(
         &self,
@@ -73,30 +91,56 @@ impl Solver {
     ) -> Result<Lookup> {
         graph.board().check_start(start)?;
         graph.board().check_square("target", target)?;
-        let known = |moves, method, cached| Lookup::Known(Moves { moves, method, cached });
         let searches = &self.0.searches;
         let plan = self.0.planner.for_moves(graph, method)?;
-        let cached = match plan {
+        let arrays = match plan {
             Plan::Formula(formula) => {
                 return Ok(known(formula.distance(start, target), plan.method(), false));
             }
-            Plan::Array(extent) => searches
-                .cached_in_array(graph, extent, start, target)
-                .or_else(|| searches.cached_in_array(graph, extent, target, start))
-                .or_else(|| searches.cached_answer(graph, start, target, 1)),
-            Plan::BothEnds { unless_cached } => {
-                let in_array = |extent| searches.cached_in_array(graph, extent, start, target);
-                if let Some(moves) = unless_cached.and_then(in_array) {
-                    return Ok(known(moves, DistanceMethod::Bfs, true));
-                }
-                if graph.board().is_blocked(target) {
-                    return Ok(known(None, plan.method(), false));
-                }
-                searches.cached_answer(graph, start, target, 1)
-            }
-            Plan::Deepening => None,
+            Plan::Deepening => return Ok(Lookup::Needs(Work::Deepening)),
+            Plan::Array(extent) => Some(extent),
+            Plan::Between { arrays } => arrays,
         };
-        Ok(cached.map_or(Lookup::Needs(plan.method()), |moves| known(moves, plan.method(), true)))
+        let in_array = |extent| {
+            let from_start = searches.cached_in_array(graph, extent, start, target);
+            from_start.or_else(|| searches.cached_in_array(graph, extent, target, start))
+        };
+        match arrays.and_then(in_array) {
+            Some(moves) => Ok(known(moves, DistanceMethod::Bfs, true)),
+            None => self.look_past_arrays(graph, [start, target], plan, arrays),
+        }
+    }
+
+    #[inline(never)]
+    fn look_past_arrays(
+        &self,
+        graph: &Graph,
+        ends: [&Square; 2],
+        plan: Plan<'_>,
+        arrays: Option<&Extent>,
+    ) -> Result<Lookup> {
+        let searches = &self.0.searches;
+        let [start, target] = ends;
+        if let Some(moves) = self.0.records.cache.answer(&Key::answer(graph, [start, target]), 1) {
+            return Ok(known(moves, plan.method(), true));
+        }
+        let at_least = match (plan, plan::glance(graph, &Guide::quick(graph), [start, target])) {
+            (Plan::Array(_), _) => return Ok(Lookup::Needs(Work::Array)),
+            (_, Glance::Answer(moves)) => return Ok(known(moves, plan.method(), false)),
+            (_, Glance::AtLeast(moves)) => moves,
+        };
+        let offer = arrays.and_then(|extent| self.0.planner.offer(graph, extent));
+        if let Some(offer) = &offer
+            && let Some(end) =
+                ends.iter().position(|end| searches.has_earned_array(graph, offer, end))
+        {
+            return Ok(Lookup::Needs(Work::EarnedArray { end, at_least }));
+        }
+        let patience = offer.map_or(u64::MAX, |offer| offer.patience);
+        Ok(match searches.answer_in_place(graph, ends, at_least)? {
+            Outcome::Moves(moves) => known(moves, plan.method(), false),
+            Outcome::GaveUp => Lookup::Needs(Work::Between { at_least, patience }),
+        })
     }
 
     /// Computes what [`Self::look_up_moves`] could not find.
@@ -105,25 +149,57 @@ impl Solver {
         graph: &Graph,
         start: Square,
         target: Square,
-        method: DistanceMethod,
+        mut work: Work,
     ) -> Result<Moves> {
-        let searches = &self.0.searches;
-        let moves = match method {
-            DistanceMethod::Bfs => {
-                let extent = graph.board().finite_extent("a distance array")?;
-                let Address { key, mirror } = Address::new(graph, extent, &start);
-                let array = searches.array(graph, key, ArraySource::Search, 1).await?.array;
-                let moves = array.get(mirror.index(&target));
-                searches.keep_answer(graph, &array, [&start, &target], moves);
-                moves
-            }
-            DistanceMethod::IterativeDeepening => {
-                let graph = graph.clone();
-                let work = move |budget: &_| deepening::distance(&graph, &start, &target, budget);
-                self.0.pool.run(work).await?
-            }
-            _ => searches.answer(graph, start, target).await?,
-        };
-        Ok(Moves { moves, method, cached: false })
+        let ends = [start, target];
+        let computed = |moves, method| Ok(Moves { moves, method, cached: false });
+        loop {
+            work = match work {
+                Work::Array => {
+                    return computed(self.by_array(graph, ends).await?, DistanceMethod::Bfs);
+                }
+                Work::EarnedArray { end, at_least } => {
+                    match self.by_array(graph, [ends[end], ends[1 - end]]).await {
+                        Err(error) if error.is_past_work_memory() => {
+                            Work::Between { at_least, patience: u64::MAX }
+                        }
+                        moves => return computed(moves?, DistanceMethod::Bfs),
+                    }
+                }
+                Work::Between { at_least, patience } => {
+                    match self.0.searches.answer(graph, ends, at_least, patience).await? {
+                        Outcome::Moves(moves) => {
+                            return computed(moves, DistanceMethod::Bidirectional);
+                        }
+                        // It joined another caller's search.
+                        Outcome::GaveUp if patience == u64::MAX => work,
+                        Outcome::GaveUp => Work::EarnedArray { end: 0, at_least },
+                    }
+                }
+                Work::Deepening => {
+                    let graph = graph.clone();
+                    let work =
+                        move |budget: &_| deepening::distance(&graph, &start, &target, budget);
+                    return computed(
+                        self.0.pool.run(work).await?,
+                        DistanceMethod::IterativeDeepening,
+                    );
+                }
+            };
+        }
     }
+
+    async fn by_array(&self, graph: &Graph, [from, to]: [Square; 2]) -> Result<Option<u64>> {
+        let searches = &self.0.searches;
+        let address = Address::new(graph, graph.board().finite_extent("a distance array")?, &from);
+        let made = searches.array(graph, &address, ArraySource::Search, 1, Origin::Query).await?;
+        let moves = made.array.get(address.mirror.index(&to));
+        searches.keep_answer(graph, &made.array, [&from, &to], moves, Origin::Query);
+        Ok(moves)
+    }
+}
+
+#[inline]
+fn known(moves: Option<u64>, method: DistanceMethod, cached: bool) -> Lookup {
+    Lookup::Known(Moves { moves, method, cached })
 }

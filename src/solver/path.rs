@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use super::{
+    between::{Between, Way},
+    cache::Origin,
     handle::Solver,
-    plan::{ArraySource, Plan},
+    key::Address,
+    plan::{self, ArraySource, Glance, Plan},
 };
 use crate::{
-    distance::{Field, Formula, Guide, both_ends, paths},
+    distance::{Formula, Guide, effort::Effort, paths},
     error::Result,
-    model::{Graph, Square},
+    model::{Extent, Graph, Square},
     resources::{Budget, Reservation},
 };
 
@@ -27,19 +30,12 @@ pub struct ShortestPath {
     _memory: Option<Arc<Reservation>>,
 }
 
-/// What knows the distance from the start to every square.
-enum Distances {
-    Field(Field),
-    Formula(Formula, Square),
-}
-
-impl Distances {
-    fn to(&self, square: &Square) -> Option<u64> {
-        match self {
-            Self::Field(field) => field.moves_to(square),
-            Self::Formula(formula, start) => formula.distance(start, square),
-        }
-    }
+#[derive(Clone)]
+struct Query {
+    graph: Graph,
+    start: Square,
+    target: Square,
+    count_paths: bool,
 }
 
 impl Solver {
@@ -73,61 +69,140 @@ impl Solver {
     ) -> Result<ShortestPath> {
         graph.board().check_start(&start)?;
         graph.board().check_square("target", &target)?;
-        let distances = match self.0.planner.for_path(graph) {
-            Plan::Formula(formula) => Distances::Formula(formula, start),
-            Plan::Array(extent) => Distances::Field(
-                self.planned_field(graph, extent, &start, ArraySource::Search).await?,
-            ),
-            Plan::BothEnds { .. } | Plan::Deepening => {
-                let graph = graph.clone();
-                let work =
-                    move |budget: &_| by_search(&graph, &start, &target, count_paths, budget);
-                return self.0.pool.run(work).await;
-            }
-        };
-        let Some(moves) = distances.to(&target) else { return Ok(no_path(count_paths)) };
+        let query = Query { graph: graph.clone(), start, target, count_paths };
+        match self.0.planner.for_path(graph) {
+            Plan::Formula(formula) => self.follow_formula(query, formula).await,
+            Plan::Array(extent) => self.follow_array(query, extent).await,
+            Plan::Between { arrays } => self.path_between(query, arrays).await,
+            Plan::Deepening => self.path_between(query, None).await,
+        }
+    }
+
+    async fn follow_formula(&self, query: Query, formula: Formula) -> Result<ShortestPath> {
+        let start = query.start;
+        self.follow(query, move |square| formula.distance(&start, square)).await
+    }
+
+    async fn follow_array(&self, query: Query, extent: &Extent) -> Result<ShortestPath> {
+        let field =
+            self.planned_field(&query.graph, extent, &query.start, ArraySource::Search).await?;
+        self.follow(query, move |square| field.moves_to(square)).await
+    }
+
+    /// `from_start` gives the distance to every square.
+    async fn follow(
+        &self,
+        query: Query,
+        from_start: impl Fn(&Square) -> Option<u64> + Send + 'static,
+    ) -> Result<ShortestPath> {
+        let Some(moves) = from_start(&query.target) else { return Ok(query.no_path()) };
         paths::check_path_length(moves)?;
-        let graph = graph.clone();
-        let work = move |budget: &Budget| {
-            let from_start = |square: &Square| distances.to(square);
-            let _memory = reserve_path(moves, budget)?;
-            let squares = paths::trace(&graph, &target, moves, from_start, budget)?;
-            let count =
-                count_paths.then(|| paths::count(&graph, &target, moves, from_start, budget));
-            let number_of_paths = count.transpose()?.map(|count| count.to_string());
-            Ok(ShortestPath { squares, number_of_paths, _memory })
+        let is_quick = moves <= SHORT_PATH && !query.count_paths;
+        self.0
+            .pool
+            .run_unless(is_quick, move |budget| query.traced(moves, from_start, budget))
+            .await
+    }
+
+    async fn path_between(&self, query: Query, arrays: Option<&Extent>) -> Result<ShortestPath> {
+        let Query { graph, start, target, .. } = &query;
+        let at_least = match plan::glance(graph, &Guide::quick(graph), [start, target]) {
+            Glance::AtLeast(moves) => moves,
+            Glance::Answer(moves) => return self.follow(query, move |_| moves).await,
         };
-        self.0.pool.run_unless(moves <= SHORT_PATH && !count_paths, work).await
+        let mut offer = arrays.and_then(|extent| self.0.planner.offer(graph, extent));
+        let mut by_array = offer.is_some_and(|offer| {
+            let key = Address::new(graph, &offer.extent, start).key;
+            self.0.records.cache.array(&key, 0, |_| ()).is_some()
+                || self.0.searches.has_earned_array(graph, &offer, start)
+        });
+        loop {
+            if let Some(offer) = offer.take_if(|_| by_array) {
+                match self.follow_array(query.clone(), &offer.extent).await {
+                    Err(error) if error.is_past_work_memory() => {}
+                    path => return path,
+                }
+            }
+            let patience = offer.map_or(u64::MAX, |offer| offer.patience);
+            match self.search_for_path(query.clone(), at_least, patience).await? {
+                Some(path) => return Ok(path),
+                None => by_array = true,
+            }
+        }
+    }
+
+    /// `None` if it takes more effort than `patience`.
+    async fn search_for_path(
+        &self,
+        query: Query,
+        at_least: u64,
+        patience: u64,
+    ) -> Result<Option<ShortestPath>> {
+        let layout = self.0.planner.path_layout(&query.graph);
+        let records = Arc::clone(&self.0.records);
+        let work = move |budget: &Budget| {
+            let Query { graph, start, target, .. } = &query;
+            let mut effort = Effort::up_to(patience);
+            let between = Between::new(graph, layout, &records.cache, budget);
+            let path = match between.way([start, target], at_least, &mut effort)? {
+                Way::GaveUp => return Ok(None),
+                Way::Missing => query.no_path(),
+                Way::Straight(guide, moves) => {
+                    query.traced(moves, |square| guide.bound(start, square), budget)?
+                }
+                Way::Flooded(distances, moves) => {
+                    query.traced(moves, |square| distances.value.moves_to(square), budget)?
+                }
+                Way::Found(squares, guide) => {
+                    let memory = reserve_path(squares.len() as u64 - 1, budget)?;
+                    query.counted(
+                        squares,
+                        memory,
+                        |square| guide.value.bound(start, square),
+                        budget,
+                    )?
+                }
+            };
+            let moves = (path.squares.len() as u64).checked_sub(1);
+            // The second flood, which records, is about as much again.
+            let effort = plan::HANDOVER + 2 * effort.spent();
+            records.searched(graph, [start, target], moves, effort, Origin::Query);
+            Ok(Some(path))
+        };
+        self.0.pool.run(work).await
     }
 }
 
-fn by_search(
-    graph: &Graph,
-    start: &Square,
-    target: &Square,
-    count_paths: bool,
-    budget: &Budget,
-) -> Result<ShortestPath> {
-    let Some(squares) = both_ends::path(graph, start, target, budget)? else {
-        return Ok(no_path(count_paths));
-    };
-    let moves = squares.len() as u64 - 1;
-    let guide = Guide::new(graph);
-    let _memory = reserve_path(moves, budget)?;
-    let from_start = |square: &Square| guide.bound(start, square);
-    let count = count_paths.then(|| paths::count(graph, target, moves, from_start, budget));
-    Ok(ShortestPath {
-        squares,
-        number_of_paths: count.transpose()?.map(|count| count.to_string()),
-        _memory,
-    })
-}
+impl Query {
+    /// `from_start` must be exact on the shortest paths, or a guide that the walk back can follow.
+    fn traced(
+        &self,
+        moves: u64,
+        from_start: impl Fn(&Square) -> Option<u64>,
+        budget: &Budget,
+    ) -> Result<ShortestPath> {
+        let memory = reserve_path(moves, budget)?;
+        let squares = paths::trace(&self.graph, &self.target, moves, &from_start, budget)?;
+        self.counted(squares, memory, from_start, budget)
+    }
 
-fn no_path(count_paths: bool) -> ShortestPath {
-    ShortestPath {
-        squares: Vec::new(),
-        number_of_paths: count_paths.then(|| "0".into()),
-        _memory: None,
+    /// A path, with the number of its kind if that was asked.
+    fn counted(
+        &self,
+        squares: Vec<Square>,
+        _memory: Option<Arc<Reservation>>,
+        from_start: impl Fn(&Square) -> Option<u64>,
+        budget: &Budget,
+    ) -> Result<ShortestPath> {
+        let moves = squares.len() as u64 - 1;
+        let count = || paths::count(&self.graph, &self.target, moves, from_start, budget);
+        let count = self.count_paths.then(count).transpose()?;
+        Ok(ShortestPath { squares, number_of_paths: count.map(|count| count.to_string()), _memory })
+    }
+
+    fn no_path(&self) -> ShortestPath {
+        let number_of_paths = self.count_paths.then(|| "0".into());
+        ShortestPath { squares: Vec::new(), number_of_paths, _memory: None }
     }
 }
 

@@ -1,14 +1,27 @@
 //! The one place where the method for a distance is chosen. Each choice is logged at debug level.
 
+use super::kept_board::KeptBoard;
 use crate::{
-    distance::{Filler, Formula, cell_bytes},
+    distance::{
+        ArrayCost, Filler, Formula, Guide, effort,
+        tiles::{Landmarks, Layout, Pair, whole},
+    },
     error::{Error, Result},
     limits::MAX_ARRAY_SQUARES,
-    model::{Extent, Graph},
+    model::{Blocked, Extent, Graph},
 };
 
-/// Up to this many squares, an array is made even where a formula would do.
+/// Up to this many squares, an array is made at once, even where a formula would do.
 const SMALL_BOARD: u64 = 4096;
+
+/// The effort of handing work to a compute thread, and its result back.
+pub(super) const HANDOVER: u64 = 20_000;
+/// The least effort for a pair that no array answers: looking for its answer, and keeping it.
+pub(super) const PER_PAIR: u64 = 500;
+/// The most effort that a search may take on the caller's thread.
+pub(super) const IN_PLACE: u64 = HANDOVER / 2;
+/// It is tried there only for ends that may be so few moves apart.
+pub(super) const IN_PLACE_MOVES: u64 = 32;
 
 /// A way to find a distance. All give the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +29,7 @@ const SMALL_BOARD: u64 = 4096;
 pub enum DistanceMethod {
     /// Breadth-first search of the whole board, kept in the cache.
     Bfs,
-    /// Search from both ends, which visits only part of the board.
+    /// A search between the two squares, which visits only part of the board.
     Bidirectional,
     /// Arithmetic alone, where that is exact.
     Formula,
@@ -30,9 +43,10 @@ pub(super) enum Plan<'a> {
     Formula(Formula),
     /// From an array over this box, which is searched for unless it is in the cache.
     Array(&'a Extent),
-    BothEnds {
-        /// Set where an array is not worth making, but may be used if another query made it.
-        unless_cached: Option<&'a Extent>,
+    /// By a search between the two squares.
+    Between {
+        /// Set where an array answers instead if it is there, or once it pays.
+        arrays: Option<&'a Extent>,
     },
     Deepening,
 }
@@ -43,7 +57,7 @@ impl Plan<'_> {
         match self {
             Self::Formula(_) => DistanceMethod::Formula,
             Self::Array(_) => DistanceMethod::Bfs,
-            Self::BothEnds { .. } => DistanceMethod::Bidirectional,
+            Self::Between { .. } => DistanceMethod::Bidirectional,
             Self::Deepening => DistanceMethod::IterativeDeepening,
         }
     }
@@ -54,6 +68,42 @@ impl Plan<'_> {
 pub(super) enum ArraySource {
     Search,
     Formula(Filler),
+}
+
+/// What a look at two squares shows.
+pub(super) enum Glance {
+    Answer(Option<u64>),
+    /// They are free, and at least so many moves apart, which is not none.
+    AtLeast(u64),
+}
+
+/// The terms on which an array can be had in place of searches between two squares.
+#[derive(Clone, Copy)]
+pub(super) struct Offer {
+    pub(super) extent: Extent,
+    cost: ArrayCost,
+    /// Whether the cache would keep it.
+    is_kept: bool,
+    /// The effort after which one search gives up, since any array would have been quicker.
+    pub(super) patience: u64,
+}
+
+impl Offer {
+    /// Whether an array pays, if searches from its start have cost `spent` and will cost `coming`.
+    /// Buying at that point costs at most twice what hindsight would.
+    pub(super) fn pays(&self, spent: u64, coming: u64) -> bool {
+        let spent = if self.is_kept { spent } else { 0 };
+        spent.saturating_add(coming) >= self.cost.effort + HANDOVER
+    }
+
+    /// The same for a single query, whose search is itself handed over.
+    pub(super) fn pays_alone(&self, spent: u64) -> bool {
+        self.is_kept && self.pays(spent, 2 * HANDOVER)
+    }
+
+    pub(super) fn work_bytes(&self) -> usize {
+        self.cost.work_bytes
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -83,16 +133,23 @@ impl Planner {
             Some(DistanceMethod::Formula) => {
                 Plan::Formula(Formula::exact(graph).ok_or_else(|| no_formula(graph))?)
             }
-            Some(DistanceMethod::Bidirectional) => Plan::BothEnds { unless_cached: None },
+            Some(DistanceMethod::Bidirectional) => Plan::Between { arrays: None },
             Some(DistanceMethod::IterativeDeepening) => Plan::Deepening,
         };
         log("moves", graph, plan.method());
         Ok(plan)
     }
 
-    /// For a path, which must be the same whatever the cache holds or could hold.
+    /// For a path, which must be the same whatever the cache holds or could hold. Tiles give the
+    /// path that the start's array does, and a search from both ends may give another.
     pub(super) fn for_path<'a>(&self, graph: &'a Graph) -> Plan<'a> {
-        let plan = self.choose(graph, usize::MAX);
+        let plan = match self.choose(graph, usize::MAX) {
+            Plan::Between { arrays } if self.path_layout(graph).is_none() => {
+                let affordable = arrays.filter(|extent| self.offer(graph, extent).is_some());
+                affordable.map_or(Plan::Between { arrays: None }, Plan::Array)
+            }
+            plan => plan,
+        };
         log("a path", graph, plan.method());
         plan
     }
@@ -117,34 +174,78 @@ impl Planner {
         Ok((extent, filler.map_or(ArraySource::Search, ArraySource::Formula)))
     }
 
-    /// The first that applies: a small array, a formula, an array of up to `most_bytes`, both ends.
-    #[inline]
-    fn choose<'a>(&self, graph: &'a Graph, most_bytes: usize) -> Plan<'a> {
-        let has_arrays =
-            |extent: &&Extent| extent.squares().is_some_and(|all| all <= MAX_ARRAY_SQUARES);
-        let possible = graph.board().extent().filter(has_arrays);
-        let affordable = possible.filter(|extent| self.can_make(graph, extent, most_bytes));
-        if let Some(extent) = affordable.filter(|extent| is_small(extent)) {
-            return Plan::Array(extent);
-        }
-        match (Formula::exact(graph), affordable) {
-            (Some(formula), _) => Plan::Formula(formula),
-            (None, Some(extent)) => Plan::Array(extent),
-            (None, None) => Plan::BothEnds { unless_cached: possible },
-        }
+    /// `None` where the work memory has no room to make an array.
+    pub(super) fn offer(&self, graph: &Graph, extent: &Extent) -> Option<Offer> {
+        let cost = ArrayCost::of(graph, extent);
+        let is_kept = cost.bytes <= self.largest_cached;
+        let patience = effort::of_plain_search(graph, extent.squares()?);
+        (cost.work_bytes <= self.work_bytes).then_some(Offer {
+            extent: *extent,
+            cost,
+            is_kept,
+            patience,
+        })
     }
 
-    /// Whether there is room to compute an array, and it may take no more than `most_bytes`.
-    #[inline]
-    fn can_make(&self, graph: &Graph, extent: &Extent, most_bytes: usize) -> bool {
-        let squares = extent.sides().iter().product::<i64>() as usize;
-        // From any start, some edge is half the longest side away.
-        let half_side =
-            extent.sides().iter().fold(0, |longest, &side| side.max(longest)) as u32 / 2;
-        let width = cell_bytes((half_side / graph.piece().longest_leg()).into());
-        // Widening holds the narrower array too, of up to 2 bytes a square, beside the search's bits.
-        squares * width <= most_bytes && squares * (width + 3) <= self.work_bytes
+    /// The tiles for searches between two squares, if they suit the graph and fit the work memory.
+    pub(super) fn layout(&self, graph: &Graph) -> Option<Layout> {
+        Layout::new(graph).filter(|layout| KeptBoard::least_bytes(graph, layout) <= self.work_bytes)
     }
+
+    /// The same for a path, with as much again to spare for landmarks, detours and the path itself.
+    pub(super) fn path_layout(&self, graph: &Graph) -> Option<Layout> {
+        let bytes = |layout: &_| KeptBoard::least_bytes(graph, layout) + Pair::path_bytes(layout);
+        Layout::new(graph).filter(|layout| 2 * bytes(layout) <= self.work_bytes)
+    }
+
+    /// The first that applies: a small array of up to `most_bytes`, a formula, a search between the ends.
+    #[inline]
+    fn choose<'a>(&self, graph: &'a Graph, most_bytes: usize) -> Plan<'a> {
+        let arrays = array_box(graph);
+        let fits = |cost: ArrayCost| cost.bytes <= most_bytes && cost.work_bytes <= self.work_bytes;
+        match arrays {
+            Some(extent) if is_small(extent) && fits(ArrayCost::of(graph, extent)) => {
+                Plan::Array(extent)
+            }
+            _ => Formula::exact(graph).map_or(Plan::Between { arrays }, Plan::Formula),
+        }
+    }
+}
+
+/// Settles equal ends, a blocked target, and one of a colour that the piece never lands on.
+/// `guide` is [`Guide::quick`].
+#[inline]
+pub(super) fn glance(graph: &Graph, guide: &Guide, [start, target]: [&[i64]; 2]) -> Glance {
+    match guide.bound(start, target).filter(|_| !graph.board().is_blocked(target)) {
+        Some(moves @ 1..) => Glance::AtLeast(moves),
+        moves => Glance::Answer(moves),
+    }
+}
+
+/// Whether to try a straight walk of so many look-ups. It is worth a small part of what tiles for
+/// the whole board would cost, and only where little is in the way.
+pub(super) fn tries_straight(graph: &Graph, lookups: u64, is_in_place: bool) -> bool {
+    let board = graph.board();
+    let most = if is_in_place { 0 } else { board.squares().unwrap_or(u64::MAX) / 4096 };
+    !matches!(board.blocked(), Some(Blocked::Many(..))) && lookups <= most.clamp(128, 1 << 14)
+}
+
+/// Whether a search went far enough that landmarks could have shortened it.
+pub(super) fn is_long_search(graph: &Graph, layout: &Layout, effort: u64) -> bool {
+    effort >= whole::likely_effort(graph, layout) / 16
+}
+
+/// Whether long searches have cost as much as landmarks would, whose floods record little.
+pub(super) fn landmarks_pay(graph: &Graph, layout: &Layout, unguided_effort: u64) -> bool {
+    unguided_effort >= Landmarks::SEARCHES * whole::likely_effort(graph, layout) / 2
+}
+
+/// The board's box, if it may have arrays.
+#[inline]
+pub(super) fn array_box(graph: &Graph) -> Option<&Extent> {
+    let has_arrays =
+        |extent: &&Extent| extent.squares().is_some_and(|all| all <= MAX_ARRAY_SQUARES);
+    graph.board().extent().filter(has_arrays)
 }
 
 /// Whether going over every square is quick enough for the caller's thread.
@@ -192,10 +293,12 @@ mod tests {
             (Puzzle::knight(&[64, 64]), Bfs, Bfs, Some(Bfs)),
             (Puzzle::knight(&[64, 65]), Formula, Formula, Some(Formula)),
             (Puzzle::knight(&[2, 5000]), Formula, Formula, Some(Bfs)),
-            (Puzzle::new(&[100, 100], &[(2, 3)]), Bfs, Bfs, Some(Bfs)),
-            (holed(1000), Bfs, Bfs, Some(Bfs)),
-            (holed(2000), Bidirectional, Bfs, Some(Bfs)),
-            (holed(5000), Bidirectional, Bidirectional, Some(Bfs)),
+            (Puzzle::new(&[100, 100], &[(2, 3)]), Bidirectional, Bidirectional, Some(Bfs)),
+            (Puzzle::new(&[200, 200], &[(2, 99)]), Bidirectional, Bfs, Some(Bfs)),
+            (holed(64), Bfs, Bfs, Some(Bfs)),
+            (holed(1000), Bidirectional, Bidirectional, Some(Bfs)),
+            (holed(5000), Bidirectional, Bfs, Some(Bfs)),
+            (holed(9000), Bidirectional, Bidirectional, Some(Bfs)),
             (holed(10_001), Bidirectional, Bidirectional, None),
             (Puzzle::infinite(3, &[KNIGHT]), Formula, Formula, None),
         ];

@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use super::{
-    cache::{Cache, Entry, Key},
+    between::Between,
+    cache::{Cache, Entry, Origin},
     flights::Flights,
-    plan::ArraySource,
+    key::{Address, Key},
+    ledger::Ledger,
+    plan::{self, ArraySource, Offer, Planner},
 };
 use crate::{
-    distance::{self, DistanceArray, Mirror, both_ends},
-    error::{Result, check_limit},
-    limits::Limit,
+    distance::{
+        self, DistanceArray,
+        effort::{Effort, Outcome},
+    },
+    error::Result,
     model::{Extent, Graph, Square},
     resources::{ComputePool, Reservation},
-    text::grouped,
 };
 
 /// A fresh array, with the work memory that it was made in for as long as a waiter holds it.
@@ -23,31 +27,51 @@ pub(super) struct SharedArray {
     pub(super) memory: Option<Arc<Reservation>>,
 }
 
-/// Where the distances from one start are, or will be.
-#[derive(Clone, Copy)]
-pub(super) struct Address {
-    pub(super) key: Key,
-    pub(super) mirror: Mirror,
+/// What searches leave behind, which compute threads add to as well.
+pub(super) struct Records {
+    pub(super) cache: Cache,
+    ledger: Ledger,
 }
 
-impl Address {
-    #[inline]
-    pub(super) fn new(graph: &Graph, extent: &Extent, start: &[i64]) -> Self {
-        let mirror = Mirror::new(extent, graph.board().has_obstacles(), start);
-        Self { key: Key::array(graph, mirror.index(start)), mirror }
+impl Records {
+    pub(super) fn new(cache_bytes: usize) -> Self {
+        Self { cache: Cache::new(cache_bytes), ledger: Ledger::new() }
+    }
+
+    /// What searches to or from a square have cost since it last had an array.
+    pub(super) fn spent(&self, graph: &Graph, extent: &Extent, square: &[i64]) -> u64 {
+        self.ledger.spent(&Address::new(graph, extent, square).key)
+    }
+
+    /// Keeps the answer of a search, and charges its effort to both ends.
+    pub(super) fn searched(
+        &self,
+        graph: &Graph,
+        ends: [&[i64]; 2],
+        moves: Option<u64>,
+        effort: u64,
+        origin: Origin,
+    ) {
+        self.cache.insert(Key::answer(graph, ends), Entry::Answer(moves), origin);
+        if let Some(extent) = plan::array_box(graph) {
+            for end in ends {
+                self.ledger.charge(&Address::new(graph, extent, end).key, plan::PER_PAIR + effort);
+            }
+        }
     }
 }
 
 pub(super) struct Searches {
-    cache: Arc<Cache>,
+    planner: Planner,
+    records: Arc<Records>,
     pool: Arc<ComputePool>,
     arrays: Flights<Result<SharedArray>>,
-    answers: Flights<Result<Option<u64>>>,
+    answers: Flights<Result<Outcome>>,
 }
 
 impl Searches {
-    pub(super) fn new(cache: Arc<Cache>, pool: Arc<ComputePool>) -> Self {
-        Self { cache, pool, arrays: Flights::new(), answers: Flights::new() }
+    pub(super) fn new(planner: Planner, records: Arc<Records>, pool: Arc<ComputePool>) -> Self {
+        Self { planner, records, pool, arrays: Flights::new(), answers: Flights::new() }
     }
 
     /// The distance, if the array from `from` is in the cache.
@@ -59,20 +83,9 @@ impl Searches {
         from: &Square,
         to: &Square,
     ) -> Option<Option<u64>> {
-        let Address { key, mirror } = Address::new(graph, extent, from);
+        let Address { key, mirror, .. } = Address::new(graph, extent, from);
         let index = mirror.index(to);
-        self.cache.array(&key, 1, |array| array.get(index))
-    }
-
-    /// The distance, if it is in the cache as a single answer, and then counts `hits` hits.
-    pub(super) fn cached_answer(
-        &self,
-        graph: &Graph,
-        start: &Square,
-        target: &Square,
-        hits: u64,
-    ) -> Option<Option<u64>> {
-        self.cache.answer(&Key::answer(graph, start, target), hits)
+        self.records.cache.array(&key, 1, |array| array.get(index))
     }
 
     /// Keeps a distance that was read from `array`, if the array itself is too large to keep.
@@ -82,39 +95,57 @@ impl Searches {
         array: &DistanceArray,
         ends: [&[i64]; 2],
         moves: Option<u64>,
+        origin: Origin,
     ) {
-        if array.bytes() > self.cache.largest_array() {
-            let [start, target] = ends.map(Square::of);
-            self.cache.insert(Key::answer(graph, &start, &target), Entry::Answer(moves));
+        let cache = &self.records.cache;
+        if array.bytes() > cache.largest_array() {
+            cache.insert(Key::answer(graph, ends), Entry::Answer(moves), origin);
         }
     }
 
-    /// Waits for the array at `key`, on behalf of `misses` look-ups.
+    /// Whether the memory to make the array is free now. If not, a search need not wait for it.
+    pub(super) fn has_room_for(&self, offer: &Offer) -> bool {
+        let memory = self.pool.memory();
+        memory.used() + offer.work_bytes() <= memory.capacity()
+    }
+
+    /// Whether a single query should make the array from `square`.
+    pub(super) fn has_earned_array(&self, graph: &Graph, offer: &Offer, square: &[i64]) -> bool {
+        offer.pays_alone(self.records.spent(graph, &offer.extent, square))
+            && self.has_room_for(offer)
+    }
+
+    /// Waits for the array at `address`, on behalf of `misses` look-ups.
     pub(super) async fn array(
         &self,
         graph: &Graph,
-        key: Key,
+        address: &Address,
         source: ArraySource,
         misses: u64,
+        origin: Origin,
     ) -> Result<SharedArray> {
-        self.cache.count(|stats| stats.misses += misses);
+        self.records.cache.count(|stats| stats.misses += misses);
+        let key = address.key;
         let graph = graph.finite("a distance array")?;
-        let cache = Arc::clone(&self.cache);
+        let start = graph.extent().square_at(address.origin);
+        let records = Arc::clone(&self.records);
         let pool = Arc::clone(&self.pool);
         let search = async move {
             // An earlier flight may have landed between the miss and now.
-            if let Some(array) = cache.array(&key, 0, Arc::clone) {
+            if let Some(array) = records.cache.array(&key, 0, Arc::clone) {
                 return Ok(SharedArray { array, memory: None });
             }
             let work = move |budget: &_| {
-                let start = graph.extent().square_at(key.start().unwrap_or_default());
                 let made = match source {
-                    ArraySource::Search => distance::search_array(&graph, &start, budget)?,
-                    ArraySource::Formula(filler) => filler.fill(graph.extent(), &start, budget)?,
+                    ArraySource::Search => distance::search_array(&graph, &start, budget),
+                    ArraySource::Formula(filler) => filler.fill(graph.extent(), &start, budget),
                 };
+                // Also after a failure, so that the next queries search instead of failing alike.
+                records.ledger.settle(&key);
+                let made = made?;
                 let array = Arc::new(made.value);
-                cache.count(|stats| stats.searches += 1);
-                cache.insert(key, Entry::Array(Arc::clone(&array)));
+                records.cache.count(|stats| stats.searches += 1);
+                records.cache.insert(key, Entry::Array(Arc::clone(&array)), origin);
                 Ok(SharedArray { array, memory: Some(Arc::new(made.memory)) })
             };
             pool.run(work).await
@@ -122,30 +153,63 @@ impl Searches {
         self.arrays.join(key, search).await
     }
 
-    /// Waits for a search from both ends.
+    /// Searches between near squares on this thread, if all that it needs is at hand.
+    pub(super) fn answer_in_place(
+        &self,
+        graph: &Graph,
+        ends: [&Square; 2],
+        at_least: u64,
+    ) -> Result<Outcome> {
+        if at_least > plan::IN_PLACE_MOVES {
+            return Ok(Outcome::GaveUp);
+        }
+        let budget = self.pool.budget_in_place();
+        let mut effort = Effort::up_to(plan::IN_PLACE);
+        let mut between = Between::in_place(graph, &self.records.cache, &budget);
+        let outcome = between.distance(ends, at_least, &mut effort)?;
+        if let Outcome::Moves(moves) = outcome {
+            self.records.searched(graph, [ends[0], ends[1]], moves, effort.spent(), Origin::Query);
+            self.count_answer_misses(1);
+        }
+        Ok(outcome)
+    }
+
+    /// Waits for a search between two squares. One that is under way may have less `patience`.
     pub(super) async fn answer(
         &self,
         graph: &Graph,
-        start: Square,
-        target: Square,
-    ) -> Result<Option<u64>> {
-        self.cache.count(|stats| stats.answer_misses += 1);
-        let key = Key::answer(graph, &start, &target);
+        [start, target]: [Square; 2],
+        at_least: u64,
+        patience: u64,
+    ) -> Result<Outcome> {
+        let key = Key::answer(graph, [&start, &target]);
+        let layout = self.planner.layout(graph);
         let graph = graph.clone();
-        let cache = Arc::clone(&self.cache);
+        let records = Arc::clone(&self.records);
         let pool = Arc::clone(&self.pool);
         let search = async move {
             // An earlier flight may have landed between the miss and now.
-            if let Some(moves) = cache.answer(&key, 0) {
-                return Ok(moves);
+            if let Some(moves) = records.cache.answer(&key, 0) {
+                return Ok(Outcome::Moves(moves));
             }
-            let work = move |budget: &_| both_ends::distance(&graph, &start, &target, budget);
-            let moves = pool.run(work).await?;
-            let need = |moves| format!("the distance is {} moves", grouped(moves));
-            check_limit(Limit::Distance, moves.unwrap_or(0), need)?;
-            cache.insert(key, Entry::Answer(moves));
-            Ok(moves)
+            let work = move |budget: &_| {
+                let mut effort = Effort::up_to(patience);
+                let mut between = Between::new(&graph, layout, &records.cache, budget);
+                let outcome = between.distance([&start, &target], at_least, &mut effort)?;
+                if let Outcome::Moves(moves) = outcome {
+                    let effort = plan::HANDOVER + effort.spent();
+                    records.searched(&graph, [&start, &target], moves, effort, Origin::Query);
+                }
+                Ok(outcome)
+            };
+            pool.run(work).await
         };
-        self.answers.join(key, search).await
+        let outcome = self.answers.join(key, search).await;
+        self.count_answer_misses(usize::from(outcome != Ok(Outcome::GaveUp)));
+        outcome
+    }
+
+    pub(super) fn count_answer_misses(&self, misses: usize) {
+        self.records.cache.count(|stats| stats.answer_misses += misses as u64);
     }
 }

@@ -159,7 +159,8 @@ impl<'a> Tally<'a> {
         }
         let bound = self
             .target
-            .map_or(0, |(target, guide)| guide.bound(square, &target).unwrap_or(u64::MAX));
+            .as_ref()
+            .map_or(0, |(target, guide)| guide.bound(square, target).unwrap_or(u64::MAX));
         if bound > moves_left {
             return Ok(None);
         }

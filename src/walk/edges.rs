@@ -9,7 +9,7 @@ use crate::{
     distance::DistanceArray,
     error::Result,
     model::{FiniteGraph, Offset, Piece, Square},
-    resources::Budget,
+    resources::{Budget, Held},
 };
 
 /// By counting, in an array of distances from the start. A mirror image has the same count.
@@ -18,11 +18,27 @@ pub(crate) fn by_counting(
     array: &DistanceArray,
     budget: &Budget,
 ) -> Result<BigUint> {
+    let reached = reached(array, budget)?;
     let mut moves = 0_u64;
     for_each_run(graph, array.len(), budget, |from, to, len| {
-        moves += array.reached_in_both(from, to, len) as u64;
+        let pairs = reached.value[from..][..len].iter().zip(&reached.value[to..][..len]);
+        moves += pairs.filter(|&(&from, &to)| from & to).count() as u64;
     })?;
     Ok((moves / 2).into())
+}
+
+/// Whether each square can be reached.
+fn reached(array: &DistanceArray, budget: &Budget) -> Result<Held<Vec<bool>>> {
+    const CHUNK: usize = 4096;
+    let memory = budget.reserve(array.len())?;
+    let mut value = Vec::with_capacity(array.len());
+    let mut distances = Vec::new();
+    for first in (0..array.len()).step_by(CHUNK) {
+        budget.spend(CHUNK)?;
+        array.read(first..array.len().min(first + CHUNK), &mut distances);
+        value.extend(distances.drain(..).map(|moves| moves >= 0));
+    }
+    Ok(Held { value, memory })
 }
 
 /// By arithmetic, for an empty board on which the start has a move. `None` where the piece is not
@@ -102,12 +118,12 @@ fn without_common_factor(graph: &FiniteGraph, start: &Square) -> Result<(FiniteG
 /// The first side is the longer.
 fn connects(piece: &Piece, sides: [i64; 2], keeps_colour: bool, budget: &Budget) -> Result<bool> {
     let window = FiniteGraph::open(&sides, piece.clone())?;
-    let mut reached = 0;
+    let mut count = 0;
     for row in 1..=1 + i64::from(keeps_colour) {
         let array = distance::search_array(&window, &[row, 1].into(), budget)?.value;
-        reached += array.reached_in_both(0, 0, array.len());
+        count += reached(&array, budget)?.value.iter().filter(|&&is_reached| is_reached).count();
     }
-    Ok(reached as i64 == sides[0] * sides[1])
+    Ok(count as i64 == sides[0] * sides[1])
 }
 
 /// Which coordinates from 1 to `side` these legs lead to.

@@ -247,3 +247,27 @@ pub fn any_query(squares: u32) -> impl Strategy<Value = (Puzzle, Point, Point)> 
         },
     )
 }
+
+/// The same with up to four walls right across the board. Some have a door, and some cut parts off.
+pub fn any_maze(squares: u32) -> impl Strategy<Value = (Puzzle, Point, Point)> {
+    let wall = (0..8_usize, any::<u16>(), prop::option::weighted(0.6, any::<u16>()));
+    (any_query(squares), prop::collection::vec(wall, 0..=4)).prop_map(
+        |((mut puzzle, start, target), walls)| {
+            let thickness = puzzle.leaps.iter().map(|&(a, b)| i64::from(a.max(b))).max().unwrap();
+            let sides = puzzle.sides.clone();
+            for (axis, at, door) in walls {
+                let [across, along] = [axis, axis + 1].map(|axis| axis % sides.len());
+                let at = i64::from(at) % sides[across];
+                let door = door.map(|door| i64::from(door) % sides[along]);
+                let is_wall = |point: &Point| {
+                    let is_door =
+                        door.is_some_and(|door| (door..=door + thickness).contains(&point[along]));
+                    (at..at + thickness).contains(&point[across]) && !is_door && *point != start
+                };
+                let wall: Vec<_> = puzzle.squares().into_iter().filter(is_wall).collect();
+                puzzle.blocked.extend(wall);
+            }
+            (puzzle, start, target)
+        },
+    )
+}

@@ -8,6 +8,20 @@ use crate::{
     oracle::{KNIGHT, Puzzle, wire},
 };
 
+/// Asks for the answer from an array.
+async fn by_array(
+    server: &Server,
+    puzzle: &Puzzle,
+    start: &[i64],
+    target: &[i64],
+) -> proto::MinMovesResponse {
+    let request = proto::MinMovesRequest {
+        method: proto::DistanceMethod::Bfs.into(),
+        ..query(puzzle, start, target)
+    };
+    server.client().min_moves(request).await.unwrap().into_inner()
+}
+
 #[tokio::test]
 async fn equal_boards_and_pieces_share_an_array_however_they_are_spelled() {
     let server = Server::start().await;
@@ -79,16 +93,22 @@ async fn concurrent_misses_share_one_search_and_one_place_in_the_queue() {
         Server::with(|solver, _| (solver.threads, solver.queue_size) = (1.try_into().unwrap(), 0))
             .await;
     let puzzle = Puzzle::knight(&[3000, 3000]).without([[9, 9]]);
-    let answers = join_all((0..50).map(|_| server.moves(&puzzle, &[1, 1], &[3000, 3000]))).await;
+    let answers =
+        join_all((0..50).map(|_| by_array(&server, &puzzle, &[1, 1], &[3000, 3000]))).await;
     assert!(answers.iter().all(|answer| answer.moves == 2000));
     let stats = server.stats().await;
     assert_eq!((stats.searches, stats.hits + stats.misses), (1, 50));
+
+    let answers = join_all((0..50).map(|_| server.moves(&puzzle, &[4, 4], &[2998, 2998]))).await;
+    assert!(answers.iter().all(|answer| answer.moves == 1996));
+    let stats = server.stats().await;
+    assert_eq!((stats.searches, stats.answer_hits + stats.answer_misses), (1, 50));
 }
 
 #[tokio::test]
 async fn stays_within_its_bytes_and_keeps_what_is_in_use() {
-    let server = Server::with_cache(35_000).await;
-    let puzzle = Puzzle::knight(&[100, 100]).without([[9, 9]]);
+    let server = Server::with_cache(14_000).await;
+    let puzzle = Puzzle::knight(&[64, 64]).without([[9, 9]]);
     server.moves(&puzzle, &[1, 1], &[50, 50]).await;
     for row in 2..40 {
         assert!(!server.moves(&puzzle, &[row, 1], &[50, 50]).await.cached);
@@ -96,21 +116,26 @@ async fn stays_within_its_bytes_and_keeps_what_is_in_use() {
     }
     assert!(!server.moves(&puzzle, &[2, 1], &[50, 50]).await.cached);
     let stats = server.stats().await;
-    assert_eq!((stats.entries, stats.evictions, stats.capacity_bytes), (3, 37, 35_000));
-    assert!((30_001..=35_000).contains(&stats.bytes), "keys count too: {stats:?}");
+    assert_eq!((stats.entries, stats.evictions, stats.capacity_bytes), (3, 37, 14_000));
+    assert!((3 * 4096 + 1..=14_000).contains(&stats.bytes), "keys count too: {stats:?}");
 }
 
 #[tokio::test]
 async fn an_array_that_barely_fits_is_kept() {
-    let server = Server::with_cache(2_001_000).await;
     let puzzle = Puzzle::knight(&[1000, 1000]).without([[9, 9]]);
-    server.moves(&puzzle, &[1, 1], &[500, 500]).await;
-    assert!(server.moves(&puzzle, &[1, 1], &[7, 7]).await.cached);
+    let roomy = Server::start().await;
+    by_array(&roomy, &puzzle, &[1, 1], &[500, 500]).await;
+    let bytes = roomy.stats().await.bytes as usize;
+    for (bytes, is_kept) in [(bytes, true), (bytes - 1, false)] {
+        let server = Server::with_cache(bytes).await;
+        by_array(&server, &puzzle, &[1, 1], &[500, 500]).await;
+        assert_eq!(server.moves(&puzzle, &[1, 1], &[7, 7]).await.cached, is_kept);
+    }
 }
 
 #[tokio::test]
 async fn a_batch_searches_at_most_once_for_each_start_even_if_it_evicts() {
-    let server = Server::with_cache(15_000).await;
+    let server = Server::with_cache(7000).await;
     let puzzle = Puzzle::knight(&[100, 100]).without([[9, 9]]);
     let starts: Vec<_> = (0..600).flat_map(|pair| [pair % 6 + 1, 1]).collect();
     let targets: Vec<_> = (0..600).flat_map(|pair| [pair % 89 + 10, 70]).collect();
@@ -120,19 +145,17 @@ async fn a_batch_searches_at_most_once_for_each_start_even_if_it_evicts() {
 
 #[tokio::test]
 async fn single_answers_are_kept_where_arrays_are_not() {
-    let server = Server::with_cache(300_000).await;
-    // The second one's array looks as if it would fit, until its distances pass 255.
-    for puzzle in [Puzzle::infinite(2, &[KNIGHT]), Puzzle::knight(&[500, 500])]
+    let server = Server::with_cache(3000).await;
+    let corridor = Puzzle::knight(&[3, 600]);
+    // The last one's array looks as if it would fit, until its distances pass 255.
+    for puzzle in [Puzzle::infinite(2, &[KNIGHT]), Puzzle::knight(&[600, 600]), corridor]
         .map(|open| open.without([[2, 3]]))
     {
-        let first = server.moves(&puzzle, &[1, 1], &[400, 400]).await;
-        let again = server.moves(&puzzle, &[400, 400], &[1, 1]).await;
+        let first = server.moves(&puzzle, &[1, 1], &[3, 400]).await;
+        let again = server.moves(&puzzle, &[3, 400], &[1, 1]).await;
         assert_eq!((first.cached, again.cached, again.moves), (false, true, first.moves));
-        assert_eq!(
-            server.batch(batch(&puzzle, &[1, 1], &[400, 400])).await.unwrap(),
-            [first.moves]
-        );
+        assert_eq!(server.batch(batch(&puzzle, &[1, 1], &[3, 400])).await.unwrap(), [first.moves]);
     }
     let stats = server.stats().await;
-    assert_eq!((stats.entries, stats.answer_misses, stats.searches), (2, 1, 1));
+    assert_eq!((stats.entries, stats.answer_misses, stats.searches), (3, 2, 1));
 }

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use crate::{
     harness::*,
-    oracle::{KNIGHT, Point, Puzzle, any_query, cases, point},
+    oracle::{KNIGHT, Point, Puzzle, any_maze, any_query, cases, point},
 };
 
 /// With a full cache, with one that keeps evicting, and with none.
@@ -36,7 +36,7 @@ async fn answers_the_worked_examples() {
 }
 
 #[tokio::test]
-async fn chooses_the_cache_then_a_formula_then_the_cache_then_both_ends() {
+async fn chooses_a_small_array_then_a_formula_then_a_search_between_the_ends() {
     let server = Server::with_cache(MIB).await;
     let choices = [
         (Puzzle::knight(&[64, 64]), DistanceMethod::Bfs),
@@ -146,7 +146,7 @@ proptest! {
     #![proptest_config(cases(200))]
 
     #[test]
-    fn every_rpc_matches_on_any_board_with_any_cache((puzzle, start, target) in prop_oneof![9 => any_query(400), 1 => any_query(12_000)]) {
+    fn every_rpc_matches_on_any_board_with_any_cache((puzzle, start, target) in prop_oneof![9 => any_query(400), 1 => any_query(12_000), 2 => any_maze(40_000)]) {
         let paths = SERVERS.each_ref().map(|server| RUNTIME.block_on(assert_rpcs_match(server, &puzzle, &start, &target)));
         prop_assert!(paths[0] == paths[1] && paths[0] == paths[2]);
     }

@@ -235,3 +235,61 @@ async fn verify_reads_whatever_tour_prints() {
         );
     }
 }
+
+/// Seven wide and four high. A knight gets from (1, 1) to (3, 5) only by way of the swamp at (2, 3).
+const MOVING_AI: &str = "type octile\nheight 4\nwidth 7\nmap\n.T@@@@G\n@@S@@@@\n@W@@.@@\nOOTT@@.\n";
+
+#[tokio::test]
+async fn a_moving_ai_map_has_trees_and_no_marks() {
+    let swapped = MOVING_AI.replace("height 4\nwidth 7", "Width 7\nHeight\t4").replace('\n', " \n");
+    for map in [MOVING_AI, &swapped] {
+        assert_reads("moves --map - 1,1 4,7", map, "3").await;
+        assert_reads("moves --map - 1,7 4,4", map, "-1").await;
+    }
+    for (map, words) in [
+        (MOVING_AI.into(), "give a start square"),
+        (MOVING_AI.replace("height 4", "height 5"), "the height is 5, but 4 rows follow"),
+        (
+            MOVING_AI.replace("width 7", "width 8"),
+            "line 5: this row has 7 squares, and the width is 8",
+        ),
+        (MOVING_AI.replace("width 7\n", ""), "line 3: a MovingAI map has the lines"),
+        (MOVING_AI.replace('W', "?"), "line 7: can't read '?'"),
+    ] {
+        let run = knight_with_input("moves --map -", &map).await;
+        assert!(run.status == 2 && run.err.contains(words), "{run:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_scenario_counts_x_and_y_from_zero_and_finds_its_map() {
+    let folder = tempfile::tempdir().unwrap();
+    let map = file(&folder, "old town.map", MOVING_AI);
+    let rows = "0\tmaps/old town.map\t7\t4\t0\t0\t4\t2\t4.82842712\n1\tmaps/old town.map\t7\t4\t6\t0\t6\t3\t3\n";
+    let scenario = format!("version 1\n{rows}");
+    for text in [&scenario, rows, &scenario.replace('\t', " ").replace("version 1", "version 1.0")]
+    {
+        assert_reads(&format!("batch - --map {map}"), text, "2\n2").await;
+    }
+    assert_reads(&format!("batch - --map {map} --zero-based --blocked 1,2"), &scenario, "-1\n2")
+        .await;
+    assert_prints(&format!("batch {}", file(&folder, "town.scen", &scenario)), "2\n2").await;
+    let lost = file(&folder, "lost.scen", scenario.replace("old", "new"));
+    assert_refuses(&format!("batch {lost}"), 2, "maps/new town.map, is not beside it; give --map")
+        .await;
+    assert_reads("batch -", &format!("Version 1\n{TABLE}"), "3\n-1\n6").await;
+
+    for (row, words) in [
+        ("0 other.map 7 4 0 0 4 2 1", "this row is on other.map"),
+        ("0 maps/old town.map 4 7 0 0 2 2 1", "4 wide and 7 high"),
+        ("0 maps/old town.map 7 4 0 0 2 4 1", "the goal, at x 2 and y 4, is off the map"),
+        ("0 maps/old town.map 7 4 0 0 2", "a scenario's row has"),
+    ] {
+        let run =
+            knight_with_input(&format!("batch - --map {map}"), format!("{scenario}{row}")).await;
+        assert!(
+            run.status == 2 && run.out == "2\n2\nerror\n" && run.err.contains(words),
+            "{run:?}"
+        );
+    }
+}

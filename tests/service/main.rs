@@ -7,6 +7,7 @@ mod connections;
 mod distances;
 mod errors;
 mod files;
+mod first_answers;
 mod harness;
 #[path = "../oracle/mod.rs"]
 mod oracle;

@@ -175,14 +175,19 @@ async fn a_full_pool_refuses_searches_but_not_cached_answers_formulas_or_health(
 #[tokio::test]
 async fn searches_take_turns_when_memory_holds_only_one() {
     let server = Server::with(|solver, _| {
-        (solver.work_bytes, solver.threads) = (24 * MIB, 4.try_into().unwrap())
+        (solver.work_bytes, solver.threads) = (9 * MIB, 4.try_into().unwrap())
     })
     .await;
     let puzzle = Puzzle::knight(&[2000, 2000]).without([[9, 9]]);
     let starts: Vec<_> = (0..8).map(|step| [1 + 3 * step; 2]).collect();
-    let answers =
-        soon(join_all(starts.iter().map(|start| server.moves(&puzzle, start, &[1999, 1999]))))
-            .await;
+    let by_array = async |start: &[i64; 2]| {
+        let request = MinMovesRequest {
+            method: DistanceMethod::Bfs.into(),
+            ..query(&puzzle, start, &[1999, 1999])
+        };
+        server.client().min_moves(request).await.unwrap().into_inner()
+    };
+    let answers = soon(join_all(starts.iter().map(by_array))).await;
     assert!(
         (0..8).zip(answers).all(|(step, answer)| (answer.moves, answer.method())
             == (1332 - 2 * step, DistanceMethod::Bfs))

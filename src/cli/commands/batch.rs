@@ -16,6 +16,7 @@ use crate::cli::{
     files::{
         lines::Lines,
         map::Map,
+        moving_ai::Scenario,
         queries,
         queries::Row,
         query::{Query, Setting},
@@ -35,11 +36,12 @@ const CONCURRENT_CALLS: usize = 16;
 #[derive(Args, Debug)]
 #[command(after_help = "\
 The file is a table with the columns rows, cols, start_row, start_col, target_row and target_col,
-or board, start and target; JSON Lines with the same keys; or, with --board, two squares a line.
-A bad row prints `error`, and its cause goes to standard error.
+or board, start and target; JSON Lines with the same keys; a MovingAI scenario; or, with --board,
+two squares a line. A bad row prints `error`, and its cause goes to standard error.
 
 Examples:
   knight batch queries.csv
+  knight batch city.map.scen --map city.map
   echo 'e2 e4' | knight batch - --board 8x8")]
 pub(crate) struct BatchArgs {
     /// The queries; - for standard input
@@ -61,22 +63,31 @@ struct Group {
 impl BatchArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
         let mut output = Output::new();
-        let map = self.puzzle.read_map()?;
-        let board = self
-            .board
-            .as_deref()
-            .map(notation::board)
-            .transpose()?
-            .or(map.as_ref().map(|map| map.sides.to_vec()));
+        let mut map = self.puzzle.read_map()?;
+        let board = self.board.as_deref().map(notation::board).transpose()?;
         // A bad flag is one error, not one for each row.
-        self.puzzle.on_board(board.clone().unwrap_or_default(), None, &[])?;
+        let sides =
+            |map: &Option<Map>| board.clone().or(map.as_ref().map(|map| map.sides.to_vec()));
+        self.puzzle.on_board(sides(&map).unwrap_or_default(), None, &[])?;
         let client = self.puzzle.client.connect().await?;
-        let lines =
+        let mut lines =
             Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?;
+        let scenario = Scenario::open(&mut lines)?;
+        if let (Some(scenario), None) = (&scenario, sides(&map)) {
+            map = Some(Map::read(&scenario.find_map(&self.file)?)?);
+        }
+        let board = sides(&map);
         let (sender, mut receiver) = mpsc::channel(CHUNK);
         let has_piece = self.puzzle.piece.is_some();
+        let first = i64::from(!self.puzzle.zero_based);
         let reading = tokio::task::spawn_blocking(move || {
-            queries::read(lines, board, has_piece, |row| sender.blocking_send(row).is_ok())
+            let take = |row| sender.blocking_send(row).is_ok();
+            match (scenario, board) {
+                (Some(scenario), Some(sides)) => {
+                    queries::read_scenario(lines, &scenario, sides, first, take)
+                }
+                (_, board) => queries::read(lines, board, has_piece, take),
+            }
         });
 
         let mut rows = Vec::<Row>::new();

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::lines::{Line, Lines};
+use super::{
+    lines::{Line, Lines},
+    moving_ai,
+};
 use crate::cli::{
     failure::{Failure, Result},
     notation,
@@ -33,6 +36,10 @@ impl Map {
     }
 
     pub(crate) fn parse(mut lines: Lines) -> Result<Self> {
+        if let Some(rows) = moving_ai::map(&mut lines)? {
+            let sides = [rows.len(), rows[0].len()].map(|side| side as i64);
+            return Ok(Self { sides, rows, marks: [None; 2] });
+        }
         let mut rows = Vec::<Vec<bool>>::new();
         let mut marks = [None; 2];
         let mut stated = None;

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     columns::Columns,
     lines::{Line, Lines},
+    moving_ai::Scenario,
     query::{Query, Setting},
 };
 use crate::cli::{
@@ -83,6 +84,18 @@ pub(crate) fn read(
         )),
         (Some(sides), _) => bare_pairs(lines, above, &sides, take),
     }
+}
+
+/// The same for a scenario on a board of these sides, whose squares are to count from `first`.
+pub(crate) fn read_scenario(
+    lines: Lines,
+    scenario: &Scenario,
+    sides: Sides,
+    first: i64,
+    take: impl FnMut(Row) -> bool,
+) -> Result<()> {
+    let sides = Arc::new(sides);
+    each_line(lines, take, |line| scenario.query(&line.text, &sides, first))
 }
 
 fn is_comment(line: &Line) -> bool {

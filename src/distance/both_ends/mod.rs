@@ -1,4 +1,4 @@
-//! Search from both ends, for boards too large for an array.
+//! Search from both ends, for boards and pieces that tiles do not suit.
 //!
 //! Several exact searches take turns with equal effort, and the first to finish answers:
 //!
@@ -15,7 +15,11 @@ use self::{
     ball::Ball,
     probe::{Probe, Progress},
 };
-use super::{guide::Guide, paths::check_path_length};
+use super::{
+    effort::{Effort, LOOKUP, Outcome},
+    guide::Guide,
+    paths::check_path_length,
+};
 use crate::{
     error::Result,
     model::{Graph, Square},
@@ -25,30 +29,25 @@ use crate::{
 /// The effort of one turn, in units of about one hash table look-up.
 const TURN: usize = 512;
 
-/// The fewest moves from `start`, which is free, to `target`.
+/// The fewest moves between two squares, of which the first is free.
 pub(crate) fn distance(
     graph: &Graph,
-    start: &Square,
-    target: &Square,
+    guide: &Guide,
+    ends: [&Square; 2],
+    effort: &mut Effort,
     budget: &Budget,
-) -> Result<Option<u64>> {
-    Ok(search(graph, [start, target], false, budget)?.map(|route| route.moves))
+) -> Result<Outcome> {
+    Ok(search(graph, guide, ends, false, effort, budget)?.0)
 }
 
-/// A shortest path, both ends included.
+/// A shortest path, both ends included. It is empty where there is none.
 pub(crate) fn path(
     graph: &Graph,
-    start: &Square,
-    target: &Square,
+    guide: &Guide,
+    ends: [&Square; 2],
     budget: &Budget,
-) -> Result<Option<Vec<Square>>> {
-    Ok(search(graph, [start, target], true, budget)?.map(|route| route.path))
-}
-
-struct Route {
-    moves: u64,
-    /// Empty unless asked for.
-    path: Vec<Square>,
+) -> Result<Vec<Square>> {
+    Ok(search(graph, guide, ends, true, &mut Effort::unlimited(), budget)?.1)
 }
 
 /// A probe with what it aims at.
@@ -62,23 +61,25 @@ struct Runner<'a> {
 
 fn search(
     graph: &Graph,
+    guide: &Guide,
     ends: [&Square; 2],
     wants_path: bool,
+    effort: &mut Effort,
     budget: &Budget,
-) -> Result<Option<Route>> {
+) -> Result<(Outcome, Vec<Square>)> {
+    const NO_PATH: Result<(Outcome, Vec<Square>)> = Ok((Outcome::Moves(None), Vec::new()));
     let [start, target] = ends;
-    let guide = Guide::new(graph);
     let Some(bound) = guide.bound(start, target).filter(|_| graph.board().is_free(target)) else {
-        return Ok(None);
+        return NO_PATH;
     };
     if bound == 0 {
-        return Ok(Some(Route { moves: 0, path: vec![*start] }));
+        return Ok((Outcome::Moves(Some(0)), vec![*start]));
     }
     let route = |moves: u64, path: &dyn Fn() -> Vec<Square>| {
         if wants_path {
             check_path_length(moves)?;
         }
-        Ok(Some(Route { moves, path: if wants_path { path() } else { Vec::new() } }))
+        Ok((Outcome::Moves(Some(moves)), if wants_path { path() } else { Vec::new() }))
     };
     let runner = |balls: &[Ball; 2], towards: usize| -> Result<Runner<'_>> {
         let probe = Probe::new(ends[1 - towards], &balls[towards], graph, guide, budget)?;
@@ -89,7 +90,8 @@ fn search(
     let mut runners = vec![runner(&balls, 1)?, runner(&balls, 0)?];
     let mut ball_credit = 0;
     let mut aimed_at_len = 1;
-    loop {
+    while !effort.is_used_up() {
+        effort.add(((1 + runners.len()) * TURN) as u64 * LOOKUP);
         ball_credit += TURN;
         let [from_start, from_target] = &mut balls;
         loop {
@@ -112,7 +114,7 @@ fn search(
                 });
             }
             if smaller.rim().len() == 0 {
-                return Ok(None);
+                return NO_PATH;
             }
         }
 
@@ -126,7 +128,7 @@ fn search(
             *effort += TURN;
             match probe.advance(*effort)? {
                 Progress::Searching => {}
-                Progress::Exhausted => return Ok(None),
+                Progress::Exhausted => return NO_PATH,
                 Progress::Arrived(position) => {
                     return route(probe.moves_to(position) + *radius, &|| {
                         let mut path = probe.path_back(position);
@@ -141,4 +143,5 @@ fn search(
             }
         }
     }
+    Ok((Outcome::GaveUp, Vec::new()))
 }

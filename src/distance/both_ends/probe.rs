@@ -46,7 +46,7 @@ pub(super) enum Progress {
 
 pub(super) struct Probe<'a> {
     graph: &'a Graph,
-    guide: Guide,
+    guide: &'a Guide,
     budget: &'a Budget,
     /// The rim's squares, each after the bound on its distance from the origin, nearest first.
     goals: Vec<(u64, Square)>,
@@ -66,7 +66,7 @@ impl<'a> Probe<'a> {
         origin: &Square,
         ball: &Ball,
         graph: &'a Graph,
-        guide: Guide,
+        guide: &'a Guide,
         budget: &'a Budget,
     ) -> Result<Self> {
         let memory = budget.reserve(ball.rim().len() * size_of::<(u64, Square)>())?;

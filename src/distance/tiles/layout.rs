@@ -1,55 +1,86 @@
-//! Where each square's bit lies, and the conversions to and from board order.
+//! Where each square's bit lies.
 
-use fearless_simd::{prelude::*, u16x16};
-
-use super::tile::{TILE, Tile};
+use super::tile::{Place, TILE};
 use crate::{
-    distance::array::Cell,
-    error::Result,
-    limits::MAX_DIMENSIONS,
-    model::{Bits, FiniteGraph, Offset, Square},
-    resources::Budget,
+    limits::{MAX_ARRAY_SQUARES, MAX_DIMENSIONS},
+    model::{Graph, Offset},
 };
+
+/// A piece with a longer leg leaves so few squares in each tile that tiles are the slower way.
+const LONGEST_LEG: usize = 48;
+/// Padding may swell a board until a tile holds this few squares on average.
+const FEWEST_SQUARES: usize = 32;
 
 /// Rows are cut into strips of 16, and a word holds one bit for each row of a strip. The other
 /// axes are flattened into the word's index, each followed by enough unused words that no move
 /// wraps around. A move is then a fixed offset between words, and a shift.
-pub(super) struct Layout {
-    pub(super) rows: usize,
-    /// The last axis's side. A line is one run of squares along that axis.
-    line_len: usize,
-    /// Where each line starts within a strip.
-    line_starts: Vec<usize>,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layout {
+    dimensions: usize,
+    sides: [u32; MAX_DIMENSIONS],
     /// In words. The first axis has none: it is counted in bits and strips.
-    strides: [usize; MAX_DIMENSIONS],
+    strides: [u32; MAX_DIMENSIONS],
     pub(super) strip_words: usize,
-    /// Includes a spare one, so that 16 words can be read from any square.
+    /// The empty tiles at each end, which are more than any move spans.
+    pub(super) margin: usize,
+    /// Margins included.
     pub(super) tiles: usize,
 }
 
+/// How far a square is from the nearest point of a tile.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gaps {
+    /// On any one axis.
+    pub(super) most: u32,
+    pub(super) sum: u32,
+}
+
 impl Layout {
-    /// `None` where the padding would swamp the board, or a leg is longer than a word.
-    pub(super) fn new(graph: &FiniteGraph, squares: usize) -> Option<Self> {
-        let sides: Vec<usize> = graph.extent().sides().iter().map(|&side| side as usize).collect();
-        let reach = |axis: usize| graph.moves().iter().map(|step| step[axis] as isize).max();
+    /// `None` where tiles don't suit the graph.
+    pub(crate) fn new(graph: &Graph) -> Option<Self> {
+        let extent = graph.board().extent()?;
+        // A mask in the largest request has a third more squares than an array may.
+        let squares = extent.squares().filter(|&all| all <= 2 * MAX_ARRAY_SQUARES)? as usize;
+        let dimensions = extent.dimensions();
+        let mut sides = [1; MAX_DIMENSIONS];
+        sides.iter_mut().zip(extent.sides()).for_each(|(slot, &side)| *slot = side as u32);
+        let reach = |axis: usize| {
+            let legs = graph.piece().leaps().iter().flat_map(|&(a, b)| [a, b]);
+            legs.filter(|&leg| leg < sides[axis]).max().unwrap_or(0) as usize
+        };
         let mut strides = [0; MAX_DIMENSIONS];
         let mut words = 1_usize;
-        for axis in (1..sides.len()).rev() {
-            strides[axis] = words;
-            words = words.checked_mul(sides[axis] + reach(axis)? as usize)?;
+        let mut span = 0;
+        for axis in (1..dimensions).rev() {
+            strides[axis] = u32::try_from(words).ok()?;
+            span += words * reach(axis);
+            words *= sides[axis] as usize + reach(axis);
         }
-        let strip_words = words.checked_next_multiple_of(TILE)?;
-        let tiles = (strip_words / TILE).checked_mul(sides[0].div_ceil(TILE))? + 1;
-        let line_len = sides[sides.len() - 1];
-        if reach(0)? >= TILE as isize || tiles > squares / 32 + 16 {
-            return None;
-        }
-        let mut line_starts = vec![0];
-        for axis in 1..sides.len() - 1 {
-            let along = |start: usize| (0..sides[axis]).map(move |at| start + at * strides[axis]);
-            line_starts = line_starts.into_iter().flat_map(along).collect();
-        }
-        Some(Self { rows: sides[0], line_len, line_starts, strides, strip_words, tiles })
+        let strip_words = words.next_multiple_of(TILE);
+        let inner = (strip_words / TILE).checked_mul((sides[0] as usize).div_ceil(TILE))?;
+        let margin = ((reach(0) / TILE + 1) * strip_words + span) / TILE + 2;
+        let suits = inner <= squares / FEWEST_SQUARES + 16
+            && (0..dimensions).all(|axis| reach(axis) <= LONGEST_LEG);
+        let tiles = inner + 2 * margin;
+        suits.then_some(Self { dimensions, sides, strides, strip_words, margin, tiles })
+    }
+
+    /// The tiles between the margins.
+    pub(crate) fn inner_tiles(&self) -> usize {
+        self.tiles - 2 * self.margin
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.sides[0] as usize
+    }
+
+    pub(super) fn squares(&self) -> usize {
+        self.sides.iter().product::<u32>() as usize
+    }
+
+    /// The last side. A line is one run of squares along that axis, and so one run of words.
+    pub(super) fn line_len(&self) -> usize {
+        self.sides[self.dimensions - 1] as usize
     }
 
     /// The words between the two ends of an offset, leaving out the first axis.
@@ -57,129 +88,62 @@ impl Layout {
         offset.iter().zip(self.strides).map(|(&leg, stride)| leg as isize * stride as isize).sum()
     }
 
-    pub(super) fn word_and_bit(&self, square: &Square) -> (usize, u16) {
-        let row = square[0] as usize - 1;
-        let within: usize =
-            square.iter().zip(self.strides).map(|(&at, stride)| (at as usize - 1) * stride).sum();
-        (row / TILE * self.strip_words + within, 1 << (row % TILE))
+    #[inline]
+    pub(super) fn place(&self, square: &[i64]) -> Place {
+        let words = square.iter().zip(self.strides).map(|(&at, stride)| (at as u32 - 1) * stride);
+        self.place_in_row(square[0] as u32 - 1, words.sum())
     }
 
-    fn row_len(&self) -> usize {
-        self.line_starts.len() * self.line_len
-    }
-
-    /// Every block of up to 16 rows by 16 squares of a line.
+    /// Of the square at `index` in board order, with the sum of its coordinates counted from 0.
     #[inline(always)]
-    fn blocks(&self) -> impl Iterator<Item = Block> {
-        (0..self.rows).step_by(TILE).flat_map(move |row| {
-            self.line_starts.iter().enumerate().flat_map(move |(line, start)| {
-                (0..self.line_len).step_by(TILE).map(move |at| Block {
-                    word: row / TILE * self.strip_words + start + at,
-                    index: row * self.row_len() + line * self.line_len + at,
-                    rows: TILE.min(self.rows - row),
-                    width: TILE.min(self.line_len - at),
-                })
-            })
-        })
-    }
-
-    /// One bit for each square that is not blocked.
-    #[inline(always)]
-    pub(super) fn free_squares<S: Simd>(
-        &self,
-        simd: S,
-        blocked: &Bits,
-        budget: &Budget,
-    ) -> Result<Vec<Tile>> {
-        let mut tiles = vec![[0; TILE]; self.tiles];
-        let words = tiles.as_flattened_mut();
-        let row_len = self.row_len();
-        for block in self.blocks() {
-            budget.spend(TILE)?;
-            let on_board = u16::MAX >> (TILE - block.width);
-            let lane_bits = u16x16::from_fn(simd, |lane| 1 << lane) & on_board;
-            let mut columns = u16x16::splat(simd, 0);
-            for row in (0..block.rows).rev() {
-                let free = !blocked.sixteen_from(block.index + row * row_len);
-                columns = columns + columns + (lane_bits & free).min(u16x16::splat(simd, 1));
-            }
-            // Blocks come in rising order, so the zeros past a short one overwrite nothing.
-            columns.store_slice(&mut words[block.word..block.word + TILE]);
+    pub(super) fn locate(&self, index: usize) -> (Place, u32) {
+        let mut rest = index as u32;
+        let mut word = 0;
+        let mut sum = 0;
+        for axis in (2..self.dimensions).rev() {
+            let at = rest % self.sides[axis];
+            rest /= self.sides[axis];
+            word += at * self.strides[axis];
+            sum += at;
         }
-        Ok(tiles)
+        let row = rest / self.sides[1];
+        let col = rest % self.sides[1];
+        (self.place_in_row(row, word + col * self.strides[1]), sum + row + col)
     }
 
-    /// Turns bit planes, lowest first, into one number a square in board order.
     #[inline(always)]
-    pub(super) fn gather<S: Simd, C: Cell>(
-        &self,
-        simd: S,
-        planes: &[Vec<Tile>],
-        budget: &Budget,
-    ) -> Result<Vec<C>> {
-        let row_len = self.row_len();
-        let mut cells = Vec::with_capacity(self.rows * row_len);
-        let (low_planes, high_planes) = planes.split_at(planes.len().min(TILE));
-        for block in self.blocks() {
-            budget.spend(TILE)?;
-            let low = transposed(simd, low_planes, block.word);
-            let high =
-                if size_of::<C>() > 2 { transposed(simd, high_planes, block.word) } else { low };
-            // A strip at a time, so that its zeros are still in the cache when they are overwritten.
-            if block.index == cells.len() {
-                cells.resize(block.index + block.rows * row_len, C::default());
+    fn place_in_row(&self, row: u32, word: u32) -> Place {
+        let row = row as usize;
+        let word = row / TILE * self.strip_words + word as usize;
+        Place { tile: self.margin + word / TILE, column: word % TILE, row: row % TILE }
+    }
+
+    /// For a tile between the margins. They may be too small, but never too large.
+    #[inline]
+    pub(super) fn gaps(&self, tile: usize, square: &[i64]) -> Gaps {
+        const LAST: u32 = TILE as u32 - 1;
+        let mut gaps = Gaps::default();
+        let mut add = |axis: usize, low: u32, high: u32| {
+            let at = square[axis] as u32 - 1;
+            let gap = low.saturating_sub(at).max(at.saturating_sub(high));
+            gaps = Gaps { most: gaps.most.max(gap), sum: gaps.sum + gap };
+        };
+        let word = ((tile - self.margin) * TILE) as u32;
+        let row = word / self.strip_words as u32 * TILE as u32;
+        add(0, row, row + LAST);
+        let mut first = word % self.strip_words as u32;
+        for axis in 1..self.dimensions - 1 {
+            let stride = self.strides[axis];
+            let low = first / stride;
+            let high = (first + LAST) / stride;
+            add(axis, low, high);
+            if low < high {
+                // The tile wraps around the later axes.
+                return gaps;
             }
-            for row in 0..block.rows {
-                let low = low[row].to_array();
-                let high = high[row].to_array();
-                let values: [C; TILE] = std::array::from_fn(|lane| {
-                    C::narrow(u32::from(low[lane]) | u32::from(high[lane]) << 16)
-                });
-                let destination = &mut cells[block.index + row * row_len..];
-                match destination.first_chunk_mut().filter(|_| block.width == TILE) {
-                    Some(whole) => *whole = values,
-                    None => copy_part(destination, values, block.width),
-                }
-            }
+            first %= stride;
         }
-        Ok(cells)
-    }
-}
-
-/// Out of line, or the compiler turns the store of a whole vector into a call as well.
-#[inline(never)]
-fn copy_part<C: Cell>(destination: &mut [C], values: [C; TILE], len: usize) {
-    destination[..len].copy_from_slice(&values[..len]);
-}
-
-struct Block {
-    word: usize,
-    /// Of its first square, in board order.
-    index: usize,
-    rows: usize,
-    width: usize,
-}
-
-/// Transposes the 16 x 16 bits in each lane: bit `r` of plane `p` becomes bit `p` of vector `r`.
-#[inline(always)]
-fn transposed<S: Simd>(simd: S, planes: &[Vec<Tile>], word: usize) -> [u16x16<S>; TILE] {
-    let mut vectors = [u16x16::splat(simd, 0); TILE];
-    for (vector, plane) in vectors.iter_mut().zip(planes) {
-        *vector = u16x16::from_slice(simd, &plane.as_flattened()[word..word + TILE]);
-    }
-    swap_blocks::<S, 8>(&mut vectors, 0x00ff);
-    swap_blocks::<S, 4>(&mut vectors, 0x0f0f);
-    swap_blocks::<S, 2>(&mut vectors, 0x3333);
-    swap_blocks::<S, 1>(&mut vectors, 0x5555);
-    vectors
-}
-
-#[inline(always)]
-fn swap_blocks<S: Simd, const SIZE: usize>(vectors: &mut [u16x16<S>; TILE], low_bits: u16) {
-    for pair in 0..TILE / 2 {
-        let first = pair / SIZE * 2 * SIZE + pair % SIZE;
-        let differing = ((vectors[first] >> SIZE as u32) ^ vectors[first + SIZE]) & low_bits;
-        vectors[first + SIZE] ^= differing;
-        vectors[first] ^= differing << SIZE as u32;
+        add(self.dimensions - 1, first, first + LAST);
+        gaps
     }
 }

@@ -1,12 +1,41 @@
-//! What the kernel works on: tiles, and moves between their words.
+//! Sixteen by sixteen squares, one bit each.
+
+use fearless_simd::{prelude::*, u16x16, u64x4};
 
 pub(super) const TILE: usize = 16;
 /// A word for each column, with a bit for each row.
 pub(super) type Tile = [u16; TILE];
+pub(super) const EMPTY: Tile = [0; TILE];
 
-/// The moves that go `rows` rows up or down, as offsets between words.
+/// Where one square's bit is.
 #[derive(Clone, Copy)]
-pub(super) struct Hop<Offsets> {
-    pub(super) rows: u32,
-    pub(super) offsets: Offsets,
+pub(super) struct Place {
+    pub(super) tile: usize,
+    pub(super) column: usize,
+    pub(super) row: usize,
+}
+
+impl Place {
+    #[inline(always)]
+    pub(super) fn bit_of(self, tile: &Tile) -> u32 {
+        u32::from(tile[self.column % TILE] >> (self.row % TILE) & 1)
+    }
+
+    #[inline]
+    pub(super) fn is_in(self, tiles: &[Tile]) -> bool {
+        self.bit_of(&tiles[self.tile]) == 1
+    }
+
+    /// Its tile with no other square.
+    pub(super) fn alone(self) -> Tile {
+        let mut tile = EMPTY;
+        tile[self.column] = 1 << self.row;
+        tile
+    }
+}
+
+#[inline(always)]
+pub(super) fn any<S: Simd>(bits: u16x16<S>) -> bool {
+    let quarters: u64x4<S> = bits.bitcast();
+    quarters.simd_eq(0).any_false()
 }

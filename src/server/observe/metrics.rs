@@ -70,7 +70,7 @@ impl Collector for SolverState {
             ),
             (
                 "cache_answer_misses",
-                "Look-ups that had to wait for a search from both ends.",
+                "Look-ups that had to wait for a search between two squares.",
                 cache.answer_misses,
             ),
             ("cache_searches", "Arrays computed.", cache.searches),
@@ -82,7 +82,7 @@ impl Collector for SolverState {
                 .encode_counter::<prometheus_client::encoding::NoLabelSet, _, u64>(&count, None)?;
         }
         let gauges = [
-            ("cache_entries", "Arrays and single answers held.", cache.entries),
+            ("cache_entries", "Arrays, single answers and boards held.", cache.entries),
             ("cache_bytes", "The memory that the cache holds.", cache.bytes),
             ("cache_capacity_bytes", "The most that the cache may hold.", cache.capacity_bytes),
             ("queue_running", "Queries that are computing.", load.running as u64),

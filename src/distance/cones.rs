@@ -1,0 +1,109 @@
+//! A lower bound for any piece on the plane, which is exact but for a few thin strips.
+//!
+//! Take two neighbouring corners of the moves' convex hull. If those two moves could also be unmade,
+//! each time taking one off the count, a route's length would be linear in its offset, plus what its
+//! other moves waste. The least waste depends only on the offset modulo the lattice of the two
+//! moves, and comes from a search of that small group. This is Gomory's group relaxation. It is
+//! exact well inside the cone between the two, where neither need be unmade.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use foldhash::HashMap;
+use num_integer::Integer;
+
+use crate::{error::Result, resources::Budget};
+
+/// The largest group that is searched. A wider cone counts no waste.
+const MOST_CLASSES: i128 = 2048;
+
+type Vector = [i64; 2];
+
+/// A cone for each edge in one half of the hull. The other half is the same for opposite offsets.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cones(Vec<Cone>);
+
+#[derive(Clone, Debug)]
+struct Cone {
+    corners: [Vector; 2],
+    /// Of the corners' parallelogram: the size of the group, and how many units of waste are a move.
+    area: i128,
+    least_waste: HashMap<[i16; 2], u32>,
+}
+
+impl Cones {
+    /// For a piece's moves, in sorted order.
+    pub(super) fn new(moves: &[Vector], budget: &Budget) -> Result<Self> {
+        let mut hull: Vec<Vector> = Vec::new();
+        for &step in moves {
+            while let [.., before, last] = hull[..]
+                && cross(before, last) + cross(last, step) + cross(step, before) <= 0
+            {
+                hull.pop();
+            }
+            hull.push(step);
+        }
+        let cones = hull.windows(2).map(|edge| Cone::new([edge[0], edge[1]], moves, budget));
+        cones.collect::<Result<_>>().map(Self)
+    }
+
+    /// A class takes 9 bytes, in a table that may be under half full.
+    pub(super) fn bytes(&self) -> usize {
+        self.0.iter().map(|cone| size_of::<Cone>() + 21 * cone.least_waste.len()).sum()
+    }
+
+    /// How many bounds make up one.
+    pub(super) fn len(&self) -> usize {
+        2 * self.0.len()
+    }
+
+    pub(super) fn bound(&self, offset: Vector) -> u64 {
+        let both_ways = |cone: &Cone| cone.bound(offset).max(cone.bound(offset.map(|leg| -leg)));
+        self.0.iter().map(both_ways).fold(0, i128::max) as u64
+    }
+}
+
+impl Cone {
+    fn new(corners: [Vector; 2], moves: &[Vector], budget: &Budget) -> Result<Self> {
+        let area = cross(corners[0], corners[1]);
+        let mut cone = Self { corners, area, least_waste: HashMap::default() };
+        if area > MOST_CLASSES {
+            return Ok(cone);
+        }
+        let mut nearest = BinaryHeap::from([(Reverse(0), [0; 2])]);
+        while let Some((Reverse(waste), class)) = nearest.pop() {
+            if cone.least_waste.contains_key(&class) {
+                continue;
+            }
+            budget.spend(moves.len())?;
+            cone.least_waste.insert(class, waste);
+            for &step in moves {
+                let [first, second] = cone.shares(step);
+                let next =
+                    cone.class([first + i128::from(class[0]), second + i128::from(class[1])]);
+                if !cone.least_waste.contains_key(&next) {
+                    nearest.push((Reverse(waste + (area - first - second) as u32), next));
+                }
+            }
+        }
+        Ok(cone)
+    }
+
+    /// How often each corner goes into an offset, times the area.
+    fn shares(&self, offset: Vector) -> [i128; 2] {
+        [cross(offset, self.corners[1]), cross(self.corners[0], offset)]
+    }
+
+    fn class(&self, shares: [i128; 2]) -> [i16; 2] {
+        shares.map(|share| share.rem_euclid(self.area) as i16)
+    }
+
+    fn bound(&self, offset: Vector) -> i128 {
+        let shares = self.shares(offset);
+        let waste = self.least_waste.get(&self.class(shares)).copied().unwrap_or(0);
+        Integer::div_ceil(&(shares[0] + shares[1] + i128::from(waste)), &self.area)
+    }
+}
+
+fn cross(a: Vector, b: Vector) -> i128 {
+    i128::from(a[0]) * i128::from(b[1]) - i128::from(a[1]) * i128::from(b[0])
+}

@@ -1,0 +1,217 @@
+//! The search kernel: the squares within some number of moves, grown a level at a time.
+//!
+//! A tile that gains squares wakes those around it for the next several levels. They stay on a list
+//! until then, or until they are full, so that a level is one loop with no branch to mispredict.
+//! No distance is stored, and only the tiles that were touched are cleared for the next search.
+
+use fearless_simd::{dispatch, prelude::*, u16x16};
+
+use super::{
+    board::TiledBoard,
+    layout::Layout,
+    pull::{Hops, Pull},
+    tile::{EMPTY, Place, Tile, any},
+};
+
+/// For how many levels a tile is woken: about as long as a knight takes to fill one.
+const WAKE_LEVELS: u32 = 12;
+
+/// What a level costs besides its visits.
+const LEVEL_EFFORT: u64 = 16;
+
+/// The squares of one tile that the last level reached.
+#[derive(Clone, Copy)]
+pub(super) struct Gain {
+    pub(super) squares: Tile,
+    pub(super) tile: u32,
+}
+
+/// When a tile is visited, in levels.
+#[derive(Clone, Copy, Default)]
+struct Watch {
+    /// The last visit that is due, or [`NEVER_AGAIN`]. The tile is on the list until then.
+    until: u32,
+    /// One more than the last level at which a visit is of use. Zero until the tile is touched.
+    limit: u32,
+    /// The last visit that it has asked of its neighbours.
+    neighbours_until: u32,
+}
+
+/// For a tile with no square left to reach.
+const NEVER_AGAIN: u32 = u32::MAX;
+
+/// A search's scratch space, for boards of one layout.
+#[derive(Default)]
+pub(crate) struct Flood {
+    /// A level reads one and writes the other. Together they have every square reached so far, and
+    /// the one that was last written has all of the last level's.
+    reached: Vec<Tile>,
+    earlier: Vec<Tile>,
+    watches: Vec<Watch>,
+    touched: Vec<u32>,
+    awake: Vec<u32>,
+    /// The first `gained` are the last level's.
+    gains: Vec<Gain>,
+    gained: usize,
+    level: u32,
+    effort: u64,
+}
+
+impl Flood {
+    pub(crate) fn bytes(layout: &Layout) -> usize {
+        const LISTS: usize = 2 * size_of::<u32>() + size_of::<Gain>();
+        size_of::<Self>() + layout.tiles * (2 * size_of::<Tile>() + size_of::<Watch>() + LISTS)
+    }
+
+    pub(crate) fn new(layout: &Layout) -> Self {
+        Self {
+            reached: vec![EMPTY; layout.tiles],
+            earlier: vec![EMPTY; layout.tiles],
+            watches: vec![Watch::default(); layout.tiles],
+            touched: Vec::with_capacity(layout.tiles),
+            awake: Vec::with_capacity(layout.tiles),
+            gains: Vec::with_capacity(layout.tiles),
+            gained: 0,
+            level: 0,
+            effort: 0,
+        }
+    }
+
+    /// Forgets the last search, and makes `start` level 0.
+    pub(super) fn begin(&mut self, start: Place) {
+        // A search that never advanced has not touched its start.
+        let last_start = self.gains.first().map(|gain| gain.tile);
+        for tile in self.touched.drain(..).chain(last_start).map(|tile| tile as usize) {
+            self.reached[tile] = EMPTY;
+            self.earlier[tile] = EMPTY;
+            self.watches[tile] = Watch::default();
+        }
+        self.awake.clear();
+        self.gains.clear();
+        self.gains.push(Gain { squares: start.alone(), tile: start.tile as u32 });
+        self.gained = 1;
+        self.reached[start.tile] = start.alone();
+        self.level = 0;
+        self.effort = 0;
+    }
+
+    /// Adds a level, and returns whether it has any square.
+    ///
+    /// `last_level` is asked once for each tile, which is left alone after that level.
+    #[inline]
+    pub(super) fn advance(
+        &mut self,
+        board: &TiledBoard,
+        last_level: impl Fn(usize) -> u32,
+    ) -> bool {
+        let level = self.level;
+        let until = level + WAKE_LEVELS;
+        for gain in &self.gains[..self.gained] {
+            let centre = gain.tile as usize;
+            if self.watches[centre].neighbours_until > level {
+                continue;
+            }
+            self.watches[centre].neighbours_until = until;
+            self.effort += 2 * board.nearby.len() as u64;
+            for tile in board.nearby.iter().map(|&offset| centre.wrapping_add_signed(offset)) {
+                let watch = &mut self.watches[tile];
+                if watch.limit == 0 {
+                    self.touched.push(tile as u32);
+                    let is_empty = board.free[tile] == EMPTY;
+                    watch.limit = if is_empty { 1 } else { last_level(tile).saturating_add(1) };
+                }
+                let until = until.min(watch.limit - 1);
+                if watch.until <= level && level < until {
+                    self.awake.push(tile as u32);
+                }
+                watch.until = watch.until.max(until);
+            }
+        }
+        self.visit(board)
+    }
+
+    /// Whether no move leads to a new square, even in the tiles that were left alone.
+    /// The search can't go on after this.
+    pub(super) fn is_walled_in(&mut self, board: &TiledBoard) -> bool {
+        self.awake.clear();
+        for &tile in self.touched.iter().filter(|&&tile| board.free[tile as usize] != EMPTY) {
+            self.reached[tile as usize] = self.squares_of(tile as usize);
+            self.awake.push(tile);
+        }
+        !self.visit(board)
+    }
+
+    fn visit(&mut self, board: &TiledBoard) -> bool {
+        self.level += 1;
+        self.effort += LEVEL_EFFORT + self.awake.len() as u64 * visit_effort(board.moves);
+        if self.gains.len() < self.awake.len() {
+            self.gains.resize(self.awake.len(), Gain { squares: EMPTY, tile: 0 });
+        }
+        std::mem::swap(&mut self.reached, &mut self.earlier);
+        match &board.hops {
+            Hops::Planar(leap) => dispatch!(board.simd, simd => self.visit_by(simd, board, *leap)),
+            Hops::Any(hops) => dispatch!(board.simd, simd => self.visit_by(simd, board, &hops[..])),
+        }
+        self.gained > 0
+    }
+
+    #[inline(always)]
+    fn visit_by<S: Simd>(&mut self, simd: S, board: &TiledBoard, hops: impl Pull) {
+        // Of one length, so that one comparison checks a tile for all of them.
+        let free = &board.free[..];
+        let earlier = &self.earlier[..free.len()];
+        let reached = &mut self.reached[..free.len()];
+        let watches = &mut self.watches[..free.len()];
+        let awake = &mut self.awake[..];
+        let gains = &mut self.gains[..awake.len()];
+        let strip = board.layout.strip_words / EMPTY.len();
+        let level = self.level;
+        let mut gained = 0;
+        let mut kept = 0;
+        for position in 0..awake.len() {
+            let tile = awake[position] as usize;
+            let seen =
+                u16x16::load_array(simd, earlier[tile]) | u16x16::load_array(simd, reached[tile]);
+            let open = u16x16::load_array(simd, free[tile]) & !seen;
+            let new = hops.pull(simd, earlier, tile, strip) & open;
+            reached[tile] = (seen | new).to_array();
+            gains[gained] = Gain { squares: new.to_array(), tile: tile as u32 };
+            gained += usize::from(any(new));
+            let is_open = any(open ^ new);
+            let until = &mut watches[tile].until;
+            awake[kept] = tile as u32;
+            kept += usize::from(is_open & (*until > level));
+            *until |= u32::from(!is_open) * NEVER_AGAIN;
+        }
+        self.awake.truncate(kept);
+        self.gained = gained;
+    }
+
+    pub(super) fn level(&self) -> u32 {
+        self.level
+    }
+
+    pub(super) fn gains(&self) -> &[Gain] {
+        &self.gains[..self.gained]
+    }
+
+    /// For a square that no earlier level reached.
+    pub(super) fn has_just_reached(&self, place: Place) -> bool {
+        place.is_in(&self.reached)
+    }
+
+    /// All that has been reached in a tile.
+    pub(super) fn squares_of(&self, tile: usize) -> Tile {
+        std::array::from_fn(|column| self.reached[tile][column] | self.earlier[tile][column])
+    }
+
+    /// The effort since this was last asked.
+    pub(super) fn take_effort(&mut self) -> u64 {
+        std::mem::take(&mut self.effort)
+    }
+}
+
+/// Of one visit to a tile, by a piece with so many moves.
+pub(super) fn visit_effort(moves: usize) -> u64 {
+    moves as u64 / 2 + 1
+}

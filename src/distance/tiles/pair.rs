@@ -1,0 +1,133 @@
+//! The distance between two squares, from floods that are cut to a bound.
+//!
+//! A tile is left alone once its level, plus a lower bound on the way from it to the goal, is over
+//! the bound. Every path within the bound survives that, so a goal that is found is found exactly.
+//! Otherwise the bound grows, and the ends trade places, which soon shows up one that is walled in.
+
+use super::{
+    board::TiledBoard, flood::Flood, landmarks::Landmarks, layout::Layout, packed::PackedArray,
+    recorder::Recorder, tile::Place,
+};
+use crate::{
+    distance::effort::{Effort, Outcome},
+    error::Result,
+    model::Square,
+    resources::{Budget, Held},
+};
+
+fn tune(name: &str, default: u32) -> u32 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
+static FIRST_SLACK: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| tune("S0", 8));
+static LM_SLACK: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| tune("S1", 8));
+static GROWTH: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| tune("G", 4));
+
+/// Two different free squares, and what is known about the way between them.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<'a> {
+    board: &'a TiledBoard,
+    ends: [&'a Square; 2],
+    /// Those of the part that has either end.
+    landmarks: Option<&'a Landmarks>,
+}
+
+impl<'a> Pair<'a> {
+    pub(crate) fn new(
+        board: &'a TiledBoard,
+        mut landmarks: impl Iterator<Item = &'a Landmarks>,
+        ends: [&'a Square; 2],
+    ) -> Self {
+        let has_an_end = |part: &&Landmarks| ends.iter().any(|end| part.covers(board, *end));
+        Self { board, ends, landmarks: landmarks.find(has_an_end) }
+    }
+
+    /// The memory that [`Self::distances_on_the_way`] needs, unless there are long detours.
+    pub(crate) fn path_bytes(layout: &Layout) -> usize {
+        Recorder::bytes(layout) + PackedArray::likely_bytes(layout)
+    }
+
+    pub(crate) fn has_landmarks(&self) -> bool {
+        self.landmarks.is_some()
+    }
+
+    /// `at_least` is a lower bound on the distance.
+    pub(crate) fn distance(
+        mut self,
+        at_least: u64,
+        flood: &mut Flood,
+        effort: &mut Effort,
+        budget: &Budget,
+    ) -> Result<Outcome> {
+        if self
+            .landmarks
+            .is_some_and(|part| !self.ends.iter().all(|end| part.covers(self.board, *end)))
+        {
+            return Ok(Outcome::Moves(None));
+        }
+        let [start, target] = self.places();
+        let at_least = self.bound_from(start.tile, target).max(at_least as u32);
+        let mut slack = if self.landmarks.is_some() { *LM_SLACK } else { *FIRST_SLACK };
+        loop {
+            let [start, target] = self.places();
+            let bound = at_least.saturating_add(slack);
+            flood.begin(start);
+            while self.advance(flood, target, bound) {
+                let spent = flood.take_effort();
+                effort.add(spent);
+                budget.spend(spent as usize)?;
+                if flood.has_just_reached(target) {
+                    return Ok(Outcome::Moves(Some(flood.level().into())));
+                }
+                if effort.is_used_up() {
+                    return Ok(Outcome::GaveUp);
+                }
+            }
+            let is_walled_in = flood.is_walled_in(self.board);
+            effort.add(flood.take_effort());
+            if is_walled_in {
+                return Ok(Outcome::Moves(None));
+            }
+            self.ends.reverse();
+            slack = slack.saturating_mul(*GROWTH);
+        }
+    }
+
+    /// Distances from the start, where `moves` is the target's. They are exact on every shortest
+    /// path between the two. Elsewhere they may be too large, or missing.
+    pub(crate) fn distances_on_the_way(
+        self,
+        moves: u64,
+        flood: &mut Flood,
+        budget: &Budget,
+    ) -> Result<Held<PackedArray>> {
+        let [start, target] = self.places();
+        let mut recorder = Recorder::new(self.board, budget)?;
+        flood.begin(start);
+        recorder.add(flood, budget)?;
+        while self.advance(flood, target, moves as u32) {
+            budget.spend(flood.take_effort() as usize)?;
+            recorder.add(flood, budget)?;
+        }
+        recorder.finish(self.ends[0], budget)
+    }
+
+    fn places(&self) -> [Place; 2] {
+        self.ends.map(|end| self.board.layout.place(end))
+    }
+
+    #[inline]
+    fn advance(&self, flood: &mut Flood, target: Place, bound: u32) -> bool {
+        flood.advance(self.board, |tile| bound.saturating_sub(self.bound_from(tile, target)))
+    }
+
+    /// The fewest moves there can be from a tile to the target.
+    #[inline]
+    fn bound_from(&self, tile: usize, target: Place) -> u32 {
+        let board = self.board;
+        let gaps = board.layout.gaps(tile, self.ends[1]);
+        let in_the_open =
+            gaps.most.div_ceil(board.longest_leg).max(gaps.sum.div_ceil(board.longest_leap));
+        let ranges = self.landmarks.map(|part| &part.ranges);
+        ranges.map_or(0, |ranges| ranges[tile].moves_to(&ranges[target.tile])).max(in_the_open)
+    }
+}

@@ -1,0 +1,113 @@
+//! Searches between two squares against the oracle, with and without landmarks.
+
+use fearless_simd::Level;
+use proptest::prelude::*;
+
+use super::*;
+use crate::{
+    distance::{
+        effort::{Effort, Outcome},
+        paths,
+    },
+    model::Square,
+    oracle::{Point, Puzzle, any_maze, cases, square},
+    resources::Budget,
+};
+
+/// Asks from `start` to each target and back, all with one flood.
+fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: Level) {
+    let graph = puzzle.graph();
+    let budget = &Budget::ample();
+    let layout = Layout::new(&graph).unwrap();
+    let board = TiledBoard::new(simd, &graph, layout, budget).unwrap();
+    let flood = &mut Flood::new(&layout);
+    let found = puzzle.search_within(start, u64::MAX);
+    let cut_off = targets.iter().find(|&target| !found.contains_key(target));
+    let seeds = [Some(start), cut_off.map(Vec::as_slice)].into_iter().flatten();
+    let parts: Vec<_> =
+        seeds.map(|seed| Landmarks::new(&board, flood, seed, budget).unwrap()).collect();
+    let start = &square(start);
+    for target in targets.iter().filter(|&target| **target != **start) {
+        let expected = found.get(target);
+        let target = &square(target);
+        for landmarks in [&parts[..0], &parts[..], &parts[1..]] {
+            for ends in [[start, target], [target, start]] {
+                let pair = Pair::new(&board, landmarks.iter(), ends);
+                let outcome = pair.distance(0, flood, &mut Effort::unlimited(), budget);
+                assert_eq!(outcome, Ok(Outcome::Moves(expected.map(|found| found.0))), "{ends:?}");
+            }
+            let Some(&(moves, count)) = expected else { continue };
+            let pair = Pair::new(&board, landmarks.iter(), [start, target]);
+            let on_the_way = pair.distances_on_the_way(moves, flood, budget).unwrap().value;
+            let flooded = |square: &Square| on_the_way.moves_to(square);
+            let exact = |square: &Square| Some(found.get(&square[..])?.0);
+            assert_eq!(
+                paths::trace(&graph, target, moves, flooded, budget).unwrap(),
+                paths::trace(&graph, target, moves, exact, budget).unwrap()
+            );
+            if moves < 40 && count < u128::MAX {
+                assert_eq!(paths::count(&graph, target, moves, flooded, budget), Ok(count.into()));
+            }
+        }
+    }
+}
+
+fn some_free_squares(puzzle: &Puzzle, count: usize) -> Vec<Point> {
+    let free = puzzle.free_squares();
+    (1..=count).map(|index| free[index * 7919 % free.len()].clone()).collect()
+}
+
+proptest! {
+    #![proptest_config(cases(300))]
+
+    #[test]
+    fn pairs_match_on_any_maze((puzzle, start, _) in prop_oneof![4 => any_maze(2500), 1 => any_maze(25_000)], is_baseline: bool) {
+        prop_assume!(Layout::new(&puzzle.graph()).is_some());
+        let simd = if is_baseline { Level::baseline() } else { Level::new() };
+        assert_pairs_match(&puzzle, &start, &some_free_squares(&puzzle, 6), simd);
+    }
+}
+
+#[test]
+fn pairs_match_for_legs_around_the_side_of_a_tile() {
+    for leap in [(14, 15), (15, 16), (1, 16), (0, 16), (16, 17), (31, 32), (2, 33), (47, 48)] {
+        let open = Puzzle::new(&[130, 113], &[leap]);
+        let puzzle = open.clone().without(some_free_squares(&open, 1000));
+        let targets = some_free_squares(&puzzle, 12);
+        assert_pairs_match(&puzzle, &targets[0], &targets, Level::new());
+    }
+}
+
+#[test]
+fn landmarks_hold_past_the_distances_that_they_can_store() {
+    let puzzle =
+        Puzzle::knight(&[8, 70_000]).without((1..69_990).flat_map(|col| [[4, col], [5, col]]));
+    assert_pairs_match(&puzzle, &[1, 1], &[vec![8, 2], vec![2, 900]], Level::new());
+}
+
+#[test]
+fn effort_follows_the_way_and_not_the_board() {
+    // A wall with its door at the far end, and a pocket in a corner.
+    let wall = (1..=560).flat_map(|col| [[300, col], [301, col]]);
+    let graph = Puzzle::knight(&[600, 600]).without(wall).without([[2, 3], [3, 2]]).graph();
+    let budget = &Budget::ample();
+    let layout = Layout::new(&graph).unwrap();
+    let board = TiledBoard::new(Level::new(), &graph, layout, budget).unwrap();
+    let flood = &mut Flood::new(&layout);
+    let landmarks = [Landmarks::new(&board, flood, &[9, 9], budget).unwrap()];
+    let mut effort = |landmarks: &[Landmarks], [start, target]: [[i64; 2]; 2], allowed| {
+        let ends = [&start.into(), &target.into()];
+        let mut effort = Effort::up_to(allowed);
+        let outcome =
+            Pair::new(&board, landmarks.iter(), ends).distance(0, flood, &mut effort, budget);
+        (outcome != Ok(Outcome::GaveUp)).then_some(effort.spent())
+    };
+    let whole = whole::likely_effort(&graph, &layout);
+    let around = [[280, 20], [320, 20]];
+    assert!(effort(&[], [[100, 100], [110, 115]], whole / 100).is_some());
+    assert!(effort(&[], [[9, 9], [1, 1]], whole / 100).is_some());
+    assert_eq!(effort(&landmarks, [[590, 9], [1, 1]], whole), Some(0));
+    assert_eq!(effort(&[], around, whole / 100), None);
+    let unguided = effort(&[], around, u64::MAX).unwrap();
+    assert!(effort(&landmarks, around, unguided / 2).is_some());
+}

@@ -1,0 +1,86 @@
+//! The pairs of a batch that arrays in the cache answer.
+
+use std::{ops::Range, sync::Arc};
+
+use foldhash::HashMap;
+
+use super::pairs::Pairs;
+use crate::{
+    distance::{DistanceArray, Mirror},
+    model::{Extent, Graph},
+    solver::{cache::Cache, key::Address},
+};
+
+/// The arrays that one turn of a batch has asked the cache for, so that it asks once for each.
+pub(super) struct CachedArrays<'a> {
+    cache: &'a Cache,
+    graph: &'a Graph,
+    extent: &'a Extent,
+    /// Places in `found`, by square. The table remembers some of the map's entries more cheaply.
+    places: HashMap<usize, u32>,
+    table: Vec<(u32, u32)>,
+    found: Vec<Option<(Mirror, Arc<DistanceArray>)>>,
+}
+
+impl<'a> CachedArrays<'a> {
+    pub(super) fn new(
+        cache: &'a Cache,
+        graph: &'a Graph,
+        extent: &'a Extent,
+        pairs: usize,
+    ) -> Self {
+        let table = vec![(u32::MAX, 0); pairs.next_power_of_two().min(4096)];
+        Self { cache, graph, extent, places: HashMap::default(), table, found: Vec::new() }
+    }
+
+    /// Adds an answer for each pair of a turn, and notes those for which it is only a placeholder.
+    #[inline(always)]
+    pub(super) fn answer(
+        &mut self,
+        pairs: Pairs<'_>,
+        turn: Range<usize>,
+        answers: &mut Vec<i64>,
+        missing: &mut Vec<usize>,
+    ) {
+        // Reading the arrays in a loop of its own lets the processor wait for many reads at once.
+        let mut cells = Vec::with_capacity(turn.len());
+        for pair in turn.clone() {
+            let [start, target] = pairs.ends(pair);
+            cells.push(match self.cell(start, target) {
+                None => self.cell_from_target(start, target),
+                cell => cell,
+            });
+        }
+        let read = |(place, index): (u32, u32)| {
+            Some(self.found[place as usize].as_ref()?.1.signed(index as usize))
+        };
+        answers.extend(cells.iter().map(|cell| i64::from(cell.and_then(read).unwrap_or(-1))));
+        missing.extend(turn.zip(cells).filter(|(_, cell)| cell.is_none()).map(|(pair, _)| pair));
+    }
+
+    /// Which of the arrays found has the distance, and where in it.
+    #[inline(always)]
+    fn cell(&mut self, from: &[i64], to: &[i64]) -> Option<(u32, u32)> {
+        let index = self.extent.index(from);
+        let slot = index & (self.table.len() - 1);
+        if self.table[slot].0 != index as u32 {
+            self.table[slot] = (index as u32, self.place(index, from));
+        }
+        let place = self.table[slot].1;
+        Some((place, self.found[place as usize].as_ref()?.0.index(to) as u32))
+    }
+
+    #[inline(never)]
+    fn cell_from_target(&mut self, start: &[i64], target: &[i64]) -> Option<(u32, u32)> {
+        self.cell(target, start)
+    }
+
+    #[inline(never)]
+    fn place(&mut self, index: usize, from: &[i64]) -> u32 {
+        *self.places.entry(index).or_insert_with(|| {
+            let Address { key, mirror, .. } = Address::new(self.graph, self.extent, from);
+            self.found.push(self.cache.array(&key, 0, |array| (mirror, Arc::clone(array))));
+            self.found.len() as u32 - 1
+        })
+    }
+}

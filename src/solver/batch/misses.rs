@@ -1,0 +1,238 @@
+//! The pairs of a batch that must be computed: by a search each, or by an array for many.
+//!
+//! Each pair belongs to whichever of its ends the batch names more often, its hub. The first searches
+//! from a hub show what the rest would cost, and so whether its array pays.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use super::pairs::{Pairs, signed};
+use crate::{
+    distance::{
+        Guide,
+        effort::{Effort, Outcome},
+        tiles::Layout,
+    },
+    error::Result,
+    model::{Extent, Graph, Square},
+    resources::Budget,
+    solver::{
+        between::Between,
+        cache::Origin,
+        handle::Solver,
+        key::{Address, Key},
+        plan::{self, ArraySource, Glance, Offer},
+        searches::Records,
+    },
+};
+
+/// The most pairs that a compute thread is handed at once.
+const MOST_IN_A_JOB: usize = 256;
+/// The effort after which a job gives its thread back, so that other callers get their turn.
+const JOB_EFFORT: u64 = 5_000_000;
+
+/// When a hub gets its array.
+#[derive(Clone, Copy)]
+pub(super) enum Arrays {
+    Always(Extent),
+    IfTheyPay(Offer),
+    Never,
+}
+
+impl Arrays {
+    fn extent(&self) -> Option<&Extent> {
+        match self {
+            Self::Always(extent) | Self::IfTheyPay(Offer { extent, .. }) => Some(extent),
+            Self::Never => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Miss {
+    /// Its simplest mirror image in board order or, without arrays, the pair's own number.
+    hub: u32,
+    pair: u32,
+    /// Whether the hub is the start (0) or the target (1).
+    end: u8,
+    /// How many pairs of the same hub there are from this one on.
+    left: u32,
+}
+
+pub(super) struct Misses<'a> {
+    pub(super) solver: &'a Solver,
+    pub(super) graph: &'a Graph,
+    pub(super) pairs: Pairs<'a>,
+    pub(super) arrays: Arrays,
+}
+
+impl Misses<'_> {
+    /// Fills in the answers of the `missing` pairs, whose targets are free.
+    pub(super) async fn answer(&self, missing: Vec<usize>, answers: &mut [i64]) -> Result<()> {
+        let misses = self.by_hub(missing);
+        let threads = self.solver.options().threads.get();
+        let least = (misses.len() / threads.saturating_mul(4)).clamp(1, MOST_IN_A_JOB);
+        let mut rest = &misses[..];
+        let parcels = std::iter::from_fn(|| {
+            let last = least.min(rest.len()).checked_sub(1)?;
+            rest.split_off(..last + rest[last].left as usize)
+        });
+        let parcels: Vec<_> = parcels.collect();
+        let answered =
+            stream::iter(0..parcels.len()).map(|index| self.answer_parcel(parcels[index]));
+        let mut answered = answered.buffer_unordered(threads);
+        while let Some(found) = answered.try_next().await? {
+            found.into_iter().for_each(|(pair, moves)| answers[pair as usize] = moves);
+        }
+        Ok(())
+    }
+
+    fn by_hub(&self, missing: Vec<usize>) -> Vec<Miss> {
+        let alone = |pair: usize| Miss { hub: pair as u32, pair: pair as u32, end: 0, left: 1 };
+        let Some(extent) = self.arrays.extent() else {
+            return missing.into_iter().map(alone).collect();
+        };
+        let origins = |pair: usize| {
+            self.pairs.ends(pair).map(|end| Address::new(self.graph, extent, end).origin as u32)
+        };
+        let mut mentions = HashMap::<u32, u32>::default();
+        for origin in missing.iter().flat_map(|&pair| origins(pair)) {
+            *mentions.entry(origin).or_default() += 1;
+        }
+        let with_hub = |pair: usize| {
+            let origins = origins(pair);
+            let end = usize::from(mentions[&origins[1]] > mentions[&origins[0]]);
+            Miss { hub: origins[end], end: end as u8, ..alone(pair) }
+        };
+        let mut misses: Vec<_> = missing.into_iter().map(with_hub).collect();
+        misses.sort_unstable();
+        for group in misses.chunk_by_mut(|a, b| a.hub == b.hub) {
+            group.iter_mut().rev().zip(1..).for_each(|(miss, left)| miss.left = left);
+        }
+        misses
+    }
+
+    /// The hub first.
+    fn ends(&self, miss: &Miss) -> [&[i64]; 2] {
+        let ends = self.pairs.ends(miss.pair as usize);
+        [ends[usize::from(miss.end)], ends[usize::from(1 - miss.end)]]
+    }
+
+    /// For whole groups of pairs with one hub each.
+    async fn answer_parcel(&self, parcel: &[Miss]) -> Result<Vec<(u32, i64)>> {
+        let searches = &self.solver.0.searches;
+        let mut arrays = self.arrays;
+        let mut answers = Vec::with_capacity(parcel.len());
+        let mut wants_array = false;
+        while let rest @ [next, ..] = &parcel[answers.len()..] {
+            let group = &rest[..next.left as usize];
+            match arrays {
+                Arrays::Always(extent) => answers.extend(self.by_array(&extent, group).await?),
+                Arrays::IfTheyPay(offer)
+                    if std::mem::take(&mut wants_array)
+                        || offer.pays(0, group.len() as u64 * plan::PER_PAIR) =>
+                {
+                    match self.by_array(&offer.extent, group).await {
+                        Err(error) if error.is_past_work_memory() => arrays = Arrays::Never,
+                        found => answers.extend(found?),
+                    }
+                }
+                _ => {
+                    let job = self.job(rest, arrays);
+                    let done = self.solver.0.pool.run(move |budget| job.run(budget)).await?;
+                    searches.count_answer_misses(done.answers.len());
+                    answers.extend(done.answers);
+                    wants_array = done.wants_array;
+                }
+            }
+        }
+        Ok(parcel.iter().map(|miss| miss.pair).zip(answers).collect())
+    }
+
+    async fn by_array(&self, extent: &Extent, group: &[Miss]) -> Result<Vec<i64>> {
+        let searches = &self.solver.0.searches;
+        let address = |miss| Address::new(self.graph, extent, self.ends(miss)[0]);
+        let misses = group.len() as u64;
+        let made = searches
+            .array(self.graph, &address(&group[0]), ArraySource::Search, misses, Origin::Batch)
+            .await?;
+        let answer = |miss| {
+            let ends = self.ends(miss);
+            let moves = made.array.get(address(miss).mirror.index(ends[1]));
+            searches.keep_answer(self.graph, &made.array, ends, moves, Origin::Batch);
+            signed(moves)
+        };
+        Ok(group.iter().map(answer).collect())
+    }
+
+    fn job(&self, misses: &[Miss], arrays: Arrays) -> Job {
+        let owned = |miss: &Miss| (self.ends(miss).map(Square::of), miss.left);
+        Job {
+            graph: self.graph.clone(),
+            records: Arc::clone(&self.solver.0.records),
+            layout: self.solver.0.planner.layout(self.graph),
+            offer: if let Arrays::IfTheyPay(offer) = arrays { Some(offer) } else { None },
+            pairs: misses.iter().take(MOST_IN_A_JOB).map(owned).collect(),
+        }
+    }
+}
+
+/// Searches for one compute thread.
+struct Job {
+    graph: Graph,
+    records: Arc<Records>,
+    layout: Option<Layout>,
+    offer: Option<Offer>,
+    /// Each with its hub first, and with how many of that hub's are left.
+    pairs: Vec<([Square; 2], u32)>,
+}
+
+struct Done {
+    /// For the first so many pairs.
+    answers: Vec<i64>,
+    /// Whether the next pair's hub should get its array.
+    wants_array: bool,
+}
+
+impl Job {
+    fn run(self, budget: &Budget) -> Result<Done> {
+        let Self { graph, records, offer, .. } = &self;
+        let guide = Guide::quick(graph);
+        let mut between = Between::new(graph, self.layout, &records.cache, budget);
+        let mut done = Done { answers: Vec::with_capacity(self.pairs.len()), wants_array: false };
+        let mut total = 0;
+        // The searches from the present hub, and their effort.
+        let mut searched = 0;
+        let mut spent = 0;
+        for ([hub, other], left) in &self.pairs {
+            let coming = u64::from(*left) * (plan::PER_PAIR + spent / u64::max(searched, 1));
+            done.wants_array = offer
+                .is_some_and(|offer| offer.pays(records.spent(graph, &offer.extent, hub), coming));
+            if done.wants_array || total > JOB_EFFORT {
+                break;
+            }
+            let mut effort = Effort::up_to(offer.map_or(u64::MAX, |offer| offer.patience));
+            // The batch may have asked for the same pair before.
+            let known = records.cache.answer(&Key::answer(graph, [hub, other]), 0);
+            let moves = match (known, plan::glance(graph, &guide, [hub, other])) {
+                (Some(moves), _) | (_, Glance::Answer(moves)) => moves,
+                (_, Glance::AtLeast(at_least)) => {
+                    let Outcome::Moves(moves) =
+                        between.distance([hub, other], at_least, &mut effort)?
+                    else {
+                        return Ok(Done { wants_array: true, ..done });
+                    };
+                    records.searched(graph, [hub, other], moves, effort.spent(), Origin::Batch);
+                    moves
+                }
+            };
+            done.answers.push(signed(moves));
+            total += effort.spent();
+            (searched, spent) =
+                if *left > 1 { (searched + 1, spent + effort.spent()) } else { (0, 0) };
+        }
+        Ok(done)
+    }
+}

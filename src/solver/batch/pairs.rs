@@ -1,0 +1,132 @@
+//! The pairs of squares that a batch asks about.
+
+use std::ops::Range;
+
+use crate::{
+    error::{Error, Result, check_limit},
+    limits::Limit,
+    model::{Board, Square},
+    text::{counted, grouped, sentence},
+};
+
+/// Look-ups between two chances for the runtime's other tasks to run.
+const LOOKUPS_PER_TURN: usize = 1 << 15;
+
+/// Pairs of squares, packed: row, column and any further coordinates, then the next square's.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    starts: &'a [i64],
+    targets: &'a [i64],
+    all_pairs: bool,
+}
+
+impl<'a> Batch<'a> {
+    /// Start `i` with target `i`, except that a single start or target goes with all the others.
+    pub fn paired(starts: &'a [i64], targets: &'a [i64]) -> Self {
+        Self { starts, targets, all_pairs: false }
+    }
+
+    /// Every start with every target, as a table with one row a start.
+    pub fn all_pairs(starts: &'a [i64], targets: &'a [i64]) -> Self {
+        Self { starts, targets, all_pairs: true }
+    }
+
+    /// The number of pairs, once the two lists are known to fit each other.
+    pub(crate) fn count(&self, dimensions: usize) -> Result<usize> {
+        let count = |field: &str, packed: &[i64]| {
+            if packed.len().is_multiple_of(dimensions) {
+                return Ok(packed.len() / dimensions);
+            }
+            let numbers = counted(packed.len(), "number");
+            Err(Error::invalid(
+                field,
+                format!("{field} has {numbers}, and each square needs {dimensions}"),
+            ))
+        };
+        let starts = count("starts", self.starts)?;
+        let targets = count("targets", self.targets)?;
+        if !self.all_pairs && starts != 1 && targets != 1 && starts != targets {
+            let counts = format!("{} and {}", counted(starts, "start"), counted(targets, "target"));
+            let message = format!(
+                "the batch has {counts}; send as many of each, or one start, or one target, or set all_pairs"
+            );
+            return Err(Error::invalid("targets", message));
+        }
+        let pairs =
+            if self.all_pairs || targets == 1 { starts.saturating_mul(targets) } else { targets };
+        let need = |pairs| format!("the batch asks for {} answers", grouped(pairs));
+        check_limit(Limit::BatchAnswers, pairs as u64, need)?;
+        Ok(pairs)
+    }
+}
+
+/// A batch whose squares are all on the board.
+#[derive(Clone, Copy)]
+pub(super) struct Pairs<'a> {
+    batch: Batch<'a>,
+    dimensions: usize,
+    pub(super) len: usize,
+}
+
+impl<'a> Pairs<'a> {
+    pub(super) fn new(board: &Board, batch: Batch<'a>) -> Result<Self> {
+        let dimensions = board.dimensions();
+        let len = batch.count(dimensions)?;
+        for (field, packed) in [("starts", batch.starts), ("targets", batch.targets)] {
+            if let Some(index) = board.first_not_admitted(packed) {
+                let field = format!("{field}[{index}]");
+                return Err(board.square_error(
+                    &field,
+                    &field,
+                    &packed[index * dimensions..][..dimensions],
+                ));
+            }
+        }
+        let mut starts = batch.starts.chunks_exact(dimensions).enumerate();
+        if board.has_obstacles()
+            && let Some((index, start)) = starts.find(|(_, start)| board.is_blocked(start))
+        {
+            let field = format!("starts[{index}]");
+            return Err(Error::invalid(
+                &field,
+                sentence![format!("{field} "), Square::of(start), " is blocked"],
+            ));
+        }
+        Ok(Self { batch, dimensions, len })
+    }
+
+    /// The same pairs, with a count that the compiler knows, so that loops over coordinates unroll.
+    #[inline(always)]
+    pub(super) fn on_a_plane(self) -> Option<Self> {
+        (self.dimensions == 2).then_some(Self { dimensions: 2, ..self })
+    }
+
+    /// The start and target of one pair.
+    #[inline(always)]
+    pub(super) fn ends(&self, pair: usize) -> [&'a [i64]; 2] {
+        let Batch { starts, targets, all_pairs } = self.batch;
+        let dimensions = self.dimensions;
+        let (start, target) = if starts.len() == dimensions {
+            (0, pair * dimensions)
+        } else if targets.len() == dimensions {
+            (pair * dimensions, 0)
+        } else if all_pairs {
+            let at = (pair * dimensions) as u32;
+            let row_len = targets.len() as u32;
+            ((at / row_len) as usize * dimensions, (at % row_len) as usize)
+        } else {
+            (pair * dimensions, pair * dimensions)
+        };
+        [&starts[start..][..dimensions], &targets[target..][..dimensions]]
+    }
+
+    pub(super) fn turns(&self, cost: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let len = self.len;
+        let turn = LOOKUPS_PER_TURN / cost;
+        (0..len).step_by(turn).map(move |first| first..len.min(first + turn))
+    }
+}
+
+pub(super) fn signed(moves: Option<u64>) -> i64 {
+    moves.map_or(-1, |moves| moves as i64)
+}

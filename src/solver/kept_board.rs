@@ -1,0 +1,92 @@
+//! What searches between two squares keep of a board: its tiles, landmarks and scratch space.
+
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+};
+
+use parking_lot::Mutex;
+
+use crate::{
+    distance::tiles::{Flood, Landmarks, Layout, TiledBoard},
+    error::Result,
+    model::Graph,
+    resources::Budget,
+};
+
+/// So many separate parts of a board may have landmarks, such as the two colours for a camel.
+const MOST_PARTS: usize = 4;
+
+pub(crate) struct KeptBoard {
+    pub(super) tiles: TiledBoard,
+    landmarks: [OnceLock<Landmarks>; MOST_PARTS],
+    /// Held while landmarks are made, so that no part gets two sets.
+    surveying: Mutex<()>,
+    /// Of long searches without landmarks, since the last were made.
+    unguided_effort: AtomicU64,
+    spare_floods: Mutex<Vec<Flood>>,
+    /// Of all that it owns, floods that are on loan too.
+    bytes: AtomicUsize,
+}
+
+impl KeptBoard {
+    /// With one flood, and no landmarks.
+    pub(super) fn least_bytes(graph: &Graph, layout: &Layout) -> usize {
+        size_of::<Self>() + TiledBoard::bytes(graph, layout) + Flood::bytes(layout)
+    }
+
+    pub(super) fn new(graph: &Graph, layout: Layout, budget: &Budget) -> Result<Self> {
+        Ok(Self {
+            tiles: TiledBoard::new(fearless_simd::Level::new(), graph, layout, budget)?,
+            landmarks: Default::default(),
+            surveying: Mutex::default(),
+            unguided_effort: AtomicU64::new(0),
+            spare_floods: Mutex::new(vec![Flood::new(&layout)]),
+            bytes: Self::least_bytes(graph, &layout).into(),
+        })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
+    /// Counts `more` bytes, unless that would make more than `most`.
+    pub(super) fn try_grow(&self, more: usize, most: usize) -> bool {
+        let grown = |bytes| Some(bytes + more).filter(|&bytes| bytes <= most);
+        self.bytes.fetch_update(Relaxed, Relaxed, grown).is_ok()
+    }
+
+    pub(super) fn borrow_flood(&self) -> Option<Flood> {
+        self.spare_floods.lock().pop()
+    }
+
+    /// For one that was borrowed, or that the board has grown by.
+    pub(super) fn keep_flood(&self, flood: Flood) {
+        self.spare_floods.lock().push(flood);
+    }
+
+    pub(super) fn landmarks(&self) -> impl Iterator<Item = &Landmarks> {
+        self.landmarks.iter().map_while(OnceLock::get)
+    }
+
+    /// Notes a search that had no landmarks, and returns the effort of all such.
+    pub(super) fn add_unguided(&self, effort: u64) -> u64 {
+        self.unguided_effort.fetch_add(effort, Relaxed) + effort
+    }
+
+    /// Makes landmarks for the part that has `seed`, if they fit in `most` bytes with all else.
+    pub(super) fn survey(&self, seed: &[i64], most: usize, flood: &mut Flood, budget: &Budget) {
+        let Some(_surveying) = self.surveying.try_lock() else { return };
+        let bytes = Landmarks::bytes(self.tiles.layout());
+        if let Some(slot) = self.landmarks.iter().find(|slot| slot.get().is_none())
+            && !self.landmarks().any(|part| part.covers(&self.tiles, seed))
+            && self.bytes() + bytes <= most
+            // The query has its answer, so running out of time here is no failure.
+            && let Ok(landmarks) = Landmarks::new(&self.tiles, flood, seed, budget)
+            && self.try_grow(bytes, most)
+        {
+            _ = slot.set(landmarks);
+        }
+        self.unguided_effort.store(0, Relaxed);
+    }
+}

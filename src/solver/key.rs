@@ -1,0 +1,92 @@
+//! What names an entry of the cache.
+
+use std::hash::{Hash, Hasher};
+
+use crate::{
+    distance::Mirror,
+    model::{Digest, Extent, Graph},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Key {
+    digest: Digest,
+    subject: Subject,
+}
+
+/// Squares are places in board order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Subject {
+    Array {
+        start: u32,
+    },
+    Answer {
+        ends: [u32; 2],
+    },
+    /// On a board with too many squares to number, the ends are in the digest.
+    HashedAnswer,
+    Board,
+}
+
+impl Key {
+    #[inline]
+    pub(super) fn array(graph: &Graph, start: usize) -> Self {
+        Self { digest: *graph.digest(), subject: Subject::Array { start: start as u32 } }
+    }
+
+    /// The same for either order of the ends.
+    #[inline]
+    pub(super) fn answer(graph: &Graph, [start, target]: [&[i64]; 2]) -> Self {
+        let ends = [start.min(target), start.max(target)];
+        let is_numbered = |extent: &&Extent| extent.squares().is_some_and(|all| all <= 1 << 32);
+        if let Some(extent) = graph.board().extent().filter(is_numbered) {
+            let ends = ends.map(|end| extent.index(end) as u32);
+            return Self { digest: *graph.digest(), subject: Subject::Answer { ends } };
+        }
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(graph.digest());
+        for coordinate in ends.into_iter().flatten() {
+            hasher.update(&coordinate.to_le_bytes());
+        }
+        Self { digest: hasher.finalize().into(), subject: Subject::HashedAnswer }
+    }
+
+    pub(super) fn board(graph: &Graph) -> Self {
+        Self { digest: *graph.digest(), subject: Subject::Board }
+    }
+
+    /// Enough of the key to pick a bucket.
+    #[inline]
+    pub(super) fn summary(&self) -> u64 {
+        let squares = match self.subject {
+            Subject::Array { start } => start.into(),
+            Subject::Answer { ends } => u64::from(ends[1]) << 32 | u64::from(ends[0]),
+            Subject::HashedAnswer | Subject::Board => u64::MAX,
+        };
+        u64::from_le_bytes(std::array::from_fn(|byte| self.digest[byte])) ^ squares
+    }
+}
+
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.summary());
+    }
+}
+
+/// Where the distances from one start are, or will be.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub(super) key: Key,
+    pub(super) mirror: Mirror,
+    /// The start's simplest mirror image, in board order.
+    pub(super) origin: usize,
+}
+
+impl Address {
+    #[inline]
+    pub(super) fn new(graph: &Graph, extent: &Extent, start: &[i64]) -> Self {
+        let mirror = Mirror::new(extent, graph.board().has_obstacles(), start);
+        let origin = mirror.index(start);
+        Self { key: Key::array(graph, origin), mirror, origin }
+    }
+}

@@ -1,6 +1,6 @@
 //! Maps like those of games, and pairs of squares to ask about on them.
 
-use std::{io::Read, path::Path};
+use std::{collections::VecDeque, io::Read, path::Path};
 
 use rand::{RngExt, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -78,8 +78,8 @@ impl Maze<2> {
         let moves = self.moves();
         let mut parts = vec![0; self.blocked.len()];
         for first in 0..parts.len() {
-            let mut to_visit = vec![self.square_at(first as i32)];
-            while let Some(square) = to_visit.pop() {
+            let mut to_visit = VecDeque::from([self.square_at(first as i32)]);
+            while let Some(square) = to_visit.pop_front() {
                 if let Some(at) =
                     self.index(square).filter(|&at| !self.blocked[at] && parts[at] == 0)
                 {

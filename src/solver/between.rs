@@ -2,15 +2,15 @@
 //!
 //! 1. Where obstacles are few, a walk straight down the guide, which proves its bound if it arrives.
 //! 2. Floods on the board's tiles.
-//! 3. Balls and probes from both ends, where tiles don't suit or don't fit.
+//! 3. Balls and probes from both ends, where tiles don't suit, don't fit, or have yet to pay.
 
-use super::{cache::Cache, lease::Lease, plan};
+use super::{kept_board::KeptBoard, key::Key, lease::Lease, plan, records::Records};
 use crate::{
     distance::{
         Guide, both_ends,
         effort::{self, Effort, Outcome},
         paths,
-        tiles::{Layout, PackedArray},
+        tiles::{Layout, PackedArray, Pair},
     },
     error::{Result, check_limit},
     limits::Limit,
@@ -22,7 +22,7 @@ use crate::{
 /// Keeps what it has set up, for the next pair.
 pub(super) struct Between<'a> {
     graph: &'a Graph,
-    cache: &'a Cache,
+    records: &'a Records,
     budget: &'a Budget,
     /// Set where tiles are to be made if they are not there.
     layout: Option<Layout>,
@@ -49,13 +49,13 @@ impl<'a> Between<'a> {
     pub(super) fn new(
         graph: &'a Graph,
         layout: Option<Layout>,
-        cache: &'a Cache,
+        records: &'a Records,
         budget: &'a Budget,
     ) -> Self {
         let guide = Guide::new(graph);
         Self {
             graph,
-            cache,
+            records,
             budget,
             layout,
             is_in_place: false,
@@ -65,8 +65,8 @@ impl<'a> Between<'a> {
         }
     }
 
-    pub(super) fn in_place(graph: &'a Graph, cache: &'a Cache, budget: &'a Budget) -> Self {
-        Self { is_in_place: true, ..Self::new(graph, None, cache, budget) }
+    pub(super) fn in_place(graph: &'a Graph, records: &'a Records, budget: &'a Budget) -> Self {
+        Self { is_in_place: true, ..Self::new(graph, None, records, budget) }
     }
 
     /// For ends that [`plan::glance`] could not settle, and the bound that it gave.
@@ -76,21 +76,42 @@ impl<'a> Between<'a> {
         at_least: u64,
         effort: &mut Effort,
     ) -> Result<Outcome> {
-        if let Some(moves) = self.straight(ends, at_least, effort)? {
+        if let Some(moves) = self.straight(ends, effort)? {
             return Ok(Outcome::Moves(Some(moves)));
+        }
+        if let outcome @ Outcome::Moves(_) = self.before_tiles(ends, effort)? {
+            return Ok(outcome);
         }
         let budget = self.budget;
         if let Some(lease) = self.lease()? {
             return lease.distance(ends, at_least, effort, budget);
         }
-        if self.is_in_place {
+        if self.is_in_place { Ok(Outcome::GaveUp) } else { self.by_both_ends(ends, effort) }
+    }
+
+    /// Spares a near pair on a large, new board the making of its tiles.
+    fn before_tiles(&mut self, ends: [&Square; 2], effort: &mut Effort) -> Result<Outcome> {
+        let Records { cache, ledger } = self.records;
+        let (Some(layout), None) = (&self.layout, &self.lease) else { return Ok(Outcome::GaveUp) };
+        let key = Key::board(self.graph);
+        let Some(allowed) = plan::effort_before_tiles(layout, ledger.spent(&key))
+            .filter(|_| cache.board(&key).is_none())
+        else {
             return Ok(Outcome::GaveUp);
-        }
+        };
+        let mut trial = Effort::up_to(allowed);
+        let outcome = self.by_both_ends(ends, &mut trial)?;
+        ledger.charge(&key, trial.spent());
+        effort.add(trial.spent());
+        Ok(outcome)
+    }
+
+    fn by_both_ends(&mut self, ends: [&Square; 2], effort: &mut Effort) -> Result<Outcome> {
         let guide = match &mut self.sharpened {
             Some(guide) => guide,
-            empty => empty.insert(Guide::sharpened(self.graph, budget)?),
+            empty => empty.insert(Guide::sharpened(self.graph, self.budget)?),
         };
-        let outcome = both_ends::distance(self.graph, &guide.value, ends, effort, budget)?;
+        let outcome = both_ends::distance(self.graph, &guide.value, ends, effort, self.budget)?;
         if let Outcome::Moves(Some(moves)) = outcome {
             let need = |moves| format!("the distance is {} moves", grouped(moves));
             check_limit(Limit::Distance, moves, need)?;
@@ -105,10 +126,13 @@ impl<'a> Between<'a> {
         at_least: u64,
         effort: &mut Effort,
     ) -> Result<Way> {
-        if let Some(moves) = self.straight(ends, at_least, effort)? {
+        if let Some(moves) = self.straight(ends, effort)? {
             return Ok(Way::Straight(self.guide, moves));
         }
         let budget = self.budget;
+        if let Some(layout) = &self.layout {
+            budget.expect(KeptBoard::least_bytes(self.graph, layout) + Pair::path_bytes(layout))?;
+        }
         let Some(lease) = self.lease()? else {
             let guide = Guide::sharpened(self.graph, budget)?;
             let path = both_ends::path(self.graph, &guide.value, ends, budget)?;
@@ -124,18 +148,17 @@ impl<'a> Between<'a> {
         })
     }
 
-    fn straight(
-        &self,
-        ends: [&Square; 2],
-        at_least: u64,
-        effort: &mut Effort,
-    ) -> Result<Option<u64>> {
-        let [start, target] = ends;
-        let lookups = at_least.saturating_mul(self.guide.cost() as u64);
-        if !plan::tries_straight(self.graph, lookups, self.is_in_place) {
+    fn straight(&self, [start, target]: [&Square; 2], effort: &mut Effort) -> Result<Option<u64>> {
+        let most @ 1.. = plan::straight_lookups(self.graph, self.is_in_place) else {
+            return Ok(None);
+        };
+        let Some(moves) = self.guide.bound(start, target) else { return Ok(None) };
+        // A step mostly repeats the last move, and tries about one move in eight.
+        let per_step = self.guide.cost() * self.graph.moves().len().div_ceil(8);
+        let lookups = moves.saturating_mul(per_step as u64);
+        if lookups > most {
             return Ok(None);
         }
-        let Some(moves) = self.guide.bound(start, target) else { return Ok(None) };
         effort.add(lookups * effort::LOOKUP);
         let from_start = |square: &Square| self.guide.bound(start, square);
         let arrives = paths::walk_back(self.graph, target, moves, from_start, drop, self.budget)?;
@@ -143,10 +166,15 @@ impl<'a> Between<'a> {
     }
 
     fn lease(&mut self) -> Result<Option<&mut Lease<'a>>> {
+        let Records { cache, ledger } = self.records;
         if self.lease.is_none() {
             self.lease = match self.layout {
-                Some(layout) => Some(Lease::new(self.graph, layout, self.cache, self.budget)?),
-                None if self.is_in_place => Lease::in_place(self.graph, self.cache),
+                Some(layout) => {
+                    // Tiles that are not kept, or are evicted, must be earned again.
+                    ledger.settle(&Key::board(self.graph));
+                    Some(Lease::new(self.graph, layout, cache, self.budget)?)
+                }
+                None if self.is_in_place => Lease::in_place(self.graph, cache),
                 None => None,
             };
         }

@@ -22,9 +22,16 @@ const BATCH_SHARE: usize = 8;
 
 pub(crate) enum Entry {
     Array(Arc<DistanceArray>),
-    Answer(Option<u64>),
+    Answer(Answer),
     /// With its bytes when it was put in. A board that has grown is put in again.
     Board(Arc<KeptBoard>, usize),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Answer {
+    pub(super) moves: Option<u64>,
+    /// Whether it was read from an array that was too large to keep.
+    pub(super) is_from_array: bool,
 }
 
 impl Entry {
@@ -122,44 +129,47 @@ impl Cache {
 
     /// A single answer if it is there, and then counts `hits` hits.
     pub(crate) fn answer(&self, key: &Key, hits: u64) -> Option<Option<u64>> {
+        self.answer_if(key, hits, |_| true)
+    }
+
+    pub(super) fn answer_if(
+        &self,
+        key: &Key,
+        hits: u64,
+        will_do: impl FnOnce(&Answer) -> bool,
+    ) -> Option<Option<u64>> {
         self.state.lock().read(key, |entry, stats| {
-            let Entry::Answer(moves) = entry else { return None };
-            stats.answer_hits += hits;
-            Some(*moves)
+            let Entry::Answer(answer) = entry else { return None };
+            will_do(answer).then(|| {
+                stats.answer_hits += hits;
+                answer.moves
+            })
         })
     }
 
     pub(super) fn board(&self, key: &Key) -> Option<Arc<KeptBoard>> {
-        self.state.lock().read(key, |entry, _| match entry {
-            Entry::Board(board, _) => Some(Arc::clone(board)),
-            _ => None,
-        })
+        self.state.lock().board(key)
+    }
+
+    /// Keeps a board at its present size, if it is small enough. One that another thread put there
+    /// first stays instead, and is returned.
+    pub(super) fn keep_board(&self, key: Key, board: Arc<KeptBoard>) -> Arc<KeptBoard> {
+        let mut state = self.state.lock();
+        let board = state.board(&key).unwrap_or(board);
+        let bytes = board.bytes();
+        if bytes <= self.largest_board() {
+            let entry = Entry::Board(Arc::clone(&board), bytes);
+            let _dropped = state.insert(key, entry, Origin::Query, self.capacity);
+            drop(state);
+        }
+        board
     }
 
     /// Keeps an entry, in the place of any with its key, unless it is larger than the whole cache.
-    pub(super) fn insert(&self, key: Key, entry: Entry, mut origin: Origin) {
-        let bytes = entry.bytes();
-        if bytes > self.capacity {
-            return;
+    pub(super) fn insert(&self, key: Key, entry: Entry, origin: Origin) {
+        if entry.bytes() <= self.capacity {
+            let _dropped = self.state.lock().insert(key, entry, origin, self.capacity);
         }
-        // Declared before the lock, so that arrays are freed after it is released.
-        let mut dropped = Vec::new();
-        let State { in_use, from_batches, stats } = &mut *self.state.lock();
-        if let Some(old) = in_use.remove(&key) {
-            origin = Origin::Query;
-            dropped.push(old);
-        }
-        dropped.extend(from_batches.remove(&key));
-        let incoming = if origin == Origin::Batch { bytes } else { 0 };
-        while in_use.bytes + from_batches.bytes + bytes > self.capacity {
-            dropped.extend(if from_batches.bytes + incoming > self.capacity / BATCH_SHARE {
-                from_batches.remove_oldest().or_else(|| in_use.remove_oldest())
-            } else {
-                in_use.remove_oldest().or_else(|| from_batches.remove_oldest())
-            });
-            stats.evictions += 1;
-        }
-        if origin == Origin::Batch { from_batches } else { in_use }.insert(key, entry);
     }
 
     pub(crate) fn count(&self, change: impl FnOnce(&mut CacheStats)) {
@@ -178,6 +188,42 @@ impl Cache {
 }
 
 impl State {
+    /// Returns what it drops, to be freed once the lock is released.
+    fn insert(
+        &mut self,
+        key: Key,
+        entry: Entry,
+        mut origin: Origin,
+        capacity: usize,
+    ) -> Vec<Entry> {
+        let Self { in_use, from_batches, stats } = self;
+        let bytes = entry.bytes();
+        let mut dropped = Vec::new();
+        if let Some(old) = in_use.remove(&key) {
+            origin = Origin::Query;
+            dropped.push(old);
+        }
+        dropped.extend(from_batches.remove(&key));
+        let incoming = if origin == Origin::Batch { bytes } else { 0 };
+        while in_use.bytes + from_batches.bytes + bytes > capacity {
+            dropped.extend(if from_batches.bytes + incoming > capacity / BATCH_SHARE {
+                from_batches.remove_oldest().or_else(|| in_use.remove_oldest())
+            } else {
+                in_use.remove_oldest().or_else(|| from_batches.remove_oldest())
+            });
+            stats.evictions += 1;
+        }
+        if origin == Origin::Batch { from_batches } else { in_use }.insert(key, entry);
+        dropped
+    }
+
+    fn board(&mut self, key: &Key) -> Option<Arc<KeptBoard>> {
+        self.read(key, |entry, _| match entry {
+            Entry::Board(board, _) => Some(Arc::clone(board)),
+            _ => None,
+        })
+    }
+
     /// Makes the entry the most recently used.
     #[inline]
     fn read<T>(

@@ -3,10 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    cache::CacheStats,
-    options::SolverOptions,
-    plan::Planner,
-    searches::{Records, Searches},
+    cache::CacheStats, options::SolverOptions, plan::Planner, records::Records, searches::Searches,
 };
 use crate::resources::{ComputeOptions, ComputePool, Load, MemoryPool};
 

@@ -2,7 +2,7 @@
 
 use std::sync::{
     OnceLock,
-    atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed},
 };
 
 use parking_lot::Mutex;
@@ -22,8 +22,10 @@ pub(crate) struct KeptBoard {
     landmarks: [OnceLock<Landmarks>; MOST_PARTS],
     /// Held while landmarks are made, so that no part gets two sets.
     surveying: Mutex<()>,
-    /// Of long searches without landmarks, since the last were made.
+    /// Of long searches without landmarks, since the last survey.
     unguided_effort: AtomicU64,
+    /// Surveys that ran out of effort or time.
+    failures: AtomicU32,
     spare_floods: Mutex<Vec<Flood>>,
     /// Of all that it owns, floods that are on loan too.
     bytes: AtomicUsize,
@@ -41,6 +43,7 @@ impl KeptBoard {
             landmarks: Default::default(),
             surveying: Mutex::default(),
             unguided_effort: AtomicU64::new(0),
+            failures: AtomicU32::new(0),
             spare_floods: Mutex::new(vec![Flood::new(&layout)]),
             bytes: Self::least_bytes(graph, &layout).into(),
         })
@@ -69,23 +72,32 @@ impl KeptBoard {
         self.landmarks.iter().map_while(OnceLock::get)
     }
 
-    /// Notes a search that had no landmarks, and returns the effort of all such.
-    pub(super) fn add_unguided(&self, effort: u64) -> u64 {
-        self.unguided_effort.fetch_add(effort, Relaxed) + effort
+    /// Notes a search that had no landmarks. Returns the effort of all such, and the failed surveys.
+    pub(super) fn add_unguided(&self, effort: u64) -> (u64, u32) {
+        (self.unguided_effort.fetch_add(effort, Relaxed) + effort, self.failures.load(Relaxed))
     }
 
-    /// Makes landmarks for the part that has `seed`, if they fit in `most` bytes with all else.
-    pub(super) fn survey(&self, seed: &[i64], most: usize, flood: &mut Flood, budget: &Budget) {
+    /// Makes landmarks for the part that has `seed`, if they fit in `most_bytes` with all else, and
+    /// a flood of that part takes no more than the `allowed` effort.
+    pub(super) fn survey(
+        &self,
+        seed: &[i64],
+        most_bytes: usize,
+        allowed: u64,
+        flood: &mut Flood,
+        budget: &Budget,
+    ) {
         let Some(_surveying) = self.surveying.try_lock() else { return };
         let bytes = Landmarks::bytes(self.tiles.layout());
         if let Some(slot) = self.landmarks.iter().find(|slot| slot.get().is_none())
             && !self.landmarks().any(|part| part.covers(&self.tiles, seed))
-            && self.bytes() + bytes <= most
-            // The query has its answer, so running out of time here is no failure.
-            && let Ok(landmarks) = Landmarks::new(&self.tiles, flood, seed, budget)
-            && self.try_grow(bytes, most)
+            && self.bytes() + bytes <= most_bytes
         {
-            _ = slot.set(landmarks);
+            // The search has its answer, so running out of time here need not fail it.
+            match Landmarks::new(&self.tiles, flood, seed, allowed, budget) {
+                Ok(Some(landmarks)) if self.try_grow(bytes, most_bytes) => _ = slot.set(landmarks),
+                _ => _ = self.failures.fetch_add(1, Relaxed),
+            }
         }
         self.unguided_effort.store(0, Relaxed);
     }

@@ -2,12 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{
-    cache::{Cache, Entry, Origin},
-    kept_board::KeptBoard,
-    key::Key,
-    plan,
-};
+use super::{cache::Cache, kept_board::KeptBoard, key::Key, plan};
 use crate::{
     distance::{
         effort::{Effort, Outcome},
@@ -28,7 +23,7 @@ pub(super) struct Lease<'a> {
     /// How many of the board's sets of landmarks are charged for, and so may be read.
     parts: usize,
     /// The cache may drop the board while this still holds it. `None` on the caller's thread,
-    /// which holds it for microseconds and allocates nothing.
+    /// which holds it for microseconds.
     memory: Option<Vec<Reservation>>,
 }
 
@@ -48,20 +43,20 @@ impl<'a> Lease<'a> {
         budget: &Budget,
     ) -> Result<Self> {
         let memory = Some(vec![budget.reserve(KeptBoard::least_bytes(graph, &layout))?]);
-        let cached = cache.board(&Key::board(graph));
-        let is_new = cached.is_none();
-        let board =
-            cached.map_or_else(|| KeptBoard::new(graph, layout, budget).map(Arc::new), Ok)?;
+        let key = Key::board(graph);
+        let board = match cache.board(&key) {
+            Some(board) => board,
+            None => cache.keep_board(key, Arc::new(KeptBoard::new(graph, layout, budget)?)),
+        };
         let spare = board.borrow_flood();
         let has_grown =
             spare.is_none() && board.try_grow(Flood::bytes(&layout), cache.largest_board());
+        if has_grown {
+            cache.keep_board(key, Arc::clone(&board));
+        }
         let is_flood_kept = spare.is_some() || has_grown;
         let flood = spare.unwrap_or_else(|| Flood::new(&layout));
-        let lease = Self { graph, cache, board, flood, is_flood_kept, parts: 0, memory };
-        if is_new || has_grown {
-            lease.update_cache();
-        }
-        Ok(lease)
+        Ok(Self { graph, cache, board, flood, is_flood_kept, parts: 0, memory })
     }
 
     /// Between two different free squares.
@@ -76,7 +71,7 @@ impl<'a> Lease<'a> {
         let pair = Pair::new(&self.board.tiles, self.board.landmarks().take(self.parts), ends);
         let before = effort.spent();
         let outcome = pair.distance(at_least, &mut self.flood, effort, budget)?;
-        if !pair.has_landmarks() && self.memory.is_some() {
+        if outcome != Outcome::GaveUp && !pair.has_landmarks() && self.memory.is_some() {
             self.consider_landmarks(ends[0], effort.spent() - before, budget);
         }
         Ok(outcome)
@@ -105,20 +100,16 @@ impl<'a> Lease<'a> {
 
     fn consider_landmarks(&mut self, seed: &Square, effort: u64, budget: &Budget) {
         let layout = self.board.tiles.layout();
-        if plan::is_long_search(self.graph, layout, effort)
-            && plan::landmarks_pay(self.graph, layout, self.board.add_unguided(effort))
+        if !plan::is_long_search(self.graph, layout, effort) {
+            return;
+        }
+        let (unguided, failures) = self.board.add_unguided(effort);
+        if let Some(allowed) = plan::landmarks_pay(self.graph, layout, unguided, failures)
             && let Some(_memory) = budget.try_reserve(Landmarks::bytes(layout))
         {
-            self.board.survey(seed, self.cache.largest_board(), &mut self.flood, budget);
-            self.update_cache();
-        }
-    }
-
-    fn update_cache(&self) {
-        let bytes = self.board.bytes();
-        if bytes <= self.cache.largest_board() {
-            let entry = Entry::Board(Arc::clone(&self.board), bytes);
-            self.cache.insert(Key::board(self.graph), entry, Origin::Query);
+            let most_bytes = self.cache.largest_board();
+            self.board.survey(seed, most_bytes, allowed, &mut self.flood, budget);
+            self.cache.keep_board(Key::board(self.graph), Arc::clone(&self.board));
         }
     }
 }
@@ -126,6 +117,8 @@ impl<'a> Lease<'a> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         if self.is_flood_kept {
+            // The next search may be on a caller's thread, which has no time for this.
+            self.flood.clear();
             self.board.keep_flood(std::mem::take(&mut self.flood));
         }
     }

@@ -1,4 +1,5 @@
-//! What searches from each square have cost, which tells when its array is worth making.
+//! What searches from each square have cost, which tells when its array is worth making; and the
+//! same for each board's tiles.
 //!
 //! It is a small table that forgets: squares that share a slot wear each other's accounts down, so
 //! those that are asked about most are the ones that last. Threads may overwrite each other's
@@ -20,7 +21,7 @@ impl Ledger {
         Self((0..1 << SLOT_BITS).map(|_| AtomicU64::new(0)).collect())
     }
 
-    /// The effort that the array at `key` would have saved.
+    /// The effort that the array or board at `key` would have saved.
     pub(super) fn spent(&self, key: &Key) -> u64 {
         let (slot, tag) = self.slot(key);
         Some(slot.load(Relaxed) ^ tag).filter(|&effort| effort <= MOST_EFFORT).unwrap_or(0)

@@ -14,6 +14,7 @@ mod moves;
 mod options;
 mod path;
 mod plan;
+mod records;
 mod searches;
 mod tours;
 mod walks;

@@ -1,7 +1,7 @@
 //! The fewest moves between two squares.
 
 use super::{
-    cache::Origin,
+    cache::{Answer, Origin},
     handle::Solver,
     key::{Address, Key},
     plan::{self, ArraySource, DistanceMethod, Glance, Plan},
@@ -121,7 +121,9 @@ impl Solver {
     ) -> Result<Lookup> {
         let searches = &self.0.searches;
         let [start, target] = ends;
-        if let Some(moves) = self.0.records.cache.answer(&Key::answer(graph, [start, target]), 1) {
+        let key = Key::answer(graph, [start, target]);
+        let will_do = |answer: &Answer| answer.is_from_array || !matches!(plan, Plan::Array(_));
+        if let Some(moves) = self.0.records.cache.answer_if(&key, 1, will_do) {
             return Ok(known(moves, plan.method(), true));
         }
         let at_least = match (plan, plan::glance(graph, &Guide::quick(graph), [start, target])) {

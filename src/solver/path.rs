@@ -6,7 +6,7 @@ use super::{
     between::{Between, Way},
     cache::Origin,
     handle::Solver,
-    key::Address,
+    key::{Address, Key},
     plan::{self, ArraySource, Glance, Plan},
 };
 use crate::{
@@ -110,6 +110,10 @@ impl Solver {
             Glance::AtLeast(moves) => moves,
             Glance::Answer(moves) => return self.follow(query, move |_| moves).await,
         };
+        let at_least = match self.0.records.cache.answer(&Key::answer(graph, [start, target]), 0) {
+            Some(None) => return Ok(query.no_path()),
+            known => known.flatten().unwrap_or(at_least),
+        };
         let mut offer = arrays.and_then(|extent| self.0.planner.offer(graph, extent));
         let mut by_array = offer.is_some_and(|offer| {
             let key = Address::new(graph, &offer.extent, start).key;
@@ -143,7 +147,7 @@ impl Solver {
         let work = move |budget: &Budget| {
             let Query { graph, start, target, .. } = &query;
             let mut effort = Effort::up_to(patience);
-            let between = Between::new(graph, layout, &records.cache, budget);
+            let between = Between::new(graph, layout, &records, budget);
             let path = match between.way([start, target], at_least, &mut effort)? {
                 Way::GaveUp => return Ok(None),
                 Way::Missing => query.no_path(),

@@ -4,7 +4,7 @@ use super::kept_board::KeptBoard;
 use crate::{
     distance::{
         ArrayCost, Filler, Formula, Guide, effort,
-        tiles::{Landmarks, Layout, Pair, whole},
+        tiles::{Landmarks, Layout, Pair, TiledBoard, whole},
     },
     error::{Error, Result},
     limits::MAX_ARRAY_SQUARES,
@@ -20,8 +20,6 @@ pub(super) const HANDOVER: u64 = 20_000;
 pub(super) const PER_PAIR: u64 = 500;
 /// The most effort that a search may take on the caller's thread.
 pub(super) const IN_PLACE: u64 = HANDOVER / 2;
-/// It is tried there only for ends that may be so few moves apart.
-pub(super) const IN_PLACE_MOVES: u64 = 32;
 
 /// A way to find a distance. All give the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -222,12 +220,21 @@ pub(super) fn glance(graph: &Graph, guide: &Guide, [start, target]: [&[i64]; 2])
     }
 }
 
-/// Whether to try a straight walk of so many look-ups. It is worth a small part of what tiles for
-/// the whole board would cost, and only where little is in the way.
-pub(super) fn tries_straight(graph: &Graph, lookups: u64, is_in_place: bool) -> bool {
+/// Whether a search may end within [`IN_PLACE`]. A level can't be cut short, and with many moves one
+/// costs more than that.
+pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {
+    at_least <= 32 && graph.moves().len() <= 48
+}
+
+/// The most look-ups that a straight walk is worth: a small part of what tiles for the whole board
+/// would cost, and none where much is in the way.
+pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool) -> u64 {
     let board = graph.board();
-    let most = if is_in_place { 0 } else { board.squares().unwrap_or(u64::MAX) / 4096 };
-    !matches!(board.blocked(), Some(Blocked::Many(..))) && lookups <= most.clamp(128, 1 << 14)
+    match board.blocked() {
+        Some(Blocked::Many(..)) => 0,
+        _ if is_in_place => 128,
+        _ => (board.squares().unwrap_or(u64::MAX) / 4096).clamp(128, 1 << 14),
+    }
 }
 
 /// Whether a search went far enough that landmarks could have shortened it.
@@ -235,9 +242,24 @@ pub(super) fn is_long_search(graph: &Graph, layout: &Layout, effort: u64) -> boo
     effort >= whole::likely_effort(graph, layout) / 16
 }
 
-/// Whether long searches have cost as much as landmarks would, whose floods record little.
-pub(super) fn landmarks_pay(graph: &Graph, layout: &Layout, unguided_effort: u64) -> bool {
-    unguided_effort >= Landmarks::SEARCHES * whole::likely_effort(graph, layout) / 2
+/// Landmarks pay once long searches have cost as much as they would, and their floods record little.
+/// Returns the effort that one such flood may take. Each failure doubles what is expected.
+pub(super) fn landmarks_pay(
+    graph: &Graph,
+    layout: &Layout,
+    unguided_effort: u64,
+    failures: u32,
+) -> Option<u64> {
+    let flood =
+        (whole::likely_effort(graph, layout) / 2).saturating_mul(2_u64.saturating_pow(failures));
+    (unguided_effort / Landmarks::SEARCHES >= flood).then(|| 4 * flood)
+}
+
+/// What searches from both ends may still spend on a board that has no tiles yet, after `spent`.
+/// Then the tiles would have been as cheap.
+pub(super) fn effort_before_tiles(layout: &Layout, spent: u64) -> Option<u64> {
+    let left = TiledBoard::effort(layout).checked_sub(spent)?;
+    (left > 2 * HANDOVER).then_some(left)
 }
 
 /// The board's box, if it may have arrays.

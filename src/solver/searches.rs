@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::{
     between::Between,
-    cache::{Cache, Entry, Origin},
+    cache::{Answer, Entry, Origin},
     flights::Flights,
     key::{Address, Key},
-    ledger::Ledger,
     plan::{self, ArraySource, Offer, Planner},
+    records::Records,
 };
 use crate::{
     distance::{
@@ -25,40 +25,6 @@ use crate::{
 pub(super) struct SharedArray {
     pub(super) array: Arc<DistanceArray>,
     pub(super) memory: Option<Arc<Reservation>>,
-}
-
-/// What searches leave behind, which compute threads add to as well.
-pub(super) struct Records {
-    pub(super) cache: Cache,
-    ledger: Ledger,
-}
-
-impl Records {
-    pub(super) fn new(cache_bytes: usize) -> Self {
-        Self { cache: Cache::new(cache_bytes), ledger: Ledger::new() }
-    }
-
-    /// What searches to or from a square have cost since it last had an array.
-    pub(super) fn spent(&self, graph: &Graph, extent: &Extent, square: &[i64]) -> u64 {
-        self.ledger.spent(&Address::new(graph, extent, square).key)
-    }
-
-    /// Keeps the answer of a search, and charges its effort to both ends.
-    pub(super) fn searched(
-        &self,
-        graph: &Graph,
-        ends: [&[i64]; 2],
-        moves: Option<u64>,
-        effort: u64,
-        origin: Origin,
-    ) {
-        self.cache.insert(Key::answer(graph, ends), Entry::Answer(moves), origin);
-        if let Some(extent) = plan::array_box(graph) {
-            for end in ends {
-                self.ledger.charge(&Address::new(graph, extent, end).key, plan::PER_PAIR + effort);
-            }
-        }
-    }
 }
 
 pub(super) struct Searches {
@@ -99,7 +65,8 @@ impl Searches {
     ) {
         let cache = &self.records.cache;
         if array.bytes() > cache.largest_array() {
-            cache.insert(Key::answer(graph, ends), Entry::Answer(moves), origin);
+            let answer = Answer { moves, is_from_array: true };
+            cache.insert(Key::answer(graph, ends), Entry::Answer(answer), origin);
         }
     }
 
@@ -160,12 +127,12 @@ impl Searches {
         ends: [&Square; 2],
         at_least: u64,
     ) -> Result<Outcome> {
-        if at_least > plan::IN_PLACE_MOVES {
+        if !plan::tries_in_place(graph, at_least) {
             return Ok(Outcome::GaveUp);
         }
         let budget = self.pool.budget_in_place();
         let mut effort = Effort::up_to(plan::IN_PLACE);
-        let mut between = Between::in_place(graph, &self.records.cache, &budget);
+        let mut between = Between::in_place(graph, &self.records, &budget);
         let outcome = between.distance(ends, at_least, &mut effort)?;
         if let Outcome::Moves(moves) = outcome {
             self.records.searched(graph, [ends[0], ends[1]], moves, effort.spent(), Origin::Query);
@@ -194,11 +161,14 @@ impl Searches {
             }
             let work = move |budget: &_| {
                 let mut effort = Effort::up_to(patience);
-                let mut between = Between::new(&graph, layout, &records.cache, budget);
+                let mut between = Between::new(&graph, layout, &records, budget);
                 let outcome = between.distance([&start, &target], at_least, &mut effort)?;
-                if let Outcome::Moves(moves) = outcome {
-                    let effort = plan::HANDOVER + effort.spent();
-                    records.searched(&graph, [&start, &target], moves, effort, Origin::Query);
+                let effort = plan::HANDOVER + effort.spent();
+                match outcome {
+                    Outcome::Moves(moves) => {
+                        records.searched(&graph, [&start, &target], moves, effort, Origin::Query);
+                    }
+                    Outcome::GaveUp => records.charge(&graph, [&start, &target], effort),
                 }
                 Ok(outcome)
             };

@@ -96,7 +96,7 @@ async fn a_bad_batch_names_the_square() {
     assert_invalid(ask(&[1, 1], &[2, 2, 3, 9]).await, "targets[1].col", "targets[1] (3, 9) is off");
     assert_invalid(ask(&[1, 1, 4, 4], &[2, 2, 3, 3]).await, "starts[1]", "blocked");
     assert_invalid(ask(&[1, 1, 1], &[2, 2]).await, "starts", "3 numbers");
-    assert_invalid(ask(&[1, 1, 2, 2], &[2, 2]).await, "targets", "2 starts and 1 target");
+    assert_invalid(ask(&[1, 1, 2, 2], &[2; 6]).await, "targets", "2 starts and 3 targets");
     let request = proto::BatchMinMovesRequest { dimensions: 3, ..batch(&puzzle, &[], &[]) };
     assert_invalid(server.batch(request).await, "dimensions", "has 2");
     assert_eq!(ask(&[], &[]).await.unwrap(), [0_i64; 0]);

@@ -265,15 +265,17 @@ async fn a_moving_ai_map_has_trees_and_no_marks() {
 async fn a_scenario_counts_x_and_y_from_zero_and_finds_its_map() {
     let folder = tempfile::tempdir().unwrap();
     let map = file(&folder, "old town.map", MOVING_AI);
-    let rows = "0\tmaps/old town.map\t7\t4\t0\t0\t4\t2\t4.82842712\n1\tmaps/old town.map\t7\t4\t6\t0\t6\t3\t3\n";
+    let rows = "0\tmaps/old town.map\t7\t4\t0\t0\t4\t2\t4.82842712\n1\tmaps/old town.map\t7\t4\t6\t0\t3\t3\t3\n";
     let scenario = format!("version 1\n{rows}");
     for text in [&scenario, rows, &scenario.replace('\t', " ").replace("version 1", "version 1.0")]
     {
-        assert_reads(&format!("batch - --map {map}"), text, "2\n2").await;
+        assert_reads(&format!("batch - --map {map}"), text, "2\n-1").await;
     }
-    assert_reads(&format!("batch - --map {map} --zero-based --blocked 1,2"), &scenario, "-1\n2")
+    assert_reads(&format!("batch - --map {map} --zero-based --blocked 1,2"), &scenario, "-1\n-1")
         .await;
-    assert_prints(&format!("batch {}", file(&folder, "town.scen", &scenario)), "2\n2").await;
+    assert_prints(&format!("batch {}", file(&folder, "town.scen", &scenario)), "2\n-1").await;
+    let sized = format!("batch {} --board 4x7", file(&folder, "sized.scen", &scenario));
+    assert_prints(&sized, "2\n-1").await;
     let lost = file(&folder, "lost.scen", scenario.replace("old", "new"));
     assert_refuses(&format!("batch {lost}"), 2, "maps/new town.map, is not beside it; give --map")
         .await;
@@ -288,7 +290,7 @@ async fn a_scenario_counts_x_and_y_from_zero_and_finds_its_map() {
         let run =
             knight_with_input(&format!("batch - --map {map}"), format!("{scenario}{row}")).await;
         assert!(
-            run.status == 2 && run.out == "2\n2\nerror\n" && run.err.contains(words),
+            run.status == 2 && run.out == "2\n-1\nerror\n" && run.err.contains(words),
             "{run:?}"
         );
     }

@@ -186,7 +186,7 @@ async fn a_path_is_the_same_from_a_search_and_from_an_array() {
 async fn where_an_array_does_not_fit_a_search_answers() {
     let server = Server::with(|solver, _| solver.work_bytes = 4 * MIB).await;
     let puzzle = walled(2000);
-    let targets = scattered(&puzzle, 40);
+    let targets: Vec<_> = (1..=40).map(|step| vec![1900, 40 * step]).collect();
     let roomy = Server::start().await;
     let expected = roomy.batch(batch(&puzzle, &[20, 20], &targets.concat())).await.unwrap();
     assert_eq!(roomy.stats().await.searches, 1);
@@ -205,11 +205,35 @@ async fn a_search_that_would_take_longer_than_an_array_gives_way_to_one() {
     let server = Server::start().await;
     // Its leap is too long for tiles.
     let puzzle = Puzzle::new(&[200, 200], &[(50, 51)]).without([[9, 9]]);
-    let targets = [vec![51, 52], vec![100, 120], vec![150, 20]];
+    let targets = [vec![51, 52], vec![198, 3], vec![150, 20]];
     let expected = distances(&puzzle, &[1, 1], &targets);
     let near = server.moves(&puzzle, &[1, 1], &targets[0]).await;
     let far = server.moves(&puzzle, &[1, 1], &targets[1]).await;
     assert_eq!((near.moves, near.method()), (expected[0], DistanceMethod::Bidirectional));
     assert_eq!((far.moves, far.method()), (expected[1], DistanceMethod::Bfs));
     assert_eq!(server.batch(batch(&puzzle, &targets[2], &[1, 1])).await.unwrap(), expected[2..]);
+}
+
+#[tokio::test]
+async fn bfs_makes_an_array_even_after_a_search_has_answered() {
+    let server = Server::start().await;
+    let searched = query(&walled(300), &[20, 20], &[280, 20]);
+    let by_array =
+        proto::MinMovesRequest { method: DistanceMethod::Bfs.into(), ..searched.clone() };
+    let first = server.client().min_moves(searched).await.unwrap().into_inner();
+    assert_eq!(server.stats().await.searches, 0);
+    let second = server.client().min_moves(by_array).await.unwrap().into_inner();
+    assert_eq!((second.moves, second.cached), (first.moves, false));
+    assert_eq!(server.stats().await.searches, 1);
+}
+
+#[tokio::test]
+async fn a_large_board_gets_its_tiles_only_once_they_pay() {
+    let server = Server::start().await;
+    let puzzle = Puzzle::knight(&[3000, 3000]).without([[2, 3]]);
+    assert_eq!(server.moves(&puzzle, &[1, 1], &[3, 5]).await.moves, 4);
+    assert!(server.stats().await.bytes < 1000);
+    let walled = walled(3000);
+    let across = server.moves(&walled, &[1400, 9], &[1600, 9]).await;
+    assert!(across.moves > 2900 && server.stats().await.bytes > MIB as u64);
 }

@@ -31,17 +31,15 @@ async fn every_rpc_ends_at_its_deadline_and_its_work_stops() {
     let piece = None;
     let start = wire(&[1, 1]);
     let target = wire(&[9, 9]);
-    let many_starts: Vec<_> = (1..1500).flat_map(|row| [row, 1]).collect();
+    let [starts, targets] =
+        [1, 9000].map(|col| (1..9000).flat_map(|row| [row, col]).collect::<Vec<_>>());
     let calls = [
         ("MinMoves", endless_query().encode_to_vec()),
         (
             "StreamMinMoves",
             StreamMinMovesRequest { id: 1, query: Some(endless_query()) }.encode_to_vec(),
         ),
-        (
-            "BatchMinMoves",
-            batch(&wide.clone().without([[9, 9]]), &many_starts, &many_starts).encode_to_vec(),
-        ),
+        ("BatchMinMoves", batch(&vast, &starts, &targets).encode_to_vec()),
         (
             "ShortestPath",
             path(&Puzzle::infinite(2, &[KNIGHT]), &[0, 0], &[150_000, 0], true).encode_to_vec(),

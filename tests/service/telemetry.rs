@@ -115,7 +115,7 @@ async fn the_planner_logs_its_choice_for_every_kind_of_query() {
         .filter(|line| line["message"] == "planned")
         .map(|line| line["method"].clone())
         .collect();
-    assert_eq!(methods, ["Formula", "Bfs", "Formula", "Formula", "Bfs"]);
+    assert_eq!(methods, ["Formula", "Bidirectional", "Formula", "Formula", "Bfs"]);
     assert!(log.contains(r#""kernel":"tiles""#), "{log}");
 }
 

@@ -73,7 +73,7 @@ impl BatchArgs {
         let mut lines =
             Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?;
         let scenario = Scenario::open(&mut lines)?;
-        if let (Some(scenario), None) = (&scenario, sides(&map)) {
+        if let (Some(scenario), None) = (&scenario, &map) {
             map = Some(Map::read(&scenario.find_map(&self.file)?)?);
         }
         let board = sides(&map);

@@ -129,7 +129,7 @@ impl Lines {
             self.reader.consume(len + usize::from(end.is_some()));
             if ending == Some(0) {
                 return Err(Failure::bad_input(format!(
-                    "line {number} is not text; save the file as CSV or plain text, in UTF-8"
+                    "line {number} is not text; unpack the file, or save it as CSV or plain text, in UTF-8"
                 )));
             }
             if end.is_some() || len == 0 {

@@ -18,6 +18,7 @@ use crate::cli::{
 const FREE: &str = ".GS";
 /// Out of bounds, trees and water.
 const BLOCKED: &str = "@OTW";
+const LEGEND: &str = ". G and S are free, and @ O T and W are blocked";
 
 /// The rest of a line that starts with `keyword`.
 fn value_of<'a>(line: &'a Line, keyword: &str) -> Option<&'a str> {
@@ -35,14 +36,10 @@ pub(super) fn map(lines: &mut Lines) -> Result<Option<Vec<Vec<bool>>>> {
     let [height, width] = header(lines)?;
     let mut rows = Vec::new();
     while let Some(line) = lines.next()? {
-        let is_blocked = |cell: char| {
-            match cell {
+        let is_blocked = |cell: char| match cell {
             _ if FREE.contains(cell) => Ok(false),
             _ if BLOCKED.contains(cell) => Ok(true),
-            _ => Err(line.fault(format!(
-                "can't read {cell:?} in a MovingAI map; . G and S are free, and @ O T and W are blocked"
-            ))),
-        }
+            _ => Err(line.fault(format!("can't read {cell:?} in a MovingAI map; {LEGEND}"))),
         };
         let row: Vec<_> = line.text.trim().chars().map(is_blocked).collect::<Result<_>>()?;
         if row.len() != width {

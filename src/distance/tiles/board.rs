@@ -34,6 +34,11 @@ impl TiledBoard {
         size_of::<Self>() + layout.tiles * size_of::<Tile>() + graph.moves().len() * 6 * 8
     }
 
+    /// Of making one, and of the first touch of its memory.
+    pub(crate) fn effort(layout: &Layout) -> u64 {
+        32 * layout.tiles as u64
+    }
+
     pub(crate) fn new(simd: Level, graph: &Graph, layout: Layout, budget: &Budget) -> Result<Self> {
         let blocked = graph.board().blocked();
         let mask = if let Some(Blocked::Many(mask, _)) = blocked { mask } else { &Bits::zeros(0) };

@@ -4,6 +4,8 @@
 //! until then, or until they are full, so that a level is one loop with no branch to mispredict.
 //! No distance is stored, and only the tiles that were touched are cleared for the next search.
 
+use std::ops::Range;
+
 use fearless_simd::{dispatch, prelude::*, u16x16};
 
 use super::{
@@ -12,12 +14,16 @@ use super::{
     pull::{Hops, Pull},
     tile::{EMPTY, Place, Tile, any},
 };
+use crate::{error::Result, resources::Budget};
 
 /// For how many levels a tile is woken: about as long as a knight takes to fill one.
 const WAKE_LEVELS: u32 = 12;
 
 /// What a level costs besides its visits.
 const LEVEL_EFFORT: u64 = 16;
+
+/// Tiles that are visited between two looks at the budget.
+const VISITS_PER_CHECK: usize = 4096;
 
 /// The squares of one tile that the last level reached.
 #[derive(Clone, Copy)]
@@ -77,8 +83,8 @@ impl Flood {
         }
     }
 
-    /// Forgets the last search, and makes `start` level 0.
-    pub(super) fn begin(&mut self, start: Place) {
+    /// Forgets the last search.
+    pub(crate) fn clear(&mut self) {
         // A search that never advanced has not touched its start.
         let last_start = self.gains.first().map(|gain| gain.tile);
         for tile in self.touched.drain(..).chain(last_start).map(|tile| tile as usize) {
@@ -88,6 +94,11 @@ impl Flood {
         }
         self.awake.clear();
         self.gains.clear();
+    }
+
+    /// Makes `start` level 0 of a new search.
+    pub(super) fn begin(&mut self, start: Place) {
+        self.clear();
         self.gains.push(Gain { squares: start.alone(), tile: start.tile as u32 });
         self.gained = 1;
         self.reached[start.tile] = start.alone();
@@ -103,7 +114,8 @@ impl Flood {
         &mut self,
         board: &TiledBoard,
         last_level: impl Fn(usize) -> u32,
-    ) -> bool {
+        budget: &Budget,
+    ) -> Result<bool> {
         let level = self.level;
         let until = level + WAKE_LEVELS;
         for gain in &self.gains[..self.gained] {
@@ -112,6 +124,7 @@ impl Flood {
                 continue;
             }
             self.watches[centre].neighbours_until = until;
+            budget.spend(board.nearby.len())?;
             self.effort += 2 * board.nearby.len() as u64;
             for tile in board.nearby.iter().map(|&offset| centre.wrapping_add_signed(offset)) {
                 let watch = &mut self.watches[tile];
@@ -127,48 +140,67 @@ impl Flood {
                 watch.until = watch.until.max(until);
             }
         }
-        self.visit(board)
+        self.visit(board, budget)
     }
 
     /// Whether no move leads to a new square, even in the tiles that were left alone.
     /// The search can't go on after this.
-    pub(super) fn is_walled_in(&mut self, board: &TiledBoard) -> bool {
+    pub(super) fn is_walled_in(&mut self, board: &TiledBoard, budget: &Budget) -> Result<bool> {
         self.awake.clear();
         for &tile in self.touched.iter().filter(|&&tile| board.free[tile as usize] != EMPTY) {
             self.reached[tile as usize] = self.squares_of(tile as usize);
             self.awake.push(tile);
         }
-        !self.visit(board)
+        Ok(!self.visit(board, budget)?)
     }
 
-    fn visit(&mut self, board: &TiledBoard) -> bool {
+    fn visit(&mut self, board: &TiledBoard, budget: &Budget) -> Result<bool> {
         self.level += 1;
         self.effort += LEVEL_EFFORT + self.awake.len() as u64 * visit_effort(board.moves);
         if self.gains.len() < self.awake.len() {
             self.gains.resize(self.awake.len(), Gain { squares: EMPTY, tile: 0 });
         }
         std::mem::swap(&mut self.reached, &mut self.earlier);
-        match &board.hops {
-            Hops::Planar(leap) => dispatch!(board.simd, simd => self.visit_by(simd, board, *leap)),
-            Hops::Any(hops) => dispatch!(board.simd, simd => self.visit_by(simd, board, &hops[..])),
+        self.gained = 0;
+        let mut kept = 0;
+        for first in (0..self.awake.len()).step_by(VISITS_PER_CHECK) {
+            let part = first..self.awake.len().min(first + VISITS_PER_CHECK);
+            budget.spend(part.len() * board.moves)?;
+            kept = match &board.hops {
+                Hops::Planar(leap) => {
+                    dispatch!(board.simd, simd => self.visit_by(simd, board, *leap, part, kept))
+                }
+                Hops::Any(hops) => {
+                    dispatch!(board.simd, simd => self.visit_by(simd, board, &hops[..], part, kept))
+                }
+            };
         }
-        self.gained > 0
+        self.awake.truncate(kept);
+        Ok(self.gained > 0)
     }
 
+    /// Visits a part of the list, and moves the tiles that stay awake down behind the `kept` ones.
+    /// Returns how many are kept then.
     #[inline(always)]
-    fn visit_by<S: Simd>(&mut self, simd: S, board: &TiledBoard, hops: impl Pull) {
+    fn visit_by<S: Simd>(
+        &mut self,
+        simd: S,
+        board: &TiledBoard,
+        hops: impl Pull,
+        part: Range<usize>,
+        mut kept: usize,
+    ) -> usize {
         // Of one length, so that one comparison checks a tile for all of them.
         let free = &board.free[..];
         let earlier = &self.earlier[..free.len()];
         let reached = &mut self.reached[..free.len()];
         let watches = &mut self.watches[..free.len()];
-        let awake = &mut self.awake[..];
+        let awake = &mut self.awake[..part.end];
         let gains = &mut self.gains[..awake.len()];
         let strip = board.layout.strip_words / EMPTY.len();
         let level = self.level;
-        let mut gained = 0;
-        let mut kept = 0;
-        for position in 0..awake.len() {
+        let mut gained = self.gained;
+        for position in part {
             let tile = awake[position] as usize;
             let seen =
                 u16x16::load_array(simd, earlier[tile]) | u16x16::load_array(simd, reached[tile]);
@@ -183,8 +215,8 @@ impl Flood {
             kept += usize::from(is_open & (*until > level));
             *until |= u32::from(!is_open) * NEVER_AGAIN;
         }
-        self.awake.truncate(kept);
         self.gained = gained;
+        kept
     }
 
     pub(super) fn level(&self) -> u32 {

@@ -9,7 +9,7 @@ use super::{
     layout::Layout,
     tile::{Place, TILE, Tile},
 };
-use crate::{error::Result, resources::Budget};
+use crate::{distance::effort::Effort, error::Result, resources::Budget};
 
 const COUNT: usize = 16;
 
@@ -47,21 +47,25 @@ impl Landmarks {
     }
 
     /// For the part that has `seed`, a free square. Each landmark is in the tile that is farthest
-    /// from those before it.
+    /// from those before it. `None` if the first flood takes more than the `allowed` effort.
     pub(crate) fn new(
         board: &TiledBoard,
         flood: &mut Flood,
         seed: &[i64],
+        allowed: u64,
         budget: &Budget,
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
         let blank = Ranges { least: [u16::MAX; COUNT], most: [0; COUNT] };
         let mut ranges = vec![blank; board.layout.tiles];
         let mut last_tile = 0;
-        search(board, flood, board.layout.place(seed), budget, |tile, _| last_tile = tile)?;
+        let seed = board.layout.place(seed);
+        if !search(board, flood, seed, allowed, budget, |tile, _| last_tile = tile)? {
+            return Ok(None);
+        }
         let part: Vec<_> = (0..board.layout.tiles).map(|tile| flood.squares_of(tile)).collect();
         for landmark in 0..COUNT {
             let start = any_square(&part, last_tile);
-            search(board, flood, start, budget, |tile, level| {
+            search(board, flood, start, u64::MAX, budget, |tile, level| {
                 let Ranges { least, most } = &mut ranges[tile];
                 least[landmark] = least[landmark].min(level);
                 most[landmark] = level;
@@ -72,7 +76,7 @@ impl Landmarks {
             };
             last_tile = (0..ranges.len()).max_by_key(remoteness).unwrap_or(last_tile);
         }
-        Ok(Self { part, ranges })
+        Ok(Some(Self { part, ranges }))
     }
 
     /// Whether a square is in their part.
@@ -82,24 +86,27 @@ impl Landmarks {
     }
 }
 
-/// Tells `reached` of each tile and level at which there are new squares.
+/// Tells `reached` of each tile and level at which there are new squares. Returns whether it got to
+/// the end within the `allowed` effort.
 fn search(
     board: &TiledBoard,
     flood: &mut Flood,
     start: Place,
+    allowed: u64,
     budget: &Budget,
     mut reached: impl FnMut(usize, u16),
-) -> Result<()> {
+) -> Result<bool> {
+    let mut effort = Effort::up_to(allowed);
     flood.begin(start);
-    loop {
+    while !effort.is_used_up() {
         let level = flood.level().try_into().unwrap_or(u16::MAX);
         flood.gains().iter().for_each(|gain| reached(gain.tile as usize, level));
-        let goes_on = flood.advance(board, |_| u32::MAX);
-        budget.spend(flood.take_effort() as usize)?;
-        if !goes_on {
-            return Ok(());
+        if !flood.advance(board, |_| u32::MAX, budget)? {
+            return Ok(true);
         }
+        effort.add(flood.take_effort());
     }
+    Ok(false)
 }
 
 /// For a tile that has some.

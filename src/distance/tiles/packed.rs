@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*, u16x16, u32x16};
 
 use super::{
     layout::Layout,
@@ -90,33 +90,27 @@ impl PackedArray {
         if head.digits() > LOW_DIGITS {
             number = number_at(place, &planes[..head.digits()]);
         }
-        self.distance(head, number, sum)
+        let shifted = head.base.wrapping_add(number).wrapping_sub(1);
+        let moves = shifted << self.shift | (sum ^ self.start_sum) & self.shift;
+        (moves | u32::from(number == 0).wrapping_neg()) as i32
     }
 
     /// Appends the distances of a range of squares in board order.
     pub(crate) fn read(&self, range: Range<usize>, distances: &mut Vec<i32>) {
-        dispatch!(Level::new(), _simd => self.read_lines(range, distances));
+        dispatch!(Level::new(), simd => self.read_lines(simd, range, distances));
     }
 
     #[inline(always)]
-    fn read_lines(&self, range: Range<usize>, distances: &mut Vec<i32>) {
+    fn read_lines<S: Simd>(&self, simd: S, range: Range<usize>, distances: &mut Vec<i32>) {
         let line_len = self.layout.line_len();
         let mut at = range.start;
         while at < range.end {
-            let (mut place, mut sum) = self.layout.locate(at);
+            let (mut place, sum) = self.layout.locate(at);
             let end = range.end.min((at / line_len + 1) * line_len);
-            sum = sum.wrapping_sub(place.column as u32);
+            let sum = sum.wrapping_sub(place.column as u32) ^ self.start_sum;
+            let colours = u32x16::from_fn(simd, |column| (sum ^ column as u32) & self.shift);
             while at < end {
-                let head = self.heads[place.tile - self.layout.margin];
-                let mut numbers = [0_u32; TILE];
-                for plane in self.planes[head.first()..][..head.digits()].iter().rev() {
-                    for (number, &word) in numbers.iter_mut().zip(plane) {
-                        *number = *number << 1 | u32::from(word) >> place.row & 1;
-                    }
-                }
-                let row: [i32; TILE] = std::array::from_fn(|column| {
-                    self.distance(head, numbers[column], sum ^ column as u32)
-                });
+                let row = self.row(simd, place, colours);
                 let count = (TILE - place.column).min(end - at);
                 // A whole row is copied without a call.
                 match count {
@@ -129,12 +123,24 @@ impl PackedArray {
         }
     }
 
-    /// Only the last digit of `sum` matters.
+    /// The distances along the row of a tile that has `place`. `colours` are their last digits.
     #[inline(always)]
-    fn distance(&self, head: Head, number: u32, sum: u32) -> i32 {
-        let shifted = (head.base + number).wrapping_sub(1);
-        let moves = shifted << self.shift | (sum ^ self.start_sum) & self.shift;
-        if number == 0 { -1 } else { moves as i32 }
+    fn row<S: Simd>(&self, simd: S, place: Place, colours: u32x16<S>) -> [i32; TILE] {
+        let head = self.heads[place.tile - self.layout.margin];
+        let planes = &self.planes[head.first()..];
+        let digit = |digit: usize| u16x16::load_array(simd, planes[digit]) >> place.row as u32 & 1;
+        let widen = |narrow: u16x16<S>| {
+            let (left, right) = narrow.widen();
+            left.combine(right)
+        };
+        let low = digit(0) | digit(1) << 1 | digit(2) << 2 | digit(3) << 3;
+        let mut numbers = widen(low) & !(u32::MAX << head.digits());
+        for high in LOW_DIGITS..head.digits() {
+            numbers |= widen(digit(high)) << high as u32;
+        }
+        let moves = (numbers + head.base.wrapping_sub(1)) << self.shift | colours;
+        let moves = numbers.simd_eq(0).select(u32x16::splat(simd, u32::MAX), moves);
+        moves.to_array().map(|moves| moves as i32)
     }
 }
 

@@ -71,10 +71,8 @@ impl<'a> Pair<'a> {
             let [start, target] = self.places();
             let bound = at_least.saturating_add(slack);
             flood.begin(start);
-            while self.advance(flood, target, bound) {
-                let spent = flood.take_effort();
-                effort.add(spent);
-                budget.spend(spent as usize)?;
+            while self.advance(flood, target, bound, budget)? {
+                effort.add(flood.take_effort());
                 if flood.has_just_reached(target) {
                     return Ok(Outcome::Moves(Some(flood.level().into())));
                 }
@@ -82,7 +80,7 @@ impl<'a> Pair<'a> {
                     return Ok(Outcome::GaveUp);
                 }
             }
-            let is_walled_in = flood.is_walled_in(self.board);
+            let is_walled_in = flood.is_walled_in(self.board, budget)?;
             effort.add(flood.take_effort());
             if is_walled_in {
                 return Ok(Outcome::Moves(None));
@@ -104,8 +102,7 @@ impl<'a> Pair<'a> {
         let mut recorder = Recorder::new(self.board, budget)?;
         flood.begin(start);
         recorder.add(flood, budget)?;
-        while self.advance(flood, target, moves as u32) {
-            budget.spend(flood.take_effort() as usize)?;
+        while self.advance(flood, target, moves as u32, budget)? {
             recorder.add(flood, budget)?;
         }
         recorder.finish(self.ends[0], budget)
@@ -116,8 +113,18 @@ impl<'a> Pair<'a> {
     }
 
     #[inline]
-    fn advance(&self, flood: &mut Flood, target: Place, bound: u32) -> bool {
-        flood.advance(self.board, |tile| bound.saturating_sub(self.bound_from(tile, target)))
+    fn advance(
+        &self,
+        flood: &mut Flood,
+        target: Place,
+        bound: u32,
+        budget: &Budget,
+    ) -> Result<bool> {
+        flood.advance(
+            self.board,
+            |tile| bound.saturating_sub(self.bound_from(tile, target)),
+            budget,
+        )
     }
 
     /// The fewest moves there can be from a tile to the target.

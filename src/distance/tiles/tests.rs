@@ -24,8 +24,9 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
     let found = puzzle.search_within(start, u64::MAX);
     let cut_off = targets.iter().find(|&target| !found.contains_key(target));
     let seeds = [Some(start), cut_off.map(Vec::as_slice)].into_iter().flatten();
-    let parts: Vec<_> =
-        seeds.map(|seed| Landmarks::new(&board, flood, seed, budget).unwrap()).collect();
+    let parts: Vec<_> = seeds
+        .map(|seed| Landmarks::new(&board, flood, seed, u64::MAX, budget).unwrap().unwrap())
+        .collect();
     let start = &square(start);
     for target in targets.iter().filter(|&target| **target != **start) {
         let expected = found.get(target);
@@ -94,7 +95,9 @@ fn effort_follows_the_way_and_not_the_board() {
     let layout = Layout::new(&graph).unwrap();
     let board = TiledBoard::new(Level::new(), &graph, layout, budget).unwrap();
     let flood = &mut Flood::new(&layout);
-    let landmarks = [Landmarks::new(&board, flood, &[9, 9], budget).unwrap()];
+    let whole = whole::likely_effort(&graph, &layout);
+    assert!(Landmarks::new(&board, flood, &[9, 9], whole / 10, budget).unwrap().is_none());
+    let landmarks = [Landmarks::new(&board, flood, &[9, 9], whole, budget).unwrap().unwrap()];
     let mut effort = |landmarks: &[Landmarks], [start, target]: [[i64; 2]; 2], allowed| {
         let ends = [&start.into(), &target.into()];
         let mut effort = Effort::up_to(allowed);
@@ -102,7 +105,6 @@ fn effort_follows_the_way_and_not_the_board() {
             Pair::new(&board, landmarks.iter(), ends).distance(0, flood, &mut effort, budget);
         (outcome != Ok(Outcome::GaveUp)).then_some(effort.spent())
     };
-    let whole = whole::likely_effort(&graph, &layout);
     let around = [[280, 20], [320, 20]];
     assert!(effort(&[], [[100, 100], [110, 115]], whole / 100).is_some());
     assert!(effort(&[], [[9, 9], [1, 1]], whole / 100).is_some());

@@ -59,12 +59,10 @@ pub(crate) fn search(
     loop {
         let flood = &mut flood.value;
         recorder.add(flood, budget)?;
-        if !flood.advance(&board, |_| u32::MAX) {
+        if !flood.advance(&board, |_| u32::MAX, budget)? {
             break;
         }
-        let spent = flood.take_effort();
-        budget.spend(spent as usize)?;
-        lead -= spent as i64;
+        lead -= flood.take_effort() as i64;
         if flood.level().is_multiple_of(SAMPLE) {
             let found = u64::from(SAMPLE) * flood.gains().iter().map(count).sum::<u64>();
             lead += effort::of_plain_search(graph, found) as i64;

@@ -56,7 +56,7 @@ pub(crate) fn decompressing(len: usize) -> usize {
 /// A dynamic message keeps its fields in a B-tree, whose first node has room for eleven values.
 const JSON_OBJECT: usize = 768;
 /// A dynamic value in a list, whose vector holds about three for each while it doubles.
-const JSON_ELEMENT: usize = 160;
+const JSON_ELEMENT: usize = 168;
 
 /// The memory that converting this JSON to a binary message takes.
 pub(crate) fn reading_json(json: &[u8]) -> usize {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use tokio::task::yield_now;
 
 use super::pairs::{Pairs, signed};
 use crate::{
@@ -24,10 +25,12 @@ use crate::{
         handle::Solver,
         key::{Address, Key},
         plan::{self, ArraySource, Glance, Offer},
-        searches::Records,
+        records::Records,
     },
 };
 
+/// Pairs that no array answers are looked at so many at a time, before other tasks get to run.
+pub(super) const MISSES_PER_TURN: usize = 4096;
 /// The most pairs that a compute thread is handed at once.
 const MOST_IN_A_JOB: usize = 256;
 /// The effort after which a job gives its thread back, so that other callers get their turn.
@@ -71,7 +74,7 @@ pub(super) struct Misses<'a> {
 impl Misses<'_> {
     /// Fills in the answers of the `missing` pairs, whose targets are free.
     pub(super) async fn answer(&self, missing: Vec<usize>, answers: &mut [i64]) -> Result<()> {
-        let misses = self.by_hub(missing);
+        let misses = self.by_hub(missing).await?;
         let threads = self.solver.options().threads.get();
         let least = (misses.len() / threads.saturating_mul(4)).clamp(1, MOST_IN_A_JOB);
         let mut rest = &misses[..];
@@ -89,29 +92,22 @@ impl Misses<'_> {
         Ok(())
     }
 
-    fn by_hub(&self, missing: Vec<usize>) -> Vec<Miss> {
-        let alone = |pair: usize| Miss { hub: pair as u32, pair: pair as u32, end: 0, left: 1 };
+    async fn by_hub(&self, missing: Vec<usize>) -> Result<Vec<Miss>> {
         let Some(extent) = self.arrays.extent() else {
-            return missing.into_iter().map(alone).collect();
+            let alone = |pair: usize| Miss { hub: pair as u32, pair: pair as u32, end: 0, left: 1 };
+            return Ok(missing.into_iter().map(alone).collect());
         };
-        let origins = |pair: usize| {
-            self.pairs.ends(pair).map(|end| Address::new(self.graph, extent, end).origin as u32)
-        };
-        let mut mentions = HashMap::<u32, u32>::default();
-        for origin in missing.iter().flat_map(|&pair| origins(pair)) {
-            *mentions.entry(origin).or_default() += 1;
+        let origin = |end| Address::new(self.graph, extent, end).origin as u32;
+        let mut origins = Vec::with_capacity(missing.len());
+        for turn in missing.chunks(MISSES_PER_TURN) {
+            if !origins.is_empty() {
+                yield_now().await;
+            }
+            origins
+                .extend(turn.iter().map(|&pair| (pair as u32, self.pairs.ends(pair).map(origin))));
         }
-        let with_hub = |pair: usize| {
-            let origins = origins(pair);
-            let end = usize::from(mentions[&origins[1]] > mentions[&origins[0]]);
-            Miss { hub: origins[end], end: end as u8, ..alone(pair) }
-        };
-        let mut misses: Vec<_> = missing.into_iter().map(with_hub).collect();
-        misses.sort_unstable();
-        for group in misses.chunk_by_mut(|a, b| a.hub == b.hub) {
-            group.iter_mut().rev().zip(1..).for_each(|(miss, left)| miss.left = left);
-        }
-        misses
+        let is_quick = origins.len() <= MISSES_PER_TURN;
+        self.solver.0.pool.run_unless(is_quick, move |_| Ok(sorted_by_hub(&origins))).await
     }
 
     /// The hub first.
@@ -128,7 +124,11 @@ impl Misses<'_> {
         let mut wants_array = false;
         while let rest @ [next, ..] = &parcel[answers.len()..] {
             let group = &rest[..next.left as usize];
-            match arrays {
+            let for_now = match arrays {
+                Arrays::IfTheyPay(offer) if !searches.has_room_for(&offer) => Arrays::Never,
+                arrays => arrays,
+            };
+            match for_now {
                 Arrays::Always(extent) => answers.extend(self.by_array(&extent, group).await?),
                 Arrays::IfTheyPay(offer)
                     if std::mem::take(&mut wants_array)
@@ -140,7 +140,7 @@ impl Misses<'_> {
                     }
                 }
                 _ => {
-                    let job = self.job(rest, arrays);
+                    let job = self.job(rest, for_now);
                     let done = self.solver.0.pool.run(move |budget| job.run(budget)).await?;
                     searches.count_answer_misses(done.answers.len());
                     answers.extend(done.answers);
@@ -179,6 +179,24 @@ impl Misses<'_> {
     }
 }
 
+/// From each pair's number, and the simplest mirror images of its ends.
+fn sorted_by_hub(origins: &[(u32, [u32; 2])]) -> Vec<Miss> {
+    let mut mentions = HashMap::<u32, u32>::default();
+    for origin in origins.iter().flat_map(|(_, ends)| ends) {
+        *mentions.entry(*origin).or_default() += 1;
+    }
+    let with_hub = |&(pair, ends): &(u32, [u32; 2])| {
+        let end = u8::from(mentions[&ends[1]] > mentions[&ends[0]]);
+        Miss { hub: ends[usize::from(end)], pair, end, left: 1 }
+    };
+    let mut misses: Vec<_> = origins.iter().map(with_hub).collect();
+    misses.sort_unstable();
+    for group in misses.chunk_by_mut(|a, b| a.hub == b.hub) {
+        group.iter_mut().rev().zip(1..).for_each(|(miss, left)| miss.left = left);
+    }
+    misses
+}
+
 /// Searches for one compute thread.
 struct Job {
     graph: Graph,
@@ -200,7 +218,7 @@ impl Job {
     fn run(self, budget: &Budget) -> Result<Done> {
         let Self { graph, records, offer, .. } = &self;
         let guide = Guide::quick(graph);
-        let mut between = Between::new(graph, self.layout, &records.cache, budget);
+        let mut between = Between::new(graph, self.layout, records, budget);
         let mut done = Done { answers: Vec::with_capacity(self.pairs.len()), wants_array: false };
         let mut total = 0;
         // The searches from the present hub, and their effort.

@@ -9,7 +9,7 @@ use tokio::task::yield_now;
 pub use self::pairs::Batch;
 use self::{
     cached::CachedArrays,
-    misses::{Arrays, Misses},
+    misses::{Arrays, MISSES_PER_TURN, Misses},
     pairs::{Pairs, signed},
 };
 use super::{
@@ -23,9 +23,6 @@ use crate::{
     model::{Extent, Graph},
     resources::out_of_time,
 };
-
-/// Pairs that are looked for as single answers between two chances for other tasks to run.
-const GLANCES_PER_TURN: usize = 4096;
 
 impl Solver {
     /// The fewest moves for each pair, or -1. Pairs that share a square may share its array.
@@ -56,14 +53,8 @@ impl Solver {
                 }
                 Plan::Between { arrays: extent } => {
                     let offer = extent.and_then(|extent| self.0.planner.offer(graph, extent));
-                    let offer = offer.filter(|offer| self.0.searches.has_room_for(offer));
-                    self.by_searches(
-                        graph,
-                        pairs,
-                        extent,
-                        offer.map_or(Arrays::Never, Arrays::IfTheyPay),
-                    )
-                    .await
+                    let arrays = offer.map_or(Arrays::Never, Arrays::IfTheyPay);
+                    self.by_searches(graph, pairs, extent, arrays).await
                 }
                 Plan::Deepening => self.by_searches(graph, pairs, None, Arrays::Never).await,
             }
@@ -87,7 +78,7 @@ impl Solver {
         let guide = Guide::quick(graph);
         let mut missing = Vec::new();
         for (done, pair) in unanswered.into_iter().enumerate() {
-            if (done + 1) % GLANCES_PER_TURN == 0 {
+            if (done + 1) % MISSES_PER_TURN == 0 {
                 yield_now().await;
             }
             let ends = pairs.ends(pair);

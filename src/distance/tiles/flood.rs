@@ -11,13 +11,13 @@ use fearless_simd::{dispatch, prelude::*, u16x16};
 use super::{
     board::TiledBoard,
     layout::Layout,
-    pull::{Hops, Pull},
+    pull::{Hops, KNIGHT, Pull},
     tile::{EMPTY, Place, Tile, any},
 };
 use crate::{error::Result, resources::Budget};
 
-/// For how many levels a tile is woken: about as long as a knight takes to fill one.
-const WAKE_LEVELS: u32 = 12;
+/// For how many levels a tile is woken: about as long as a knight takes to cross two.
+const WAKE_LEVELS: u32 = 16;
 
 /// What a level costs besides its visits.
 const LEVEL_EFFORT: u64 = 16;
@@ -118,11 +118,14 @@ impl Flood {
     ) -> Result<bool> {
         let level = self.level;
         let until = level + WAKE_LEVELS;
-        for gain in &self.gains[..self.gained] {
-            let centre = gain.tile as usize;
-            if self.watches[centre].neighbours_until > level {
-                continue;
-            }
+        // Both loops write first and then decide whether that counts, which spares a branch.
+        let mut wakers = 0;
+        for position in 0..self.gained {
+            let tile = self.gains[position].tile;
+            self.gains[wakers].tile = tile;
+            wakers += usize::from(self.watches[tile as usize].neighbours_until <= level);
+        }
+        for centre in self.gains[..wakers].iter().map(|gain| gain.tile as usize) {
             self.watches[centre].neighbours_until = until;
             budget.spend(board.nearby.len())?;
             self.effort += 2 * board.nearby.len() as u64;
@@ -134,9 +137,9 @@ impl Flood {
                     watch.limit = if is_empty { 1 } else { last_level(tile).saturating_add(1) };
                 }
                 let until = until.min(watch.limit - 1);
-                if watch.until <= level && level < until {
-                    self.awake.push(tile as u32);
-                }
+                let wakes = (watch.until <= level) & (level < until);
+                self.awake.push(tile as u32);
+                self.awake.truncate(self.awake.len() - usize::from(!wakes));
                 watch.until = watch.until.max(until);
             }
         }
@@ -167,6 +170,10 @@ impl Flood {
             let part = first..self.awake.len().min(first + VISITS_PER_CHECK);
             budget.spend(part.len() * board.moves)?;
             kept = match &board.hops {
+                // With its legs as constants, the loop needs fewer registers and simpler shifts.
+                Hops::Planar(KNIGHT) => {
+                    dispatch!(board.simd, simd => self.visit_by(simd, board, KNIGHT, part, kept))
+                }
                 Hops::Planar(leap) => {
                     dispatch!(board.simd, simd => self.visit_by(simd, board, *leap, part, kept))
                 }

@@ -15,12 +15,10 @@ use crate::{
     resources::{Budget, Held},
 };
 
-fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-static FIRST_SLACK: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| tune("S0", 8));
-static LM_SLACK: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| tune("S1", 8));
-static GROWTH: std::sync::LazyLock<u32> = std::sync::LazyLock::new(|| tune("G", 4));
+/// How far the first bound is over the least distance there can be. In the open, that is nearly the
+/// distance. Where landmarks show a detour it falls shorter, since they know only whole tiles.
+const SLACK_IN_THE_OPEN: u32 = 8;
+const SLACK_ON_A_DETOUR: u32 = 24;
 
 /// Two different free squares, and what is known about the way between them.
 #[derive(Clone, Copy)]
@@ -65,8 +63,12 @@ impl<'a> Pair<'a> {
             return Ok(Outcome::Moves(None));
         }
         let [start, target] = self.places();
-        let at_least = self.bound_from(start.tile, target).max(at_least as u32);
-        let mut slack = if self.landmarks.is_some() { *LM_SLACK } else { *FIRST_SLACK };
+        let by_tiles = self.bound_from(start.tile, target);
+        let mut slack =
+            if by_tiles > at_least as u32 { SLACK_ON_A_DETOUR } else { SLACK_IN_THE_OPEN };
+        let at_least = by_tiles.max(at_least as u32);
+        // Without landmarks, a detour may be of any length.
+        let growth = if self.has_landmarks() { 2 } else { 4 };
         loop {
             let [start, target] = self.places();
             let bound = at_least.saturating_add(slack);
@@ -86,7 +88,7 @@ impl<'a> Pair<'a> {
                 return Ok(Outcome::Moves(None));
             }
             self.ends.reverse();
-            slack = slack.saturating_mul(*GROWTH);
+            slack = slack.saturating_mul(growth);
         }
     }
 

@@ -29,6 +29,8 @@ pub(super) struct PlanarLeap {
     long: usize,
 }
 
+pub(super) const KNIGHT: PlanarLeap = PlanarLeap { short: 1, long: 2 };
+
 /// The moves that go `rows` rows up or down, as offsets between words.
 #[derive(Debug)]
 pub(super) struct Hop {

@@ -103,7 +103,11 @@ async fn call(
             0
         }];
     let (start, target, expected) = *pairs.choose(random).expect("a pair");
-    let good = query(board.clone(), start, target);
+    let mut good = query(board.clone(), start, target);
+    if random.random() {
+        // Left to choose, the server would soon have every answer, and need no arrays.
+        good.set_method(proto::DistanceMethod::Bfs);
+    }
     let with_board = |change: &dyn Fn(&mut proto::Board)| {
         let mut request = good.clone();
         request.board.iter_mut().for_each(change);

@@ -23,6 +23,9 @@ use crate::{
 /// A baseline answers a round's pairs in order, for as long as this.
 const BASELINE_TIME: Duration = Duration::from_millis(400);
 
+/// The aim for a cached array, by the square.
+const MOST_ARRAY_BYTES: f64 = 0.6;
+
 pub(crate) fn run(report: &Report, runtime: &Runtime) {
     use PairKind::{Connected, CutOff, Near};
     let row = |name: &str, kind, way, aim, maze: &dyn Fn() -> Maze<2>| {
@@ -90,7 +93,9 @@ impl Row<'_> {
         });
         let notes = match (kind, self.way) {
             (PairKind::Connected, Way::Batched) => {
-                format!("an array takes {:.2} B a square", self.array_bytes(&parts))
+                let bytes = self.array_bytes(&parts);
+                let verdict = if bytes <= MOST_ARRAY_BYTES { "" } else { " **short**" };
+                format!("an array takes {bytes:.2} B a square{verdict}")
             }
             _ => String::new(),
         };

@@ -17,7 +17,8 @@ from client import affinity, connect
 from knight.v1 import solver_pb2 as pb
 from knight.v1.solver_pb2_grpc import KnightSolverStub
 
-SIDE = 100
+# Small enough that every start gets its array at once.
+SIDE = 64
 HOLE = (50, 50)
 TARGET = (SIDE, SIDE)
 BOARD = pb.Board(rows=SIDE, cols=SIDE, blocked=[pb.Square(row=HOLE[0], col=HOLE[1])])

@@ -87,6 +87,37 @@ impl DistanceArray {
     }
 }
 
+/// Squares that are read together: about as many as a processor can wait for at once.
+pub(crate) const READS_AT_ONCE: usize = 32;
+
+/// Reads squares that lie far apart, each given as a tag, an array and an index, several times
+/// faster than one by one. `take` gets each tag and distance, in no particular order.
+#[inline(always)]
+pub(crate) fn read_scattered<'a>(
+    mut wanted: impl Iterator<Item = (usize, &'a DistanceArray, usize)>,
+    mut take: impl FnMut(usize, i32),
+) {
+    let mut readings = Vec::new();
+    loop {
+        for (tag, array, index) in &mut wanted {
+            by_form!(
+                array,
+                cells => take(tag, signed(cells[index])),
+                packed => readings.push((tag, packed.begin_reading(index)))
+            );
+            if readings.len() == READS_AT_ONCE {
+                break;
+            }
+        }
+        if readings.is_empty() {
+            return;
+        }
+        readings.iter_mut().for_each(|(_, reading)| reading.fetch_head());
+        readings.iter_mut().for_each(|(_, reading)| reading.fetch_words());
+        readings.drain(..).for_each(|(tag, reading)| take(tag, reading.finish()));
+    }
+}
+
 #[inline(always)]
 fn signed(cell: impl Cell) -> i32 {
     cell.into() as i32 - 1

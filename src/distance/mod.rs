@@ -16,9 +16,11 @@ mod tests;
 pub(crate) mod tiles;
 mod whole_board;
 
+#[cfg(feature = "server")]
+pub(crate) use self::array::READS_AT_ONCE;
 pub use self::field::Field;
 pub(crate) use self::{
-    array::DistanceArray,
+    array::{DistanceArray, read_scattered},
     formula::{Filler, Formula},
     guide::Guide,
     mirror::Mirror,

@@ -1,9 +1,11 @@
 //! `StreamMinMoves`: one reply for each query, in order.
 //!
 //! A query is read only when its reply can be sent, which gives backpressure and flat memory. Cache
-//! hits, formulas and near squares are answered in place, with no task or future.
+//! hits, formulas and near squares are answered in place, with no task or future. Hits in packed
+//! arrays that have already arrived are read a few dozen at a time.
 
 use std::{
+    collections::VecDeque,
     pin::Pin,
     task::{Context, Poll, ready},
 };
@@ -19,9 +21,10 @@ use super::{
     wire,
 };
 use crate::{
+    distance::READS_AT_ONCE,
     error::{Error, Result, contain_panic},
     model::{Board, Graph, Piece},
-    solver::{Lookup, Moves, Solver},
+    solver::{Lookup, Moves, Solver, Unread, read_all},
 };
 
 pub(crate) struct MovesStream {
@@ -30,7 +33,14 @@ pub(crate) struct MovesStream {
     context: Option<BoardContext>,
     /// The id of the query that is being worked on, and the work.
     waiting: Option<(u64, Wait)>,
+    /// Hits that are to be read together, and then their answers, each with its id.
+    unread: Vec<(u64, Unread)>,
+    read: VecDeque<(u64, Moves)>,
+    /// What came after them.
+    held_back: Option<Option<Item>>,
 }
+
+type Item = Result<StreamMinMovesResponse, Status>;
 
 enum Wait {
     Board(BoxFuture<'static, Result<Board>>, Box<MinMovesRequest>),
@@ -39,6 +49,7 @@ enum Wait {
 
 enum Step {
     Reply(Moves),
+    Read(Unread),
     Wait(Wait),
 }
 
@@ -90,7 +101,15 @@ impl BoardContext {
 
 impl MovesStream {
     pub(super) fn new(solver: Solver, queries: Streaming<StreamMinMovesRequest>) -> Self {
-        Self { solver, queries, context: None, waiting: None }
+        Self {
+            solver,
+            queries,
+            context: None,
+            waiting: None,
+            unread: Vec::new(),
+            read: VecDeque::new(),
+            held_back: None,
+        }
     }
 
     #[inline]
@@ -130,6 +149,7 @@ impl MovesStream {
                 wire::distance_method(query.method)?,
             )? {
                 Lookup::Known(moves) => Step::Reply(moves),
+                Lookup::Unread(unread) => Step::Read(unread),
                 Lookup::Needs(work) => {
                     let solver = self.solver.clone();
                     let graph = graph.clone();
@@ -140,22 +160,21 @@ impl MovesStream {
             },
         )
     }
-}
 
-impl Stream for MovesStream {
-    type Item = Result<StreamMinMovesResponse, Status>;
-
-    fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        let this = self.get_mut();
-        let (id, step) = match &mut this.waiting {
+    /// Takes the next query, or the one that is being worked on, a step further.
+    #[inline]
+    fn poll_step(
+        &mut self,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<(u64, Result<Step>), Status>>> {
+        let step = match &mut self.waiting {
             None => {
-                let Some(mut request) = ready!(this.queries.poll_next_unpin(cx)?) else {
+                let Some(mut request) = ready!(self.queries.poll_next_unpin(cx)?) else {
                     return Poll::Ready(None);
                 };
-                (
-                    request.id,
-                    contain_panic(|| this.begin(wire::required("query", request.query.as_mut())?)),
-                )
+                let begin = || self.begin(wire::required("query", request.query.as_mut())?);
+                let step = contain_panic(begin);
+                return Poll::Ready(Some(Ok((request.id, step))));
             }
             Some((id, Wait::Search(search))) => {
                 (*id, ready!(search.poll_unpin(cx)).map(Step::Reply))
@@ -164,22 +183,63 @@ impl Stream for MovesStream {
                 let board = ready!(board.poll_unpin(cx));
                 let id = *id;
                 let mut query = std::mem::take(&mut **query);
-                this.context = Some(BoardContext::new(board, &mut query, None));
-                (id, contain_panic(|| this.ask(&mut query)))
+                self.context = Some(BoardContext::new(board, &mut query, None));
+                (id, contain_panic(|| self.ask(&mut query)))
             }
         };
-        this.waiting = None;
-        let result = match step {
-            Ok(Step::Reply(moves)) => stream_min_moves_response::Result::Answer(moves.into()),
-            Err(error) => stream_min_moves_response::Result::Error(error.into()),
-            Ok(Step::Wait(wait)) => {
-                // Being pending flushes the earlier replies. The work starts on the next poll,
-                // which comes only if the client is still reading.
-                this.waiting = Some((id, wait));
-                cx.waker().wake_by_ref();
-                return Poll::Pending;
-            }
-        };
-        Poll::Ready(Some(Ok(StreamMinMovesResponse { id, result: Some(result) })))
+        self.waiting = None;
+        Poll::Ready(Some(Ok(step)))
     }
+
+    /// What follows the hits that this adds to `unread`. Also pending once there are enough of them.
+    #[inline]
+    fn poll_past_hits(&mut self, cx: &mut Context<'_>) -> Poll<Option<Item>> {
+        while self.unread.len() < READS_AT_ONCE {
+            let Some((id, step)) = ready!(self.poll_step(cx)?) else { return Poll::Ready(None) };
+            match step {
+                Ok(Step::Reply(moves)) => return Poll::Ready(Some(Ok(reply(id, Ok(moves))))),
+                Err(error) => return Poll::Ready(Some(Ok(reply(id, Err(error))))),
+                Ok(Step::Read(unread)) => self.unread.push((id, unread)),
+                Ok(Step::Wait(wait)) => {
+                    // Being pending flushes the earlier replies. The work starts on the next poll,
+                    // which comes only if the client is still reading.
+                    self.waiting = Some((id, wait));
+                    cx.waker().wake_by_ref();
+                    break;
+                }
+            }
+        }
+        Poll::Pending
+    }
+}
+
+impl Stream for MovesStream {
+    type Item = Item;
+
+    fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Item>> {
+        let this = self.get_mut();
+        if this.read.is_empty() {
+            if this.held_back.is_some() {
+                return Poll::Ready(this.held_back.take().flatten());
+            }
+            let next = this.poll_past_hits(cx);
+            if this.unread.is_empty() {
+                return next;
+            }
+            if let Poll::Ready(item) = next {
+                this.held_back = Some(item);
+            }
+            read_all(&mut this.unread, &mut this.read);
+        }
+        Poll::Ready(this.read.pop_front().map(|(id, moves)| Ok(reply(id, Ok(moves)))))
+    }
+}
+
+#[inline]
+fn reply(id: u64, answer: Result<Moves>) -> StreamMinMovesResponse {
+    let result = match answer {
+        Ok(moves) => stream_min_moves_response::Result::Answer(moves.into()),
+        Err(error) => stream_min_moves_response::Result::Error(error.into()),
+    };
+    StreamMinMovesResponse { id, result: Some(result) }
 }

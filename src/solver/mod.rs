@@ -19,9 +19,12 @@ mod searches;
 mod tours;
 mod walks;
 
-#[cfg(feature = "server")]
-pub(crate) use self::moves::Lookup;
 pub use self::{
     batch::Batch, cache::CacheStats, handle::Solver, moves::Moves, options::SolverOptions,
     path::ShortestPath, plan::DistanceMethod,
+};
+#[cfg(feature = "server")]
+pub(crate) use self::{
+    moves::{Lookup, read_all},
+    searches::Unread,
 };

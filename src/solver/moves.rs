@@ -5,6 +5,7 @@ use super::{
     handle::Solver,
     key::{Address, Key},
     plan::{self, ArraySource, DistanceMethod, Glance, Plan},
+    searches::{InArray, Unread},
 };
 use crate::{
     distance::{Guide, deepening, effort::Outcome},
@@ -27,6 +28,8 @@ pub struct Moves {
 /// How far a query got without computing.
 pub(crate) enum Lookup {
     Known(Moves),
+    /// To be read, and that is quicker for many at once.
+    Unread(Unread),
     /// To be passed to [`Solver::search_moves`].
     Needs(Work),
 }
@@ -76,6 +79,7 @@ impl Solver {
     ) -> Result<Moves> {
         match self.look_up_moves(graph, &start, &target, method)? {
             Lookup::Known(moves) => Ok(moves),
+            Lookup::Unread(Unread { array, index }) => Ok(from_array(array.get(index))),
             Lookup::Needs(work) => self.search_moves(graph, start, target, work).await,
         }
     }
@@ -106,7 +110,8 @@ impl Solver {
             from_start.or_else(|| searches.cached_in_array(graph, extent, target, start))
         };
         match arrays.and_then(in_array) {
-            Some(moves) => Ok(known(moves, DistanceMethod::Bfs, true)),
+            Some(InArray::Read(moves)) => Ok(Lookup::Known(from_array(moves))),
+            Some(InArray::Unread(unread)) => Ok(Lookup::Unread(unread)),
             None => self.look_past_arrays(graph, [start, target], plan, arrays),
         }
     }
@@ -204,4 +209,22 @@ impl Solver {
 #[inline]
 fn known(moves: Option<u64>, method: DistanceMethod, cached: bool) -> Lookup {
     Lookup::Known(Moves { moves, method, cached })
+}
+
+#[inline]
+fn from_array(moves: Option<u64>) -> Moves {
+    Moves { moves, method: DistanceMethod::Bfs, cached: true }
+}
+
+/// Empties `unread`, and adds its answers to `read` in order, each with its tag.
+#[cfg(feature = "server")]
+pub(crate) fn read_all(
+    unread: &mut Vec<(u64, Unread)>,
+    read: &mut std::collections::VecDeque<(u64, Moves)>,
+) {
+    let places = read.len()..;
+    read.extend(unread.iter().map(|(tag, _)| (*tag, from_array(None))));
+    let wanted = places.zip(&*unread).map(|(at, (_, cell))| (at, &*cell.array, cell.index));
+    crate::distance::read_scattered(wanted, |at, moves| read[at].1.moves = moves.try_into().ok());
+    unread.clear();
 }

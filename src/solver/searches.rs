@@ -27,6 +27,18 @@ pub(super) struct SharedArray {
     pub(super) memory: Option<Arc<Reservation>>,
 }
 
+/// A packed array may keep a reader waiting for memory twice, so it is not read under the cache's lock.
+pub(super) enum InArray {
+    Read(Option<u64>),
+    Unread(Unread),
+}
+
+/// A square of a cached array.
+pub(crate) struct Unread {
+    pub(super) array: Arc<DistanceArray>,
+    pub(super) index: usize,
+}
+
 pub(super) struct Searches {
     planner: Planner,
     records: Arc<Records>,
@@ -40,7 +52,7 @@ impl Searches {
         Self { planner, records, pool, arrays: Flights::new(), answers: Flights::new() }
     }
 
-    /// The distance, if the array from `from` is in the cache.
+    /// Where the distance is, if the array from `from` is in the cache.
     #[inline]
     pub(super) fn cached_in_array(
         &self,
@@ -48,10 +60,13 @@ impl Searches {
         extent: &Extent,
         from: &Square,
         to: &Square,
-    ) -> Option<Option<u64>> {
+    ) -> Option<InArray> {
         let Address { key, mirror, .. } = Address::new(graph, extent, from);
         let index = mirror.index(to);
-        self.records.cache.array(&key, 1, |array| array.get(index))
+        self.records.cache.array(&key, 1, |array| match &**array {
+            DistanceArray::Packed(_) => InArray::Unread(Unread { array: Arc::clone(array), index }),
+            plain => InArray::Read(plain.get(index)),
+        })
     }
 
     /// Keeps a distance that was read from `array`, if the array itself is too large to keep.

@@ -237,3 +237,31 @@ async fn a_large_board_gets_its_tiles_only_once_they_pay() {
     let across = server.moves(&walled, &[1400, 9], &[1600, 9]).await;
     assert!(across.moves > 2900 && server.stats().await.bytes > MIB as u64);
 }
+
+#[tokio::test]
+async fn a_stream_keeps_its_order_around_runs_of_hits() {
+    let server = Server::start().await;
+    let puzzle = walled(300);
+    server.field(field(&puzzle, &[20, 20])).await.unwrap();
+    let targets = scattered(&puzzle, 400);
+    let expected = distances(&puzzle, &[20, 20], &targets);
+    // Runs of every length up to past what is read at once, between errors and searches.
+    let mut queries = Vec::new();
+    let mut answers = Vec::new();
+    for run in 0..70 {
+        for pair in (0..run).map(|step| (run * 7 + step) % targets.len()) {
+            queries.push(query(&puzzle, &[20, 20], &targets[pair]));
+            answers.push(Some(expected[pair]));
+        }
+        let row = 30 + run as i64;
+        let (target, answer) =
+            if run % 2 == 0 { ([row, 999], None) } else { ([row + 50, 109], Some(50)) };
+        queries.push(query(&puzzle, &[row, 9], &target));
+        answers.push(answer);
+    }
+    queries.pop();
+    answers.pop();
+    queries[1..].iter_mut().for_each(|query| query.board = None);
+    let replies = server.stream(queries).await;
+    assert!(replies.into_iter().map(|reply| reply.ok().map(|reply| reply.moves)).eq(answers));
+}

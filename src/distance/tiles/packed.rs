@@ -72,27 +72,19 @@ impl PackedArray {
     /// The distance of the square at `index` in board order, or -1.
     #[inline]
     pub(crate) fn signed(&self, index: usize) -> i32 {
-        let (place, sum) = self.layout.locate(index);
-        self.signed_at(place, sum)
+        self.begin_reading(index).all_at_once()
     }
 
     /// For a square on the board.
     pub(crate) fn moves_to(&self, square: &[i64]) -> Option<u64> {
-        self.signed_at(self.layout.place(square), coordinate_sum(square)).try_into().ok()
+        let reading = Reading::new(self, self.layout.place(square), coordinate_sum(square));
+        reading.all_at_once().try_into().ok()
     }
 
     #[inline(always)]
-    fn signed_at(&self, place: Place, sum: u32) -> i32 {
-        let head = self.heads[place.tile - self.layout.margin];
-        let planes = &self.planes[head.first()..];
-        // Planes past the tile's own are read and masked off, which spares a branch.
-        let mut number = number_at(place, &planes[..LOW_DIGITS]) & !(u32::MAX << head.digits());
-        if head.digits() > LOW_DIGITS {
-            number = number_at(place, &planes[..head.digits()]);
-        }
-        let shifted = head.base.wrapping_add(number).wrapping_sub(1);
-        let moves = shifted << self.shift | (sum ^ self.start_sum) & self.shift;
-        (moves | u32::from(number == 0).wrapping_neg()) as i32
+    pub(crate) fn begin_reading(&self, index: usize) -> Reading<'_> {
+        let (place, sum) = self.layout.locate(index);
+        Reading::new(self, place, sum)
     }
 
     /// Appends the distances of a range of squares in board order.
@@ -144,12 +136,59 @@ impl PackedArray {
     }
 }
 
+/// The reading of one square, in steps. Each fetch may wait for memory, so it pays to take many
+/// readings through one step before the next.
+pub(crate) struct Reading<'a> {
+    array: &'a PackedArray,
+    place: Place,
+    /// Of the square's coordinates. Only its last digit matters.
+    sum: u32,
+    head: Head,
+    /// Those past the tile's own planes are read and masked off, which spares a branch.
+    words: [u16; LOW_DIGITS],
+}
+
+impl<'a> Reading<'a> {
+    #[inline(always)]
+    fn new(array: &'a PackedArray, place: Place, sum: u32) -> Self {
+        Self { array, place, sum, head: Head::default(), words: [0; LOW_DIGITS] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn fetch_head(&mut self) {
+        self.head = self.array.heads[self.place.tile - self.array.layout.margin];
+    }
+
+    #[inline(always)]
+    pub(crate) fn fetch_words(&mut self) {
+        let planes = &self.array.planes[self.head.first()..][..LOW_DIGITS];
+        self.words = std::array::from_fn(|digit| planes[digit][self.place.column % TILE]);
+    }
+
+    /// The distance, or -1.
+    #[inline(always)]
+    pub(crate) fn finish(&self) -> i32 {
+        let Self { array, place, sum, head, words } = *self;
+        let with_digit = |number: u32, word: u16| number << 1 | u32::from(word) >> place.row & 1;
+        let mut number = words.into_iter().rfold(0, with_digit) & !(u32::MAX << head.digits());
+        if head.digits() > LOW_DIGITS {
+            let planes = &array.planes[head.first()..][..head.digits()];
+            number = planes.iter().map(|plane| plane[place.column]).rfold(0, with_digit);
+        }
+        let shifted = head.base.wrapping_add(number).wrapping_sub(1);
+        let moves = shifted << array.shift | (sum ^ array.start_sum) & array.shift;
+        (moves | u32::from(number == 0).wrapping_neg()) as i32
+    }
+
+    #[inline(always)]
+    fn all_at_once(mut self) -> i32 {
+        self.fetch_head();
+        self.fetch_words();
+        self.finish()
+    }
+}
+
 /// With each counted from 0.
 pub(super) fn coordinate_sum(square: &[i64]) -> u32 {
     square.iter().map(|&at| at as u32 - 1).sum()
-}
-
-#[inline(always)]
-fn number_at(place: Place, planes: &[Tile]) -> u32 {
-    planes.iter().rev().fold(0, |number, plane| number << 1 | place.bit_of(plane))
 }

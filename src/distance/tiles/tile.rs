@@ -16,14 +16,9 @@ pub(super) struct Place {
 }
 
 impl Place {
-    #[inline(always)]
-    pub(super) fn bit_of(self, tile: &Tile) -> u32 {
-        u32::from(tile[self.column % TILE] >> (self.row % TILE) & 1)
-    }
-
     #[inline]
     pub(super) fn is_in(self, tiles: &[Tile]) -> bool {
-        self.bit_of(&tiles[self.tile]) == 1
+        tiles[self.tile][self.column % TILE] >> (self.row % TILE) & 1 == 1
     }
 
     /// Its tile with no other square.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::pairs::Pairs;
 use crate::{
-    distance::{DistanceArray, Mirror},
+    distance::{DistanceArray, Mirror, read_scattered},
     model::{Extent, Graph},
     solver::{cache::Cache, key::Address},
 };
@@ -46,16 +46,16 @@ impl<'a> CachedArrays<'a> {
         let mut cells = Vec::with_capacity(turn.len());
         for pair in turn.clone() {
             let [start, target] = pairs.ends(pair);
-            cells.push(match self.cell(start, target) {
-                None => self.cell_from_target(start, target),
-                cell => cell,
-            });
+            match self.cell(start, target).or_else(|| self.cell_from_target(start, target)) {
+                Some((place, index)) => cells.push((pair as u32, place, index)),
+                None => missing.push(pair),
+            }
         }
-        let read = |(place, index): (u32, u32)| {
-            Some(self.found[place as usize].as_ref()?.1.signed(index as usize))
-        };
-        answers.extend(cells.iter().map(|cell| i64::from(cell.and_then(read).unwrap_or(-1))));
-        missing.extend(turn.zip(cells).filter(|(_, cell)| cell.is_none()).map(|(pair, _)| pair));
+        let wanted = cells.into_iter().filter_map(|(pair, place, index)| {
+            Some((pair as usize, &*self.found[place as usize].as_ref()?.1, index as usize))
+        });
+        answers.resize(turn.end, -1);
+        read_scattered(wanted, |pair, moves| answers[pair] = moves.into());
     }
 
     /// Which of the arrays found has the distance, and where in it.

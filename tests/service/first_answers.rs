@@ -203,9 +203,10 @@ async fn where_an_array_does_not_fit_a_search_answers() {
 #[tokio::test]
 async fn a_search_that_would_take_longer_than_an_array_gives_way_to_one() {
     let server = Server::start().await;
-    // Its leap is too long for tiles.
-    let puzzle = Puzzle::new(&[200, 200], &[(50, 51)]).without([[9, 9]]);
-    let targets = [vec![51, 52], vec![198, 3], vec![150, 20]];
+    // The leap is too long for tiles, and the wall misleads a search from both ends.
+    let wall = (125..176).flat_map(|row| (1..300).map(move |col| [row, col]));
+    let puzzle = Puzzle::new(&[300, 300], &[(50, 51)]).without(wall);
+    let targets = [vec![51, 52], vec![298, 3], vec![250, 20]];
     let expected = distances(&puzzle, &[1, 1], &targets);
     let near = server.moves(&puzzle, &[1, 1], &targets[0]).await;
     let far = server.moves(&puzzle, &[1, 1], &targets[1]).await;

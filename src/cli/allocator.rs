@@ -7,8 +7,8 @@ use libmimalloc_sys::{mi_option_arena_purge_immediate_size, mi_option_purge_dela
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Gives freed memory back after 10 ms, and blocks over 12 MiB, such as the largest requests, at once.
-/// In the soak, the first lowers the peak by 37 MiB and the second by about 140 more, and the server
-/// can pass its bound without either. Call it before any thread starts.
+/// Each lowers the soak's peak by about 40 MiB, and without either the server can pass its bound.
+/// Call it before any thread starts.
 #[allow(unsafe_code, reason = "mimalloc has no safe way to set an option")]
 pub(crate) fn configure() {
     let options = [(mi_option_purge_delay, 10), (mi_option_arena_purge_immediate_size, 12 << 10)];

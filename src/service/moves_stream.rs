@@ -42,6 +42,9 @@ pub(crate) struct MovesStream {
 
 type Item = Result<StreamMinMovesResponse, Status>;
 
+/// A query's id, and how far it has got.
+type Progress = (u64, Result<Step>);
+
 enum Wait {
     Board(BoxFuture<'static, Result<Board>>, Box<MinMovesRequest>),
     Search(BoxFuture<'static, Result<Moves>>),
@@ -163,10 +166,7 @@ impl MovesStream {
 
     /// Takes the next query, or the one that is being worked on, a step further.
     #[inline]
-    fn poll_step(
-        &mut self,
-        cx: &mut Context<'_>,
-    ) -> Poll<Option<Result<(u64, Result<Step>), Status>>> {
+    fn poll_step(&mut self, cx: &mut Context<'_>) -> Poll<Option<Result<Progress, Status>>> {
         let step = match &mut self.waiting {
             None => {
                 let Some(mut request) = ready!(self.queries.poll_next_unpin(cx)?) else {

@@ -35,7 +35,7 @@ impl<'a> Pair<'a> {
         mut landmarks: impl Iterator<Item = &'a Landmarks>,
         ends: [&'a Square; 2],
     ) -> Self {
-        let has_an_end = |part: &&Landmarks| ends.iter().any(|end| part.covers(board, *end));
+        let has_an_end = |part: &&Landmarks| ends.iter().any(|end| part.covers(board, end));
         Self { board, ends, landmarks: landmarks.find(has_an_end) }
     }
 
@@ -58,7 +58,7 @@ impl<'a> Pair<'a> {
     ) -> Result<Outcome> {
         if self
             .landmarks
-            .is_some_and(|part| !self.ends.iter().all(|end| part.covers(self.board, *end)))
+            .is_some_and(|part| !self.ends.iter().all(|end| part.covers(self.board, end)))
         {
             return Ok(Outcome::Moves(None));
         }

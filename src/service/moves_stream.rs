@@ -1,8 +1,8 @@
 //! `StreamMinMoves`: one reply for each query, in order.
 //!
-//! A query is read only when its reply can be sent, which gives backpressure and flat memory. Cache
+//! Queries are taken only when a reply can be sent, which gives backpressure and flat memory. Cache
 //! hits, formulas and near squares are answered in place, with no task or future. Hits in packed
-//! arrays that have already arrived are read a few dozen at a time.
+//! arrays that have already arrived are taken a few dozen at a time.
 
 use std::{
     collections::VecDeque,
@@ -36,8 +36,8 @@ pub(crate) struct MovesStream {
     /// Hits that are to be read together, and then their answers, each with its id.
     unread: Vec<(u64, Unread)>,
     read: VecDeque<(u64, Moves)>,
-    /// What came after them.
-    held_back: Option<Option<Item>>,
+    /// What came after them, which may be the pause before a search.
+    held_back: Option<Poll<Option<Item>>>,
 }
 
 type Item = Result<StreamMinMovesResponse, Status>;
@@ -219,15 +219,18 @@ impl Stream for MovesStream {
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Item>> {
         let this = self.get_mut();
         if this.read.is_empty() {
-            if this.held_back.is_some() {
-                return Poll::Ready(this.held_back.take().flatten());
+            if let Some(next) = this.held_back.take() {
+                if next.is_pending() {
+                    cx.waker().wake_by_ref();
+                }
+                return next;
             }
             let next = this.poll_past_hits(cx);
             if this.unread.is_empty() {
                 return next;
             }
-            if let Poll::Ready(item) = next {
-                this.held_back = Some(item);
+            if next.is_ready() || this.waiting.is_some() {
+                this.held_back = Some(next);
             }
             read_all(&mut this.unread, &mut this.read);
         }
@@ -242,4 +245,47 @@ fn reply(id: u64, answer: Result<Moves>) -> StreamMinMovesResponse {
         Err(error) => stream_min_moves_response::Result::Error(error.into()),
     };
     StreamMinMovesResponse { id, result: Some(result) }
+}
+
+#[cfg(test)]
+mod tests {
+    use http_body_util::Full;
+    use prost::Message;
+    use tonic::codec::Codec;
+    use tonic_prost::ProstCodec;
+
+    use super::*;
+    use crate::oracle::Puzzle;
+
+    #[tokio::test]
+    async fn the_replies_before_a_search_are_flushed_before_it_starts() {
+        let solver = Solver::default();
+        let graph = Puzzle::knight(&[300, 300]).without([[9, 9]]).graph();
+        solver.distance_field(&graph, [1, 1].into(), None).await.unwrap();
+        let square = |row, col| proto::Square { row, col, ..Default::default() };
+        let blocked = vec![square(9, 9)];
+        let board = proto::Board { rows: 300, cols: 300, blocked, ..Default::default() };
+        let frame = |row| {
+            let query = Some(MinMovesRequest {
+                board: Some(board.clone()),
+                start: Some(square(row, 1)),
+                target: Some(square(200, 200)),
+                method: proto::DistanceMethod::Bfs.into(),
+                ..Default::default()
+            });
+            let message = StreamMinMovesRequest { id: row as u64, query }.encode_to_vec();
+            [&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat()
+        };
+        let body = Full::new(bytes::Bytes::from([frame(1), frame(2)].concat()));
+        let decoder = ProstCodec::<(), StreamMinMovesRequest>::default().decoder();
+        let queries = Streaming::new_request(decoder, body, None, None);
+        let mut replies = MovesStream::new(solver.clone(), queries);
+
+        assert_eq!(replies.next().await.unwrap().unwrap().id, 1);
+        let misses = solver.cache_stats().misses;
+        assert!(replies.next().now_or_never().is_none());
+        assert_eq!(solver.cache_stats().misses, misses);
+        assert_eq!(replies.next().await.unwrap().unwrap().id, 2);
+        assert_eq!(solver.cache_stats().misses, misses + 1);
+    }
 }

@@ -90,14 +90,14 @@ impl DistanceArray {
 /// Squares that are read together: about as many as a processor can wait for at once.
 pub(crate) const READS_AT_ONCE: usize = 32;
 
-/// Reads squares that lie far apart, each given as a tag, an array and an index, several times
-/// faster than one by one. `take` gets each tag and distance, in no particular order.
+/// Reads squares that lie far apart, each given as a tag, an array and an index, so that their
+/// waits for memory overlap. `take` gets each tag and distance, in no particular order.
 #[inline(always)]
 pub(crate) fn read_scattered<'a>(
     mut wanted: impl Iterator<Item = (usize, &'a DistanceArray, usize)>,
     mut take: impl FnMut(usize, i32),
 ) {
-    let mut readings = Vec::new();
+    let mut readings = Vec::with_capacity(READS_AT_ONCE);
     loop {
         for (tag, array, index) in &mut wanted {
             by_form!(

@@ -167,14 +167,14 @@ impl MovesStream {
     /// Takes the next query, or the one that is being worked on, a step further.
     #[inline]
     fn poll_step(&mut self, cx: &mut Context<'_>) -> Poll<Option<Result<Progress, Status>>> {
-        let step = match &mut self.waiting {
+        let progress = match &mut self.waiting {
             None => {
                 let Some(mut request) = ready!(self.queries.poll_next_unpin(cx)?) else {
                     return Poll::Ready(None);
                 };
                 let begin = || self.begin(wire::required("query", request.query.as_mut())?);
                 let step = contain_panic(begin);
-                return Poll::Ready(Some(Ok((request.id, step))));
+                (request.id, step)
             }
             Some((id, Wait::Search(search))) => {
                 (*id, ready!(search.poll_unpin(cx)).map(Step::Reply))
@@ -188,7 +188,7 @@ impl MovesStream {
             }
         };
         self.waiting = None;
-        Poll::Ready(Some(Ok(step)))
+        Poll::Ready(Some(Ok(progress)))
     }
 
     /// What follows the hits that this adds to `unread`. Also pending once there are enough of them.

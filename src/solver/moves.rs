@@ -216,15 +216,15 @@ fn from_array(moves: Option<u64>) -> Moves {
     Moves { moves, method: DistanceMethod::Bfs, cached: true }
 }
 
-/// Empties `unread`, and adds its answers to `read` in order, each with its tag.
+/// Empties `unread`, and fills `read` with its answers in order, each with its tag.
 #[cfg(feature = "server")]
 pub(crate) fn read_all(
     unread: &mut Vec<(u64, Unread)>,
     read: &mut std::collections::VecDeque<(u64, Moves)>,
 ) {
-    let places = read.len()..;
+    read.clear();
     read.extend(unread.iter().map(|(tag, _)| (*tag, from_array(None))));
-    let wanted = places.zip(&*unread).map(|(at, (_, cell))| (at, &*cell.array, cell.index));
+    let wanted = unread.iter().enumerate().map(|(at, (_, cell))| (at, &*cell.array, cell.index));
     crate::distance::read_scattered(wanted, |at, moves| read[at].1.moves = moves.try_into().ok());
     unread.clear();
 }

@@ -4,9 +4,14 @@ use std::{
     fmt,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
+    time::Duration,
 };
 
 use crate::{limits::Limit, text::Sentence};
+
+const SOONEST_RETRY: Duration = Duration::from_millis(100);
+/// A retry may well reach another replica, so it is not put off for long.
+const LATEST_RETRY: Duration = Duration::from_secs(1);
 
 /// The result of a query.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,6 +41,7 @@ struct Details {
     sentence: Sentence,
     limit: Option<Limit>,
     asked: Option<u64>,
+    retry_after: Option<Duration>,
 }
 
 /// What a caller can do about an [`Error`].
@@ -46,7 +52,7 @@ pub enum ErrorKind {
     Invalid,
     /// The query or its answer is past a limit; [`Error::limit`] says which.
     Limit,
-    /// The solver has too much other work. Try again.
+    /// The solver has too much other work. Try again after [`Error::retry_after`].
     Busy,
     /// Nobody was waiting for the answer any more.
     Cancelled,
@@ -80,6 +86,11 @@ impl Error {
         self.0.asked
     }
 
+    /// How long to wait before trying again, for an error of kind [`ErrorKind::Busy`].
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+
     /// Whether the query needs more than all the work memory, so that only another method can help.
     pub(crate) fn is_past_work_memory(&self) -> bool {
         matches!(self.limit(), Some(Limit::WorkMemory(_)))
@@ -94,6 +105,14 @@ impl Error {
     pub(crate) fn invalid(field: impl Into<String>, sentence: impl Into<Sentence>) -> Self {
         let details = Details::new(ErrorKind::Invalid, sentence.into());
         Self(Arc::new(Details { field: Some(field.into()), ..details }))
+    }
+
+    /// `backlog` is about how long the work that is in the way will take, or zero if that is unknown.
+    #[cold]
+    pub(crate) fn busy(cause: &str, backlog: Duration) -> Self {
+        let details = Details::new(ErrorKind::Busy, format!("{cause}; try again").into());
+        let retry_after = Some(backlog.clamp(SOONEST_RETRY, LATEST_RETRY));
+        Self(Arc::new(Details { retry_after, ..details }))
     }
 
     /// `need` puts what was asked in words, as in "the path has 200,000 moves".
@@ -112,7 +131,7 @@ impl Error {
 
 impl Details {
     fn new(kind: ErrorKind, sentence: Sentence) -> Self {
-        Self { kind, field: None, sentence, limit: None, asked: None }
+        Self { kind, field: None, sentence, limit: None, asked: None, retry_after: None }
     }
 }
 

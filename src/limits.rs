@@ -76,6 +76,8 @@ pub enum Limit {
     QueryTime(Duration),
     /// The solver's [`work_bytes`](crate::SolverOptions::work_bytes).
     WorkMemory(usize),
+    /// The size of a coordinate in a path that is returned.
+    Coordinate,
 }
 
 impl Limit {
@@ -107,6 +109,7 @@ impl Limit {
             Self::CountDigits => ("count_digits", MAX_COUNT_DIGITS),
             Self::QueryTime(time) => ("query_time", time.as_nanos().try_into().unwrap_or(u64::MAX)),
             Self::WorkMemory(bytes) => ("work_memory", bytes as u64),
+            Self::Coordinate => ("coordinate", MAX_COORDINATE as u64),
         }
     }
 }
@@ -122,6 +125,7 @@ impl fmt::Display for Limit {
             }
             Self::ListedBlocked => write!(f, "{} (send a mask for more)", grouped(most)),
             Self::PathMoves => write!(f, "{} (ask for the distance alone)", grouped(most)),
+            Self::Coordinate => f.write_str("10^18 (ask for the distance alone)"),
             _ => f.write_str(&grouped(most)),
         }
     }

@@ -48,9 +48,12 @@ fn read_sources(folder: &Path, module: &[String], sources: &mut Sources) {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
         let inner = [module, &[name.to_owned()]].concat();
+        if name == "tests" {
+            continue;
+        }
         if path.is_dir() {
             read_sources(&path, &inner, sources);
-        } else if path.extension().is_some_and(|extension| extension == "rs") && name != "tests" {
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
             let module =
                 if ["mod", "lib", "main"].contains(&name) { module.to_vec() } else { inner };
             *sources.entry(module).or_default() += &fs::read_to_string(&path).unwrap();

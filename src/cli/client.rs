@@ -7,7 +7,7 @@ use std::{
 
 use clap::Args;
 use http::{HeaderValue, header::AUTHORIZATION};
-use knight_solver::{Solver, proto::knight_solver_client::KnightSolverClient};
+use knight_solver::{Solver, SolverOptions, proto::knight_solver_client::KnightSolverClient};
 use tonic::{
     Request, Status,
     body::Body,
@@ -21,6 +21,7 @@ use super::{
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const CONCURRENT_CALLS: usize = 16;
 
 type Transport = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>;
 pub(super) type Client = KnightSolverClient<Transport>;
@@ -50,13 +51,26 @@ impl ClientArgs {
         let transport = match &self.server {
             Some(url) => self.dial(url).await?,
             None => {
-                let service = knight_solver::service(Solver::default());
+                // No other replica could take the work, so none is turned away for waiting.
+                let mut options = SolverOptions::default();
+                options.queue_size = usize::MAX;
+                options.queue_timeout = Duration::MAX;
+                let service = knight_solver::service(Solver::new(options));
                 Transport::new(ServiceExt::<http::Request<Body>>::map_err(service, |never| {
                     match never {}
                 }))
             }
         };
         Ok(Client::new(transport))
+    }
+
+    /// How many calls to have under way, where there are many to make.
+    pub(super) fn concurrency(&self) -> usize {
+        if self.server.is_some() {
+            CONCURRENT_CALLS
+        } else {
+            SolverOptions::default().threads.get()
+        }
     }
 
     async fn dial(&self, url: &str) -> Result<Transport> {

@@ -9,13 +9,15 @@ use crate::{
 };
 
 /// The distance from one square to every square of a finite board.
+///
+/// The solver's cache can't evict the distances while a field holds them.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub(crate) extent: Extent,
     pub(crate) mirror: Mirror,
     pub(crate) array: Arc<DistanceArray>,
-    /// The cache may drop the array while this still holds it.
-    pub(crate) _memory: Option<Arc<Reservation>>,
+    /// Set where the cache had no room for the array.
+    pub(crate) memory: Option<Arc<Reservation>>,
 }
 
 impl Field {

@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     model::{FiniteGraph, Graph, Square},
     oracle::{KNIGHT, Point, Puzzle, any_leaps, any_query, cases, square},
-    resources::{Budget, MemoryPool},
+    resources::Budget,
 };
 
 const FAR: i64 = 1_000_000_000_000_000_000;
@@ -244,9 +244,7 @@ fn a_compound_goes_far_around_an_obstacle_in_little_memory() {
         ([20_000, 19_999], 10_000),
         ([20_001, 19_999], 10_001),
     ] {
-        let memory = MemoryPool::new(32 << 20).account();
-        let budget =
-            Budget::new(std::time::Duration::MAX, Default::default(), memory, Default::default());
+        let budget = Budget::apart(std::time::Duration::MAX, 32 << 20);
         assert_eq!(
             from_both_ends(&gnu, &[0, 0].into(), &target.into(), &budget),
             Ok(Some(expected)),
@@ -287,9 +285,7 @@ fn obstacles_at_both_ends_of_a_long_way_need_little_memory() {
         let expected = between.min().unwrap() + 12;
         assert!(Some(expected) > formula.distance(&[0, 0], &target));
 
-        let memory = MemoryPool::new(32 << 20).account();
-        let budget =
-            Budget::new(std::time::Duration::MAX, Default::default(), memory, Default::default());
+        let budget = Budget::apart(std::time::Duration::MAX, 32 << 20);
         assert_eq!(
             from_both_ends(&puzzle.graph(), &[0, 0].into(), &target.into(), &budget),
             Ok(Some(expected))

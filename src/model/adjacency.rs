@@ -1,6 +1,6 @@
 //! A graph's moves, listed for each square, for algorithms that go over them many times.
 
-use super::graph::FiniteGraph;
+use super::{graph::FiniteGraph, offset::Offset};
 use crate::{
     error::{Result, check_limit},
     limits::Limit,
@@ -43,15 +43,21 @@ impl Adjacency {
 
         let steps: Vec<_> =
             graph.moves().iter().map(|step| (step, extent.index_offset(step))).collect();
-        // Each vertex's square, and the start of its list.
-        let mut memory = budget.reserve(8 * count)?;
+        let [least, most] = Self::moves_between(graph, count);
+        check_listed(least)?;
+        // Where the number of moves is known well enough, their list never has to grow.
+        let capacity = if most <= least + least / 2 { most } else { 0 };
+        let mut memory = budget.reserve(Self::bytes(count, capacity.max(least)))?;
         let mut vertices = Vec::with_capacity(count);
         let mut list_starts = Vec::with_capacity(count + 1);
-        let mut lists = Vec::new();
+        let mut lists = Vec::with_capacity(capacity);
         for index in (0..squares).filter(|&index| vertex_of[index] != NONE) {
             budget.spend(steps.len())?;
-            // 4 bytes a move, in a vector that has on average half as much again to spare.
-            budget.track(&mut memory, 8 * count + 6 * (lists.len() + steps.len()))?;
+            if capacity == 0 {
+                // The vector has on average half as much again to spare.
+                budget
+                    .track(&mut memory, Self::bytes(count, (lists.len() + steps.len()) * 3 / 2))?;
+            }
             vertices.push(index as u32);
             list_starts.push(lists.len() as u32);
             let square = extent.square_at(index);
@@ -59,12 +65,27 @@ impl Adjacency {
             let landings =
                 on_board.map(|&(_, offset)| vertex_of[index.wrapping_add_signed(offset)]);
             lists.extend(landings.filter(|&vertex| vertex != NONE));
-            check_limit(Limit::ListedMoves, lists.len() as u64, |_| {
-                "the board has too many moves to list".into()
-            })?;
+            check_listed(lists.len())?;
         }
         list_starts.push(lists.len() as u32);
         Ok(Self { squares: vertices, list_starts, lists, _memory: memory })
+    }
+
+    /// Each vertex has its square and the start of its list, and each move a vertex.
+    pub(crate) fn bytes(vertices: usize, moves: usize) -> usize {
+        8 * vertices + 4 * moves
+    }
+
+    /// The least and the most moves that join so many of a board's squares, if it may have arrays.
+    pub(crate) fn moves_between(graph: &FiniteGraph, vertices: usize) -> [usize; 2] {
+        let sides = graph.extent().sides();
+        let places = |step: &Offset| -> i64 {
+            sides.iter().zip(step.iter()).map(|(side, leg)| side - leg.abs()).product()
+        };
+        let on_empty_board = graph.moves().iter().map(places).sum::<i64>() as usize;
+        let left_out = sides.iter().product::<i64>() as usize - vertices;
+        let each = graph.moves().len();
+        [on_empty_board.saturating_sub(2 * each * left_out), on_empty_board.min(each * vertices)]
     }
 
     /// These lists with more vertices and edges.
@@ -77,7 +98,7 @@ impl Adjacency {
         let count = self.len() + vertices;
         let moves = self.lists.len() + 2 * edges.len();
         // The new lists, of exact size, and the added edges both ways round.
-        let _memory = budget.reserve(8 * count + 4 * moves + 16 * edges.len())?;
+        let _memory = budget.reserve(Self::bytes(count, moves) + 16 * edges.len())?;
         let mut added: Vec<_> = edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
         added.sort_unstable();
         let mut added = added.into_iter().peekable();
@@ -138,4 +159,8 @@ impl Adjacency {
     pub(crate) fn vertex(&self, index: usize) -> Option<u32> {
         self.squares.binary_search(&(index as u32)).ok().map(|vertex| vertex as u32)
     }
+}
+
+fn check_listed(moves: usize) -> Result<()> {
+    check_limit(Limit::ListedMoves, moves as u64, |_| "the board has too many moves to list".into())
 }

@@ -47,9 +47,7 @@ impl Bits {
     }
 
     pub(crate) fn count_ones(&self) -> u64 {
-        let (words, rest) = self.0.as_chunks();
-        let words = words.iter().map(|&word| u64::from_le_bytes(word).count_ones());
-        words.chain(rest.iter().map(|byte| byte.count_ones())).map(u64::from).sum()
+        count_ones(&self.0)
     }
 
     pub(crate) fn ones(&self) -> impl Iterator<Item = usize> {
@@ -58,4 +56,10 @@ impl Bits {
             (0..8).filter(move |bit| byte >> bit & 1 == 1).map(move |bit| at * 8 + bit)
         })
     }
+}
+
+pub(super) fn count_ones(bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let words = words.iter().map(|&word| u64::from_le_bytes(word).count_ones());
+    words.chain(rest.iter().map(|byte| byte.count_ones())).map(u64::from).sum()
 }

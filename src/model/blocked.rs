@@ -1,6 +1,12 @@
 //! A board's blocked squares.
 
-use super::{bits::Bits, extent::Extent, square::Square, square_set::SquareSet};
+use super::{
+    bits::{Bits, count_ones},
+    extent::Extent,
+    square::Square,
+    square_set::SquareSet,
+};
+use crate::limits::MAX_DIMENSIONS;
 
 /// The form depends only on which squares are blocked, never on how they were given, so equal
 /// boards have equal digests.
@@ -20,25 +26,32 @@ impl Blocked {
         mut list: Vec<&[i64]>,
     ) -> Option<Self> {
         if let Some(extent) = extent
-            && let Some(squares) = extent.squares().filter(|&all| is_dense(list.len() as u64, all))
+            && let Some(squares) =
+                extent.squares().filter(|&all| is_dense(list.len() as u64, dimensions, all))
         {
             return Self::from_mask(Bits::zeros(squares as usize), extent, &list);
         }
         list.sort_unstable();
-        Self::few(dimensions, list.into_iter().map(Square::of))
+        Self::few(dimensions, list.len(), list.into_iter().map(Square::of))
     }
 
     /// The same with the squares of a mask too.
     pub(super) fn from_mask(mut mask: Bits, extent: &Extent, list: &[&[i64]]) -> Option<Self> {
         list.iter().for_each(|square| mask.set(extent.index(square)));
-        if extent.squares().is_some_and(|all| is_dense(mask.count_ones(), all)) {
+        let blocked = mask.count_ones();
+        let dimensions = extent.dimensions();
+        if extent.squares().is_some_and(|all| is_dense(blocked, dimensions, all)) {
             return Some(Self::Many(mask, *extent));
         }
-        Self::few(extent.dimensions(), mask.ones().map(|index| extent.square_at(index)))
+        Self::few(dimensions, blocked as usize, mask.ones().map(|index| extent.square_at(index)))
     }
 
-    fn few(dimensions: usize, in_board_order: impl Iterator<Item = Square>) -> Option<Self> {
-        let mut few = SquareSet::new(dimensions);
+    fn few(
+        dimensions: usize,
+        most: usize,
+        in_board_order: impl Iterator<Item = Square>,
+    ) -> Option<Self> {
+        let mut few = SquareSet::with_capacity(dimensions, most);
         in_board_order.for_each(|square| _ = few.insert(&square));
         (few.len() > 0).then_some(Self::Few(few))
     }
@@ -64,17 +77,35 @@ impl Blocked {
         match self {
             Self::Many(mask, _) => hasher.update(b"mask").update(mask.as_bytes()).finalize(),
             Self::Few(squares) => {
-                let mut bytes = Vec::new();
-                for square in squares.iter() {
-                    bytes.extend(square.iter().flat_map(|coordinate| coordinate.to_le_bytes()));
+                hasher.update(b"list");
+                for chunk in squares.coordinates().chunks(2048) {
+                    let bytes: Vec<_> = chunk.iter().map(|at| at.to_le_bytes()).collect();
+                    hasher.update(bytes.as_flattened());
                 }
-                hasher.update(b"list").update(&bytes).finalize()
+                hasher.finalize()
             }
         }
     }
 }
 
-/// A listed square of a plane takes 16 bytes, as 128 squares of a mask do.
-fn is_dense(blocked: u64, squares: u64) -> bool {
-    blocked >= squares.div_ceil(128)
+/// A listed square takes 8 bytes an axis, as 64 squares of a mask do.
+fn is_dense(blocked: u64, dimensions: usize, squares: u64) -> bool {
+    blocked >= squares.div_ceil(64 * dimensions as u64)
+}
+
+/// The most memory that a board takes beyond its `mask`, which becomes a set if it is sparse.
+pub(crate) fn bytes_beyond_mask(mask: &[u8]) -> usize {
+    let squares = 8 * mask.len() as u64;
+    let mut blocked = 0;
+    for chunk in mask.chunks(4096) {
+        blocked += count_ones(chunk);
+        if is_dense(blocked, 2, squares) {
+            return 0;
+        }
+    }
+    (2..=MAX_DIMENSIONS)
+        .filter(|&dimensions| !is_dense(blocked, dimensions, squares))
+        .map(|dimensions| SquareSet::bytes_with_capacity(dimensions, blocked as usize))
+        .max()
+        .unwrap_or(0)
 }

@@ -63,6 +63,11 @@ impl Graph {
         })
     }
 
+    /// The memory that [`Self::moves`] takes, once it has been called.
+    pub(crate) fn moves_bytes(&self) -> usize {
+        self.piece().most_moves(self.board().dimensions()) * size_of::<Offset>()
+    }
+
     /// The free squares one move from `square`.
     #[inline]
     pub(crate) fn neighbours(&self, square: Square) -> impl Iterator<Item = Square> {

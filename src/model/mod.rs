@@ -22,10 +22,11 @@ pub(crate) use self::{
     offset::Offset,
     square_set::SquareSet,
 };
-pub use self::{board::Board, graph::Graph, piece::Piece, square::Square};
 #[cfg(feature = "server")]
 pub(crate) use self::{
+    blocked::bytes_beyond_mask,
     board::{check_dimensions, check_listed_blocked},
     coordinates::Coordinates,
     piece::too_many_leaps,
 };
+pub use self::{board::Board, graph::Graph, piece::Piece, square::Square};

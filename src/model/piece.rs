@@ -90,10 +90,15 @@ impl Piece {
         legs.next().is_none() && self.leaps.iter().any(is_leap)
     }
 
+    /// No fewer than [`Self::moves`] lists: each leap along each ordered pair of axes, with four signs.
+    pub(crate) fn most_moves(&self, dimensions: usize) -> usize {
+        self.leaps.len() * dimensions * (dimensions - 1) * 4
+    }
+
     /// Every distinct move in so many dimensions, in a fixed order.
     pub(crate) fn moves(&self, dimensions: usize) -> Vec<Offset> {
         let zero = Offset::diagonal(dimensions, 0);
-        let mut moves = Vec::new();
+        let mut moves = Vec::with_capacity(self.most_moves(dimensions));
         for &(a, b) in &self.leaps {
             let a = i64::from(a);
             let b = i64::from(b);

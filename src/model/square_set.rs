@@ -18,12 +18,26 @@ pub(crate) struct SquareSet {
 
 impl SquareSet {
     pub(crate) fn new(dimensions: usize) -> Self {
+        Self::with_capacity(dimensions, 0)
+    }
+
+    pub(super) fn with_capacity(dimensions: usize, squares: usize) -> Self {
         Self {
             dimensions,
-            coordinates: Vec::new(),
-            positions: HashTable::new(),
+            coordinates: Vec::with_capacity(dimensions * squares),
+            positions: HashTable::with_capacity(squares),
             hasher: RandomState::default(),
         }
+    }
+
+    /// A square has 8 bytes an axis, and a 9-byte slot in a table that is over 7/16 full.
+    pub(super) fn bytes_with_capacity(dimensions: usize, squares: usize) -> usize {
+        squares * (8 * dimensions + 21)
+    }
+
+    /// Those of each square in turn.
+    pub(super) fn coordinates(&self) -> &[i64] {
+        &self.coordinates
     }
 
     pub(crate) fn of_one(square: &Square) -> Self {

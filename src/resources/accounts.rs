@@ -1,40 +1,70 @@
 //! Accounts for the memory of work in flight, so that its total stays bounded.
+//!
+//! Borrowers that must wait stand in a line, oldest first, and are served as memory is given back.
 
 use std::{
+    ptr,
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
 };
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use foldhash::HashMap;
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::oneshot;
 
 use crate::{
-    error::{Error, ErrorKind, Result},
+    error::{Error, Result},
     limits::Limit,
     text::byte_size,
 };
+
+/// One part in so many of a pool is kept for small computations.
+const KEPT_FOR_SMALL: usize = 32;
+/// A computation is small while so many of it would fit in that part.
+const SMALL_ONES: usize = 8;
+/// A borrower passes one who waits for at least so many times as much.
+const PASSING_RATIO: usize = 4;
 
 /// A fixed number of bytes that queries borrow before they allocate.
 #[derive(Debug)]
 pub(crate) struct MemoryPool {
     capacity: usize,
-    used: Mutex<usize>,
-    freed: Condvar,
-    /// Taken by a query that waits for more while it holds some. Two of them could wait for each
-    /// other, so a second one gives up at once, which frees what it holds.
-    hold_and_wait: Mutex<()>,
+    /// The most that calls hold together, so that the searches they wait for get the rest.
+    for_calls: usize,
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    usage: Usage,
+    line: Vec<Waiter>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Usage {
+    in_all: usize,
+    by_calls: usize,
+}
+
+#[derive(Debug)]
+struct Waiter {
+    id: u64,
+    account: Arc<Account>,
+    bytes: usize,
+    reply: oneshot::Sender<Reservation>,
 }
 
 impl MemoryPool {
+    /// A pool that calls share with computations.
     pub(crate) fn new(capacity: usize) -> Arc<Self> {
-        Arc::new(Self {
-            capacity,
-            used: Mutex::new(0),
-            freed: Condvar::new(),
-            hold_and_wait: Mutex::new(()),
-        })
+        Arc::new(Self { capacity, for_calls: capacity / 4 * 3, state: Mutex::default() })
+    }
+
+    pub(crate) fn for_calls_alone(capacity: usize) -> Arc<Self> {
+        Arc::new(Self { capacity, for_calls: capacity, state: Mutex::default() })
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -42,46 +72,122 @@ impl MemoryPool {
     }
 
     pub(crate) fn used(&self) -> usize {
-        *self.used.lock()
+        self.state.lock().usage.in_all
     }
 
-    /// Borrows `bytes` if they are free now.
-    pub(crate) fn try_borrow(self: &Arc<Self>, bytes: usize) -> Option<Reservation> {
-        let mut reservation = self.account().empty_reservation();
-        let fits =
-            bytes <= self.capacity && reservation.try_grow_to(bytes, Duration::ZERO) == Ok(true);
-        fits.then_some(reservation)
+    /// How many computations stand in line.
+    pub(crate) fn waiting(&self) -> usize {
+        self.state.lock().line.iter().filter(|waiter| !waiter.account.is_call).count()
     }
 
-    /// Borrows `bytes`, waiting up to `patience` for them without blocking the thread.
-    pub(crate) async fn borrow(
-        self: &Arc<Self>,
-        bytes: usize,
-        patience: Duration,
-    ) -> Result<Reservation> {
-        let mut reservation = self.account().empty_reservation();
-        let mut waited = Duration::ZERO;
-        while !reservation.try_grow_to(bytes, Duration::ZERO)? {
-            if waited >= patience {
-                return Err(out_of_memory());
+    /// For the messages and buffers of one call.
+    pub(crate) fn call_account(self: &Arc<Self>) -> Arc<Account> {
+        self.open(true, Vec::new())
+    }
+
+    /// For one computation, whose caller holds the accounts `beside` until it ends.
+    pub(crate) fn account(self: &Arc<Self>, beside: Vec<Arc<Account>>) -> Arc<Account> {
+        self.open(false, beside)
+    }
+
+    fn open(self: &Arc<Self>, is_call: bool, beside: Vec<Arc<Account>>) -> Arc<Account> {
+        let seniority = beside.iter().map(|other| other.seniority).min();
+        Arc::new(Account {
+            pool: Arc::clone(self),
+            is_call,
+            seniority: seniority.unwrap_or_else(next_number),
+            beside,
+            held: AtomicUsize::new(0),
+            floor: AtomicUsize::new(0),
+        })
+    }
+
+    /// Whether `account` can be charged `more` on top of `usage`. One that is too large for its
+    /// share by itself may have what is free.
+    fn fits(&self, usage: Usage, account: &Account, more: usize) -> bool {
+        let own = account.charged() + more;
+        let kept = self.capacity / KEPT_FOR_SMALL;
+        let is_within_share = if account.is_call {
+            usage.by_calls + more <= self.for_calls || own > self.for_calls
+        } else {
+            usage.in_all + more <= self.capacity - kept
+                || self.is_small(account, more)
+                || own + account.held_beside() > self.capacity - kept
+        };
+        usage.in_all + more <= self.capacity && is_within_share
+    }
+
+    fn is_small(&self, account: &Account, more: usize) -> bool {
+        !account.is_call && account.charged() + more <= self.capacity / KEPT_FOR_SMALL / SMALL_ONES
+    }
+
+    /// Whether a waiter who wants `wanted` goes before `account`, though it came earlier.
+    fn holds_up(&self, wanted: usize, account: &Account, more: usize) -> bool {
+        wanted / PASSING_RATIO < more && !self.is_small(account, more)
+    }
+
+    /// Serves every waiter who now can be, and releases the lock.
+    fn serve_line(&self, mut state: MutexGuard<'_, State>) {
+        let State { usage, line } = &mut *state;
+        // Calls and computations have different shares, so neither waits behind the other.
+        let mut least_wanted = [usize::MAX; 2];
+        let serve = |Waiter { account, bytes, .. }: &mut Waiter| {
+            let least = &mut least_wanted[usize::from(account.is_call)];
+            let is_served =
+                self.fits(*usage, account, *bytes) && !self.holds_up(*least, account, *bytes);
+            if is_served {
+                account.record(usage, account.held() + *bytes, account.floor());
+            } else {
+                *least = (*least).min(*bytes);
             }
-            tokio::time::sleep(RECHECK).await;
-            waited += RECHECK;
+            is_served
+        };
+        let served: Vec<_> = line.extract_if(.., serve).collect();
+        drop(state);
+        for Waiter { account, bytes, reply, .. } in served {
+            _ = reply.send(Reservation { account, bytes });
         }
-        Ok(reservation)
     }
 
-    /// Opens the account of one query.
-    pub(crate) fn account(self: &Arc<Self>) -> Arc<Account> {
-        Arc::new(Account { pool: Arc::clone(self), held: AtomicUsize::new(0) })
+    /// Takes out, youngest first, those who can't be served until another waiter gives up what it
+    /// holds. So the line never waits for itself.
+    fn end_deadlock(&self, line: &mut Vec<Waiter>) -> Vec<Waiter> {
+        let mut refused = Vec::new();
+        let holds_some =
+            |waiter: &Waiter| waiter.account.with_beside().any(|own| own.charged() > 0);
+        while let Some(last_holder) = line.iter().rposition(holds_some) {
+            let accounts = line.iter().flat_map(|waiter| waiter.account.with_beside());
+            let accounts: HashMap<_, _> = accounts.map(|own| (ptr::from_ref(own), own)).collect();
+            let mut stuck = Usage::default();
+            accounts.values().for_each(|account| stuck.change(account, 0, account.charged()));
+            let is_hopeless = |waiter: &Waiter| !self.fits(stuck, &waiter.account, waiter.bytes);
+            let Some(place) = line[..=last_holder].iter().rposition(is_hopeless) else { break };
+            refused.push(line.remove(place));
+        }
+        refused
     }
 }
 
-/// All that one query holds, which tells "not now" from "never".
+impl Usage {
+    fn change(&mut self, account: &Account, from: usize, to: usize) {
+        self.in_all = self.in_all + to - from;
+        if account.is_call {
+            self.by_calls = self.by_calls + to - from;
+        }
+    }
+}
+
+/// All that one call or computation holds, which tells "not now" from "never".
 #[derive(Debug)]
 pub(crate) struct Account {
     pool: Arc<MemoryPool>,
+    is_call: bool,
+    seniority: u64,
+    beside: Vec<Arc<Account>>,
+    /// In reservations. This and the next change only under the pool's lock.
     held: AtomicUsize,
+    /// What it is charged at least, so that memory which it frees and needs again stays its own.
+    floor: AtomicUsize,
 }
 
 impl Account {
@@ -93,14 +199,106 @@ impl Account {
         self.held.load(Relaxed)
     }
 
-    /// How much more would fit if this query had the pool to itself.
+    /// How much more would fit if its caller had the pool to itself.
     pub(crate) fn room(&self) -> usize {
-        self.pool.capacity.saturating_sub(self.held())
+        self.pool.capacity.saturating_sub(self.held() + self.held_beside())
     }
 
-    /// Leave to wait while holding memory, unless another query has it.
-    pub(crate) fn hold_and_wait(&self) -> Option<MutexGuard<'_, ()>> {
-        self.pool.hold_and_wait.try_lock()
+    /// Fails if `more` could never be had.
+    pub(crate) fn check_room(&self, more: usize) -> Result<()> {
+        if more <= self.room() {
+            return Ok(());
+        }
+        let needed = (self.held() + self.held_beside()).saturating_add(more);
+        let need = format!("the query needs over {} of memory", byte_size(needed));
+        Err(Error::past(Limit::WorkMemory(self.pool.capacity), Some(needed as u64), need))
+    }
+
+    /// Borrows `bytes` if they can be had now.
+    pub(crate) fn try_borrow(self: &Arc<Self>, bytes: usize) -> Option<Reservation> {
+        let mut reservation = self.empty_reservation();
+        (bytes <= self.room() && reservation.take(bytes)).then_some(reservation)
+    }
+
+    /// Borrows `bytes`, standing in line for up to `patience`.
+    pub(crate) async fn borrow(
+        self: &Arc<Self>,
+        bytes: usize,
+        patience: Duration,
+    ) -> Result<Reservation> {
+        let mut reservation = self.empty_reservation();
+        if reservation.try_grow_to(bytes)? {
+            return Ok(reservation);
+        }
+        let (reply, served) = oneshot::channel();
+        let _place =
+            Place::new(Waiter { id: next_number(), account: Arc::clone(self), bytes, reply });
+        let served = tokio::time::timeout(patience, served).await;
+        served.ok().and_then(Result::ok).ok_or_else(out_of_memory)
+    }
+
+    /// Goes on being charged for all that it holds now, until [`Self::drop_floor`].
+    pub(super) fn raise_floor(&self) {
+        self.record(&mut self.pool.state.lock().usage, self.held(), self.charged());
+    }
+
+    pub(super) fn drop_floor(&self) {
+        if self.floor() > 0 {
+            let mut state = self.pool.state.lock();
+            self.record(&mut state.usage, self.held(), 0);
+            self.pool.serve_line(state);
+        }
+    }
+
+    fn floor(&self) -> usize {
+        self.floor.load(Relaxed)
+    }
+
+    fn charged(&self) -> usize {
+        self.held().max(self.floor())
+    }
+
+    fn held_beside(&self) -> usize {
+        self.beside.iter().map(|other| other.charged()).sum()
+    }
+
+    fn with_beside(&self) -> impl Iterator<Item = &Self> {
+        self.beside.iter().map(Arc::as_ref).chain([self])
+    }
+
+    fn record(&self, usage: &mut Usage, held: usize, floor: usize) {
+        usage.change(self, self.charged(), held.max(floor));
+        self.held.store(held, Relaxed);
+        self.floor.store(floor, Relaxed);
+    }
+}
+
+/// A place in a pool's line, which is given up on drop.
+struct Place {
+    pool: Arc<MemoryPool>,
+    id: u64,
+}
+
+impl Place {
+    fn new(waiter: Waiter) -> Self {
+        let place = Self { pool: Arc::clone(&waiter.account.pool), id: waiter.id };
+        let mut state = place.pool.state.lock();
+        let seniority = waiter.account.seniority;
+        let at = state.line.partition_point(|other| other.account.seniority <= seniority);
+        state.line.insert(at, waiter);
+        let _refused = place.pool.end_deadlock(&mut state.line);
+        place.pool.serve_line(state);
+        place
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let mut state = self.pool.state.lock();
+        if let Some(at) = state.line.iter().position(|waiter| waiter.id == self.id) {
+            let _left = state.line.remove(at);
+            self.pool.serve_line(state);
+        }
     }
 }
 
@@ -116,53 +314,60 @@ impl Reservation {
         self.bytes
     }
 
-    /// Grows to at least `bytes`, blocking up to `patience` for other work to free them.
-    /// Returns whether it did, or an error if it never could.
-    pub(crate) fn try_grow_to(&mut self, bytes: usize, patience: Duration) -> Result<bool> {
+    pub(super) fn account(&self) -> &Arc<Account> {
+        &self.account
+    }
+
+    pub(super) fn is_from(&self, pool: &Arc<MemoryPool>) -> bool {
+        Arc::ptr_eq(&self.account.pool, pool)
+    }
+
+    /// Grows to at least `bytes`. Returns whether it did, or an error if it never could.
+    pub(crate) fn try_grow_to(&mut self, bytes: usize) -> Result<bool> {
         let more = bytes.saturating_sub(self.bytes);
-        let Account { pool, held } = &*self.account;
-        if more == 0 {
-            return Ok(true);
-        }
-        if more > self.account.room() {
-            let needed = held.load(Relaxed).saturating_add(more);
-            let need = format!("the query needs over {} of memory", byte_size(needed));
-            return Err(Error::past(Limit::WorkMemory(pool.capacity), Some(needed as u64), need));
-        }
-        let mut used = pool.used.lock();
-        if *used + more > pool.capacity && !patience.is_zero() {
-            pool.freed.wait_while_for(&mut used, |used| *used + more > pool.capacity, patience);
-        }
-        if *used + more > pool.capacity {
-            return Ok(false);
-        }
-        *used += more;
-        held.fetch_add(more, Relaxed);
-        self.bytes = bytes;
-        Ok(true)
+        self.account.check_room(more)?;
+        Ok(self.take(more))
     }
 
-    /// Grows towards `bytes` at the expense of another reservation of the same query.
-    pub(crate) fn draw_from(&mut self, other: &mut Self, bytes: usize) {
-        let drawn = bytes.saturating_sub(self.bytes).min(other.bytes);
-        self.bytes += drawn;
-        other.bytes -= drawn;
+    fn take(&mut self, bytes: usize) -> bool {
+        if bytes == 0 {
+            return true;
+        }
+        let account = &*self.account;
+        let pool = &account.pool;
+        let State { usage, line } = &mut *pool.state.lock();
+        let held = account.held() + bytes;
+        let more = held.saturating_sub(account.charged());
+        let goes_first = |waiter: &Waiter| {
+            waiter.account.seniority < account.seniority
+                && waiter.account.is_call == account.is_call
+                && pool.holds_up(waiter.bytes, account, more)
+        };
+        let is_taken =
+            more == 0 || (pool.fits(*usage, account, more) && !line.iter().any(goes_first));
+        if is_taken {
+            account.record(usage, held, account.floor());
+            self.bytes += bytes;
+        }
+        is_taken
     }
 
-    pub(crate) fn shrink_to(&mut self, bytes: usize) {
-        let less = self.bytes.saturating_sub(bytes);
-        if less > 0 {
-            self.bytes = bytes;
-            self.account.held.fetch_sub(less, Relaxed);
-            *self.account.pool.used.lock() -= less;
-            self.account.pool.freed.notify_all();
-        }
+    /// Makes a reservation of its own of up to `bytes` of this one.
+    pub(crate) fn split_off(&mut self, bytes: usize) -> Self {
+        let bytes = bytes.min(self.bytes);
+        self.bytes -= bytes;
+        Self { account: Arc::clone(&self.account), bytes }
     }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.shrink_to(0);
+        let Self { account, bytes } = self;
+        if *bytes > 0 {
+            let mut state = account.pool.state.lock();
+            account.record(&mut state.usage, account.held() - *bytes, account.floor());
+            account.pool.serve_line(state);
+        }
     }
 }
 
@@ -177,35 +382,14 @@ impl<T> Held<T> {
     pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U) -> Held<U> {
         Held { value: change(self.value), memory: self.memory }
     }
-
-    /// Frees the value.
-    pub(crate) fn into_memory(self) -> Reservation {
-        self.memory
-    }
 }
 
-/// How often a wait for memory looks up from it.
-pub(crate) const RECHECK: Duration = Duration::from_millis(10);
-
-pub(crate) fn out_of_memory() -> Error {
-    Error::new(ErrorKind::Busy, "other work holds the server's memory; try again")
+/// Numbers that rise with time, to keep things in order of arrival.
+pub(super) fn next_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Relaxed)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tells_not_now_from_never() {
-        let pool = MemoryPool::new(100);
-        let mut first = pool.account().empty_reservation();
-        let mut second = pool.account().empty_reservation();
-        assert_eq!(first.try_grow_to(60, Duration::ZERO), Ok(true));
-        assert_eq!(second.try_grow_to(60, Duration::ZERO), Ok(false));
-        let never = first.account.empty_reservation().try_grow_to(60, Duration::ZERO);
-        assert_eq!(never.unwrap_err().kind(), ErrorKind::Limit);
-        drop(first);
-        assert_eq!(second.try_grow_to(60, Duration::ZERO), Ok(true));
-        assert_eq!(pool.used(), 60);
-    }
+pub(super) fn out_of_memory() -> Error {
+    Error::busy("other work holds the server's memory", Duration::ZERO)
 }

@@ -1,55 +1,64 @@
 //! What one computation may spend.
 
 use std::{
-    cell::{Cell, RefCell},
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    cell::{Cell, OnceCell},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use super::accounts::{Account, RECHECK, Reservation, out_of_memory};
-use crate::{
-    error::{Error, ErrorKind, Result},
-    limits::Limit,
+use super::{
+    accounts::{Account, MemoryPool, Reservation},
+    clock::out_of_time,
+    lanes::SLICE,
+    scheduler::{Stop, Turn},
 };
+use crate::error::{Error, Result};
 
 /// Steps between looks at the clock. A step is a few nanoseconds up to a microsecond.
 const STEPS_PER_CHECK: usize = 1 << 14;
 
-/// A computation's time limit, cancellation and memory allowance.
+/// A computation's time limit, turn on a core, cancellation and memory allowance.
 ///
 /// A caller's deadline arrives as cancellation: its future is dropped when the deadline passes.
-#[derive(Debug)]
+/// Any use may block the thread while other work has its turn, so hold no lock across one.
 pub(crate) struct Budget {
-    started: Instant,
+    /// `None` on the caller's thread.
+    turn: Option<Turn>,
+    slice_began: Cell<Instant>,
+    used_before: Cell<Duration>,
     time_limit: Duration,
-    cancelled: Arc<AtomicBool>,
     account: Arc<Account>,
-    /// Borrowed ahead of need.
-    spare: RefCell<Reservation>,
-    memory_patience: Duration,
+    /// Once this is set, every check fails.
+    stop: OnceCell<Stop>,
     unchecked_steps: Cell<usize>,
 }
 
 impl Budget {
-    pub(crate) fn new(
-        time_limit: Duration,
-        cancelled: Arc<AtomicBool>,
-        account: Arc<Account>,
-        memory_patience: Duration,
-    ) -> Self {
-        let started = Instant::now();
-        let unchecked_steps = Cell::new(0);
-        let spare = RefCell::new(account.empty_reservation());
-        Self { started, time_limit, cancelled, account, spare, memory_patience, unchecked_steps }
+    /// Starts with `claim`, which stays its own however often it is freed and used again.
+    pub(super) fn new(turn: Option<Turn>, time_limit: Duration, claim: Reservation) -> Self {
+        let account = Arc::clone(claim.account());
+        if claim.bytes() > 0 {
+            account.raise_floor();
+        }
+        Self {
+            turn,
+            slice_began: Cell::new(Instant::now()),
+            used_before: Cell::default(),
+            time_limit,
+            account,
+            stop: OnceCell::new(),
+            unchecked_steps: Cell::new(0),
+        }
+    }
+
+    /// For work that shares neither its thread nor its memory.
+    pub(crate) fn apart(time_limit: Duration, bytes: usize) -> Self {
+        Self::new(None, time_limit, MemoryPool::new(bytes).account(Vec::new()).empty_reservation())
     }
 
     #[cfg(test)]
     pub(crate) fn ample() -> Self {
-        let account = super::accounts::MemoryPool::new(1 << 32).account();
-        Self::new(Duration::from_secs(600), Arc::default(), account, Duration::ZERO)
+        Self::apart(Duration::from_secs(600), 1 << 32)
     }
 
     /// Counts work done, and fails once the computation should stop.
@@ -63,32 +72,58 @@ impl Budget {
     #[cold]
     fn check(&self) -> Result<()> {
         self.unchecked_steps.set(0);
-        if self.cancelled.load(Relaxed) {
-            Err(Error::new(ErrorKind::Cancelled, "the query was cancelled"))
-        } else if self.started.elapsed() > self.time_limit {
-            Err(out_of_time(self.time_limit))
-        } else {
-            Ok(())
+        if let Some(stop) = self.stop.get() {
+            return Err(self.stop_for(stop.clone()));
+        }
+        let used = self.used();
+        if used > self.time_limit {
+            return Err(out_of_time(self.time_limit));
+        }
+        match &self.turn {
+            Some(turn) if turn.is_lost() || used - self.used_before.get() >= SLICE => {
+                let renewed = turn.renew(used);
+                self.used_before.set(used);
+                self.slice_began.set(Instant::now());
+                renewed.map_err(|stop| self.stop_for(stop))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The time that it has computed.
+    pub(super) fn used(&self) -> Duration {
+        self.used_before.get() + self.slice_began.get().elapsed()
+    }
+
+    /// Why it was stopped from outside, if it was.
+    pub(super) fn stop(&self) -> Option<&Stop> {
+        self.stop.get()
+    }
+
+    /// The error that unwinds the computation.
+    fn stop_for(&self, stop: Stop) -> Error {
+        match self.stop.get_or_init(|| stop) {
+            Stop::Failed(error) => error.clone(),
+            _ => Error::busy("the query had to make way for others", Duration::ZERO),
         }
     }
 
     /// Borrows at once about all that will be needed, so that queries take turns instead of each
     /// getting a part of it.
     pub(crate) fn expect(&self, bytes: usize) -> Result<()> {
-        self.spare.borrow_mut().shrink_to(0);
-        self.spare.replace(self.reserve(bytes.min(self.account.room()))?);
+        let _all = self.reserve(bytes.min(self.account.room()))?;
+        self.account.raise_floor();
         Ok(())
     }
 
-    /// Keeps memory that has been freed for this computation's next need.
-    pub(crate) fn reuse(&self, mut freed: Reservation) {
-        self.spare.borrow_mut().draw_from(&mut freed, usize::MAX);
+    /// Fails if `bytes` more could never be had.
+    pub(crate) fn check_room(&self, bytes: usize) -> Result<()> {
+        self.account.check_room(bytes)
     }
 
     /// Borrows memory that the computation can do without, if it is free now.
     pub(crate) fn try_reserve(&self, bytes: usize) -> Option<Reservation> {
-        let mut reservation = self.account.empty_reservation();
-        (reservation.try_grow_to(bytes, Duration::ZERO) == Ok(true)).then_some(reservation)
+        self.account.try_borrow(bytes)
     }
 
     /// Borrows memory, to be allocated after this returns.
@@ -98,24 +133,17 @@ impl Budget {
         Ok(reservation)
     }
 
-    /// Grows a reservation to at least `bytes`, waiting a bounded time for other work to end.
+    /// Grows a reservation to at least `bytes`. If other work has them, the computation fails, to
+    /// start again once they are free: so none waits for memory while it holds some.
     pub(crate) fn grow(&self, reservation: &mut Reservation, bytes: usize) -> Result<()> {
-        reservation.draw_from(&mut self.spare.borrow_mut(), bytes);
-        if reservation.try_grow_to(bytes, Duration::ZERO)? {
+        if reservation.try_grow_to(bytes)? {
             return Ok(());
         }
-        let holds_some = self.account.held() > 0;
-        let _leave = holds_some
-            .then(|| self.account.hold_and_wait().ok_or_else(out_of_memory))
-            .transpose()?;
-        let began = Instant::now();
-        while !reservation.try_grow_to(bytes, RECHECK)? {
-            self.check()?;
-            if began.elapsed() >= self.memory_patience {
-                return Err(out_of_memory());
-            }
-        }
-        Ok(())
+        let held = self.account.held();
+        let more = bytes - reservation.bytes();
+        // What has grown may grow on, and should not have to start again for each step.
+        let to_grow = held.min(self.account.room().saturating_sub(more) / 2);
+        Err(self.stop_for(Stop::ShortOfMemory(held + more + to_grow)))
     }
 
     /// For a structure that keeps growing: grows in strides, so that most calls cost a comparison.
@@ -128,6 +156,8 @@ impl Budget {
     }
 }
 
-pub(crate) fn out_of_time(limit: Duration) -> Error {
-    Error::past(Limit::QueryTime(limit), None, "the query needs more computing time")
+impl Drop for Budget {
+    fn drop(&mut self) {
+        self.account.drop_floor();
+    }
 }

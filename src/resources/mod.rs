@@ -2,14 +2,23 @@
 
 mod accounts;
 mod budget;
+mod caller;
+mod clock;
 mod compute_pool;
-#[cfg(feature = "server")]
+mod forecasts;
+mod lanes;
 mod quota;
+mod scheduler;
+#[cfg(test)]
+mod tests;
 
 #[cfg(feature = "server")]
-pub(crate) use self::quota::{CallMemory, Quota};
+pub(crate) use self::quota::{CallMemory, Quota, Term};
 pub(crate) use self::{
     accounts::{Held, MemoryPool, Reservation},
-    budget::{Budget, out_of_time},
-    compute_pool::{ComputeOptions, ComputePool, Load},
+    budget::Budget,
+    caller::Caller,
+    compute_pool::{ComputeOptions, ComputePool},
+    forecasts::Kind,
+    scheduler::Load,
 };

@@ -1,30 +1,41 @@
 //! The memory that connections, calls and their messages may take.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 
-use super::accounts::{MemoryPool, Reservation, out_of_memory};
+use super::accounts::{Account, MemoryPool, Reservation, out_of_memory};
 use crate::{
     error::Result,
     limits::{KIB, MIB},
 };
 
 // The headroom is 38 of the 128 MiB that the server may take beyond its cache and work memory. The
-// rest is for code, stacks, and what the allocator has not given back yet.
-const SMALL_HEADROOM: usize = 20 * MIB;
+// rest is for code, threads, and what the allocator has not given back yet.
+const BRIEF_HEADROOM: usize = 10 * MIB;
+const SMALL_HEADROOM: usize = 10 * MIB;
 const LARGE_HEADROOM: usize = 16 * MIB;
 const HEALTH_HEADROOM: usize = 2 * MIB;
+/// Enough for a request with the mask of a 2000 x 2000 board.
+const BRIEF_LOAN: usize = 2 * MIB;
 /// Enough for a connection, a unary call or an idle stream.
 const SMALL_LOAN: usize = 128 * KIB;
 /// Up to this, a reply fits the codec's first buffer, which every call is charged for.
-const SMALL_REPLY: usize = 4 * KIB;
+const UNCHARGED: usize = 4 * KIB;
 
 /// Lends from a little headroom first, so that searches which fill the work memory don't shut out
 /// cached answers, and from the work memory after that.
 #[derive(Debug)]
 pub(crate) struct Quota {
-    /// Kept apart, so that large messages and streams don't shut out small calls either.
+    /// For unary calls until they wait for a search, so that nothing which lasts can use it up.
+    brief: Arc<MemoryPool>,
+    /// Kept apart, so that large messages and busy streams don't shut out connections.
     small: Arc<MemoryPool>,
     large: Arc<MemoryPool>,
     health: Arc<MemoryPool>,
@@ -35,32 +46,19 @@ pub(crate) struct Quota {
 impl Quota {
     pub(crate) fn new(work: Arc<MemoryPool>, patience: Duration) -> Arc<Self> {
         Arc::new(Self {
-            small: MemoryPool::new(SMALL_HEADROOM),
-            large: MemoryPool::new(LARGE_HEADROOM),
-            health: MemoryPool::new(HEALTH_HEADROOM),
+            brief: MemoryPool::for_calls_alone(BRIEF_HEADROOM),
+            small: MemoryPool::for_calls_alone(SMALL_HEADROOM),
+            large: MemoryPool::for_calls_alone(LARGE_HEADROOM),
+            health: MemoryPool::for_calls_alone(HEALTH_HEADROOM),
             work,
             patience,
         })
     }
 
-    /// Leaves a quarter of the work memory, or calls could starve the searches that they wait for.
-    pub(crate) fn lend_now(&self, bytes: usize) -> Result<Reservation> {
-        let headroom = if bytes <= SMALL_LOAN { &self.small } else { &self.large };
-        let has_room = || self.work.used() + bytes <= self.work.capacity() / 4 * 3;
-        let from_work = || has_room().then(|| self.work.try_borrow(bytes))?;
-        headroom.try_borrow(bytes).or_else(from_work).ok_or_else(out_of_memory)
-    }
-
-    /// Health checks have a little of their own, for when all else is taken.
+    /// For a connection or a health check, which have a little of their own for when all else is taken.
     pub(crate) fn lend_to_health(&self, bytes: usize) -> Result<Reservation> {
-        self.lend_now(bytes).or_else(|error| self.health.try_borrow(bytes).ok_or(error))
-    }
-
-    pub(crate) async fn lend(&self, bytes: usize) -> Result<Reservation> {
-        match self.lend_now(bytes) {
-            Ok(reservation) => Ok(reservation),
-            Err(_) => self.work.borrow(bytes, self.patience).await,
-        }
+        let from = |pool: &Arc<MemoryPool>| pool.call_account().try_borrow(bytes);
+        [&self.small, &self.work, &self.health].into_iter().find_map(from).ok_or_else(out_of_memory)
     }
 
     pub(crate) fn could_lend(&self, bytes: usize) -> bool {
@@ -68,8 +66,17 @@ impl Quota {
     }
 
     pub(crate) fn headroom_used(&self) -> usize {
-        self.small.used() + self.large.used() + self.health.used()
+        [&self.brief, &self.small, &self.large, &self.health].map(|pool| pool.used()).iter().sum()
     }
+}
+
+/// How long a call is likely to keep a loan.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Term {
+    /// For a unary call and its request, which end at once unless they need a search.
+    Brief,
+    /// For as long as the client likes.
+    Lasting,
 }
 
 /// The memory of one call, which is given back once its last byte has been sent.
@@ -81,27 +88,87 @@ pub(crate) struct CallMemory(Option<Arc<Charges>>);
 #[derive(Debug)]
 struct Charges {
     quota: Arc<Quota>,
-    _entry: Reservation,
-    more: Mutex<Vec<Reservation>>,
+    /// In the work memory. Most calls never need one.
+    account: OnceLock<Arc<Account>>,
+    kept: Mutex<Vec<Reservation>>,
+    has_waited: AtomicBool,
+}
+
+impl Charges {
+    fn account(&self) -> &Arc<Account> {
+        self.account.get_or_init(|| self.quota.work.call_account())
+    }
+
+    fn try_lend(&self, bytes: usize, term: Term) -> Option<Reservation> {
+        let Quota { brief, small, large, .. } = &*self.quota;
+        let brief = (term == Term::Brief && bytes <= BRIEF_LOAN).then_some(brief);
+        let mut headroom =
+            brief.into_iter().chain([if bytes <= SMALL_LOAN { small } else { large }]);
+        headroom
+            .find_map(|pool| pool.call_account().try_borrow(bytes))
+            .or_else(|| self.account().try_borrow(bytes))
+    }
 }
 
 impl CallMemory {
-    /// `entry` covers the call itself, and small messages.
-    pub(crate) fn new(quota: Arc<Quota>, entry: Reservation) -> Self {
-        Self(Some(Arc::new(Charges { quota, _entry: entry, more: Mutex::default() })))
+    pub(crate) fn new(quota: Arc<Quota>) -> Self {
+        Self(Some(Arc::new(Charges {
+            quota,
+            account: OnceLock::new(),
+            kept: Mutex::default(),
+            has_waited: false.into(),
+        })))
+    }
+
+    /// Borrows `bytes` if they can be had now.
+    pub(crate) fn lend_now(&self, bytes: usize, term: Term) -> Result<Option<Reservation>> {
+        let Some(charges) = &self.0 else { return Ok(None) };
+        charges.try_lend(bytes, term).ok_or_else(out_of_memory).map(Some)
+    }
+
+    /// Borrows `bytes`, waiting a bounded time for them.
+    pub(crate) async fn lend(&self, bytes: usize, term: Term) -> Result<Option<Reservation>> {
+        let Some(charges) = &self.0 else { return Ok(None) };
+        if let Some(loan) = charges.try_lend(bytes, term) {
+            return Ok(Some(loan));
+        }
+        self.make_way()?;
+        charges.account().borrow(bytes, charges.quota.patience).await.map(Some)
     }
 
     /// Borrows `bytes` for the rest of the call.
     pub(crate) async fn hold(&self, bytes: usize) -> Result<()> {
-        if let Some(charges) = self.0.as_ref().filter(|_| bytes > SMALL_REPLY) {
-            self.keep(charges.quota.lend(bytes).await?);
+        if bytes > UNCHARGED {
+            self.keep(self.lend(bytes, Term::Lasting).await?);
         }
         Ok(())
     }
 
-    pub(crate) fn keep(&self, reservation: Reservation) {
-        if let Some(charges) = self.0.as_ref().filter(|_| reservation.bytes() > 0) {
-            charges.more.lock().push(reservation);
+    /// Borrows `bytes` without waiting, unless they are too few to count.
+    pub(crate) fn charge(&self, bytes: usize) -> Result<Option<Reservation>> {
+        if bytes > UNCHARGED { self.lend_now(bytes, Term::Lasting) } else { Ok(None) }
+    }
+
+    pub(crate) fn keep(&self, loans: impl IntoIterator<Item = Reservation>) {
+        if let Some(charges) = &self.0 {
+            charges.kept.lock().extend(loans.into_iter().filter(|loan| loan.bytes() > 0));
         }
+    }
+
+    pub(super) fn account(&self) -> Option<&Arc<Account>> {
+        self.0.as_deref().map(Charges::account)
+    }
+
+    /// For a call that is about to wait: leaves half of the brief headroom to those that don't.
+    /// It fails only the first time, when no work is lost.
+    pub(crate) fn make_way(&self) -> Result<()> {
+        let Some(charges) = &self.0 else { return Ok(()) };
+        let brief = &charges.quota.brief;
+        if !charges.has_waited.swap(true, Relaxed) && brief.used() > BRIEF_HEADROOM / 2 {
+            for loan in charges.kept.lock().iter_mut().filter(|loan| loan.is_from(brief)) {
+                *loan = charges.try_lend(loan.bytes(), Term::Lasting).ok_or_else(out_of_memory)?;
+            }
+        }
+        Ok(())
     }
 }

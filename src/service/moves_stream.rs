@@ -24,6 +24,7 @@ use crate::{
     distance::READS_AT_ONCE,
     error::{Error, Result, contain_panic},
     model::{Board, Graph, Piece},
+    resources::{CallMemory, Reservation},
     solver::{Lookup, Moves, Solver, Unread, read_all},
 };
 
@@ -62,8 +63,15 @@ struct BoardContext {
     piece: Result<Piece>,
     /// The messages that they came in, if small, since some clients repeat them in every query.
     spelling: Option<(proto::Board, Option<proto::Piece>)>,
-    /// The last graph used, and the query's own piece that it was made for, if any.
-    last: Option<(Graph, Option<proto::Piece>)>,
+    last: Option<LastGraph>,
+}
+
+struct LastGraph {
+    graph: Graph,
+    /// The query's own piece that it was made for, if any.
+    own_piece: Option<proto::Piece>,
+    /// Set where the piece has many moves. Such a graph is not kept while the stream is idle.
+    memory: Option<Reservation>,
 }
 
 impl BoardContext {
@@ -78,7 +86,7 @@ impl BoardContext {
     }
 
     #[inline]
-    fn graph(&mut self, query: &mut MinMovesRequest) -> Result<&Graph> {
+    fn graph(&mut self, query: &mut MinMovesRequest, memory: &CallMemory) -> Result<&Graph> {
         let board = self.board.as_mut().map_err(|error| error.clone())?;
         // Nothing but the start fixes the dimensions of the empty infinite board.
         if board.sides().is_none() && !board.has_obstacles() {
@@ -88,15 +96,17 @@ impl BoardContext {
                 self.last = None;
             }
         }
-        self.last.take_if(|(_, own_piece)| *own_piece != query.piece);
+        self.last.take_if(|last| last.own_piece != query.piece);
         match &mut self.last {
-            Some((graph, _)) => Ok(graph),
+            Some(last) => Ok(&last.graph),
             last => {
                 let piece = query
                     .piece
                     .as_ref()
                     .map_or_else(|| self.piece.clone(), |own| wire::piece(Some(own)))?;
-                Ok(&last.insert((Graph::new(board.clone(), piece), query.piece.take())).0)
+                let graph = Graph::new(board.clone(), piece);
+                let memory = memory.charge(graph.moves_bytes())?;
+                Ok(&last.insert(LastGraph { graph, own_piece: query.piece.take(), memory }).graph)
             }
         }
     }
@@ -128,7 +138,8 @@ impl MovesStream {
         self.context = None;
         let dimensions = wire::dimensions(Some(&board), query.start.as_ref());
         if wire::is_large(&board) {
-            let board = wire::any_board(board, dimensions).boxed();
+            let board =
+                wire::any_board(board, dimensions, self.solver.caller().memory.clone()).boxed();
             return Ok(Step::Wait(Wait::Board(board, Box::new(std::mem::take(query)))));
         }
         // An infinite board's obstacles are checked against each start that it is sent with.
@@ -142,7 +153,11 @@ impl MovesStream {
         let no_board = || {
             Error::invalid("board", "board is missing, and none was sent earlier on this stream")
         };
-        let graph = self.context.as_mut().ok_or_else(no_board)?.graph(query)?;
+        let graph = self
+            .context
+            .as_mut()
+            .ok_or_else(no_board)?
+            .graph(query, &self.solver.caller().memory)?;
         let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
         Ok(
             match self.solver.look_up_moves(
@@ -169,9 +184,13 @@ impl MovesStream {
     fn poll_step(&mut self, cx: &mut Context<'_>) -> Poll<Option<Result<Progress, Status>>> {
         let progress = match &mut self.waiting {
             None => {
-                let Some(mut request) = ready!(self.queries.poll_next_unpin(cx)?) else {
-                    return Poll::Ready(None);
+                let Poll::Ready(request) = self.queries.poll_next_unpin(cx)? else {
+                    if let Some(context) = &mut self.context {
+                        context.last.take_if(|last| last.memory.is_some());
+                    }
+                    return Poll::Pending;
                 };
+                let Some(mut request) = request else { return Poll::Ready(None) };
                 let begin = || self.begin(wire::required("query", request.query.as_mut())?);
                 let step = contain_panic(begin);
                 (request.id, step)

@@ -38,6 +38,10 @@ fn exceeded_limit(error: &Error) -> Option<ExceededLimit> {
     Some(ExceededLimit { name: limit.name().into(), most: limit.most(), asked: error.asked() })
 }
 
+fn retry_after_ms(error: &Error) -> Option<u32> {
+    error.retry_after().map(|delay| delay.as_millis() as u32)
+}
+
 fn detail(type_name: &str, message: &impl Message) -> Any {
     Any { type_url: format!("type.googleapis.com/{type_name}"), value: message.encode_to_vec() }
 }
@@ -54,18 +58,25 @@ impl From<Error> for Status {
             };
             pb::BadRequest { field_violations: vec![violation] }
         });
+        let retry_info =
+            error.retry_after().map(|delay| pb::RetryInfo { retry_delay: delay.try_into().ok() });
         let details = [
             bad_request.map(|bad_request| detail("google.rpc.BadRequest", &bad_request)),
             wire::sentence(error.sentence())
                 .map(|sentence| detail("knight.v1.Sentence", &sentence)),
             exceeded_limit(&error).map(|limit| detail("knight.v1.ExceededLimit", &limit)),
+            retry_info.map(|info| detail("google.rpc.RetryInfo", &info)),
         ];
         let details: Vec<_> = details.into_iter().flatten().collect();
         if details.is_empty() {
             return Self::new(code, message);
         }
         let status = pb::Status { code: code.into(), message: message.clone(), details };
-        Self::with_details(code, message, status.encode_to_vec().into())
+        let mut status = Self::with_details(code, message, status.encode_to_vec().into());
+        if let Some(delay) = retry_after_ms(&error) {
+            status.metadata_mut().insert("grpc-retry-pushback-ms", delay.into());
+        }
+        status
     }
 }
 
@@ -77,6 +88,7 @@ impl From<Error> for QueryError {
             field: error.field().unwrap_or_default().to_owned(),
             sentence: wire::sentence(error.sentence()).map(Box::new),
             exceeded_limit: exceeded_limit(&error).map(Box::new),
+            retry_after_ms: retry_after_ms(&error).unwrap_or(0),
         }
     }
 }

@@ -9,7 +9,8 @@ use crate::{
     error::{Error, Result, check_limit, fault},
     limits::{KIB, Limit, MAX_DIMENSIONS},
     model::{Board, Coordinates, Graph, Piece, Square, check_dimensions, check_listed_blocked},
-    solver::{CacheStats, DistanceMethod, Moves},
+    resources::CallMemory,
+    solver::{CacheStats, DistanceMethod, Moves, Solver},
     text::{Part, Sentence, byte_size},
 };
 
@@ -24,13 +25,19 @@ pub(super) fn dimensions(board: Option<&proto::Board>, start: Option<&proto::Squ
         .unwrap_or(2)
 }
 
+/// Charged to the call that `solver` is serving.
 pub(super) async fn graph(
+    solver: &Solver,
     board: Option<proto::Board>,
     piece: Option<&proto::Piece>,
     start: Option<&proto::Square>,
 ) -> Result<Graph> {
     let dimensions = dimensions(board.as_ref(), start);
-    Ok(Graph::new(any_board(required("board", board)?, dimensions).await?, self::piece(piece)?))
+    let memory = &solver.caller().memory;
+    let board = any_board(required("board", board)?, dimensions, memory.clone()).await?;
+    let graph = Graph::new(board, self::piece(piece)?);
+    memory.hold(graph.moves_bytes()).await?;
+    Ok(graph)
 }
 
 /// Whether sorting and hashing the obstacles would hold up a network thread.
@@ -40,13 +47,17 @@ pub(super) fn is_large(board: &proto::Board) -> bool {
 
 /// Builds a large board off the network threads, but not on the compute pool: its answer may well
 /// be in the cache.
-pub(super) async fn any_board(board: proto::Board, dimensions: usize) -> Result<Board> {
+pub(super) async fn any_board(
+    board: proto::Board,
+    dimensions: usize,
+    memory: CallMemory,
+) -> Result<Board> {
     if !is_large(&board) {
         return self::board(board, dimensions);
     }
-    tokio::task::spawn_blocking(move || self::board(board, dimensions))
-        .await
-        .map_err(|_| fault())?
+    // The call's memory goes with the task, which runs on if the call is dropped.
+    let task = tokio::task::spawn_blocking(move || (self::board(board, dimensions), memory));
+    task.await.map_err(|_| fault())?.0
 }
 
 /// `dimensions` applies only if the board is infinite.

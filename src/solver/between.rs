@@ -172,7 +172,14 @@ impl<'a> Between<'a> {
                 Some(layout) => {
                     // Tiles that are not kept, or are evicted, must be earned again.
                     ledger.settle(&Key::board(self.graph));
-                    Some(Lease::new(self.graph, layout, cache, self.budget)?)
+                    match Lease::new(self.graph, layout, cache, self.budget) {
+                        // The planner can't know of the memory that the request itself holds.
+                        Err(error) if error.is_past_work_memory() => {
+                            self.layout = None;
+                            None
+                        }
+                        lease => Some(lease?),
+                    }
                 }
                 None if self.is_in_place => Lease::in_place(self.graph, cache),
                 None => None,

@@ -3,6 +3,9 @@
 //! The cache crates either treat their bound as best effort or shard it, so that an array which
 //! fits the whole cache may not be kept. One lock around linked hash maps has neither fault, and a
 //! hit holds it for one look-up.
+//!
+//! An array is not evicted while it is being read, since that would free nothing. So it is counted
+//! here, once, however many read it.
 
 use std::sync::Arc;
 
@@ -42,6 +45,11 @@ impl Entry {
                 Self::Answer(_) => 0,
                 Self::Board(_, bytes) => *bytes,
             }
+    }
+
+    /// Under the cache's lock, an array that nobody else holds can't gain a reader.
+    fn is_being_read(&self) -> bool {
+        matches!(self, Self::Array(array) if Arc::strong_count(array) > 1)
     }
 }
 
@@ -159,17 +167,16 @@ impl Cache {
         let bytes = board.bytes();
         if bytes <= self.largest_board() {
             let entry = Entry::Board(Arc::clone(&board), bytes);
-            let _dropped = state.insert(key, entry, Origin::Query, self.capacity);
+            let _outcome = state.insert(key, entry, Origin::Query, self.capacity);
             drop(state);
         }
         board
     }
 
-    /// Keeps an entry, in the place of any with its key, unless it is larger than the whole cache.
-    pub(super) fn insert(&self, key: Key, entry: Entry, origin: Origin) {
-        if entry.bytes() <= self.capacity {
-            let _dropped = self.state.lock().insert(key, entry, origin, self.capacity);
-        }
+    /// Keeps an entry, in the place of any with its key, if room can be made. Returns whether it did.
+    pub(super) fn insert(&self, key: Key, entry: Entry, origin: Origin) -> bool {
+        let (is_kept, _dropped) = self.state.lock().insert(key, entry, origin, self.capacity);
+        is_kept
     }
 
     pub(crate) fn count(&self, change: impl FnOnce(&mut CacheStats)) {
@@ -188,16 +195,20 @@ impl Cache {
 }
 
 impl State {
-    /// Returns what it drops, to be freed once the lock is released.
+    /// Returns whether it kept the entry, and what it drops, to be freed once the lock is released.
     fn insert(
         &mut self,
         key: Key,
         entry: Entry,
         mut origin: Origin,
         capacity: usize,
-    ) -> Vec<Entry> {
+    ) -> (bool, Vec<Entry>) {
         let Self { in_use, from_batches, stats } = self;
         let bytes = entry.bytes();
+        let old = in_use.entries.get(&key).or_else(|| from_batches.entries.get(&key));
+        if bytes > capacity || old.is_some_and(Entry::is_being_read) {
+            return (false, vec![entry]);
+        }
         let mut dropped = Vec::new();
         if let Some(old) = in_use.remove(&key) {
             origin = Origin::Query;
@@ -205,16 +216,30 @@ impl State {
         }
         dropped.extend(from_batches.remove(&key));
         let incoming = if origin == Origin::Batch { bytes } else { 0 };
-        while in_use.bytes + from_batches.bytes + bytes > capacity {
-            dropped.extend(if from_batches.bytes + incoming > capacity / BATCH_SHARE {
+        let mut being_read = Vec::new();
+        let mut room = capacity;
+        while bytes <= room && in_use.bytes + from_batches.bytes + bytes > room {
+            let oldest = if from_batches.bytes + incoming > capacity / BATCH_SHARE {
                 from_batches.remove_oldest().or_else(|| in_use.remove_oldest())
             } else {
                 in_use.remove_oldest().or_else(|| from_batches.remove_oldest())
-            });
-            stats.evictions += 1;
+            };
+            let Some((key, oldest)) = oldest else { break };
+            if oldest.is_being_read() {
+                room -= oldest.bytes();
+                being_read.push((key, oldest));
+            } else {
+                dropped.push(oldest);
+                stats.evictions += 1;
+            }
+        }
+        being_read.into_iter().for_each(|(key, entry)| _ = in_use.insert(key, entry));
+        if bytes > room {
+            dropped.push(entry);
+            return (false, dropped);
         }
         if origin == Origin::Batch { from_batches } else { in_use }.insert(key, entry);
-        dropped
+        (true, dropped)
     }
 
     fn board(&mut self, key: &Key) -> Option<Arc<KeptBoard>> {
@@ -252,9 +277,9 @@ impl Shelf {
         Some(self.removed(entry))
     }
 
-    fn remove_oldest(&mut self) -> Option<Entry> {
-        let (_, entry) = self.entries.pop_front()?;
-        Some(self.removed(entry))
+    fn remove_oldest(&mut self) -> Option<(Key, Entry)> {
+        let (key, entry) = self.entries.pop_front()?;
+        Some((key, self.removed(entry)))
     }
 
     fn removed(&mut self, entry: Entry) -> Entry {

@@ -12,12 +12,8 @@ use super::{
 use crate::{
     distance::Field,
     error::Result,
-    limits::KIB,
     model::{Extent, Graph, Square},
 };
-
-/// A cached array up to this size is covered by what every call is charged.
-const SMALL_ARRAY: usize = 8 * KIB;
 
 impl Solver {
     /// The distance from `start` to every square of a finite board.
@@ -64,16 +60,13 @@ impl Solver {
         let SharedArray { array, memory } =
             match self.0.records.cache.array(&address.key, 1, Arc::clone) {
                 Some(array) => SharedArray { array, memory: None },
-                None => self.0.searches.array(graph, &address, source, 1, Origin::Query).await?,
+                None => {
+                    self.0
+                        .searches
+                        .array(self.caller(), graph, &address, source, 1, Origin::Query)
+                        .await?
+                }
             };
-        // The field may outlive the array's place in the cache.
-        let memory = match memory {
-            None if array.bytes() > SMALL_ARRAY => {
-                let patience = self.options().queue_timeout;
-                Some(Arc::new(self.work_memory().borrow(array.bytes(), patience).await?))
-            }
-            memory => memory,
-        };
-        Ok(Field { extent: *extent, mirror: address.mirror, array, _memory: memory })
+        Ok(Field { extent: *extent, mirror: address.mirror, array, memory })
     }
 }

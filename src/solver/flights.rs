@@ -1,8 +1,11 @@
 //! Lets concurrent callers share one computation, for as long as any of them waits.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
 };
 
 use foldhash::HashMap;
@@ -13,6 +16,7 @@ use futures_util::{
 use parking_lot::Mutex;
 
 use super::key::Key;
+use crate::error::{ErrorKind, Result};
 
 type InFlight<T> = Arc<Mutex<HashMap<Key, (u64, WeakShared<BoxFuture<'static, T>>)>>>;
 
@@ -27,15 +31,15 @@ impl<T: Clone + Send + Sync + 'static> Flights<T> {
         Self { in_flight: Arc::default(), next_id: AtomicU64::new(0) }
     }
 
-    /// The computation under way for `key`, or else `work`.
-    pub(super) fn join(
+    /// The computation under way for `key`, or else `work`; and whether it is `work`.
+    fn join(
         &self,
         key: Key,
         work: impl Future<Output = T> + Send + 'static,
-    ) -> Shared<BoxFuture<'static, T>> {
+    ) -> (Shared<BoxFuture<'static, T>>, bool) {
         let mut in_flight = self.in_flight.lock();
         if let Some(flight) = in_flight.get(&key).and_then(|(_, flight)| flight.upgrade()) {
-            return flight;
+            return (flight, false);
         }
         let id = self.next_id.fetch_add(1, Relaxed);
         let listing = Listing { in_flight: Arc::clone(&self.in_flight), key, id };
@@ -45,7 +49,28 @@ impl<T: Clone + Send + Sync + 'static> Flights<T> {
         };
         let flight = flight.boxed().shared();
         in_flight.extend(flight.downgrade().map(|weak| (key, (id, weak))));
-        flight
+        (flight, true)
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static> Flights<Result<T>> {
+    /// Waits for the computation of `key`. One that another caller began may be refused for that
+    /// caller's deadline or memory, so for as long as `patience` this then tries again.
+    pub(super) async fn share<F: Future<Output = Result<T>> + Send + 'static>(
+        &self,
+        key: Key,
+        patience: Duration,
+        work: impl Fn() -> F,
+    ) -> Result<T> {
+        let began = Instant::now();
+        loop {
+            let (flight, is_own) = self.join(key, work());
+            let outcome = flight.await;
+            let is_refused = matches!(&outcome, Err(error) if error.kind() == ErrorKind::Busy);
+            if is_own || !is_refused || began.elapsed() >= patience {
+                return outcome;
+            }
+        }
     }
 }
 
@@ -81,13 +106,23 @@ mod tests {
     async fn a_flight_outlives_the_caller_that_began_it() {
         let flights = Flights::new();
         let (finish, finished) = oneshot::channel();
-        let mut first = flights.join(key(), async { finished.await.unwrap() });
+        let (mut first, _) = flights.join(key(), async { finished.await.unwrap() });
         assert!(poll!(&mut first).is_pending());
-        let second = flights.join(key(), async { "a second search" });
+        let (second, _) = flights.join(key(), async { "a second search" });
         drop(first);
         finish.send("the first search").unwrap();
         assert_eq!(second.await, "the first search");
         assert!(flights.in_flight.lock().is_empty());
+    }
+
+    #[tokio::test]
+    async fn a_caller_is_not_refused_for_the_one_that_it_joined() {
+        let flights = Flights::new();
+        let refusal = crate::Error::busy("too late for the first", Duration::ZERO);
+        let refused = Err(refusal.clone());
+        let (first, _) = flights.join(key(), async { refused });
+        let second = flights.share(key(), Duration::MAX, || async { Ok(7) });
+        assert_eq!(tokio::join!(biased; second, first), (Ok(7), Err(refusal)));
     }
 
     #[tokio::test]

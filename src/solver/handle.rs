@@ -5,13 +5,17 @@ use std::{fmt, sync::Arc};
 use super::{
     cache::CacheStats, options::SolverOptions, plan::Planner, records::Records, searches::Searches,
 };
-use crate::resources::{ComputeOptions, ComputePool, Load, MemoryPool};
+use crate::{
+    distance::Field,
+    error::Result,
+    resources::{Budget, Caller, ComputeOptions, ComputePool, Kind, Load, MemoryPool},
+};
 
 /// Answers queries, with a cache and a pool of threads that its clones share.
 ///
 /// Its methods need a Tokio runtime with timers. Dropping a method's future stops its work.
 #[derive(Clone)]
-pub struct Solver(pub(super) Arc<Parts>);
+pub struct Solver(pub(super) Arc<Parts>, Caller);
 
 pub(super) struct Parts {
     options: SolverOptions,
@@ -37,13 +41,14 @@ impl Solver {
         let compute =
             ComputeOptions { work_bytes, max_query_time, threads, queue_size, queue_timeout };
         let pool = Arc::new(ComputePool::new(compute));
-        Self(Arc::new(Parts {
+        let parts = Parts {
             options,
             planner,
             searches: Searches::new(planner, Arc::clone(&records), Arc::clone(&pool)),
             records,
             pool,
-        }))
+        };
+        Self(Arc::new(parts), Caller::default())
     }
 
     /// The cache's counters.
@@ -77,6 +82,49 @@ impl Solver {
 
     pub(crate) fn load(&self) -> Load {
         self.0.pool.load()
+    }
+
+    /// This solver, working for `caller`.
+    pub(crate) fn serving(&self, caller: Caller) -> Self {
+        Self(Arc::clone(&self.0), caller)
+    }
+
+    pub(crate) fn caller(&self) -> &Caller {
+        &self.1
+    }
+
+    /// This solver, for work that reads `field`.
+    pub(super) fn holding(&self, field: &Field) -> Self {
+        self.serving(self.1.holding(field.memory.as_deref()))
+    }
+
+    /// Runs `work` with a solver whose jobs all count as one query.
+    pub(super) async fn as_one_query<T, F: Future<Output = Result<T>>>(
+        &self,
+        work: impl FnOnce(Self) -> F,
+    ) -> Result<T> {
+        let limit = self.options().max_query_time;
+        self.1.as_one_query(limit, |caller| work(self.serving(caller))).await
+    }
+
+    /// See [`ComputePool::run`].
+    pub(super) async fn run<T: Send + 'static>(
+        &self,
+        kind: Kind,
+        work: impl Fn(&Budget) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        self.0.pool.run(&self.1, kind, work).await
+    }
+
+    /// Does quick work in place, where it waits for neither a thread nor memory, and any other
+    /// work on the pool.
+    pub(super) async fn run_unless<T: Send + 'static>(
+        &self,
+        is_quick: bool,
+        kind: Kind,
+        work: impl Fn(&Budget) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        if is_quick { work(&self.0.pool.budget_in_place()) } else { self.run(kind, work).await }
     }
 }
 

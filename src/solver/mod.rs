@@ -5,6 +5,7 @@ mod between;
 mod cache;
 mod field;
 mod flights;
+mod frame;
 mod handle;
 mod kept_board;
 mod key;

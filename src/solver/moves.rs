@@ -174,7 +174,12 @@ impl Solver {
                     }
                 }
                 Work::Between { at_least, patience } => {
-                    match self.0.searches.answer(graph, ends, at_least, patience).await? {
+                    match self
+                        .0
+                        .searches
+                        .answer(self.caller(), graph, ends, at_least, patience)
+                        .await?
+                    {
                         Outcome::Moves(moves) => {
                             return computed(moves, DistanceMethod::Bidirectional);
                         }
@@ -184,11 +189,13 @@ impl Solver {
                     }
                 }
                 Work::Deepening => {
+                    let span = start.iter().zip(&*target).map(|(a, b)| a.abs_diff(*b)).max();
+                    let kind = plan::kind("deepening", graph, span.unwrap_or(0));
                     let graph = graph.clone();
                     let work =
                         move |budget: &_| deepening::distance(&graph, &start, &target, budget);
                     return computed(
-                        self.0.pool.run(work).await?,
+                        self.run(kind, work).await?,
                         DistanceMethod::IterativeDeepening,
                     );
                 }
@@ -199,7 +206,9 @@ impl Solver {
     async fn by_array(&self, graph: &Graph, [from, to]: [Square; 2]) -> Result<Option<u64>> {
         let searches = &self.0.searches;
         let address = Address::new(graph, graph.board().finite_extent("a distance array")?, &from);
-        let made = searches.array(graph, &address, ArraySource::Search, 1, Origin::Query).await?;
+        let made = searches
+            .array(self.caller(), graph, &address, ArraySource::Search, 1, Origin::Query)
+            .await?;
         let moves = made.array.get(address.mirror.index(&to));
         searches.keep_answer(graph, &made.array, [&from, &to], moves, Origin::Query);
         Ok(moves)

@@ -16,7 +16,7 @@ pub struct SolverOptions {
     pub max_query_time: Duration,
     /// How many queries compute at once.
     pub threads: NonZero<usize>,
-    /// How many more may wait for their turn.
+    /// How many more may wait for their turn, in each of the four lanes that sort them by length.
     pub queue_size: usize,
     /// The longest that a query waits for its turn, or for memory.
     pub queue_timeout: Duration,

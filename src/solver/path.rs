@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     between::{Between, Way},
     cache::Origin,
+    frame::{Frame, out_of_range},
     handle::Solver,
     key::{Address, Key},
     plan::{self, ArraySource, Glance, Plan},
@@ -13,7 +14,7 @@ use crate::{
     distance::{Formula, Guide, effort::Effort, paths},
     error::Result,
     model::{Extent, Graph, Square},
-    resources::{Budget, Reservation},
+    resources::{Budget, Kind, Reservation},
 };
 
 /// Paths up to this long are traced on the caller's thread.
@@ -58,8 +59,8 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For a square off the board, a blocked start, a path of more than 100,000 moves, or a search
-    /// past a limit.
+    /// For a square off the board, a blocked start, a path of more than 100,000 moves or one that
+    /// must pass the largest coordinate, or a search past a limit.
     pub async fn shortest_path(
         &self,
         graph: &Graph,
@@ -70,6 +71,24 @@ impl Solver {
         graph.board().check_start(&start)?;
         graph.board().check_square("target", &target)?;
         let query = Query { graph: graph.clone(), start, target, count_paths };
+        let path = self.any_path(query).await?;
+        let Some(frame) = Frame::around(graph, &path.squares)? else { return Ok(path) };
+        let [start, target] = [start, target].map(|end| frame.inward(&end));
+        let query = Query { graph: frame.graph.clone(), start, target, count_paths: false };
+        let ShortestPath { squares, number_of_paths, _memory } = path;
+        let len = squares.len();
+        drop((squares, _memory));
+        let mut framed = Box::pin(self.any_path(query)).await?;
+        if framed.squares.len() != len {
+            return Err(out_of_range());
+        }
+        framed.squares.iter_mut().for_each(|square| *square = frame.outward(square));
+        Ok(ShortestPath { number_of_paths, ..framed })
+    }
+
+    /// On the infinite board, it may pass the largest coordinate.
+    async fn any_path(&self, query: Query) -> Result<ShortestPath> {
+        let graph = &query.graph.clone();
         match self.0.planner.for_path(graph) {
             Plan::Formula(formula) => self.follow_formula(query, formula).await,
             Plan::Array(extent) => self.follow_array(query, extent).await,
@@ -86,21 +105,20 @@ impl Solver {
     async fn follow_array(&self, query: Query, extent: &Extent) -> Result<ShortestPath> {
         let field =
             self.planned_field(&query.graph, extent, &query.start, ArraySource::Search).await?;
-        self.follow(query, move |square| field.moves_to(square)).await
+        self.holding(&field).follow(query, move |square| field.moves_to(square)).await
     }
 
     /// `from_start` gives the distance to every square.
     async fn follow(
         &self,
         query: Query,
-        from_start: impl Fn(&Square) -> Option<u64> + Send + 'static,
+        from_start: impl Fn(&Square) -> Option<u64> + Send + Sync + 'static,
     ) -> Result<ShortestPath> {
         let Some(moves) = from_start(&query.target) else { return Ok(query.no_path()) };
         paths::check_path_length(moves)?;
         let is_quick = moves <= SHORT_PATH && !query.count_paths;
-        self.0
-            .pool
-            .run_unless(is_quick, move |budget| query.traced(moves, from_start, budget))
+        let kind = query.kind("trace", "counted trace", moves);
+        self.run_unless(is_quick, kind, move |budget| query.traced(moves, &from_start, budget))
             .await
     }
 
@@ -144,6 +162,7 @@ impl Solver {
     ) -> Result<Option<ShortestPath>> {
         let layout = self.0.planner.path_layout(&query.graph);
         let records = Arc::clone(&self.0.records);
+        let kind = query.kind("path", "counted path", at_least);
         let work = move |budget: &Budget| {
             let Query { graph, start, target, .. } = &query;
             let mut effort = Effort::up_to(patience);
@@ -173,11 +192,15 @@ impl Solver {
             records.searched(graph, [start, target], moves, effort, Origin::Query);
             Ok(Some(path))
         };
-        self.0.pool.run(work).await
+        self.run(kind, work).await
     }
 }
 
 impl Query {
+    fn kind(&self, plain: &'static str, counted: &'static str, moves: u64) -> Kind {
+        plan::kind(if self.count_paths { counted } else { plain }, &self.graph, moves)
+    }
+
     /// `from_start` must be exact on the shortest paths, or a guide that the walk back can follow.
     fn traced(
         &self,

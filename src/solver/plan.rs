@@ -9,6 +9,7 @@ use crate::{
     error::{Error, Result},
     limits::MAX_ARRAY_SQUARES,
     model::{Blocked, Extent, Graph},
+    resources::Kind,
 };
 
 /// Up to this many squares, an array is made at once, even where a formula would do.
@@ -260,6 +261,13 @@ pub(super) fn landmarks_pay(
 pub(super) fn effort_before_tiles(layout: &Layout, spent: u64) -> Option<u64> {
     let left = TiledBoard::effort(layout).checked_sub(spent)?;
     (left > 2 * HANDOVER).then_some(left)
+}
+
+/// The kind of a job whose time depends on the graph, and on a further `size`.
+pub(super) fn kind(name: &'static str, graph: &Graph, size: u64) -> Kind {
+    let board = graph.board();
+    let moves = graph.piece().most_moves(board.dimensions()) as u64;
+    Kind::new(name, [board.squares().unwrap_or(u64::MAX).saturating_mul(moves), size])
 }
 
 /// The board's box, if it may have arrays.

@@ -17,10 +17,10 @@ use crate::{
     },
     error::Result,
     model::{Extent, Graph, Square},
-    resources::{ComputePool, Reservation},
+    resources::{Budget, Caller, ComputePool, Kind, Reservation},
 };
 
-/// A fresh array, with the work memory that it was made in for as long as a waiter holds it.
+/// An array, with the work memory that it was made in if the cache had no room for it.
 #[derive(Clone)]
 pub(super) struct SharedArray {
     pub(super) array: Arc<DistanceArray>,
@@ -88,7 +88,7 @@ impl Searches {
     /// Whether the memory to make the array is free now. If not, a search need not wait for it.
     pub(super) fn has_room_for(&self, offer: &Offer) -> bool {
         let memory = self.pool.memory();
-        memory.used() + offer.work_bytes() <= memory.capacity()
+        memory.waiting() == 0 && memory.used() + offer.work_bytes() <= memory.capacity()
     }
 
     /// Whether a single query should make the array from `square`.
@@ -100,6 +100,7 @@ impl Searches {
     /// Waits for the array at `address`, on behalf of `misses` look-ups.
     pub(super) async fn array(
         &self,
+        caller: &Caller,
         graph: &Graph,
         address: &Address,
         source: ArraySource,
@@ -111,28 +112,27 @@ impl Searches {
         let graph = graph.finite("a distance array")?;
         let start = graph.extent().square_at(address.origin);
         let records = Arc::clone(&self.records);
-        let pool = Arc::clone(&self.pool);
-        let search = async move {
-            // An earlier flight may have landed between the miss and now.
-            if let Some(array) = records.cache.array(&key, 0, Arc::clone) {
-                return Ok(SharedArray { array, memory: None });
-            }
-            let work = move |budget: &_| {
-                let made = match source {
-                    ArraySource::Search => distance::search_array(&graph, &start, budget),
-                    ArraySource::Formula(filler) => filler.fill(graph.extent(), &start, budget),
-                };
-                // Also after a failure, so that the next queries search instead of failing alike.
-                records.ledger.settle(&key);
-                let made = made?;
-                let array = Arc::new(made.value);
-                records.cache.count(|stats| stats.searches += 1);
-                records.cache.insert(key, Entry::Array(Arc::clone(&array)), origin);
-                Ok(SharedArray { array, memory: Some(Arc::new(made.memory)) })
+        let name = if matches!(source, ArraySource::Search) { "array" } else { "filled array" };
+        let kind = plan::kind(name, &graph, 0);
+        let work = move |budget: &Budget| {
+            let made = match source {
+                ArraySource::Search => distance::search_array(&graph, &start, budget),
+                ArraySource::Formula(filler) => filler.fill(graph.extent(), &start, budget),
             };
-            pool.run(work).await
+            // Also after a failure, so that the next queries search instead of failing alike.
+            records.ledger.settle(&key);
+            let made = made?;
+            let array = Arc::new(made.value);
+            records.cache.count(|stats| stats.searches += 1);
+            let is_kept = records.cache.insert(key, Entry::Array(Arc::clone(&array)), origin);
+            Ok(SharedArray { array, memory: (!is_kept).then(|| Arc::new(made.memory)) })
         };
-        self.arrays.join(key, search).await
+        let cached = |records: &Records, key: &Key| {
+            records
+                .cache
+                .array(key, 0, |array| SharedArray { array: Arc::clone(array), memory: None })
+        };
+        self.share(&self.arrays, key, cached, caller, kind, work).await
     }
 
     /// Searches between near squares on this thread, if all that it needs is at hand.
@@ -159,6 +159,7 @@ impl Searches {
     /// Waits for a search between two squares. One that is under way may have less `patience`.
     pub(super) async fn answer(
         &self,
+        caller: &Caller,
         graph: &Graph,
         [start, target]: [Square; 2],
         at_least: u64,
@@ -168,30 +169,53 @@ impl Searches {
         let layout = self.planner.layout(graph);
         let graph = graph.clone();
         let records = Arc::clone(&self.records);
-        let pool = Arc::clone(&self.pool);
-        let search = async move {
-            // An earlier flight may have landed between the miss and now.
-            if let Some(moves) = records.cache.answer(&key, 0) {
-                return Ok(Outcome::Moves(moves));
-            }
-            let work = move |budget: &_| {
-                let mut effort = Effort::up_to(patience);
-                let mut between = Between::new(&graph, layout, &records, budget);
-                let outcome = between.distance([&start, &target], at_least, &mut effort)?;
-                let effort = plan::HANDOVER + effort.spent();
-                match outcome {
-                    Outcome::Moves(moves) => {
-                        records.searched(&graph, [&start, &target], moves, effort, Origin::Query);
-                    }
-                    Outcome::GaveUp => records.charge(&graph, [&start, &target], effort),
+        let kind = plan::kind("pair", &graph, at_least);
+        let work = move |budget: &Budget| {
+            let mut effort = Effort::up_to(patience);
+            let mut between = Between::new(&graph, layout, &records, budget);
+            let outcome = between.distance([&start, &target], at_least, &mut effort)?;
+            let effort = plan::HANDOVER + effort.spent();
+            match outcome {
+                Outcome::Moves(moves) => {
+                    records.searched(&graph, [&start, &target], moves, effort, Origin::Query);
                 }
-                Ok(outcome)
-            };
-            pool.run(work).await
+                Outcome::GaveUp => records.charge(&graph, [&start, &target], effort),
+            }
+            Ok(outcome)
         };
-        let outcome = self.answers.join(key, search).await;
+        let cached =
+            |records: &Records, key: &Key| records.cache.answer(key, 0).map(Outcome::Moves);
+        let outcome = self.share(&self.answers, key, cached, caller, kind, work).await;
         self.count_answer_misses(usize::from(outcome != Ok(Outcome::GaveUp)));
         outcome
+    }
+
+    /// Joins the search for `key`, or runs `work` for all who will.
+    async fn share<T: Clone + Send + Sync + 'static>(
+        &self,
+        flights: &Flights<Result<T>>,
+        key: Key,
+        cached: fn(&Records, &Key) -> Option<T>,
+        caller: &Caller,
+        kind: Kind,
+        work: impl Fn(&Budget) -> Result<T> + Clone + Send + Sync + 'static,
+    ) -> Result<T> {
+        // Joining is a wait too.
+        caller.memory.make_way()?;
+        let search = || {
+            let records = Arc::clone(&self.records);
+            let pool = Arc::clone(&self.pool);
+            let caller = caller.clone();
+            let work = work.clone();
+            async move {
+                // An earlier flight may have landed between the miss and now.
+                match cached(&records, &key) {
+                    Some(found) => Ok(found),
+                    None => pool.run(&caller, kind, work).await,
+                }
+            }
+        };
+        flights.share(key, self.pool.queue_timeout(), search).await
     }
 
     pub(super) fn count_answer_misses(&self, misses: usize) {

@@ -1,6 +1,6 @@
 //! Finding and checking tours.
 
-use super::handle::Solver;
+use super::{handle::Solver, plan};
 use crate::{
     error::Result,
     model::Graph,
@@ -41,7 +41,11 @@ impl Solver {
         let graph = graph.finite("a tour")?;
         match tour::plan(&graph, &options)? {
             TourPlan::Impossible(reason) => Ok(Finding::Impossible(reason)),
-            plan => self.0.pool.run(move |budget| tour::find(&graph, &options, plan, budget)).await,
+            plan => {
+                let name = if matches!(plan, TourPlan::Search(_)) { "tour" } else { "built tour" };
+                let kind = plan::kind(name, &graph, graph.piece().longest_leg().into());
+                self.run(kind, move |budget| tour::find(&graph, &options, &plan, budget)).await
+            }
         }
     }
 
@@ -70,7 +74,7 @@ impl Solver {
         const PURPOSE: &str = "checking a tour";
         let graph = graph.finite(PURPOSE)?;
         let squares = graph.extent().array_len(PURPOSE)?;
-        let memory = self.work_memory().borrow(squares / 8, self.options().queue_timeout).await?;
+        let memory = self.0.pool.borrow(self.caller(), squares / 8).await?;
         Ok(TourChecker::new(graph, reachable_only, squares, memory))
     }
 
@@ -95,6 +99,8 @@ impl Solver {
     ///
     /// If the last square lacks coordinates.
     pub async fn finish_check(&self, checker: TourChecker) -> Result<TourCheck> {
-        self.0.pool.run_unless(!checker.is_slow_to_finish(), |budget| checker.finish(budget)).await
+        let kind = plan::kind("check", checker.graph(), 0);
+        self.run_unless(!checker.is_slow_to_finish(), kind, move |budget| checker.finish(budget))
+            .await
     }
 }

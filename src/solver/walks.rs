@@ -2,23 +2,29 @@
 
 use std::sync::Arc;
 
-use futures_util::future::{join_all, try_join};
+use futures_util::{
+    FutureExt,
+    future::{join_all, try_join},
+};
 use num_bigint::BigUint;
 
-use super::{handle::Solver, plan::is_small};
+use super::{
+    handle::Solver,
+    plan::{is_small, kind},
+};
 use crate::{
     distance::{Field, Guide},
-    error::{Error, ErrorKind, Result, fault},
+    error::{Error, Result, fault},
     limits::Limit,
     model::{Adjacency, FiniteGraph, Graph, Square},
-    resources::{Budget, out_of_time},
+    resources::{Budget, Kind},
     text::{grouped, sentence},
     walk::{
         counting,
         counting::WalkCount,
         edges, hitting,
         return_time::ReturnTime,
-        simulation::{Simulation, Tally, Walks},
+        simulation::{Simulation, Walks},
     },
 };
 
@@ -61,9 +67,10 @@ impl Solver {
         let has_few_moves = graph.moves().len() <= FEW_MOVES;
         if !graph.board().has_obstacles() {
             let is_quick = has_few_moves && graph.piece().longest_leg() <= SHORT_LEG;
+            let kind = kind("edges", graph, graph.piece().longest_leg().into());
             let graph = graph.clone();
             let work = move |budget: &_| edges::by_arithmetic(&graph, &start, budget);
-            if let Some(edges) = self.0.pool.run_unless(is_quick, work).await? {
+            if let Some(edges) = self.run_unless(is_quick, kind, work).await? {
                 return Ok(edges);
             }
         }
@@ -71,10 +78,14 @@ impl Solver {
         let field = self.field_for("a return time that needs a search", graph, &start).await?;
         let graph = graph.clone();
         let is_quick = has_few_moves && is_small(graph.extent());
-        self.0
-            .pool
-            .run_unless(is_quick, move |budget| edges::by_counting(&graph, &field.array, budget))
-            .await
+        let solver = self.holding(&field);
+        let kind = kind("counted edges", &graph, 0);
+        let work = move |budget: &_| {
+            // All of the field moves in, and so its memory too.
+            let field = &field;
+            edges::by_counting(&graph, &field.array, budget)
+        };
+        solver.run_unless(is_quick, kind, work).await
     }
 
     /// How long a random walk from `start` takes, on average, to reach `target`, within a relative
@@ -101,7 +112,15 @@ impl Solver {
         if start == target {
             return Ok(0.0);
         }
-        match self.field_reaching(graph, start, target, "a hitting time").await? {
+        const PURPOSE: &str = "a hitting time";
+        // Only a target out of reach needs no system solved, and that needs no field either.
+        if let Ok(squares) = graph.extent().array_len(PURPOSE)
+            && let Err(refusal) = self.0.pool.check_room(self.caller(), hitting::bytes(squares))
+        {
+            let moves = self.min_moves(graph, start, target, None).await?.moves;
+            return moves.map_or(Ok(f64::INFINITY), |_| Err(refusal));
+        }
+        match self.field_reaching(graph, start, target, PURPOSE).await? {
             Some(field) => {
                 self.solve_hitting(graph, field, [start, target], HITTING_TOLERANCE).await
             }
@@ -138,9 +157,8 @@ impl Solver {
     ) -> Result<f64> {
         let graph = graph.clone();
         let ends = ends.map(|end| graph.extent().index(&end));
-        self.0
-            .pool
-            .run(move |budget| {
+        self.holding(&field)
+            .run(kind("hitting time", &graph, tolerance.recip() as u64), move |budget| {
                 hitting::mean_moves(&graph, |index| field.reaches(index), ends, tolerance, budget)
             })
             .await
@@ -177,14 +195,12 @@ impl Solver {
         if walks < 2 {
             return Err(Error::invalid("walks", "a standard error needs at least 2 walks"));
         }
-        let simulation = async {
-            let walks = Arc::new(
-                self.prepare_walks(graph, start, target.unwrap_or(start), walks, seed).await?,
-            );
-            self.make_walks(walks).await
-        };
-        let limit = self.options().max_query_time;
-        tokio::time::timeout(limit, simulation).await.map_err(|_| out_of_time(limit))?
+        self.as_one_query(async |solver| {
+            let target = target.unwrap_or(start);
+            let prepared = solver.prepare_walks(graph, start, target, walks, seed).await?;
+            solver.make_walks(Arc::new(prepared), kind("walks", graph, walks)).await
+        })
+        .await
     }
 
     async fn prepare_walks(
@@ -230,6 +246,8 @@ impl Solver {
                     .await?,
             )?;
         }
+        let solver = self.holding(&field);
+        let kind = kind("listed moves", graph, 0);
         let graph = graph.clone();
         let list_moves = move |budget: &Budget| {
             let adjacency =
@@ -239,29 +257,28 @@ impl Solver {
             let ends = [vertex(start)?, vertex(target)?];
             Ok(Walks::new(adjacency, ends, walks, seed))
         };
-        self.0.pool.run(list_moves).await
+        solver.run(kind, list_moves).await
     }
 
     /// Idle threads lend a hand, and leave as soon as other work is waiting.
-    async fn make_walks(&self, walks: Arc<Walks>) -> Result<Simulation> {
+    async fn make_walks(&self, walks: Arc<Walks>, kind: Kind) -> Result<Simulation> {
         let load = self.load();
         let idle = self.options().threads.get().saturating_sub(load.running + load.queued + 1);
         let helpers = (0..idle.min(walks.blocks() as usize - 1)).map(|_| {
             let walks = Arc::clone(&walks);
-            let solver = self.clone();
-            self.0.pool.run(move |budget| walks.work(|| !solver.0.pool.is_full(), budget))
+            let pool = Arc::clone(&self.0.pool);
+            self.run(kind, move |budget| walks.work(|| !pool.is_full(), budget))
         });
-        let helpers = join_all(helpers);
-        let lead = self.0.pool.run(move |budget| walks.work(|| true, budget));
-        let (mut tally, helpers): (Tally, _) = try_join(lead, async { Ok(helpers.await) }).await?;
-        // A helper that was turned away took no block.
-        for helped in helpers
-            .into_iter()
-            .filter(|helped| !matches!(helped, Err(error) if error.kind() == ErrorKind::Busy))
-        {
-            tally = tally.plus(helped?);
+        let lead = || {
+            let walks = Arc::clone(&walks);
+            self.run(kind, move |budget| walks.work(|| true, budget))
+        };
+        // A helper that fails leaves its block to the lead.
+        try_join(lead(), join_all(helpers).map(Ok)).await?;
+        if walks.summary().is_none() {
+            lead().await?;
         }
-        Ok(tally.summary())
+        walks.summary().ok_or_else(fault)
     }
 
     /// Counts the walks of exactly `moves` moves. Without a `start` they begin on any free square,
@@ -302,8 +319,10 @@ impl Solver {
             None => {}
         }
         target.map(|target| graph.board().check_square("target", &target)).transpose()?;
+        let name = if start.or(target).is_some() { "count" } else { "count from everywhere" };
+        let kind = kind(name, graph, moves.into());
         let graph = graph.clone();
-        self.0.pool.run(move |budget| counting::count(&graph, start, target, moves, budget)).await
+        self.run(kind, move |budget| counting::count(&graph, start, target, moves, budget)).await
     }
 }
 

@@ -129,6 +129,10 @@ impl TourChecker {
         Ok(())
     }
 
+    pub(crate) fn graph(&self) -> &FiniteGraph {
+        &self.graph
+    }
+
     /// Whether [`Self::finish`] has to go over a large board.
     pub(crate) fn is_slow_to_finish(&self) -> bool {
         self.fault.is_none() && self.squares > 4096 && self.count < self.free_squares()
@@ -138,10 +142,10 @@ impl TourChecker {
         self.squares as u64 - self.graph.board().blocked_count()
     }
 
-    pub(crate) fn finish(self, budget: &Budget) -> Result<TourCheck> {
+    pub(crate) fn finish(&self, budget: &Budget) -> Result<TourCheck> {
         let missing = |reason| Ok(TourCheck::faulty(reason, None));
-        if let Some(fault) = self.fault {
-            return Ok(fault);
+        if let Some(fault) = &self.fault {
+            return Ok(fault.clone());
         }
         if !self.partial.is_empty() {
             let given = counted(self.partial.len(), "coordinate");

@@ -10,15 +10,19 @@ use super::{
 };
 use crate::model::{Adjacency, NONE};
 
+/// A move has a flag, and half a 12-byte change on the trail. A vertex has 20 bytes of state, and
+/// for its edge three changes and a 16-byte choice. Both are rounded up for their vectors' growth.
+pub(super) fn bytes(vertices: usize, moves: usize) -> usize {
+    8 * moves + 96 * vertices
+}
+
 /// A circuit through all vertices that has the `required` edges.
 pub(super) fn search(
     adjacency: &Adjacency,
     required: &[[u32; 2]],
     effort: &mut Effort<'_>,
 ) -> Attempt<Links> {
-    // A move has a flag, and half a 12-byte change on the trail. A vertex has 20 bytes of state, and
-    // for its edge three changes and a 16-byte choice. Both are rounded up for their vectors' growth.
-    let _memory = effort.budget.reserve(8 * adjacency.moves() + 96 * adjacency.len())?;
+    let _memory = effort.budget.reserve(bytes(adjacency.len(), adjacency.moves()))?;
     let mut state = State::new(adjacency);
     let is_feasible = required.iter().all(|&[a, b]| state.take(a, b)) && state.settle();
     let settled = state.trail.len();

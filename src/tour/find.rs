@@ -22,24 +22,30 @@ use crate::{
 pub(crate) fn find(
     graph: &FiniteGraph,
     options: &TourOptions,
-    plan: TourPlan,
+    plan: &TourPlan,
     budget: &Budget,
 ) -> Result<Finding> {
-    let (attempt, tried) = match plan {
-        TourPlan::Impossible(reason) => return Ok(Finding::Impossible(reason)),
-        TourPlan::Construct(known) => (
-            Ok((TourMethod::DivideAndConquer, construct(graph, options, known, budget)?)),
-            Vec::new(),
-        ),
-        TourPlan::Search(methods) => (by_search(graph, options, &methods, budget), methods),
+    let found = |method, route| Ok(Finding::Found(Tour { extent: *graph.extent(), method, route }));
+    let methods = match plan {
+        TourPlan::Impossible(reason) => return Ok(Finding::Impossible(reason.clone())),
+        TourPlan::Construct(known) => {
+            let route = construct(graph, options, known.clone(), budget)?;
+            return found(TourMethod::DivideAndConquer, route);
+        }
+        TourPlan::Search(methods) => methods,
     };
-    match attempt {
-        Ok((method, route)) => Ok(Finding::Found(Tour { extent: *graph.extent(), method, route })),
+    let mut tried = methods.clone();
+    match by_search(graph, options, &mut tried, budget) {
+        Ok((method, route)) => found(method, route),
         Err(Stop::Proved(reason)) => Ok(Finding::Impossible(reason)),
         Err(Stop::GaveUp) => {
             let names: Vec<_> = tried.iter().map(|method| method.name()).collect();
+            let left_out = methods.iter().filter(|method| !tried.contains(method));
+            let left_out: String = left_out
+                .map(|method| format!("; {} needs more work memory", method.name()))
+                .collect();
             Ok(Finding::Undecided(format!(
-                "gave up after trying {}; a tour may still exist",
+                "gave up after trying {}{left_out}; a tour may still exist",
                 names.join(", then ")
             )))
         }
@@ -81,11 +87,14 @@ fn construct(
 fn by_search(
     graph: &FiniteGraph,
     options: &TourOptions,
-    methods: &[TourMethod],
+    methods: &mut Vec<TourMethod>,
     budget: &Budget,
 ) -> Attempt<(TourMethod, Route)> {
     let extent = graph.extent();
     let squares = extent.array_len("a tour")?;
+    if !options.reachable_only {
+        search::expect_memory(graph, squares, options.closed, methods, budget)?;
+    }
     let first_free = || {
         (0..squares)
             .map(|index| extent.square_at(index))

@@ -20,6 +20,31 @@ use crate::{
 pub(super) const IN_TURN: [TourMethod; 3] =
     [TourMethod::Warnsdorff, TourMethod::Vandermonde, TourMethod::ExactSearch];
 
+/// Borrows at once the least that a tour of all free squares needs by any of `methods`, so that
+/// one which can't fit is refused before any work.
+pub(super) fn expect_memory(
+    graph: &FiniteGraph,
+    squares: usize,
+    closed: bool,
+    methods: &[TourMethod],
+    budget: &Budget,
+) -> Result<()> {
+    let vertices = squares - graph.board().blocked_count() as usize;
+    let [moves, _] = Adjacency::moves_between(graph, vertices);
+    let lists = Adjacency::bytes(vertices, moves);
+    let closed_up = if closed { 0 } else { lists };
+    let of_method = |method: &TourMethod| match method {
+        TourMethod::Warnsdorff => warnsdorff::bytes(vertices),
+        TourMethod::Vandermonde => closed_up + vandermonde::bytes(vertices),
+        TourMethod::ExactSearch => closed_up + exact::bytes(vertices, moves),
+        _ => 0,
+    };
+    // The problem has a byte for each vertex.
+    let least = lists + vertices + methods.iter().map(of_method).min().unwrap_or(0);
+    budget.check_room(least)?;
+    budget.expect(least)
+}
+
 /// The squares to tour, or with `within_reach_of` only those that the piece can get to.
 pub(super) fn adjacency(
     graph: &FiniteGraph,
@@ -38,13 +63,13 @@ pub(super) fn adjacency(
 }
 
 /// The method that found a tour, and its squares as places in board order. A closed tour may
-/// start anywhere.
+/// start anywhere. Methods that the work memory has no room for are taken out of `methods`.
 pub(super) fn find(
     graph: &FiniteGraph,
     adjacency: &Adjacency,
     start: Option<&Square>,
     closed: bool,
-    methods: &[TourMethod],
+    methods: &mut Vec<TourMethod>,
     budget: &Budget,
 ) -> Attempt<(TourMethod, Vec<u32>)> {
     match adjacency.len() {
@@ -65,7 +90,7 @@ pub(super) fn find(
     for steps in
         turns.into_iter().filter(|&steps| steps == share || steps > 8 * adjacency.moves() as u64)
     {
-        for &method in methods {
+        for method in methods.clone() {
             match attempt(method, &problem, &mut Effort::new(steps, budget)) {
                 Ok(tour) => {
                     return Ok((
@@ -74,6 +99,9 @@ pub(super) fn find(
                     ));
                 }
                 Err(Stop::GaveUp) => {}
+                Err(Stop::Failed(error)) if error.is_past_work_memory() && methods.len() > 1 => {
+                    methods.retain(|&other| other != method);
+                }
                 Err(stop) => return Err(stop),
             }
         }

@@ -20,7 +20,7 @@ fn finite(puzzle: &Puzzle) -> FiniteGraph {
 }
 
 fn verdict(graph: &FiniteGraph, options: TourOptions) -> TourVerdict {
-    find(graph, &options, plan(graph, &options).unwrap(), &Budget::ample()).unwrap().into()
+    find(graph, &options, &plan(graph, &options).unwrap(), &Budget::ample()).unwrap().into()
 }
 
 fn wanted(start: Option<&[i64]>, closed: bool) -> TourOptions {
@@ -162,7 +162,7 @@ fn by_exact_search(puzzle: &Puzzle, start: Option<&[i64]>, closed: bool) -> bool
         &adjacency,
         start.map(square).as_ref(),
         closed,
-        &[TourMethod::ExactSearch],
+        &mut vec![TourMethod::ExactSearch],
         &budget,
     ) {
         Ok(_) => true,

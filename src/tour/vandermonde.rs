@@ -12,6 +12,12 @@ use crate::model::{Adjacency, NONE};
 
 /// A circuit through all vertices.
 ///
+/// For each vertex, 8 bytes of links, a 12-byte visit and its circuit's number, and a place in
+/// three lists that may be half full.
+pub(super) fn bytes(vertices: usize) -> usize {
+    48 * vertices
+}
+
 /// `alternates` says that every edge goes between two sets; a missing cover is then a proof.
 pub(super) fn search(
     adjacency: &Adjacency,
@@ -19,9 +25,7 @@ pub(super) fn search(
     effort: &mut Effort<'_>,
 ) -> Attempt<Links> {
     let count = adjacency.len();
-    // For each vertex, 8 bytes of links, a 12-byte visit and its circuit's number, and a place in
-    // three lists that may be half full.
-    let _memory = effort.budget.reserve(48 * count)?;
+    let _memory = effort.budget.reserve(bytes(count))?;
     let mut cover = Cover {
         adjacency,
         links: Links::none(count),

@@ -13,11 +13,15 @@ use crate::model::{Adjacency, NONE};
 /// Reversals towards one square before another is aimed at.
 const PATIENCE: usize = 64;
 
+/// 4 bytes each for remoteness, the path and places, 2 for onward moves, and the unvisited in a
+/// vector that may be half full.
+pub(super) fn bytes(vertices: usize) -> usize {
+    24 * vertices
+}
+
 pub(super) fn search(problem: &Problem<'_>, effort: &mut Effort<'_>) -> Attempt<Vec<u32>> {
     let adjacency = problem.adjacency;
-    // 4 bytes each for remoteness, the path and places, 2 for onward moves, and the unvisited in a
-    // vector that may be half full.
-    let _memory = effort.budget.reserve(24 * adjacency.len())?;
+    let _memory = effort.budget.reserve(bytes(adjacency.len()))?;
     let sides = problem.graph.extent().sides();
     let mut remoteness = Vec::with_capacity(adjacency.len());
     for vertex in adjacency.vertices() {

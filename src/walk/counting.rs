@@ -38,6 +38,12 @@ pub(crate) fn count(
     let choice_bits = f64::from(moves) * (choices as f64).log2();
     let walks = match (start, target) {
         (_, Some(target)) if board.is_blocked(&target) => BigUint::ZERO,
+        (Some(start), Some(target))
+            if graph.piece().alternates_colours()
+                && (start.is_even() == target.is_even()) != moves.is_multiple_of(2) =>
+        {
+            BigUint::ZERO
+        }
         (Some(start), Some(target)) => {
             Tally::new(graph, [start], Some(target), budget)?.after(moves)?.sum(|_| 1_u8.into())
         }
@@ -69,6 +75,17 @@ fn check_digits(bits: u64) -> Result<()> {
     check_limit(Limit::CountDigits, digits, |digits| {
         format!("the count has over {} digits", grouped(digits))
     })
+}
+
+/// A lower bound on the bits of the final count, from the `level` after `done` moves.
+///
+/// If c walks of k moves from one start end on one square, then c^2 walks of 2k moves come back, and
+/// any of those may fill each 2k moves that are `to_spare`. From many starts, the same holds with c
+/// over the square root of their number, by the adjacency matrix's largest eigenvalue.
+fn least_bits(level: Level, done: u64, starts: usize, to_spare: u64) -> u64 {
+    let round_trip =
+        (2 * (level.bits - 1)).saturating_sub(starts.next_power_of_two().ilog2().into());
+    round_trip * to_spare.checked_div(2 * done).unwrap_or(0)
 }
 
 fn reach(graph: &Graph, moves: u32) -> i64 {
@@ -123,6 +140,17 @@ struct Tally<'a> {
     neighbours: Vec<u32>,
     memory: Reservation,
     words: usize,
+    /// Whether any walk has been left out, as too far from the target.
+    is_pruned: bool,
+}
+
+/// What the counts after some number of moves come to.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Level {
+    /// How many are not zero.
+    occupied: usize,
+    /// Of the largest.
+    bits: u64,
 }
 
 impl<'a> Tally<'a> {
@@ -143,6 +171,7 @@ impl<'a> Tally<'a> {
             neighbours: Vec::new(),
             memory: budget.reserve(0)?,
             words: 1,
+            is_pruned: false,
         };
         for start in starts {
             tally.add(&start, u64::MAX)?;
@@ -162,6 +191,7 @@ impl<'a> Tally<'a> {
             .as_ref()
             .map_or(0, |(target, guide)| guide.bound(square, target).unwrap_or(u64::MAX));
         if bound > moves_left {
+            self.is_pruned = true;
             return Ok(None);
         }
         self.track_memory()?;
@@ -180,45 +210,78 @@ impl<'a> Tally<'a> {
     }
 
     fn after(mut self, moves: u32) -> Result<Self> {
+        let starts = self.counts.len();
         let mut next = Vec::new();
-        for moves_left in (0..u64::from(moves)).rev() {
-            let occupied = self.counts.len();
-            for position in self.list_starts.len() - 1..occupied {
-                for neighbour in self.graph.neighbours(self.squares.get(position)) {
-                    let neighbour = self.add(&neighbour, moves_left)?;
-                    self.neighbours.extend(neighbour.map(|position| position as u32));
-                }
-                self.list_starts.push(self.neighbours.len());
-                self.track_memory()?;
+        let mut before = [Level::default(); 2];
+        // The moves that are left over once a walk has ended where it should, in time to go to and fro.
+        let mut to_spare = None;
+        let mut moves_left = u64::from(moves);
+        let mut done = 0;
+        while moves_left > 0 {
+            if to_spare.is_none() && moves_left % 2 == 0 && self.has_arrived() {
+                to_spare = Some(moves_left);
             }
-
-            next.resize(self.counts.len(), BigUint::ZERO);
-            let mut bits = 0;
-            for (count, list) in self
-                .counts
-                .iter_mut()
-                .zip(self.list_starts.windows(2))
-                .filter(|(count, _)| count.bits() > 0)
-            {
-                self.budget.spend((list[1] - list[0] + 1) * (1 + self.words / 8))?;
-                let onward =
-                    self.neighbours[list[0]..list[1]].iter().map(|&position| position as usize);
-                onward
-                    .filter(|&position| self.to_target[position] <= moves_left)
-                    .for_each(|position| next[position] += &*count);
-                bits = bits.max(count.bits());
-                // Keeps its allocation for the step after next.
-                count.clone_from(&BigUint::ZERO);
-            }
-            std::mem::swap(&mut self.counts, &mut next);
-            if bits == 0 {
+            moves_left -= 1;
+            self.list_neighbours(moves_left)?;
+            let level = self.step(&mut next, moves_left)?;
+            if level.occupied == 0 {
                 break;
             }
-            check_digits(bits)?;
-            self.words = bits as usize / 64 + 2;
+            check_digits(level.bits.max(least_bits(level, done, starts, to_spare.unwrap_or(0))))?;
+            self.words = level.bits as usize / 64 + 2;
             self.track_memory()?;
+
+            // A move can be undone, so a square that has walks has some two moves later too. If no
+            // others have joined them, none ever will. Nor will counts grow that are still all one.
+            let is_settled = !self.is_pruned && level.occupied == before[0].occupied;
+            let stays_at_one = level.bits == 1 && before[1].bits == 1;
+            if is_settled && (to_spare.is_none() || stays_at_one) {
+                moves_left %= 2;
+            }
+            before = [before[1], level];
+            done += 1;
         }
         Ok(self)
+    }
+
+    fn has_arrived(&self) -> bool {
+        self.target.as_ref().is_none_or(|(target, _)| {
+            self.squares.position(target).is_some_and(|position| self.counts[position].bits() > 0)
+        })
+    }
+
+    /// For the squares that walks have yet to leave.
+    fn list_neighbours(&mut self, moves_left: u64) -> Result<()> {
+        for position in self.list_starts.len() - 1..self.counts.len() {
+            for neighbour in self.graph.neighbours(self.squares.get(position)) {
+                let neighbour = self.add(&neighbour, moves_left)?;
+                self.neighbours.extend(neighbour.map(|position| position as u32));
+            }
+            self.list_starts.push(self.neighbours.len());
+            self.track_memory()?;
+        }
+        Ok(())
+    }
+
+    /// Makes one move, with `next` as scratch space. Returns the level that it has left.
+    fn step(&mut self, next: &mut Vec<BigUint>, moves_left: u64) -> Result<Level> {
+        next.resize(self.counts.len(), BigUint::ZERO);
+        let mut level = Level::default();
+        let lists = self.counts.iter_mut().zip(self.list_starts.windows(2));
+        for (count, list) in lists.filter(|(count, _)| count.bits() > 0) {
+            self.budget.spend((list[1] - list[0] + 1) * (1 + self.words / 8))?;
+            for &position in &self.neighbours[list[0]..list[1]] {
+                match self.to_target[position as usize] <= moves_left {
+                    true => next[position as usize] += &*count,
+                    false => self.is_pruned = true,
+                }
+            }
+            level = Level { occupied: level.occupied + 1, bits: level.bits.max(count.bits()) };
+            // Keeps its allocation for the step after next.
+            count.clone_from(&BigUint::ZERO);
+        }
+        std::mem::swap(&mut self.counts, next);
+        Ok(level)
     }
 
     fn sum(&self, weight: impl Fn(&Square) -> BigUint) -> BigUint {

@@ -22,6 +22,11 @@ const MOST_ROUNDS: usize = 12;
 /// Independent sums, which lets a dot product use vector instructions.
 const LANES: usize = 8;
 
+/// Degrees, weights and the four vectors of `solve`; the times, and their exact residual.
+pub(crate) fn bytes(squares: usize) -> usize {
+    squares.next_multiple_of(LANES) * (6 * size_of::<f64>() + 2 * size_of::<i128>())
+}
+
 /// `is_reached` marks the start's component, in board order, which has the target too.
 pub(crate) fn mean_moves(
     graph: &FiniteGraph,
@@ -32,8 +37,7 @@ pub(crate) fn mean_moves(
 ) -> Result<f64> {
     let squares = graph.extent().array_len("a hitting time")?;
     let len = squares.next_multiple_of(LANES);
-    // Degrees, weights and the four vectors of `solve`; the times, and their exact residual.
-    let _memory = budget.reserve(len * (6 * size_of::<f64>() + 2 * size_of::<i128>()))?;
+    let _memory = budget.reserve(bytes(squares))?;
     let mut reached = vec![0.0; len];
     for (index, slot) in reached[..squares].iter_mut().enumerate() {
         budget.spend(1)?;

@@ -3,9 +3,8 @@
 //! Walks are made in blocks, each with its own random stream, and their lengths are summed as whole
 //! numbers. So the result does not depend on which thread takes which block.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use num_bigint::BigUint;
+use parking_lot::Mutex;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -29,14 +28,14 @@ pub struct Simulation {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Tally {
+struct Tally {
     walks: u64,
     moves: u128,
     squared_moves: u128,
 }
 
 impl Tally {
-    pub(crate) fn plus(self, other: Self) -> Self {
+    fn plus(self, other: Self) -> Self {
         Self {
             walks: self.walks + other.walks,
             moves: self.moves + other.moves,
@@ -45,7 +44,7 @@ impl Tally {
     }
 
     /// For at least two walks.
-    pub(crate) fn summary(self) -> Simulation {
+    fn summary(self) -> Simulation {
         let walks = BigUint::from(self.walks);
         let moves = BigUint::from(self.moves);
         let spread = &walks * self.squared_moves - &moves * &moves;
@@ -60,13 +59,21 @@ pub(crate) struct Walks {
     ends: [u32; 2],
     walks: u64,
     seed: u64,
-    next_block: AtomicU64,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Default)]
+struct Progress {
+    next_block: u64,
+    /// Blocks that were cut short, to be made afresh.
+    returned: Vec<u64>,
+    tally: Tally,
 }
 
 impl Walks {
     /// Walks from the first of `ends` to the second, on a connected graph with at least one edge.
     pub(crate) fn new(adjacency: Adjacency, ends: [u32; 2], walks: u64, seed: u64) -> Self {
-        Self { adjacency, ends, walks, seed, next_block: AtomicU64::new(0) }
+        Self { adjacency, ends, walks, seed, progress: Mutex::default() }
     }
 
     pub(crate) fn blocks(&self) -> u64 {
@@ -74,18 +81,31 @@ impl Walks {
     }
 
     /// Takes blocks until none is left, or `keep_going` says to leave the rest to others.
-    pub(crate) fn work(&self, keep_going: impl Fn() -> bool, budget: &Budget) -> Result<Tally> {
-        let mut tally = Tally::default();
+    pub(crate) fn work(&self, keep_going: impl Fn() -> bool, budget: &Budget) -> Result<()> {
         while keep_going()
-            && let block = self.next_block.fetch_add(1, Relaxed)
-            && block < self.blocks()
+            && let Some(block) = self.take_block()
         {
             let seed = blake3::hash([self.seed, block].map(u64::to_le_bytes).as_flattened());
             let random = Xoshiro256PlusPlus::from_seed(seed.into());
-            tally =
-                tally.plus(self.block(BLOCK.min(self.walks - block * BLOCK), random, budget)?);
+            let made = self.block(BLOCK.min(self.walks - block * BLOCK), random, budget);
+            let progress = &mut *self.progress.lock();
+            progress.tally =
+                progress.tally.plus(made.inspect_err(|_| progress.returned.push(block))?);
         }
-        Ok(tally)
+        Ok(())
+    }
+
+    /// `None` until every walk has been made.
+    pub(crate) fn summary(&self) -> Option<Simulation> {
+        let tally = self.progress.lock().tally;
+        (tally.walks == self.walks).then(|| tally.summary())
+    }
+
+    fn take_block(&self) -> Option<u64> {
+        let Progress { next_block, returned, .. } = &mut *self.progress.lock();
+        returned.pop().or_else(|| {
+            (*next_block < self.blocks()).then(|| std::mem::replace(next_block, *next_block + 1))
+        })
     }
 
     fn block(&self, walks: u64, mut random: Xoshiro256PlusPlus, budget: &Budget) -> Result<Tally> {

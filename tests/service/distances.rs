@@ -4,6 +4,7 @@ use std::{sync::LazyLock, time::Duration};
 
 use knight_solver::proto::{self, DistanceMethod};
 use proptest::prelude::*;
+use tonic::Code;
 
 use crate::{
     harness::*,
@@ -229,4 +230,35 @@ async fn a_batch_on_the_infinite_board_names_its_dimensions() {
     let moves =
         Server::start().await.batch(proto::BatchMinMovesRequest { dimensions: 3, ..request }).await;
     assert_eq!(moves.unwrap(), [3, 2]);
+}
+
+#[tokio::test]
+async fn a_path_keeps_to_coordinates_that_can_be_named_if_any_shortest_one_does() {
+    let server = Server::start().await;
+    let (mut found, mut refused) = (0, 0);
+    for (leaps, sign) in [(vec![KNIGHT], 1), (vec![(2, 3), (0, 1)], -1)] {
+        let at = |[row, col]: [i64; 2]| [sign * (FAR + 1 - row), sign * (FAR + 1 - col)];
+        let near = Puzzle::new(&[40, 40], &leaps).without([[3, 4]]);
+        let within = near.field(&[1, 1]);
+        let infinite = Puzzle::infinite(2, &leaps).without([at([3, 4])]);
+        for target in (1..6).flat_map(|row| (1..4).map(move |col| [row, col])) {
+            let ends = [at([1, 1]), at(target)];
+            let moves = server.moves(&infinite, &ends[0], &ends[1]).await.moves;
+            let answer =
+                server.client().shortest_path(path(&infinite, &ends[0], &ends[1], false)).await;
+            if within[((target[0] - 1) * 40 + target[1] - 1) as usize] == moves {
+                let squares: Vec<_> = answer.unwrap().into_inner().path.iter().map(point).collect();
+                infinite.assert_is_path(&squares, &ends[0], &ends[1]);
+                assert!(
+                    squares.len() as i64 == moves + 1
+                        && squares.concat().iter().all(|at| at.abs() <= FAR)
+                );
+                found += 1;
+            } else {
+                assert_fails(answer, Code::ResourceExhausted, "largest coordinate");
+                refused += 1;
+            }
+        }
+    }
+    assert!(found > 20 && refused > 0, "{found} {refused}");
 }

@@ -9,9 +9,11 @@ mod errors;
 mod files;
 mod first_answers;
 mod harness;
+mod memory;
 #[path = "../oracle/mod.rs"]
 mod oracle;
 mod overload;
+mod scheduling;
 mod security;
 mod streams;
 mod telemetry;

@@ -81,7 +81,7 @@ async fn every_rpc_ends_at_its_deadline_and_its_work_stops() {
         ),
         (
             "CountWalks",
-            CountWalksRequest { board, start, moves: 1_000_000, ..Default::default() }
+            CountWalksRequest { board, start, moves: 300_000, ..Default::default() }
                 .encode_to_vec(),
         ),
     ];
@@ -125,7 +125,7 @@ async fn work_stops_when_its_caller_or_its_connection_leaves() {
 }
 
 #[tokio::test]
-async fn a_full_pool_refuses_searches_but_not_cached_answers_formulas_or_health() {
+async fn a_full_queue_refuses_long_searches_but_not_cached_answers_formulas_or_health() {
     let server = Server::with(|solver, _| {
         (solver.threads, solver.queue_size) = (1.try_into().unwrap(), 1);
         (solver.max_query_time, solver.queue_timeout) =
@@ -144,7 +144,7 @@ async fn a_full_pool_refuses_searches_but_not_cached_answers_formulas_or_health(
 
     soon(async {
         assert_fails(
-            server.client().min_moves(query(&chess, &[3, 3], &[4, 4])).await,
+            server.client().min_moves(endless_query()).await,
             Code::Unavailable,
             "queue is full",
         );
@@ -285,7 +285,13 @@ async fn a_message_that_never_arrives_ends_its_call() {
     let server =
         Server::with(|_, options| options.stall_timeout = Duration::from_millis(100)).await;
     let (client, _connection) = Bare::connect(server.address).await;
-    for (method, begun) in [("MinMoves", vec![]), ("StreamMinMoves", vec![0, 0, 0xf0, 0, 0])] {
+    let opening =
+        VerifyTourRequest { board: Puzzle::knight(&[8, 8]).board(), ..Default::default() };
+    for (method, begun) in [
+        ("MinMoves", vec![]),
+        ("StreamMinMoves", vec![0, 0, 0xf0, 0, 0]),
+        ("VerifyTour", enveloped(0, &opening.encode_to_vec())),
+    ] {
         client
             .send(method, &[], begun, false)
             .await

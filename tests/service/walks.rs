@@ -230,11 +230,43 @@ async fn refuses_what_can_not_be_walked() {
         soon(hasty.hitting_time(&Puzzle::knight(&[900, 900]), &[1, 1], &[9, 9])).await.map(drop),
     );
     out_of_time(soon(hasty.simulate(&chess, &[1, 1], None, 50_000_000, 0)).await.map(drop));
-    out_of_time(
-        soon(hasty.count(&Puzzle::new(&[2, 2], &[(1, 1)]), Some(&[1, 1]), None, u32::MAX))
-            .await
-            .map(drop),
+    out_of_time(soon(hasty.count(&chess, Some(&[1, 1]), None, 300_000)).await.map(drop));
+}
+
+#[tokio::test]
+async fn what_is_past_a_limit_is_refused_before_the_work_and_nothing_else_is() {
+    let server = Server::start().await;
+    let chess = Puzzle::knight(&[8, 8]);
+    let count = async |puzzle, start: Option<&[i64]>, target: Option<&[i64]>, moves| {
+        server.count(puzzle, start, target, moves).await.map(|count| count.walks)
+    };
+    let (a1, h8): (&[i64], &[i64]) = (&[1, 1], &[8, 8]);
+    for (start, target) in [(Some(a1), None), (Some(a1), Some(h8)), (None, Some(h8)), (None, None)]
+    {
+        let counted = count(&chess, start, target, 4_000_000_000).await;
+        assert_fails(counted, Code::ResourceExhausted, "digits");
+    }
+    assert_eq!(count(&chess, Some(a1), Some(h8), 4_000_000_001).await.unwrap(), "0");
+    let cut_off = chess.clone().without([[7, 6], [6, 7]]);
+    assert_eq!(count(&cut_off, Some(a1), Some(h8), 4_000_000_000).await.unwrap(), "0");
+    let to_and_fro = Puzzle::new(&[2, 2], &[(1, 1)]);
+    assert_eq!(count(&to_and_fro, Some(a1), Some(&[2, 2]), u32::MAX).await.unwrap(), "1");
+    assert_eq!(count(&to_and_fro, Some(a1), Some(a1), u32::MAX).await.unwrap(), "0");
+    assert_eq!(count(&to_and_fro, None, None, u32::MAX).await.unwrap(), "4");
+    // There are 2^n walks on a ring, so this is only a tenth past the limit.
+    let ring = Puzzle::new(&[2, 2], &[(0, 1)]);
+    assert_fails(count(&ring, Some(a1), None, 1_100_000).await, Code::ResourceExhausted, "digits");
+
+    let vast = Puzzle::knight(&[10_000, 10_000]).without([[2, 3]]);
+    assert_fails(
+        server.hitting_time(&vast, a1, h8).await,
+        Code::ResourceExhausted,
+        "--work-memory",
     );
+    let walled_in = vast.without([[3, 2]]);
+    assert_eq!(server.hitting_time(&walled_in, h8, a1).await.unwrap(), f64::INFINITY);
+    let stats = server.stats().await;
+    assert_eq!(stats.searches, 0);
 }
 
 fn edges_by_counting(puzzle: &Puzzle, start: &[i64]) -> String {
@@ -313,9 +345,11 @@ proptest! {
     }
 
     #[test]
-    fn counts_equal_enumeration((puzzle, start, target) in any_query(400), moves in 0..5_u32, has_start: bool, has_target: bool) {
+    fn counts_equal_enumeration((puzzle, start, target) in any_query(400), moves in prop_oneof![0..5_u32, 5..40_u32], has_start: bool, has_target: bool) {
         let starts = if has_start { vec![start.clone()] } else { puzzle.free_squares() };
         let steps = puzzle.steps(); let start_count = starts.len();
+        // Many moves only where they are few to choose from, so that the counts fit.
+        let moves = if steps.len() <= 8 && start_count <= 100 { moves } else { moves % 5 };
         let mut ends: HashMap<Point, u128> = starts.into_iter().map(|start| (start, 1)).collect();
         for _ in 0..moves {
             for (from, count) in std::mem::take(&mut ends) {

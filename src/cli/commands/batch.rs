@@ -1,6 +1,6 @@
 //! `knight batch`: answers a file a chunk at a time, so that memory stays flat.
 
-use std::{io::Write, path::PathBuf};
+use std::{io::Write, path::PathBuf, time::Duration};
 
 use clap::Args;
 use foldhash::HashMap;
@@ -8,7 +8,8 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use knight_solver::proto::{self, stream_min_moves_response::Result as Reply};
 use serde_json::json;
 use tokio::sync::mpsc;
-use tonic::Code;
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
 
 use crate::cli::{
     client::{Client, with_affinity},
@@ -30,8 +31,8 @@ use crate::cli::{
 
 /// The most rows that are read ahead, and answered together.
 const CHUNK: usize = 1 << 14;
-/// Calls at once, for a chunk with many boards.
-const CONCURRENT_CALLS: usize = 16;
+/// How often a busy server is asked for the same rows before they count as errors.
+const ATTEMPTS: usize = 5;
 
 #[derive(Args, Debug)]
 #[command(after_help = "\
@@ -138,7 +139,7 @@ impl BatchArgs {
             answers[row] = sorted.map(|()| 0);
         }
         let calls = stream::iter(groups.into_values()).map(|group| group.ask(client.clone()));
-        let mut calls = calls.buffer_unordered(CONCURRENT_CALLS);
+        let mut calls = calls.buffer_unordered(self.puzzle.client.concurrency());
         while let Some(answered) = calls.try_next().await? {
             answered.into_iter().for_each(|(row, answer)| answers[row] = answer);
         }
@@ -190,11 +191,20 @@ impl Group {
             all_pairs: false,
             dimensions: first.len() as u32,
         };
-        let answers: Vec<_> = match client
-            .batch_min_moves(with_affinity(batch, &puzzle.sides, first))
-            .await
-        {
+        let mut attempts = 1..ATTEMPTS;
+        let reply = loop {
+            let reply =
+                client.batch_min_moves(with_affinity(batch.clone(), &puzzle.sides, first)).await;
+            match reply.as_ref().err().and_then(retry_delay) {
+                Some(delay) if attempts.next().is_some() => tokio::time::sleep(delay).await,
+                _ => break reply,
+            }
+        };
+        let answers: Vec<_> = match reply {
             Ok(reply) => reply.into_inner().moves.into_iter().map(Ok).collect(),
+            Err(status) if retry_delay(&status).is_some() => {
+                vec![Err(status.into()); self.rows.len()]
+            }
             Err(status)
                 if matches!(status.code(), Code::InvalidArgument | Code::ResourceExhausted) =>
             {
@@ -235,4 +245,9 @@ impl Group {
         }
         Ok(self.rows.into_iter().zip(answers).collect())
     }
+}
+
+/// Set where a server is busy, and not where it is gone.
+fn retry_delay(status: &Status) -> Option<Duration> {
+    status.get_details_retry_info()?.retry_delay
 }

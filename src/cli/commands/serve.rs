@@ -34,10 +34,10 @@ pub(crate) struct ServeArgs {
     /// The longest that one query computes
     #[arg(long, env = "KNIGHT_MAX_QUERY_TIME", value_name = "TIME", value_parser = positive_time, default_value = time_text(solver().max_query_time), help_heading = WORK)]
     max_query_time: Duration,
-    /// How many queries compute at once [default: one for each core]
+    /// How many queries compute at once, and how many threads serve the network [default: one for each core]
     #[arg(long, env = "KNIGHT_THREADS", value_name = "N", help_heading = WORK)]
     threads: Option<NonZero<usize>>,
-    /// How many more may wait for their turn
+    /// How many more may wait for their turn, in each lane
     #[arg(long, env = "KNIGHT_QUEUE_SIZE", value_name = "N", default_value_t = solver().queue_size, help_heading = WORK)]
     queue_size: usize,
     /// The longest that a query waits for its turn, or for memory
@@ -112,12 +112,16 @@ impl ServeArgs {
         Ok(Exit::Answered)
     }
 
+    pub(crate) fn threads(&self) -> NonZero<usize> {
+        self.threads.unwrap_or(solver().threads)
+    }
+
     fn solver_options(&self) -> SolverOptions {
         let mut options = solver();
         options.cache_bytes = self.cache_size;
         options.work_bytes = self.work_memory;
         options.max_query_time = self.max_query_time;
-        options.threads = self.threads.unwrap_or(options.threads);
+        options.threads = self.threads();
         options.queue_size = self.queue_size;
         options.queue_timeout = self.queue_timeout;
         options

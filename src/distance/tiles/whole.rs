@@ -71,7 +71,7 @@ pub(crate) fn search(
             }
         }
     }
-    budget.reuse(flood.into_memory());
+    drop(flood);
     recorder.finish(start, budget).map(Some)
 }
 

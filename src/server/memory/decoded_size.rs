@@ -8,7 +8,7 @@ use prost_reflect::{Kind, MessageDescriptor};
 use crate::{
     error::Result,
     limits::MAX_LISTED_BLOCKED,
-    model::{check_listed_blocked, too_many_leaps},
+    model::{bytes_beyond_mask, check_listed_blocked, too_many_leaps},
 };
 
 /// The most numerous nested message is an obstacle: 40 bytes in a vector that may be half full.
@@ -30,6 +30,7 @@ enum Content {
     Message(DecodedSize),
     Numbers,
     Bytes,
+    Mask,
 }
 
 impl DecodedSize {
@@ -38,6 +39,7 @@ impl DecodedSize {
         let fields = message.fields().filter_map(|field| {
             let content = match field.kind() {
                 Kind::Message(inner) => Content::Message(Self::new(&inner)),
+                Kind::Bytes if field.name() == "blocked_mask" => Content::Mask,
                 Kind::Bytes | Kind::String => Content::Bytes,
                 _ => field.is_list().then_some(Content::Numbers)?,
             };
@@ -66,6 +68,7 @@ impl DecodedSize {
             let Some(field) = field else { continue };
             size += match &field.content {
                 Content::Bytes => content.len(),
+                Content::Mask => content.len() + bytes_beyond_mask(content),
                 Content::Numbers => {
                     NUMBER_BYTES * content.iter().filter(|byte| **byte < 0x80).count()
                 }

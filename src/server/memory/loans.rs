@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Result, fault},
-    resources::{CallMemory, Reservation},
+    resources::Reservation,
 };
 
 #[derive(Default)]
@@ -13,8 +13,8 @@ impl Loans {
         self.0.iter().map(Reservation::bytes).sum()
     }
 
-    pub(crate) fn add(&mut self, loan: Reservation) {
-        self.0.push(loan);
+    pub(crate) fn extend(&mut self, loans: impl IntoIterator<Item = Reservation>) {
+        self.0.extend(loans.into_iter().filter(|loan| loan.bytes() > 0));
     }
 
     /// The loans go with `work`, since it runs on if the call is dropped.
@@ -29,14 +29,13 @@ impl Loans {
         Ok(output)
     }
 
-    /// Gives back all but `bytes`, which `call` keeps until it ends. Returns how many it got.
-    pub(crate) fn settle(self, bytes: usize, call: &CallMemory) -> usize {
-        let mut kept = 0;
-        for mut loan in self.0 {
-            loan.shrink_to(bytes - kept);
-            kept += loan.bytes();
-            call.keep(loan);
-        }
-        kept
+    /// Takes up to `bytes` out of these loans.
+    pub(crate) fn split_off(&mut self, mut bytes: usize) -> Vec<Reservation> {
+        let parts = self.0.iter_mut().map(|loan| {
+            let part = loan.split_off(bytes);
+            bytes -= part.bytes();
+            part
+        });
+        parts.collect()
     }
 }

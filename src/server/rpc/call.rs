@@ -20,7 +20,7 @@ use super::{
 use crate::{
     error::fault,
     limits::KIB,
-    resources::{CallMemory, Quota},
+    resources::{CallMemory, Caller, Quota, Term},
     server::{
         auth::Token,
         memory::{Loans, charges},
@@ -104,7 +104,9 @@ impl Calls {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let compression = compression::negotiate(protocol, request.headers_mut())?;
         let memory = self.admit(method)?;
-        request.extensions_mut().insert(memory.clone());
+        request
+            .extensions_mut()
+            .insert(Caller::new(deadline.map(Instant::into_std), memory.clone()));
         let admission = Admission {
             request_type: Arc::clone(&method.request),
             protocol,
@@ -128,17 +130,18 @@ impl Calls {
     }
 
     fn admit(&self, method: &Method) -> Result<CallMemory, Status> {
-        let entry = match method.role {
-            Role::Health => self.quota.lend_to_health(charges::CALL),
+        let memory = CallMemory::new(Arc::clone(&self.quota));
+        memory.keep(match method.role {
+            Role::Health => Some(self.quota.lend_to_health(charges::CALL)?),
             _ if method.descriptor.is_client_streaming() => {
-                self.quota.lend_now(charges::IDLE_REQUEST_STREAM)
+                memory.lend_now(charges::IDLE_REQUEST_STREAM, Term::Lasting)?
             }
             _ if method.descriptor.is_server_streaming() => {
-                self.quota.lend_now(charges::REPLY_STREAM)
+                memory.lend_now(charges::REPLY_STREAM, Term::Lasting)?
             }
-            _ => self.quota.lend_now(charges::CALL),
-        };
-        Ok(CallMemory::new(Arc::clone(&self.quota), entry?))
+            _ => memory.lend_now(charges::CALL, Term::Brief)?,
+        });
+        Ok(memory)
     }
 
     async fn respond(
@@ -185,10 +188,11 @@ impl Calls {
             }
             Codec::Json => {
                 let mut loans = Loans::default();
-                loans.add(self.quota.lend(charges::writing_json(binary.len())).await?);
+                loans
+                    .extend(memory.lend(charges::writing_json(binary.len()), Term::Lasting).await?);
                 let convert = move || connect::to_json(&binary, output);
                 let json = loans.run_off_network_threads(convert).await??;
-                loans.settle(json.capacity(), memory);
+                memory.keep(loans.split_off(json.capacity()));
                 Ok(json.into())
             }
         }

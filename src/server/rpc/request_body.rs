@@ -21,7 +21,7 @@ use tonic::{Status, body::Body};
 use crate::{
     error::Error,
     limits::{KIB, Limit, MAX_REQUEST_BYTES},
-    resources::{CallMemory, Quota, Reservation},
+    resources::{CallMemory, Quota, Reservation, Term},
     server::{
         memory::{DecodedSize, Loans, charges},
         protocol::{
@@ -44,15 +44,22 @@ pub(super) struct RequestType {
     message: MessageDescriptor,
     decoded_size: DecodedSize,
     is_stream: bool,
+    /// Whether each message gets its own reply, so that nothing is owed between them.
+    may_idle: bool,
+    term: Term,
 }
 
 impl RequestType {
     pub(super) fn of(method: &MethodDescriptor) -> Self {
         let message = method.input();
+        let is_stream = method.is_client_streaming();
+        let is_unary = !is_stream && !method.is_server_streaming();
         Self {
             decoded_size: DecodedSize::new(&message),
             message,
-            is_stream: method.is_client_streaming(),
+            is_stream,
+            may_idle: is_stream && method.is_server_streaming(),
+            term: if is_unary { Term::Brief } else { Term::Lasting },
         }
     }
 }
@@ -76,8 +83,10 @@ pub(super) struct RequestBody {
     unread: Bytes,
     /// The body is one message without a header, which is still to come.
     expects_bare_message: bool,
-    /// What the largest message so far was charged. tonic keeps its buffer for the whole call.
+    /// What the largest message so far was charged. tonic keeps its buffer while it reads this body.
     charged: usize,
+    /// The part of that for a single request's bytes, which are freed once it is decoded.
+    undecoded: Loans,
     /// Held while a stream is not being read, when its client can fill the window.
     window: Option<Reservation>,
 }
@@ -91,6 +100,7 @@ impl RequestBody {
             source,
             unread: Bytes::new(),
             charged: 0,
+            undecoded: Loans::default(),
             window: None,
         });
         Body::new(StreamBody::new(stream::try_unfold(body, |mut body| async move {
@@ -103,21 +113,22 @@ impl RequestBody {
         if std::mem::take(&mut self.expects_bare_message) {
             return Box::pin(self.admit_bare_message()).await.map(Some);
         }
-        let is_stream = self.terms.request_type.is_stream;
+        let RequestType { is_stream, may_idle, .. } = *self.terms.request_type;
         let has_more = match self.fill().now_or_never() {
             Some(has_more) => has_more?,
-            // Only a stream of requests may be idle, and it costs little while it is.
-            None if is_stream => {
+            None => {
                 self.window = None;
-                self.fill().await?
+                match may_idle {
+                    true => self.fill().await?,
+                    false => within(self.terms.stall_timeout, self.fill()).await?,
+                }
             }
-            None => within(self.terms.stall_timeout, self.fill()).await?,
         };
         if !has_more {
             return Ok(None);
         }
         if is_stream && self.window.is_none() {
-            self.window = Some(self.terms.quota.lend_now(charges::FULL_WINDOW)?);
+            self.window = self.terms.memory.lend_now(charges::FULL_WINDOW, Term::Lasting)?;
         }
         match (self.terms.protocol.codec(), framing::plain_messages_len(&self.unread, SMALL)) {
             (Codec::Proto, len @ 1..) => Ok(Some(self.unread.split_to(len))),
@@ -209,7 +220,11 @@ impl RequestBody {
         let needed = charges::undecoded(message.len()) + decoded;
         self.borrow(needed, &mut loans).await?;
         let more = needed.next_multiple_of(charges::STEP).saturating_sub(self.charged);
-        self.charged += loans.settle(more, &self.terms.memory);
+        self.charged += more.min(loans.bytes());
+        let is_stream = self.terms.request_type.is_stream;
+        let for_call = if is_stream { more } else { more.min(decoded) };
+        self.terms.memory.keep(loans.split_off(for_call));
+        self.undecoded.extend(loans.split_off(more - for_call));
         Ok(message.into())
     }
 
@@ -242,18 +257,19 @@ impl RequestBody {
 
     /// Adds to `loans` until they and the call's charge come to `total` bytes.
     async fn borrow(&mut self, total: usize, loans: &mut Loans) -> Result<(), Error> {
-        let quota = &self.terms.quota;
+        let memory = &self.terms.memory;
+        let term = self.terms.request_type.term;
         let more =
             total.saturating_sub(self.charged + loans.bytes()).next_multiple_of(charges::STEP);
-        let loan = match quota.lend_now(more) {
+        let loan = match memory.lend_now(more, term) {
             Ok(loan) => loan,
             Err(_) => {
                 // While this waits, the client can fill the stream's window.
-                let _window = quota.lend_now(charges::FULL_WINDOW)?;
-                quota.lend(more).await?
+                let _window = memory.lend_now(charges::FULL_WINDOW, Term::Lasting)?;
+                memory.lend(more, term).await?
             }
         };
-        loans.add(loan);
+        loans.extend(loan);
         Ok(())
     }
 }

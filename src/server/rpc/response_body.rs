@@ -129,7 +129,7 @@ impl ResponseBody {
 
 fn trailers(status: &Status) -> HeaderMap {
     let mut trailers = HeaderMap::new();
-    // Fails only for metadata that is no valid header, and these statuses carry none.
+    // Fails only for metadata that is no valid header, and these statuses have none such.
     _ = status.add_header(&mut trailers);
     trailers
 }

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     limits::{KIB, MIB},
-    resources::{CallMemory, MemoryPool, Quota},
+    resources::{CallMemory, MemoryPool, Quota, Term},
     server::{
         observe::{CallMetrics, CallReport},
         protocol::{
@@ -57,7 +57,9 @@ impl Call {
     }
 
     fn memory(&self, bytes: usize) -> CallMemory {
-        CallMemory::new(Arc::clone(&self.quota), self.quota.lend_now(bytes).unwrap())
+        let memory = CallMemory::new(Arc::clone(&self.quota));
+        memory.keep(memory.lend_now(bytes, Term::Lasting).unwrap());
+        memory
     }
 
     fn request(&self, protocol: Protocol, compression: Option<Compression>, source: Body) -> Body {
@@ -187,7 +189,7 @@ async fn a_stream_may_be_idle_and_is_charged_its_window_only_while_unread() {
 async fn a_large_message_waits_for_memory_and_keeps_only_what_it_needs() {
     let call = Call::to("MinMoves");
     let message = framed(0, &query_with_mask(2 * MIB));
-    let other_work = call.work.try_borrow(call.work.capacity()).unwrap();
+    let other_work = call.work.account(Vec::new()).try_borrow(call.work.capacity()).unwrap();
     let began = Instant::now();
     let refused = call.request(Protocol::Grpc, None, in_chunks(&message, MIB)).collect().await;
     assert_eq!((refused.unwrap_err().code(), began.elapsed()), (Code::Unavailable, PATIENCE));

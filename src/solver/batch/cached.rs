@@ -11,7 +11,7 @@ use crate::{
     solver::{cache::Cache, key::Address},
 };
 
-/// The arrays that one turn of a batch has asked the cache for, so that it asks once for each.
+/// The arrays that one turn of a batch has asked the cache for, so that it gets each once.
 pub(super) struct CachedArrays<'a> {
     cache: &'a Cache,
     graph: &'a Graph,
@@ -19,7 +19,7 @@ pub(super) struct CachedArrays<'a> {
     /// Places in `found`, by square. The table remembers some of the map's entries more cheaply.
     places: HashMap<usize, u32>,
     table: Vec<(u32, u32)>,
-    found: Vec<Option<(Mirror, Arc<DistanceArray>)>>,
+    found: Vec<(Mirror, Arc<DistanceArray>)>,
 }
 
 impl<'a> CachedArrays<'a> {
@@ -51,8 +51,8 @@ impl<'a> CachedArrays<'a> {
                 None => missing.push(pair),
             }
         }
-        let wanted = cells.into_iter().filter_map(|(pair, place, index)| {
-            Some((pair as usize, &*self.found[place as usize].as_ref()?.1, index as usize))
+        let wanted = cells.into_iter().map(|(pair, place, index)| {
+            (pair as usize, &*self.found[place as usize].1, index as usize)
         });
         answers.resize(turn.end, -1);
         read_scattered(wanted, |pair, moves| answers[pair] = moves.into());
@@ -67,7 +67,7 @@ impl<'a> CachedArrays<'a> {
             self.table[slot] = (index as u32, self.place(index, from));
         }
         let place = self.table[slot].1;
-        Some((place, self.found[place as usize].as_ref()?.0.index(to) as u32))
+        Some((place, self.found.get(place as usize)?.0.index(to) as u32))
     }
 
     #[inline(never)]
@@ -77,10 +77,15 @@ impl<'a> CachedArrays<'a> {
 
     #[inline(never)]
     fn place(&mut self, index: usize, from: &[i64]) -> u32 {
-        *self.places.entry(index).or_insert_with(|| {
-            let Address { key, mirror, .. } = Address::new(self.graph, self.extent, from);
-            self.found.push(self.cache.array(&key, 0, |array| (mirror, Arc::clone(array))));
-            self.found.len() as u32 - 1
-        })
+        if let Some(&place) = self.places.get(&index) {
+            return place;
+        }
+        let Address { key, mirror, .. } = Address::new(self.graph, self.extent, from);
+        // Squares without an array may be too many to remember.
+        let Some(array) = self.cache.array(&key, 0, Arc::clone) else { return u32::MAX };
+        let place = self.found.len() as u32;
+        self.found.push((mirror, array));
+        self.places.insert(index, place);
+        place
     }
 }

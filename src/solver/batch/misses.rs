@@ -18,7 +18,7 @@ use crate::{
     },
     error::Result,
     model::{Extent, Graph, Square},
-    resources::Budget,
+    resources::{Budget, Kind},
     solver::{
         between::Between,
         cache::Origin,
@@ -107,7 +107,8 @@ impl Misses<'_> {
                 .extend(turn.iter().map(|&pair| (pair as u32, self.pairs.ends(pair).map(origin))));
         }
         let is_quick = origins.len() <= MISSES_PER_TURN;
-        self.solver.0.pool.run_unless(is_quick, move |_| Ok(sorted_by_hub(&origins))).await
+        let kind = Kind::new("sort", [origins.len() as u64, 0]);
+        self.solver.run_unless(is_quick, kind, move |budget| sorted_by_hub(&origins, budget)).await
     }
 
     /// The hub first.
@@ -141,7 +142,8 @@ impl Misses<'_> {
                 }
                 _ => {
                     let job = self.job(rest, for_now);
-                    let done = self.solver.0.pool.run(move |budget| job.run(budget)).await?;
+                    let kind = plan::kind("pairs", self.graph, job.pairs.len() as u64);
+                    let done = self.solver.run(kind, move |budget| job.run(budget)).await?;
                     searches.count_answer_misses(done.answers.len());
                     answers.extend(done.answers);
                     wants_array = done.wants_array;
@@ -156,7 +158,14 @@ impl Misses<'_> {
         let address = |miss| Address::new(self.graph, extent, self.ends(miss)[0]);
         let misses = group.len() as u64;
         let made = searches
-            .array(self.graph, &address(&group[0]), ArraySource::Search, misses, Origin::Batch)
+            .array(
+                self.solver.caller(),
+                self.graph,
+                &address(&group[0]),
+                ArraySource::Search,
+                misses,
+                Origin::Batch,
+            )
             .await?;
         let answer = |miss| {
             let ends = self.ends(miss);
@@ -180,9 +189,12 @@ impl Misses<'_> {
 }
 
 /// From each pair's number, and the simplest mirror images of its ends.
-fn sorted_by_hub(origins: &[(u32, [u32; 2])]) -> Vec<Miss> {
+fn sorted_by_hub(origins: &[(u32, [u32; 2])], budget: &Budget) -> Result<Vec<Miss>> {
+    // Two 9-byte slots, in a table that is 7/8 full when it is copied to one of twice the size.
+    let _memory = budget.reserve(64 * origins.len())?;
     let mut mentions = HashMap::<u32, u32>::default();
     for origin in origins.iter().flat_map(|(_, ends)| ends) {
+        budget.spend(1)?;
         *mentions.entry(*origin).or_default() += 1;
     }
     let with_hub = |&(pair, ends): &(u32, [u32; 2])| {
@@ -194,7 +206,7 @@ fn sorted_by_hub(origins: &[(u32, [u32; 2])]) -> Vec<Miss> {
     for group in misses.chunk_by_mut(|a, b| a.hub == b.hub) {
         group.iter_mut().rev().zip(1..).for_each(|(miss, left)| miss.left = left);
     }
-    misses
+    Ok(misses)
 }
 
 /// Searches for one compute thread.
@@ -215,8 +227,8 @@ struct Done {
 }
 
 impl Job {
-    fn run(self, budget: &Budget) -> Result<Done> {
-        let Self { graph, records, offer, .. } = &self;
+    fn run(&self, budget: &Budget) -> Result<Done> {
+        let Self { graph, records, offer, .. } = self;
         let guide = Guide::quick(graph);
         let mut between = Between::new(graph, self.layout, records, budget);
         let mut done = Done { answers: Vec::with_capacity(self.pairs.len()), wants_array: false };

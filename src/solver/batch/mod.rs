@@ -21,7 +21,6 @@ use crate::{
     distance::{Formula, Guide},
     error::Result,
     model::{Extent, Graph},
-    resources::out_of_time,
 };
 
 impl Solver {
@@ -45,22 +44,17 @@ impl Solver {
     /// searches together are past a limit.
     pub async fn batch_min_moves(&self, graph: &Graph, batch: Batch<'_>) -> Result<Vec<i64>> {
         let pairs = Pairs::new(graph.board(), batch)?;
-        let answers = async {
-            match self.0.planner.for_moves(graph, None)? {
-                Plan::Formula(formula) => Ok(by_formula(formula, pairs).await),
-                Plan::Array(extent) => {
-                    self.by_searches(graph, pairs, Some(extent), Arrays::Always(*extent)).await
-                }
-                Plan::Between { arrays: extent } => {
-                    let offer = extent.and_then(|extent| self.0.planner.offer(graph, extent));
-                    let arrays = offer.map_or(Arrays::Never, Arrays::IfTheyPay);
-                    self.by_searches(graph, pairs, extent, arrays).await
-                }
-                Plan::Deepening => self.by_searches(graph, pairs, None, Arrays::Never).await,
+        let (extent, arrays) = match self.0.planner.for_moves(graph, None)? {
+            Plan::Formula(formula) => return Ok(by_formula(formula, pairs).await),
+            Plan::Array(extent) => (Some(extent), Arrays::Always(*extent)),
+            Plan::Between { arrays: extent } => {
+                let offer = extent.and_then(|extent| self.0.planner.offer(graph, extent));
+                (extent, offer.map_or(Arrays::Never, Arrays::IfTheyPay))
             }
+            Plan::Deepening => (None, Arrays::Never),
         };
-        let limit = self.options().max_query_time;
-        tokio::time::timeout(limit, answers).await.map_err(|_| out_of_time(limit))?
+        self.as_one_query(async |solver| solver.by_searches(graph, pairs, extent, arrays).await)
+            .await
     }
 
     /// `extent` is set where the cache may have arrays.

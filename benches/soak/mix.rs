@@ -1,12 +1,9 @@
-//! Overloads a real server for a minute with good, bad, cancelled and oversized calls, and checks
-//! its answers and its memory: `cargo bench --bench soak`.
-
-mod common;
+//! A minute of good, bad, cancelled and oversized calls, whose answers are all checked.
 
 use std::{
     collections::BTreeMap,
-    process::ExitCode,
     sync::Arc,
+    thread,
     time::{Duration, Instant},
 };
 
@@ -14,22 +11,26 @@ use futures_util::{future::join_all, stream};
 use knight_solver::proto;
 use rand::{RngExt, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-use tokio::time::{sleep, timeout};
+use tokio::{
+    task::block_in_place,
+    time::{sleep, timeout},
+};
 use tonic::{Code, Status, codec::CompressionEncoding};
 
-use crate::common::{
-    boards::{Maze, query, seeded, square},
-    p99,
-    process::{Client, Server},
-    textbook, time,
+use crate::{
+    Trial, check,
+    common::{
+        boards::{Maze, query, seeded, square},
+        p99,
+        process::{Client, Server},
+        textbook, time,
+    },
 };
 
-const FLAGS: [&str; 4] =
-    ["--cache-size=64MiB", "--work-memory=256MiB", "--threads=2", "--queue-size=8"];
-const BOUND_MIB: f64 = 64.0 + 256.0 + 128.0;
-/// Ten times what the pool can run and queue.
+/// Ten times what two threads can run, and one lane queue.
 const CALLERS: u64 = 100;
 const DURATION: Duration = Duration::from_secs(60);
+const MIB: usize = 1 << 20;
 const FAR: i64 = 1_000_000_000_000_000_000;
 /// Where every maze's distances are known from.
 const HOME: [i64; 2] = [3, 3];
@@ -46,20 +47,26 @@ enum Kind {
     Oversized,
     Swelling,
     Unread,
+    Verify,
+    SparseMask,
+    LargeBatch,
 }
 
-/// Each with its share of the calls.
-const MIX: [(Kind, u32); 10] = [
-    (Kind::Search, 300),
-    (Kind::Field, 10),
-    (Kind::Batch, 10),
-    (Kind::LongList, 3),
-    (Kind::Bad, 40),
-    (Kind::Cancelled, 60),
-    (Kind::Greedy, 3),
-    (Kind::Oversized, 3),
-    (Kind::Swelling, 3),
-    (Kind::Unread, 3),
+/// Each with its share of the calls, and the fewest that must get what an idle server would give.
+const MIX: [(Kind, u32, u32); 13] = [
+    (Kind::Search, 300, 2000),
+    (Kind::Field, 10, 20),
+    (Kind::Batch, 10, 20),
+    (Kind::LongList, 3, 5),
+    (Kind::Bad, 40, 500),
+    (Kind::Cancelled, 60, 500),
+    (Kind::Greedy, 3, 0),
+    (Kind::Oversized, 3, 5),
+    (Kind::Swelling, 3, 5),
+    (Kind::Unread, 3, 5),
+    (Kind::Verify, 5, 10),
+    (Kind::SparseMask, 2, 5),
+    (Kind::LargeBatch, 2, 5),
 ];
 
 /// A maze, with the textbook search's distances from more starts than the cache holds arrays for.
@@ -179,7 +186,7 @@ async fn call(
             // Just under the limit of a request, or just over it.
             let mib = if random.random() { 15 } else { 17 };
             client
-                .min_moves(with_board(&|board| board.blocked_mask = vec![0; mib << 20]))
+                .min_moves(with_board(&|board| board.blocked_mask = vec![0; mib * MIB]))
                 .await
                 .map(|_| false)?
         }
@@ -209,6 +216,48 @@ async fn call(
                 client.find_tour(proto::FindTourRequest { board, ..Default::default() }).await;
             sleep(Duration::from_secs(5)).await;
             return Err(Status::cancelled(""));
+        }
+        Kind::Verify => {
+            // Along a row and back along the next, until it steps on its own track.
+            let squares =
+                (1..=10_000).map(|col| [1, col]).chain((1..=10_000).rev().map(|col| [2, col]));
+            let request = proto::VerifyTourRequest {
+                board: Some(proto::Board { rows: 5000, cols: 10_000, ..Default::default() }),
+                piece: Some(proto::Piece { leaps: vec![proto::Leap { a: 0, b: 1 }] }),
+                squares: squares.chain([[1, 1], [1, 2]]).flatten().collect(),
+                ..Default::default()
+            };
+            client.verify_tour(stream::iter([request])).await?.into_inner().position == 20_001
+        }
+        Kind::SparseMask => {
+            let mut blocked_mask = vec![0; 2 * MIB];
+            blocked_mask.iter_mut().step_by(random.random_range(17..99)).for_each(|byte| *byte = 2);
+            let at = |row, col| Some(proto::Square { row, col, layers: vec![1; 6] });
+            let request = proto::MinMovesRequest {
+                board: Some(proto::Board {
+                    rows: 8,
+                    cols: 8,
+                    layers: vec![8; 6],
+                    blocked_mask,
+                    ..Default::default()
+                }),
+                start: at(1, 1),
+                target: at(2, 3),
+                ..Default::default()
+            };
+            client.min_moves(request).await?.into_inner().moves == 1
+        }
+        Kind::LargeBatch => {
+            let (starts, places): (Vec<_>, Vec<_>) =
+                (0..250_000).map(|_| maze.any_free_square(random)).unzip();
+            let batch = proto::BatchMinMovesRequest {
+                board: board.clone(),
+                starts: starts.concat(),
+                targets: HOME.repeat(starts.len()),
+                ..Default::default()
+            };
+            let answers = client.batch_min_moves(batch).await?.into_inner().moves;
+            answers.into_iter().eq(places.into_iter().map(|place| i64::from(field[place])))
         }
     })
 }
@@ -248,50 +297,53 @@ fn probe(server: &Server, duration: Duration) -> Duration {
     })
 }
 
-fn main() -> ExitCode {
-    let server = Server::knight(&FLAGS);
+pub(crate) async fn run(threads: usize) -> bool {
+    let trial = Trial::new(threads, [64, 256], &["--queue-size=8"]);
+    let server = &trial.server;
+    let probe = |duration| {
+        block_in_place(|| thread::scope(|scope| scope.spawn(|| probe(server, duration)).join()))
+            .expect("cached queries are answered")
+    };
     let known = Arc::new([1000, 1500, 3000].map(Known::new));
-    let idle = probe(&server, Duration::from_secs(3));
-    let runtime = tokio::runtime::Runtime::new().expect("a runtime");
+    let idle = probe(Duration::from_secs(3));
     let began = Instant::now();
-    let callers: Vec<_> = (0..CALLERS)
-        .map(|seed| {
-            let client = runtime.block_on(server.client());
-            let known = Arc::clone(&known);
-            runtime.spawn(async move {
-                let mut random = seeded(seed);
-                let mut outcomes = Vec::new();
-                while began.elapsed() < DURATION {
-                    let kind =
-                        MIX.choose_weighted(&mut random, |(_, share)| *share).expect("a kind").0;
-                    outcomes.push((kind, call(kind, client.clone(), &*known, &mut random).await));
-                    sleep(Duration::from_millis(50)).await;
-                }
-                outcomes
-            })
-        })
-        .collect();
-    let loaded = probe(&server, DURATION);
-
-    let mut tally = BTreeMap::<Kind, BTreeMap<String, u32>>::new();
-    let mut wrong = 0;
-    for (kind, outcome) in runtime
-        .block_on(join_all(callers))
-        .into_iter()
-        .flat_map(|outcomes| outcomes.expect("no panic"))
-    {
-        if !is_in_order(kind, &outcome) {
-            wrong += 1;
-            eprintln!("{kind:?}: {outcome:?}");
-        }
-        let name =
-            outcome.map_or_else(|status| format!("{:?}", status.code()), |_| "answered".into());
-        *tally.entry(kind).or_default().entry(name).or_default() += 1;
+    let mut callers = Vec::new();
+    for seed in 0..CALLERS {
+        let client = server.client().await;
+        let known = Arc::clone(&known);
+        callers.push(tokio::spawn(async move {
+            let mut random = seeded(seed);
+            let mut outcomes = Vec::new();
+            while began.elapsed() < DURATION {
+                let kind =
+                    MIX.choose_weighted(&mut random, |(_, share, _)| *share).expect("a kind").0;
+                outcomes.push((kind, call(kind, client.clone(), &*known, &mut random).await));
+                sleep(Duration::from_millis(50)).await;
+            }
+            outcomes
+        }));
     }
-    tally.iter().for_each(|(kind, outcomes)| println!("{kind:?}: {outcomes:?}"));
-    let calls = tally.values().flat_map(BTreeMap::values).sum::<u32>();
-    let peak = server.peak_mib();
-    println!("{calls} calls, {wrong} wrong; peak memory {peak:.0} of {BOUND_MIB} MiB");
-    println!("p99 of a cached query: {} idle, {} loaded", time(idle), time(loaded));
-    if wrong == 0 && peak < BOUND_MIB { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let loaded = probe(DURATION);
+    let outcomes = join_all(callers).await.into_iter().flat_map(|all| all.expect("no panic"));
+    let outcomes: Vec<_> = outcomes.collect();
+
+    let mut all_hold = true;
+    for (kind, _, floor) in MIX {
+        let mut tally = BTreeMap::<String, u32>::new();
+        let mut wrong = 0;
+        for (_, outcome) in outcomes.iter().filter(|(own, _)| *own == kind) {
+            if !is_in_order(kind, outcome) {
+                wrong += 1;
+                eprintln!("{kind:?}: {outcome:?}");
+            }
+            let code = outcome.as_ref().map_or_else(Status::code, |_| Code::Ok);
+            *tally.entry(format!("{code:?}")).or_default() += 1;
+        }
+        let served = tally.values().sum::<u32>() - tally.get("Unavailable").unwrap_or(&0);
+        all_hold &=
+            check(wrong == 0 && served >= floor, format!("{kind:?}: {tally:?}, {wrong} wrong"));
+    }
+    println!("  {} calls", outcomes.len());
+    println!("  p99 of a cached query: {} idle, {} loaded", time(idle), time(loaded));
+    all_hold & trial.kept_its_bound()
 }

@@ -1,0 +1,184 @@
+//! How soon small queries are answered beside long ones, and how many in time under overload.
+
+use std::{
+    sync::atomic::{AtomicI64, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
+
+use futures_util::future::join_all;
+use knight_solver::proto;
+use rand::RngExt;
+use tokio::time::{sleep, sleep_until};
+use tonic::{Code, Request, Status};
+
+use crate::{
+    Trial, check,
+    common::{
+        boards::{query, seeded, square},
+        p99,
+        process::Client,
+        time,
+    },
+};
+
+const MOST_LATENCY: Duration = Duration::from_millis(50);
+const LEAST_SHARE: f64 = 0.8;
+const DEADLINE: Duration = Duration::from_millis(1500);
+/// An array of this board takes about 50 ms.
+const SIDE: i64 = 4500;
+
+fn board(side: i64, blocked: &[[i64; 2]]) -> Option<proto::Board> {
+    let blocked = blocked.iter().copied().filter_map(square).collect();
+    Some(proto::Board { rows: side, cols: side, blocked, ..Default::default() })
+}
+
+/// Speed is judged only where each thread can have a core.
+fn has_cores(threads: usize) -> bool {
+    std::thread::available_parallelism().is_ok_and(|cores| threads <= cores.get())
+}
+
+/// One of three kinds of small query, none of which is in the cache. Returns how long it took.
+async fn small_miss(client: &mut Client, number: i64) -> Result<Duration, Status> {
+    let began = Instant::now();
+    match number % 3 {
+        0 => {
+            let blocked = [[2 + number % 29, 2 + number / 29 % 29]];
+            let answer = client.min_moves(query(board(30, &blocked), [1, 1], [30, 30])).await?;
+            assert!(!answer.into_inner().cached);
+        }
+        1 => {
+            let tour = proto::FindTourRequest { board: board(8, &[]), ..Default::default() };
+            let first = client.find_tour(tour).await?.into_inner().message().await?;
+            assert_eq!(first.map(|first| first.length), Some(64));
+        }
+        _ => {
+            let start = square([1, 1]);
+            let count = proto::CountWalksRequest {
+                board: board(8, &[]),
+                start,
+                moves: 2,
+                ..Default::default()
+            };
+            assert_eq!(client.count_walks(count).await?.into_inner().walks, "12");
+        }
+    }
+    Ok(began.elapsed())
+}
+
+/// The p99 of small misses for so long, or `None` if one is refused.
+async fn small_misses(mut client: Client, duration: Duration) -> Option<Duration> {
+    static NUMBER: AtomicI64 = AtomicI64::new(0);
+    let began = Instant::now();
+    let mut latencies = Vec::new();
+    while began.elapsed() < duration {
+        let number = NUMBER.fetch_add(1, Relaxed);
+        latencies.push(
+            small_miss(&mut client, number).await.inspect_err(|why| eprintln!("{why}")).ok()?,
+        );
+        sleep(Duration::from_millis(10)).await;
+    }
+    Some(p99(latencies))
+}
+
+fn check_small(p99: Option<Duration>, threads: usize) -> bool {
+    let holds = !has_cores(threads) || p99.is_some_and(|p99| p99 < MOST_LATENCY);
+    check(holds, format!("p99 of a small miss: {}", p99.map_or("refused".into(), time)))
+}
+
+pub(crate) async fn small_beside_long(threads: usize) -> bool {
+    let trial = Trial::new(threads, [64, 1024], &["--max-query-time=10m", "--queue-timeout=10m"]);
+    let client = trial.server.client().await;
+    let hitting_time = |side| {
+        let request = proto::HittingTimeRequest {
+            board: board(side, &[]),
+            start: square([1, 1]),
+            target: square([9, 9]),
+            piece: None,
+        };
+        let mut client = client.clone();
+        tokio::spawn(async move { client.hitting_time(request).await })
+    };
+    // More than there are threads, and one that is short enough to wait for.
+    let finishing = hitting_time(700);
+    let long = [1500; 4].map(hitting_time);
+    let p99 = small_misses(client.clone(), Duration::from_secs(10)).await;
+    let still_busy = long.iter().filter(|call| !call.is_finished()).count();
+    let finished = finishing.await.is_ok_and(|answer| answer.is_ok());
+    check_small(p99, threads)
+        & check(still_busy >= 2, format!("{still_busy} long queries were under way throughout"))
+        & check(finished, format!("a long query finished: {finished}"))
+        & trial.kept_its_bound()
+}
+
+/// A search of the whole board that no earlier one helps with. Returns whether it was right.
+async fn search(mut client: Client) -> Result<bool, Status> {
+    static NUMBER: AtomicI64 = AtomicI64::new(0);
+    let number = NUMBER.fetch_add(1, Relaxed);
+    let start = [10 + number % 200, 10 + number / 200];
+    let mut query = query(board(SIDE, &[[1, 1]]), start, [start[0] + 2000, start[1] + 1000]);
+    query.set_method(proto::DistanceMethod::Bfs);
+    let mut request = Request::new(query);
+    request.set_timeout(DEADLINE);
+    Ok(client.min_moves(request).await?.into_inner().moves == 1000)
+}
+
+/// Searches a second, from as many callers as keep the cores busy.
+async fn capacity(client: &Client, callers: usize) -> f64 {
+    let began = Instant::now();
+    let caller = async |_| {
+        let mut answered = 0;
+        while began.elapsed() < Duration::from_secs(3) {
+            answered += u32::from(search(client.clone()).await.is_ok());
+        }
+        answered
+    };
+    let answered: u32 = join_all((0..callers).map(caller)).await.into_iter().sum();
+    f64::from(answered) / began.elapsed().as_secs_f64()
+}
+
+pub(crate) async fn beyond_capacity(threads: usize) -> bool {
+    const DURATION: Duration = Duration::from_secs(10);
+    let trial = Trial::new(threads, [64, 256], &["--max-streams=2000"]);
+    let client = trial.server.client().await;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(threads);
+    let mut random = seeded(3);
+    let mut all_hold = true;
+    for times in [2.0, 4.0, 10.0] {
+        let capacity = capacity(&client, 2 * cores).await;
+        let small = tokio::spawn(small_misses(trial.server.client().await, DURATION));
+        let began = Instant::now();
+        let mut next = began;
+        let mut calls = Vec::new();
+        while next < began + DURATION {
+            sleep_until(next.into()).await;
+            calls.push(tokio::spawn(search(client.clone())));
+            // Arrivals that know nothing of each other.
+            next +=
+                Duration::from_secs_f64(-(1.0 - random.random::<f64>()).ln() / (times * capacity));
+        }
+        let outcomes: Vec<_> = join_all(calls).await.into_iter().flatten().collect();
+        let seconds = began.elapsed().as_secs_f64();
+        let count = |holds: fn(&Result<bool, Status>) -> bool| {
+            outcomes.iter().filter(|&one| holds(one)).count()
+        };
+        let answered = count(|outcome| matches!(outcome, Ok(true)));
+        let wrong = count(|outcome| matches!(outcome, Ok(false)));
+        let shed = count(|outcome| {
+            outcome.as_ref().is_err_and(|status| {
+                status.code() == Code::Unavailable
+                    && status.metadata().contains_key("grpc-retry-pushback-ms")
+            })
+        });
+        let share = answered as f64 / seconds / capacity;
+        let late = outcomes.len() - answered - wrong - shed;
+        all_hold &= check(
+            wrong == 0 && (share >= LEAST_SHARE || !has_cores(threads)),
+            format!(
+                "{times} times {capacity:.0} a second: {share:.2} of that answered in time; \
+                 {shed} shed, {late} late, {wrong} wrong"
+            ),
+        );
+        all_hold &= check_small(small.await.ok().flatten(), threads);
+    }
+    all_hold & trial.kept_its_bound()
+}

@@ -127,7 +127,7 @@ pub(crate) async fn distinct_starts(threads: usize) -> bool {
 }
 
 pub(crate) async fn tables(threads: usize) -> bool {
-    let trial = Trial::new(threads, [64, 256], &[]);
+    let trial = Trial::new(threads, [64, 256], &["--queue-timeout=2m", "--queue-size=2000"]);
     let table = |number: i64| {
         let line =
             |[row, col]: [i64; 2]| (0..500).flat_map(move |at| [row + at, col + 2 * at]).collect();
@@ -143,7 +143,7 @@ pub(crate) async fn tables(threads: usize) -> bool {
     let expected: Vec<_> =
         (0..500).flat_map(|start| (500..1000).map(move |to| to - start)).collect();
     let outcomes = all_at_once(&trial, (0..26).map(table), |answers| answers == expected).await;
-    check_answered(&outcomes, 10) & trial.kept_its_bound()
+    check_answered(&outcomes, 26) & trial.kept_its_bound()
 }
 
 pub(crate) async fn largest_mask(threads: usize) -> bool {

@@ -55,18 +55,18 @@ enum Kind {
 /// Each with its share of the calls, and the fewest that must get what an idle server would give.
 const MIX: [(Kind, u32, u32); 13] = [
     (Kind::Search, 300, 2000),
-    (Kind::Field, 10, 20),
-    (Kind::Batch, 10, 20),
-    (Kind::LongList, 3, 5),
+    (Kind::Field, 10, 50),
+    (Kind::Batch, 10, 50),
+    (Kind::LongList, 3, 15),
     (Kind::Bad, 40, 500),
     (Kind::Cancelled, 60, 500),
-    (Kind::Greedy, 3, 0),
-    (Kind::Oversized, 3, 5),
-    (Kind::Swelling, 3, 5),
-    (Kind::Unread, 3, 5),
-    (Kind::Verify, 5, 10),
-    (Kind::SparseMask, 2, 5),
-    (Kind::LargeBatch, 2, 5),
+    (Kind::Greedy, 3, 1),
+    (Kind::Oversized, 3, 15),
+    (Kind::Swelling, 3, 15),
+    (Kind::Unread, 3, 15),
+    (Kind::Verify, 5, 25),
+    (Kind::SparseMask, 2, 10),
+    (Kind::LargeBatch, 2, 10),
 ];
 
 /// A maze, with the textbook search's distances from more starts than the cache holds arrays for.
@@ -305,6 +305,8 @@ pub(crate) async fn run(threads: usize) -> bool {
             .expect("cached queries are answered")
     };
     let known = Arc::new([1000, 1500, 3000].map(Known::new));
+    // A search learns that all the memory is too little only if it has it all.
+    let greedy = call(Kind::Greedy, server.client().await, &*known, &mut seeded(0)).await;
     let idle = probe(Duration::from_secs(3));
     let began = Instant::now();
     let mut callers = Vec::new();
@@ -325,7 +327,7 @@ pub(crate) async fn run(threads: usize) -> bool {
     }
     let loaded = probe(DURATION);
     let outcomes = join_all(callers).await.into_iter().flat_map(|all| all.expect("no panic"));
-    let outcomes: Vec<_> = outcomes.collect();
+    let outcomes: Vec<_> = outcomes.chain([(Kind::Greedy, greedy)]).collect();
 
     let mut all_hold = true;
     for (kind, _, floor) in MIX {

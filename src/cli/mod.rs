@@ -122,7 +122,7 @@ pub(crate) fn main() -> ExitCode {
 fn run(command: Command) -> Result<Exit> {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     if let Command::Serve(args) = &command {
-        runtime.worker_threads(args.threads().get());
+        runtime.worker_threads(args.threads().get()).on_thread_park(allocator::tidy);
     }
     // Large messages are unpacked on these, and should not crowd out everything else.
     let runtime = runtime.max_blocking_threads(4).enable_all().build();

@@ -204,6 +204,12 @@ impl Account {
         self.pool.capacity.saturating_sub(self.held() + self.held_beside())
     }
 
+    /// How many older computations stand in line.
+    pub(super) fn waiters_ahead(&self) -> usize {
+        let is_ahead = |other: &Self| !other.is_call && other.seniority < self.seniority;
+        self.pool.state.lock().line.iter().filter(|waiter| is_ahead(&waiter.account)).count()
+    }
+
     /// Fails if `more` could never be had.
     pub(crate) fn check_room(&self, more: usize) -> Result<()> {
         if more <= self.room() {

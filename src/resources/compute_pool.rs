@@ -117,7 +117,7 @@ impl ComputePool {
                 Err(Stop::ShortOfMemory(bytes)) => claimed = bytes,
             }
             tracing::debug!(?kind, claimed, "starting again");
-            if claimed > 0 && self.memory.waiting() > self.options.queue_size {
+            if claimed > 0 && account.waiters_ahead() > self.options.queue_size {
                 return Err(out_of_memory());
             }
             let began = Instant::now();

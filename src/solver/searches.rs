@@ -86,7 +86,7 @@ impl Searches {
     }
 
     /// Whether the memory to make the array is free now. If not, a search need not wait for it.
-    pub(super) fn has_room_for(&self, offer: &Offer) -> bool {
+    fn has_room_for(&self, offer: &Offer) -> bool {
         let memory = self.pool.memory();
         memory.waiting() == 0 && memory.used() + offer.work_bytes() <= memory.capacity()
     }

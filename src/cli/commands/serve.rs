@@ -7,6 +7,7 @@ use knight_solver::{ServerOptions, Solver, SolverOptions, TlsOptions};
 use tokio::net::TcpListener;
 
 use crate::cli::{
+    allocator,
     failure::{Exit, Failure, Result},
     telemetry::LogArgs,
 };
@@ -102,6 +103,8 @@ impl ServeArgs {
         let listener = listener.map_err(|error| {
             Failure::bad_input(format!("can't listen on {}: {error}", self.listen))
         })?;
+        allocator::watch(&self.solver_options())
+            .map_err(|error| Failure::no_answer(format!("can't start: {error}")))?;
         let served = knight_solver::serve(
             listener,
             Solver::new(self.solver_options()),

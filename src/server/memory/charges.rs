@@ -1,7 +1,6 @@
 //! Every estimate of the server's own memory, and the buffer sizes that they follow from.
 
-use super::decoded_size::MESSAGE_BYTES;
-use crate::limits::{KIB, MAX_LISTED_BLOCKED, MAX_REQUEST_BYTES, MIB};
+use crate::limits::{KIB, MAX_REQUEST_BYTES, MIB};
 
 /// How much a client may send on one call before the server has read it.
 pub(crate) const STREAM_WINDOW: usize = 256 * KIB;
@@ -28,6 +27,9 @@ pub(crate) const REPLY_STREAM: usize = MIB;
 /// h2 keeps about 256 bytes for each unread frame, and a frame may be one query of about 22.
 pub(crate) const FULL_WINDOW: usize = 256_usize.div_ceil(22) * STREAM_WINDOW;
 
+/// The same for one large message, whose frames are taken to be of at least 256 bytes.
+pub(crate) const MESSAGE_WINDOW: usize = 2 * STREAM_WINDOW;
+
 /// Loans are made in whole steps, so that a stream of like messages borrows only once.
 pub(crate) const STEP: usize = 16 * KIB;
 
@@ -36,15 +38,9 @@ pub(crate) fn undecoded(len: usize) -> usize {
     2 * len
 }
 
-/// What a message that is still to come will probably need. Borrowing that at once keeps large,
-/// half-served ones from holding all the memory while each waits for more.
+/// What a message that is still to come will probably need, as it does if it is mostly a mask.
 pub(crate) fn likely(len: usize) -> usize {
-    /// A listed obstacle has 4 bytes of tags and length, and 2 or 3 for each coordinate.
-    const OBSTACLE_ON_WIRE: usize = 9;
-    const MOST_OBSTACLES: usize = (MAX_LISTED_BLOCKED * MESSAGE_BYTES).next_multiple_of(16 * MIB);
-    let as_mask = len;
-    let as_obstacles = (MESSAGE_BYTES / OBSTACLE_ON_WIRE * len).min(MOST_OBSTACLES);
-    undecoded(len) + as_mask + if len > MIB { as_obstacles } else { 0 }
+    undecoded(len) + len
 }
 
 /// The compressed message; the largest that it may become, in a vector that doubles; and zstd's

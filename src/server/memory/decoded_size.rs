@@ -13,7 +13,7 @@ use crate::{
 
 /// The most numerous nested message is an obstacle: 40 bytes in a vector that may be half full.
 /// Building the board adds 16 for its coordinates, 16 to sort it and 64 in the set. Rounded up.
-pub(super) const MESSAGE_BYTES: usize = 192;
+const MESSAGE_BYTES: usize = 192;
 /// 8 bytes, in a vector that may be half full.
 const NUMBER_BYTES: usize = 2 * size_of::<i64>();
 

@@ -264,8 +264,9 @@ impl RequestBody {
         let loan = match memory.lend_now(more, term) {
             Ok(loan) => loan,
             Err(_) => {
-                // While this waits, the client can fill the stream's window.
-                let _window = memory.lend_now(charges::FULL_WINDOW, Term::Lasting)?;
+                // While this waits, the client can fill the window. A stream is charged for that already.
+                let window = if self.window.is_some() { 0 } else { charges::MESSAGE_WINDOW };
+                let _window = memory.charge(window)?;
                 memory.lend(more, term).await?
             }
         };

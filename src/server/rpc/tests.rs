@@ -188,7 +188,7 @@ async fn a_stream_may_be_idle_and_is_charged_its_window_only_while_unread() {
 #[tokio::test(start_paused = true)]
 async fn a_large_message_waits_for_memory_and_keeps_only_what_it_needs() {
     let call = Call::to("MinMoves");
-    let message = framed(0, &query_with_mask(2 * MIB));
+    let message = framed(0, &query_with_mask(6 * MIB));
     let other_work = call.work.account(Vec::new()).try_borrow(call.work.capacity()).unwrap();
     let began = Instant::now();
     let refused = call.request(Protocol::Grpc, None, in_chunks(&message, MIB)).collect().await;
@@ -197,7 +197,7 @@ async fn a_large_message_waits_for_memory_and_keeps_only_what_it_needs() {
     tokio::spawn(sleep(PATIENCE / 2).map(|()| drop(other_work)));
     let mut request = call.request(Protocol::Grpc, None, in_chunks(&message, MIB));
     assert_eq!(next_data(&mut request).await, message);
-    assert_eq!(call.charged(), 6 * MIB + 16 * KIB);
+    assert_eq!(call.charged(), 18 * MIB + 16 * KIB);
     drop(request);
     assert_eq!(call.charged(), 0);
 }

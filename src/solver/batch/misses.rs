@@ -125,11 +125,8 @@ impl Misses<'_> {
         let mut wants_array = false;
         while let rest @ [next, ..] = &parcel[answers.len()..] {
             let group = &rest[..next.left as usize];
-            let for_now = match arrays {
-                Arrays::IfTheyPay(offer) if !searches.has_room_for(&offer) => Arrays::Never,
-                arrays => arrays,
-            };
-            match for_now {
+            // An array that pays is waited for, or a busy server would make a short batch long.
+            match arrays {
                 Arrays::Always(extent) => answers.extend(self.by_array(&extent, group).await?),
                 Arrays::IfTheyPay(offer)
                     if std::mem::take(&mut wants_array)
@@ -141,7 +138,7 @@ impl Misses<'_> {
                     }
                 }
                 _ => {
-                    let job = self.job(rest, for_now);
+                    let job = self.job(rest, arrays);
                     let kind = plan::kind("pairs", self.graph, job.pairs.len() as u64);
                     let done = self.solver.run(kind, move |budget| job.run(budget)).await?;
                     searches.count_answer_misses(done.answers.len());

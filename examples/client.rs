@@ -100,7 +100,10 @@ fn request<T>(message: T) -> Request<T> {
 async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T, Status> {
     for backoff in [100, 200, 400, 800].map(Duration::from_millis) {
         match call().await {
-            Err(status) if status.code() == Code::Unavailable => tokio::time::sleep(backoff).await,
+            Err(status) if status.code() == Code::Unavailable => {
+                let hint = status.get_details_retry_info().and_then(|info| info.retry_delay);
+                tokio::time::sleep(hint.unwrap_or(backoff)).await;
+            }
             result => return result,
         }
     }

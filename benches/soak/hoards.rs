@@ -94,7 +94,8 @@ async fn all_at_once(
     trial: &Trial,
     batches: impl Iterator<Item = proto::BatchMinMovesRequest>,
     is_right: impl Fn(&[i64]) -> bool,
-) -> Vec<Result<(), Status>> {
+    floor: usize,
+) -> bool {
     let ask = async |batch: proto::BatchMinMovesRequest| {
         let answers = trial.server.client().await.batch_min_moves(batch).await?;
         is_right(&answers.into_inner().moves).then_some(()).ok_or(Status::unknown("wrong"))
@@ -102,8 +103,9 @@ async fn all_at_once(
     let began = Instant::now();
     let outcomes = join_all(batches.map(ask)).await;
     let busy = trial.server.cpu_time().as_secs_f64() / began.elapsed().as_secs_f64();
-    println!("  in {}, with {busy:.1} cores busy", time(began.elapsed()));
-    outcomes
+    check_answered(&outcomes, floor)
+        & check(busy > 1.0, format!("in {}, with {busy:.1} cores busy", time(began.elapsed())))
+        & trial.kept_its_bound()
 }
 
 fn holed(side: i64) -> Option<proto::Board> {
@@ -122,8 +124,7 @@ pub(crate) async fn distinct_starts(threads: usize) -> bool {
             ..Default::default()
         }
     };
-    let outcomes = all_at_once(&trial, (0..30).map(batch), |answers| answers == [2; 250_000]).await;
-    check_answered(&outcomes, 10) & trial.kept_its_bound()
+    all_at_once(&trial, (0..30).map(batch), |answers| answers == [2; 250_000], 10).await
 }
 
 pub(crate) async fn tables(threads: usize) -> bool {
@@ -142,8 +143,7 @@ pub(crate) async fn tables(threads: usize) -> bool {
     // All the squares are on one line of knight's moves.
     let expected: Vec<_> =
         (0..500).flat_map(|start| (500..1000).map(move |to| to - start)).collect();
-    let outcomes = all_at_once(&trial, (0..26).map(table), |answers| answers == expected).await;
-    check_answered(&outcomes, 26) & trial.kept_its_bound()
+    all_at_once(&trial, (0..26).map(table), |answers| answers == expected, 26).await
 }
 
 pub(crate) async fn largest_mask(threads: usize) -> bool {

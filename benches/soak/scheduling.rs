@@ -42,7 +42,7 @@ async fn small_miss(client: &mut Client, number: i64) -> Result<Duration, Status
     let began = Instant::now();
     match number % 3 {
         0 => {
-            let blocked = [[2 + number % 29, 2 + number / 29 % 29]];
+            let blocked = [[2 + number % 28, 2 + number / 28 % 28], [1, 5 + number / 784 % 25]];
             let answer = client.min_moves(query(board(30, &blocked), [1, 1], [30, 30])).await?;
             assert!(!answer.into_inner().cached);
         }
@@ -81,7 +81,7 @@ async fn small_misses(mut client: Client, duration: Duration) -> Option<Duration
 }
 
 fn check_small(p99: Option<Duration>, threads: usize) -> bool {
-    let holds = !has_cores(threads) || p99.is_some_and(|p99| p99 < MOST_LATENCY);
+    let holds = p99.is_some_and(|p99| p99 < MOST_LATENCY || !has_cores(threads));
     check(holds, format!("p99 of a small miss: {}", p99.map_or("refused".into(), time)))
 }
 
@@ -98,12 +98,12 @@ pub(crate) async fn small_beside_long(threads: usize) -> bool {
         let mut client = client.clone();
         tokio::spawn(async move { client.hitting_time(request).await })
     };
-    // More than there are threads, and one that is short enough to wait for.
-    let finishing = hitting_time(700);
+    // More than there are threads, and one that should finish meanwhile.
+    let finishing = hitting_time(600);
     let long = [1500; 4].map(hitting_time);
-    let p99 = small_misses(client.clone(), Duration::from_secs(10)).await;
+    let p99 = small_misses(client.clone(), Duration::from_secs(20)).await;
     let still_busy = long.iter().filter(|call| !call.is_finished()).count();
-    let finished = finishing.await.is_ok_and(|answer| answer.is_ok());
+    let finished = finishing.is_finished() && finishing.await.is_ok_and(|answer| answer.is_ok());
     check_small(p99, threads)
         & check(still_busy >= 2, format!("{still_busy} long queries were under way throughout"))
         & check(finished, format!("a long query finished: {finished}"))

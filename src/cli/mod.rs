@@ -5,6 +5,7 @@ mod client;
 mod commands;
 mod failure;
 mod files;
+mod memory_watch;
 mod notation;
 mod output;
 mod picture;
@@ -122,7 +123,7 @@ pub(crate) fn main() -> ExitCode {
 fn run(command: Command) -> Result<Exit> {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     if let Command::Serve(args) = &command {
-        runtime.worker_threads(args.threads().get()).on_thread_park(allocator::tidy);
+        runtime.worker_threads(args.network_threads()).on_thread_park(memory_watch::tidy);
     }
     // Large messages are unpacked on these, and should not crowd out everything else.
     let runtime = runtime.max_blocking_threads(4).enable_all().build();

@@ -3,7 +3,6 @@
 //! Borrowers that must wait stand in a line, oldest first, and are served as memory is given back.
 
 use std::{
-    ptr,
     sync::{
         Arc,
         atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
@@ -11,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
 
@@ -34,6 +33,7 @@ pub(crate) struct MemoryPool {
     capacity: usize,
     /// The most that calls hold together, so that the searches they wait for get the rest.
     for_calls: usize,
+    for_small: usize,
     state: Mutex<State>,
 }
 
@@ -41,6 +41,8 @@ pub(crate) struct MemoryPool {
 struct State {
     usage: Usage,
     line: Vec<Waiter>,
+    /// Calls that wait for a shared job, each with that job's name, by a number of their own.
+    sharers: HashMap<u64, (u64, Arc<Account>)>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,11 +62,16 @@ struct Waiter {
 impl MemoryPool {
     /// A pool that calls share with computations.
     pub(crate) fn new(capacity: usize) -> Arc<Self> {
-        Arc::new(Self { capacity, for_calls: capacity / 4 * 3, state: Mutex::default() })
+        Arc::new(Self {
+            capacity,
+            for_calls: capacity / 4 * 3,
+            for_small: capacity / KEPT_FOR_SMALL,
+            state: Mutex::default(),
+        })
     }
 
     pub(crate) fn for_calls_alone(capacity: usize) -> Arc<Self> {
-        Arc::new(Self { capacity, for_calls: capacity, state: Mutex::default() })
+        Arc::new(Self { capacity, for_calls: capacity, for_small: 0, state: Mutex::default() })
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -82,21 +89,31 @@ impl MemoryPool {
 
     /// For the messages and buffers of one call.
     pub(crate) fn call_account(self: &Arc<Self>) -> Arc<Account> {
-        self.open(true, Vec::new())
+        self.open(true, Vec::new(), None)
     }
 
     /// For one computation, whose caller holds the accounts `beside` until it ends.
-    pub(crate) fn account(self: &Arc<Self>, beside: Vec<Arc<Account>>) -> Arc<Account> {
-        self.open(false, beside)
+    pub(crate) fn account(
+        self: &Arc<Self>,
+        beside: Vec<Arc<Account>>,
+        shared_job: Option<u64>,
+    ) -> Arc<Account> {
+        self.open(false, beside, shared_job)
     }
 
-    fn open(self: &Arc<Self>, is_call: bool, beside: Vec<Arc<Account>>) -> Arc<Account> {
+    fn open(
+        self: &Arc<Self>,
+        is_call: bool,
+        beside: Vec<Arc<Account>>,
+        shared_job: Option<u64>,
+    ) -> Arc<Account> {
         let seniority = beside.iter().map(|other| other.seniority).min();
         Arc::new(Account {
             pool: Arc::clone(self),
             is_call,
             seniority: seniority.unwrap_or_else(next_number),
             beside,
+            shared_job,
             held: AtomicUsize::new(0),
             floor: AtomicUsize::new(0),
         })
@@ -105,20 +122,16 @@ impl MemoryPool {
     /// Whether `account` can be charged `more` on top of `usage`. One that is too large for its
     /// share by itself may have what is free.
     fn fits(&self, usage: Usage, account: &Account, more: usize) -> bool {
-        let own = account.charged() + more;
-        let kept = self.capacity / KEPT_FOR_SMALL;
-        let is_within_share = if account.is_call {
-            usage.by_calls + more <= self.for_calls || own > self.for_calls
-        } else {
-            usage.in_all + more <= self.capacity - kept
-                || self.is_small(account, more)
-                || own + account.held_beside() > self.capacity - kept
-        };
-        usage.in_all + more <= self.capacity && is_within_share
+        let own = account.charged() + account.held_beside() + more;
+        let keeps_to = |share, used| used + more <= share || own > share;
+        usage.in_all + more <= self.capacity
+            && (!account.is_call || keeps_to(self.for_calls, usage.by_calls))
+            && (self.is_small(account, more)
+                || keeps_to(self.capacity - self.for_small, usage.in_all))
     }
 
     fn is_small(&self, account: &Account, more: usize) -> bool {
-        !account.is_call && account.charged() + more <= self.capacity / KEPT_FOR_SMALL / SMALL_ONES
+        !account.is_call && account.charged() + more <= self.for_small / SMALL_ONES
     }
 
     /// Whether a waiter who wants `wanted` goes before `account`, though it came earlier.
@@ -128,7 +141,7 @@ impl MemoryPool {
 
     /// Serves every waiter who now can be, and releases the lock.
     fn serve_line(&self, mut state: MutexGuard<'_, State>) {
-        let State { usage, line } = &mut *state;
+        let State { usage, line, .. } = &mut *state;
         // Calls and computations have different shares, so neither waits behind the other.
         let mut least_wanted = [usize::MAX; 2];
         let serve = |Waiter { account, bytes, .. }: &mut Waiter| {
@@ -149,22 +162,31 @@ impl MemoryPool {
         }
     }
 
-    /// Takes out, youngest first, those who can't be served until another waiter gives up what it
-    /// holds. So the line never waits for itself.
-    fn end_deadlock(&self, line: &mut Vec<Waiter>) -> Vec<Waiter> {
+    /// Refuses, youngest first, those who can't be served until another waiter gives up what it
+    /// holds, so that the line never waits for itself. Then serves the rest.
+    fn end_deadlock(&self, mut state: MutexGuard<'_, State>) {
         let mut refused = Vec::new();
-        let holds_some =
-            |waiter: &Waiter| waiter.account.with_beside().any(|own| own.charged() > 0);
-        while let Some(last_holder) = line.iter().rposition(holds_some) {
-            let accounts = line.iter().flat_map(|waiter| waiter.account.with_beside());
-            let accounts: HashMap<_, _> = accounts.map(|own| (ptr::from_ref(own), own)).collect();
+        let State { line, sharers, .. } = &mut *state;
+        loop {
             let mut stuck = Usage::default();
-            accounts.values().for_each(|account| stuck.change(account, 0, account.charged()));
+            let mut counted = HashSet::default();
+            // Those behind the last who holds anything are in nobody's way.
+            let mut suspects = 0;
+            for (place, Waiter { account, .. }) in line.iter().enumerate() {
+                let sharers = sharers.values().filter(|(job, _)| Some(*job) == account.shared_job);
+                let beside = account.beside.iter().chain(sharers.map(|(_, sharer)| sharer));
+                for holder in beside.chain([account]).filter(|holder| holder.charged() > 0) {
+                    suspects = place + 1;
+                    if counted.insert(Arc::as_ptr(holder)) {
+                        stuck.change(holder, 0, holder.charged());
+                    }
+                }
+            }
             let is_hopeless = |waiter: &Waiter| !self.fits(stuck, &waiter.account, waiter.bytes);
-            let Some(place) = line[..=last_holder].iter().rposition(is_hopeless) else { break };
+            let Some(place) = line[..suspects].iter().rposition(is_hopeless) else { break };
             refused.push(line.remove(place));
         }
-        refused
+        self.serve_line(state);
     }
 }
 
@@ -184,6 +206,7 @@ pub(crate) struct Account {
     is_call: bool,
     seniority: u64,
     beside: Vec<Arc<Account>>,
+    shared_job: Option<u64>,
     /// In reservations. This and the next change only under the pool's lock.
     held: AtomicUsize,
     /// What it is charged at least, so that memory which it frees and needs again stays its own.
@@ -202,6 +225,12 @@ impl Account {
     /// How much more would fit if its caller had the pool to itself.
     pub(crate) fn room(&self) -> usize {
         self.pool.capacity.saturating_sub(self.held() + self.held_beside())
+    }
+
+    /// How much more would fit if no other computation held any.
+    pub(super) fn room_beside_calls(&self) -> usize {
+        let by_calls = self.pool.state.lock().usage.by_calls;
+        self.room().min(self.pool.capacity.saturating_sub(by_calls + self.held()))
     }
 
     /// How many older computations stand in line.
@@ -243,6 +272,15 @@ impl Account {
         served.ok().and_then(Result::ok).ok_or_else(out_of_memory)
     }
 
+    /// Notes that this call waits for a job which another may have begun.
+    pub(super) fn share(self: &Arc<Self>, job: u64) -> Sharing {
+        let sharing = Sharing { pool: Arc::clone(&self.pool), id: next_number() };
+        let mut state = self.pool.state.lock();
+        state.sharers.insert(sharing.id, (job, Arc::clone(self)));
+        self.pool.end_deadlock(state);
+        sharing
+    }
+
     /// Goes on being charged for all that it holds now, until [`Self::drop_floor`].
     pub(super) fn raise_floor(&self) {
         self.record(&mut self.pool.state.lock().usage, self.held(), self.charged());
@@ -268,10 +306,6 @@ impl Account {
         self.beside.iter().map(|other| other.charged()).sum()
     }
 
-    fn with_beside(&self) -> impl Iterator<Item = &Self> {
-        self.beside.iter().map(Arc::as_ref).chain([self])
-    }
-
     fn record(&self, usage: &mut Usage, held: usize, floor: usize) {
         usage.change(self, self.charged(), held.max(floor));
         self.held.store(held, Relaxed);
@@ -292,8 +326,7 @@ impl Place {
         let seniority = waiter.account.seniority;
         let at = state.line.partition_point(|other| other.account.seniority <= seniority);
         state.line.insert(at, waiter);
-        let _refused = place.pool.end_deadlock(&mut state.line);
-        place.pool.serve_line(state);
+        place.pool.end_deadlock(state);
         place
     }
 }
@@ -305,6 +338,18 @@ impl Drop for Place {
             let _left = state.line.remove(at);
             self.pool.serve_line(state);
         }
+    }
+}
+
+/// See [`Account::share`].
+pub(crate) struct Sharing {
+    pool: Arc<MemoryPool>,
+    id: u64,
+}
+
+impl Drop for Sharing {
+    fn drop(&mut self) {
+        self.pool.state.lock().sharers.remove(&self.id);
     }
 }
 
@@ -341,7 +386,7 @@ impl Reservation {
         }
         let account = &*self.account;
         let pool = &account.pool;
-        let State { usage, line } = &mut *pool.state.lock();
+        let State { usage, line, .. } = &mut *pool.state.lock();
         let held = account.held() + bytes;
         let more = held.saturating_sub(account.charged());
         let goes_first = |waiter: &Waiter| {

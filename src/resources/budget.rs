@@ -53,7 +53,11 @@ impl Budget {
 
     /// For work that shares neither its thread nor its memory.
     pub(crate) fn apart(time_limit: Duration, bytes: usize) -> Self {
-        Self::new(None, time_limit, MemoryPool::new(bytes).account(Vec::new()).empty_reservation())
+        Self::new(
+            None,
+            time_limit,
+            MemoryPool::new(bytes).account(Vec::new(), None).empty_reservation(),
+        )
     }
 
     #[cfg(test)]
@@ -142,7 +146,7 @@ impl Budget {
         let held = self.account.held();
         let more = bytes - reservation.bytes();
         // What has grown may grow on, and should not have to start again for each step.
-        let to_grow = held.min(self.account.room().saturating_sub(more) / 2);
+        let to_grow = held.min(self.account.room_beside_calls().saturating_sub(more) / 2);
         Err(self.stop_for(Stop::ShortOfMemory(held + more + to_grow)))
     }
 

@@ -8,7 +8,7 @@ use std::{
 use futures_util::future::{Either, select};
 
 use super::{
-    accounts::{Account, Reservation, next_number},
+    accounts::{Account, MemoryPool, Reservation, Sharing, next_number},
     clock::{Clock, out_of_time},
     quota::CallMemory,
 };
@@ -23,6 +23,8 @@ pub(crate) struct Caller {
     input: Option<Arc<Account>>,
     /// Set where many jobs count as one query.
     query: Option<Arc<Query>>,
+    /// Names a job that other callers may wait for too.
+    shared_job: Option<u64>,
 }
 
 /// What the jobs of one query share.
@@ -34,7 +36,7 @@ pub(super) struct Query {
 
 impl Query {
     pub(super) fn new() -> Arc<Self> {
-        Arc::new(Self { seniority: next_number(), clock: Clock::default() })
+        Arc::new(Self { seniority: next_number(), clock: Clock::new() })
     }
 }
 
@@ -71,7 +73,16 @@ impl Caller {
         self.query.clone().unwrap_or_else(Query::new)
     }
 
-    pub(super) fn accounts(&self) -> Vec<Arc<Account>> {
-        self.memory.account().into_iter().chain(&self.input).cloned().collect()
+    /// This caller, as one of those who wait for `job`. Until the [`Sharing`] is dropped, what
+    /// it holds is known not to be freed before that job ends.
+    pub(crate) fn sharing(&self, job: u64) -> (Self, Option<Sharing>) {
+        let sharing = self.memory.account().filter(|own| own.held() > 0).map(|own| own.share(job));
+        (Self { shared_job: Some(job), ..self.clone() }, sharing)
+    }
+
+    /// For one of its jobs.
+    pub(super) fn open_account(&self, pool: &Arc<MemoryPool>) -> Arc<Account> {
+        let beside = self.memory.account().into_iter().chain(&self.input).cloned().collect();
+        pool.account(beside, self.shared_job)
     }
 }

@@ -2,39 +2,67 @@
 
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::{error::Error, limits::Limit};
 
-/// Runs while at least one thread works on a query, and so leaves out its waits.
-#[derive(Debug, Default)]
+/// Leaves out a query's waits. While only some of its jobs run, it is slower in proportion, so that
+/// it shows about what an idle server would have taken.
+#[derive(Debug)]
 pub(super) struct Clock(Mutex<State>);
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct State {
-    threads: usize,
-    running_since: Option<Instant>,
-    before: Duration,
+    jobs: u32,
+    running: u32,
+    elapsed: Duration,
+    read_at: Instant,
 }
 
+/// Counts a job, running or not, until it is dropped.
+pub(super) struct Counted<'a>(&'a Clock);
+
 impl Clock {
+    pub(super) fn new() -> Self {
+        Self(Mutex::new(State {
+            jobs: 0,
+            running: 0,
+            elapsed: Duration::ZERO,
+            read_at: Instant::now(),
+        }))
+    }
+
+    pub(super) fn count_job(&self) -> Counted<'_> {
+        self.brought_up_to_date().jobs += 1;
+        Counted(self)
+    }
+
     pub(super) fn start(&self) {
-        let mut state = self.0.lock();
-        state.threads += 1;
-        state.running_since.get_or_insert_with(Instant::now);
+        self.brought_up_to_date().running += 1;
     }
 
     pub(super) fn stop(&self) {
-        let state = &mut *self.0.lock();
-        state.threads -= 1;
-        if let Some(since) = state.running_since.take_if(|_| state.threads == 0) {
-            state.before += since.elapsed();
-        }
+        self.brought_up_to_date().running -= 1;
     }
 
     pub(super) fn elapsed(&self) -> Duration {
-        let state = self.0.lock();
-        state.before + state.running_since.map_or(Duration::ZERO, |since| since.elapsed())
+        self.brought_up_to_date().elapsed
+    }
+
+    fn brought_up_to_date(&self) -> MutexGuard<'_, State> {
+        let mut state = self.0.lock();
+        let State { jobs, running, elapsed, read_at } = &mut *state;
+        let now = Instant::now();
+        // A job that is cancelled runs on for a moment.
+        *elapsed += (now - *read_at) * *running / (*jobs).max(*running).max(1);
+        *read_at = now;
+        state
+    }
+}
+
+impl Drop for Counted<'_> {
+    fn drop(&mut self) {
+        self.0.brought_up_to_date().jobs -= 1;
     }
 }
 

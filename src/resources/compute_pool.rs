@@ -78,7 +78,7 @@ impl ComputePool {
 
     /// Fails if a job of `caller` could never have `bytes`.
     pub(crate) fn check_room(&self, caller: &Caller, bytes: usize) -> Result<()> {
-        self.memory.account(caller.accounts()).check_room(bytes)
+        caller.open_account(&self.memory).check_room(bytes)
     }
 
     /// Borrows memory for work on the caller's thread.
@@ -105,7 +105,8 @@ impl ComputePool {
     ) -> Result<T> {
         caller.memory.make_way()?;
         let task = Arc::new(Task { caller: caller.clone(), query: caller.query(), kind, work });
-        let account = self.memory.account(caller.accounts());
+        let account = caller.open_account(&self.memory);
+        let _counted = task.query.clock.count_job();
         let mut claimed = 0;
         let mut patience = self.options.queue_timeout;
         let mut claim = account.empty_reservation();

@@ -93,8 +93,8 @@ impl Job {
     }
 
     /// Its lane, by its query's time so far and, once that shows it is not quick, by its forecast.
-    fn lane(&self) -> usize {
-        match lane_for(self.query.clock.elapsed()) {
+    fn lane(&self, used: Duration) -> usize {
+        match lane_for(self.query.clock.elapsed().max(used)) {
             0 if self.forecast.is_doubted => 0,
             lane => lane.max(lane_for(self.forecast.least)),
         }
@@ -133,7 +133,7 @@ impl Scheduler {
     /// Queues a job, unless its lane is full or too slow for it.
     pub(super) fn submit(self: &Arc<Self>, job: Job, work: Work) -> Result<Ticket<'_>> {
         let job = Arc::new(job);
-        let lane = job.lane();
+        let lane = job.lane(Duration::ZERO);
         let mut state = self.state.lock();
         let now = Instant::now();
         let at = state.lanes.position_in(lane, job.rank);
@@ -156,8 +156,9 @@ impl Scheduler {
 
     /// Lets the threads end once they have no work.
     pub(super) fn close(&self) {
-        self.state.lock().is_closed = true;
-        self.work_added.notify_all();
+        let mut state = self.state.lock();
+        state.is_closed = true;
+        state.asleep -= self.work_added.notify_all();
     }
 
     fn deal(self: &Arc<Self>, state: &mut State) {
@@ -255,7 +256,7 @@ impl Turn {
     /// Moves a job that has `used` so much to its lane, and blocks until it has a turn there.
     pub(super) fn renew(&self, used: Duration) -> Result<(), Stop> {
         let Self { scheduler, job } = self;
-        let lane = job.lane();
+        let lane = job.lane(used);
         let mut state = scheduler.state.lock();
         state.lanes.remove(job.rank);
         job.has_turn.store(false, Relaxed);

@@ -203,12 +203,15 @@ impl State {
         mut origin: Origin,
         capacity: usize,
     ) -> (bool, Vec<Entry>) {
-        let Self { in_use, from_batches, stats } = self;
         let bytes = entry.bytes();
-        let old = in_use.entries.get(&key).or_else(|| from_batches.entries.get(&key));
-        if bytes > capacity || old.is_some_and(Entry::is_being_read) {
+        let old = self.in_use.entries.get(&key).or_else(|| self.from_batches.entries.get(&key));
+        if bytes > capacity
+            || old.is_some_and(Entry::is_being_read)
+            || !self.can_make_room(bytes, capacity)
+        {
             return (false, vec![entry]);
         }
+        let Self { in_use, from_batches, stats } = self;
         let mut dropped = Vec::new();
         if let Some(old) = in_use.remove(&key) {
             origin = Origin::Query;
@@ -218,7 +221,7 @@ impl State {
         let incoming = if origin == Origin::Batch { bytes } else { 0 };
         let mut being_read = Vec::new();
         let mut room = capacity;
-        while bytes <= room && in_use.bytes + from_batches.bytes + bytes > room {
+        while in_use.bytes + from_batches.bytes + bytes > room {
             let oldest = if from_batches.bytes + incoming > capacity / BATCH_SHARE {
                 from_batches.remove_oldest().or_else(|| in_use.remove_oldest())
             } else {
@@ -234,12 +237,22 @@ impl State {
             }
         }
         being_read.into_iter().for_each(|(key, entry)| _ = in_use.insert(key, entry));
-        if bytes > room {
-            dropped.push(entry);
-            return (false, dropped);
-        }
         if origin == Origin::Batch { from_batches } else { in_use }.insert(key, entry);
         (true, dropped)
+    }
+
+    /// Whether `bytes` would fit once the entries that nobody is reading had gone.
+    fn can_make_room(&self, bytes: usize, capacity: usize) -> bool {
+        let Self { in_use, from_batches, .. } = self;
+        let mut lacking = (in_use.bytes + from_batches.bytes + bytes).saturating_sub(capacity);
+        let entries = from_batches.entries.values().chain(in_use.entries.values());
+        let mut free_to_go = entries.filter(|entry| !entry.is_being_read());
+        while lacking > 0
+            && let Some(entry) = free_to_go.next()
+        {
+            lacking = lacking.saturating_sub(entry.bytes());
+        }
+        lacking == 0
     }
 
     fn board(&mut self, key: &Key) -> Option<Arc<KeptBoard>> {

@@ -66,7 +66,9 @@ impl<T: Clone + Send + Sync + 'static> Flights<Result<T>> {
         loop {
             let (flight, is_own) = self.join(key, work());
             let outcome = flight.await;
-            let is_refused = matches!(&outcome, Err(error) if error.kind() == ErrorKind::Busy);
+            let is_refused = outcome
+                .as_ref()
+                .is_err_and(|error| error.kind() == ErrorKind::Busy || error.is_past_work_memory());
             if is_own || !is_refused || began.elapsed() >= patience {
                 return outcome;
             }

@@ -210,7 +210,7 @@ impl Solver {
             .array(self.caller(), graph, &address, ArraySource::Search, 1, Origin::Query)
             .await?;
         let moves = made.array.get(address.mirror.index(&to));
-        searches.keep_answer(graph, &made.array, [&from, &to], moves, Origin::Query);
+        searches.keep_answer(graph, &made, [&from, &to], moves, Origin::Query);
         Ok(moves)
     }
 }

@@ -69,19 +69,18 @@ impl Searches {
         })
     }
 
-    /// Keeps a distance that was read from `array`, if the array itself is too large to keep.
+    /// Keeps a distance that was read from `array`, if the cache had no room for the array itself.
     pub(super) fn keep_answer(
         &self,
         graph: &Graph,
-        array: &DistanceArray,
+        array: &SharedArray,
         ends: [&[i64]; 2],
         moves: Option<u64>,
         origin: Origin,
     ) {
-        let cache = &self.records.cache;
-        if array.bytes() > cache.largest_array() {
+        if array.memory.is_some() {
             let answer = Answer { moves, is_from_array: true };
-            cache.insert(Key::answer(graph, ends), Entry::Answer(answer), origin);
+            self.records.cache.insert(Key::answer(graph, ends), Entry::Answer(answer), origin);
         }
     }
 
@@ -202,6 +201,7 @@ impl Searches {
     ) -> Result<T> {
         // Joining is a wait too.
         caller.memory.make_way()?;
+        let (caller, _sharing) = caller.sharing(key.summary());
         let search = || {
             let records = Arc::clone(&self.records);
             let pool = Arc::clone(&self.pool);

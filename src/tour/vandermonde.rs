@@ -10,14 +10,14 @@ use super::{
 };
 use crate::model::{Adjacency, NONE};
 
-/// A circuit through all vertices.
-///
 /// For each vertex, 8 bytes of links, a 12-byte visit and its circuit's number, and a place in
 /// three lists that may be half full.
 pub(super) fn bytes(vertices: usize) -> usize {
     48 * vertices
 }
 
+/// A circuit through all vertices.
+///
 /// `alternates` says that every edge goes between two sets; a missing cover is then a proof.
 pub(super) fn search(
     adjacency: &Adjacency,

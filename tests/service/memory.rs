@@ -28,6 +28,7 @@ async fn paused_readers_share_an_array_which_stays_in_the_cache_until_they_leave
         Server::with(|solver, _| (solver.cache_bytes, solver.work_bytes) = (3 * MIB, 12 * MIB))
             .await;
     let summary = |start| DistanceFieldRequest { summary_only: true, ..field(&puzzle, start) };
+    server.moves(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]).await;
     server.field(summary(&[1, 1])).await.unwrap();
     let (bare, connection) = Bare::connect(server.address).await;
     let whole = field(&puzzle, &[1, 1]);
@@ -35,13 +36,14 @@ async fn paused_readers_share_an_array_which_stays_in_the_cache_until_they_leave
     until(async || server.stats().await.hits == 14).await;
     assert_eq!(metric(server.address, WORK_MEMORY).await, 0.0);
 
+    // Evicting the chessboard's array would not make room for this one.
     soon(server.field(summary(&[5, 5]))).await.unwrap();
     let stats = server.stats().await;
-    assert_eq!((stats.searches, stats.entries, stats.evictions), (2, 1, 0));
+    assert_eq!((stats.searches, stats.entries, stats.evictions), (3, 2, 0));
     connection.abort();
     until(async || charged(&server).await < MIB as f64).await;
     server.field(summary(&[5, 5])).await.unwrap();
-    assert_eq!(server.stats().await.evictions, 1);
+    assert_eq!(server.stats().await.evictions, 2);
 }
 
 #[tokio::test]

@@ -7,8 +7,8 @@ use knight_solver::{ServerOptions, Solver, SolverOptions, TlsOptions};
 use tokio::net::TcpListener;
 
 use crate::cli::{
-    allocator,
     failure::{Exit, Failure, Result},
+    memory_watch,
     telemetry::LogArgs,
 };
 
@@ -90,6 +90,9 @@ pub(crate) struct ServeArgs {
     logs: LogArgs,
 }
 
+/// They all start at once, and each keeps some memory.
+const MOST_NETWORK_THREADS: usize = 64;
+
 const SECURITY: &str = "Security";
 const WORK: &str = "Work";
 const CONNECTIONS: &str = "Connections";
@@ -103,7 +106,7 @@ impl ServeArgs {
         let listener = listener.map_err(|error| {
             Failure::bad_input(format!("can't listen on {}: {error}", self.listen))
         })?;
-        allocator::watch(&self.solver_options())
+        memory_watch::start(&self.solver_options(), self.network_threads())
             .map_err(|error| Failure::no_answer(format!("can't start: {error}")))?;
         let served = knight_solver::serve(
             listener,
@@ -115,8 +118,8 @@ impl ServeArgs {
         Ok(Exit::Answered)
     }
 
-    pub(crate) fn threads(&self) -> NonZero<usize> {
-        self.threads.unwrap_or(solver().threads)
+    pub(crate) fn network_threads(&self) -> usize {
+        self.solver_options().threads.get().min(MOST_NETWORK_THREADS)
     }
 
     fn solver_options(&self) -> SolverOptions {
@@ -124,7 +127,7 @@ impl ServeArgs {
         options.cache_bytes = self.cache_size;
         options.work_bytes = self.work_memory;
         options.max_query_time = self.max_query_time;
-        options.threads = self.threads();
+        options.threads = self.threads.unwrap_or(options.threads);
         options.queue_size = self.queue_size;
         options.queue_timeout = self.queue_timeout;
         options

@@ -12,7 +12,7 @@ use crate::{
 type Wait = BoxFuture<'static, Result<Reservation>>;
 
 fn search(pool: &Arc<MemoryPool>) -> Arc<Account> {
-    pool.account(Vec::new())
+    pool.account(Vec::new(), None)
 }
 
 async fn waiting(account: Arc<Account>, bytes: usize) -> Wait {
@@ -32,7 +32,7 @@ fn tells_not_now_from_never() {
     let request = call.try_borrow(60).unwrap();
     let mut other = search(&pool).empty_reservation();
     assert_eq!(other.try_grow_to(60), Ok(false));
-    let never = pool.account(vec![call]).empty_reservation().try_grow_to(60).unwrap_err();
+    let never = pool.account(vec![call], None).empty_reservation().try_grow_to(60).unwrap_err();
     assert_eq!((never.kind(), never.asked()), (ErrorKind::Limit, Some(120)));
     drop(request);
     assert_eq!(other.try_grow_to(100), Ok(true));
@@ -71,7 +71,7 @@ async fn callers_that_would_wait_for_each_other_are_refused_youngest_first() {
     let pool = MemoryPool::new(1000);
     let calls = [(); 3].map(|()| pool.call_account());
     let [_first, _second, third] = calls.each_ref().map(|call| call.try_borrow(200).unwrap());
-    let [old, middle, young] = calls.map(|call| pool.account(vec![call]));
+    let [old, middle, young] = calls.map(|call| pool.account(vec![call], None));
     let young = waiting(young, 500).await;
     let mut old = waiting(old, 500).await;
     let mut middle = waiting(middle, 500).await;
@@ -79,6 +79,18 @@ async fn callers_that_would_wait_for_each_other_are_refused_youngest_first() {
     drop(third);
     drop(served(&mut old).unwrap());
     assert!(served(&mut middle).is_some());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_search_does_not_wait_for_the_callers_that_wait_for_it() {
+    let pool = MemoryPool::new(1000);
+    let [leader, joiner, bystander] = [(); 3].map(|()| pool.call_account());
+    let _requests = [&leader, &joiner, &bystander].map(|call| call.try_borrow(200).unwrap());
+    let mut search = waiting(pool.account(vec![leader], Some(7)), 700).await;
+    let _other = bystander.share(8);
+    assert!(served(&mut search).is_none());
+    let _same = joiner.share(7);
+    assert_eq!(search.now_or_never().unwrap().unwrap_err().kind(), ErrorKind::Busy);
 }
 
 #[test]

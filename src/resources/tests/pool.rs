@@ -85,7 +85,7 @@ async fn a_full_queue_refuses_and_a_dropped_job_frees_its_place() {
 
 #[tokio::test]
 async fn a_job_that_waits_too_long_is_refused_whether_or_not_it_has_begun() {
-    let pool = one_thread(1, Duration::from_millis(20));
+    let pool = one_thread(1, Duration::from_secs(1));
     let is_released = Arc::default();
     let mut running = run(&pool, "held", held_until(&is_released)).boxed();
     assert!(poll!(&mut running).is_pending());
@@ -204,4 +204,29 @@ async fn the_time_limit_of_a_query_counts_its_jobs_and_not_their_waits() {
         }
     });
     assert_eq!(timeout(MINUTE, endless).await.unwrap().unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[tokio::test]
+async fn a_pool_that_is_dropped_lets_its_jobs_end() {
+    let pool = one_thread(4, MINUTE);
+    let (ended, mut endings) = tokio::sync::mpsc::unbounded_channel();
+    let mut long = run(&pool, "long", move |budget| {
+        computing(20)(budget)?;
+        ended.send(None).unwrap();
+        // The pool closes meanwhile, with its other thread asleep.
+        std::thread::sleep(Duration::from_millis(200));
+        ended.send(computing(60_000)(budget).err()).unwrap();
+        Ok(())
+    })
+    .boxed();
+    assert!(poll!(&mut long).is_pending());
+    sleep(Duration::from_millis(10)).await;
+    run(&pool, "short", |_| Ok(())).await.unwrap();
+    endings.recv().await;
+    drop(long);
+    drop(pool);
+    assert_eq!(
+        endings.recv().await.flatten().map(|error| error.kind()),
+        Some(ErrorKind::Cancelled)
+    );
 }

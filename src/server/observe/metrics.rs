@@ -86,7 +86,7 @@ impl Collector for SolverState {
             ("cache_bytes", "The memory that the cache holds.", cache.bytes),
             ("cache_capacity_bytes", "The most that the cache may hold.", cache.capacity_bytes),
             ("queue_running", "Queries that are computing.", load.running as u64),
-            ("queue_waiting", "Queries that wait for a thread.", load.queued as u64),
+            ("queue_waiting", "Queries that wait for a core, or for memory.", load.queued as u64),
             ("work_memory_bytes", "The memory lent to work in flight.", memory.used() as u64),
             (
                 "work_memory_capacity_bytes",

@@ -189,7 +189,7 @@ async fn a_stream_may_be_idle_and_is_charged_its_window_only_while_unread() {
 async fn a_large_message_waits_for_memory_and_keeps_only_what_it_needs() {
     let call = Call::to("MinMoves");
     let message = framed(0, &query_with_mask(6 * MIB));
-    let other_work = call.work.account(Vec::new()).try_borrow(call.work.capacity()).unwrap();
+    let other_work = call.work.account(Vec::new(), None).try_borrow(call.work.capacity()).unwrap();
     let began = Instant::now();
     let refused = call.request(Protocol::Grpc, None, in_chunks(&message, MIB)).collect().await;
     assert_eq!((refused.unwrap_err().code(), began.elapsed()), (Code::Unavailable, PATIENCE));

@@ -167,7 +167,7 @@ impl Misses<'_> {
         let answer = |miss| {
             let ends = self.ends(miss);
             let moves = made.array.get(address(miss).mirror.index(ends[1]));
-            searches.keep_answer(self.graph, &made.array, ends, moves, Origin::Batch);
+            searches.keep_answer(self.graph, &made, ends, moves, Origin::Batch);
             signed(moves)
         };
         Ok(group.iter().map(answer).collect())

@@ -160,3 +160,20 @@ pub(crate) async fn largest_mask(threads: usize) -> bool {
         [ask(proto::DistanceMethod::Unspecified).await, ask(proto::DistanceMethod::Bfs).await];
     check_answered(&outcomes, 2) & trial.kept_its_bound()
 }
+
+pub(crate) async fn large_tour() -> bool {
+    let trial = Trial::new(2, [0, 1024], &[]);
+    let request = proto::FindTourRequest {
+        board: holed(3001),
+        closed: true,
+        limit: Some(1),
+        ..Default::default()
+    };
+    let began = Instant::now();
+    let find = async {
+        trial.server.client().await.find_tour(request).await?.into_inner().message().await
+    };
+    let length = find.await.map(|first| first.map_or(0, |first| first.length));
+    let finding = format!("{length:?} squares in {}", time(began.elapsed()));
+    check(length.is_ok_and(|length| length == 3001 * 3001 - 1), finding) & trial.kept_its_bound()
+}

@@ -52,24 +52,27 @@ fn main() -> ExitCode {
     let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let runtime = Runtime::new().expect("a runtime");
     let mut all_hold = true;
+    macro_rules! part {
+        ($name:expr, $part:expr) => {
+            let name = $name;
+            if words.iter().all(|word| name.contains(word)) {
+                println!("{name}");
+                all_hold &= runtime.block_on($part);
+            }
+        };
+    }
+    part!("a file with slow rows", scheduling::slow_rows());
+    part!("a tour that one method has no room for", hoards::large_tour());
     for threads in [2, 64] {
-        macro_rules! part {
-            ($name:literal, $part:path) => {
-                let name = format!("{}, threads={threads}", $name);
-                if words.iter().all(|word| name.contains(word)) {
-                    println!("{name}");
-                    all_hold &= runtime.block_on($part(threads));
-                }
-            };
-        }
-        part!("small queries beside long ones", scheduling::small_beside_long);
-        part!("more than the capacity", scheduling::beyond_capacity);
-        part!("sparse masks on open streams", hoards::sparse_masks);
-        part!("idle streams after a large piece", hoards::idle_streams);
-        part!("batches of distinct starts", hoards::distinct_starts);
-        part!("tables", hoards::tables);
-        part!("the largest mask", hoards::largest_mask);
-        part!("the mix", mix::run);
+        let named = |name| format!("{name}, threads={threads}");
+        part!(named("small queries beside long ones"), scheduling::small_beside_long(threads));
+        part!(named("more than the capacity"), scheduling::beyond_capacity(threads));
+        part!(named("sparse masks on open streams"), hoards::sparse_masks(threads));
+        part!(named("idle streams after a large piece"), hoards::idle_streams(threads));
+        part!(named("batches of distinct starts"), hoards::distinct_starts(threads));
+        part!(named("tables"), hoards::tables(threads));
+        part!(named("the largest mask"), hoards::largest_mask(threads));
+        part!(named("the mix"), mix::run(threads));
     }
     if all_hold { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

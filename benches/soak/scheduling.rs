@@ -8,7 +8,10 @@ use std::{
 use futures_util::future::join_all;
 use knight_solver::proto;
 use rand::RngExt;
-use tokio::time::{sleep, sleep_until};
+use tokio::{
+    process::Command,
+    time::{sleep, sleep_until},
+};
 use tonic::{Code, Request, Status};
 
 use crate::{
@@ -16,7 +19,7 @@ use crate::{
     common::{
         boards::{query, seeded, square},
         p99,
-        process::Client,
+        process::{Client, KNIGHT},
         time,
     },
 };
@@ -181,4 +184,23 @@ pub(crate) async fn beyond_capacity(threads: usize) -> bool {
         all_hold &= check_small(small.await.ok().flatten(), threads);
     }
     all_hold & trial.kept_its_bound()
+}
+
+/// `knight batch` in process, on three rows that each take longer than a server would let one wait.
+pub(crate) async fn slow_rows() -> bool {
+    let slow = |leg| {
+        let far = "1e9x1e9x1e9;500000000,500000000,500000000;500090001,500050003,500001001";
+        format!("{far};{leg},200+301,501+13,999\n")
+    };
+    let rows = format!(
+        "board;start;target;piece\n{}8;a1;h8;\n6;a1;e4;\n",
+        [98, 100, 102].map(slow).concat()
+    );
+    let file = tempfile::NamedTempFile::new().expect("a file");
+    std::fs::write(&file, rows).expect("room for it");
+    let began = Instant::now();
+    let run = Command::new(KNIGHT).arg("batch").arg(file.path()).output().await.expect("it runs");
+    let [out, err] = [&run.stdout, &run.stderr].map(|text| String::from_utf8_lossy(text));
+    let holds = out.lines().count() == 5 && out.ends_with("6\n3\n") && !err.contains("try again");
+    check(holds, format!("{out:?} in {}", time(began.elapsed())))
 }

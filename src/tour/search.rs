@@ -80,33 +80,33 @@ pub(super) fn find(
     }
     let start = start.and_then(|start| adjacency.vertex(graph.extent().index(start)));
     let problem = Problem::new(graph, adjacency, start, closed, budget)?;
-    // Short turns first, so that what one method finds at once does not wait for another to fail.
-    let share = FULL_EFFORT / methods.len() as u64;
-    let turns = if methods.len() == 1 {
-        vec![share]
-    } else {
-        vec![share / 4096, share / 256, share / 16, share]
+    let by = |method, steps| {
+        let tour = attempt(method, &problem, &mut Effort::new(steps, budget))?;
+        Ok((method, tour.into_iter().map(|vertex| adjacency.index(vertex) as u32).collect()))
     };
+    // Short turns first, so that what one method finds at once does not wait for another to fail.
+    let given = methods.len();
+    let share = FULL_EFFORT / given as u64;
+    let turns =
+        if given == 1 { vec![share] } else { vec![share / 4096, share / 256, share / 16, share] };
     for steps in
         turns.into_iter().filter(|&steps| steps == share || steps > 8 * adjacency.moves() as u64)
     {
         for method in methods.clone() {
-            match attempt(method, &problem, &mut Effort::new(steps, budget)) {
-                Ok(tour) => {
-                    return Ok((
-                        method,
-                        tour.into_iter().map(|vertex| adjacency.index(vertex) as u32).collect(),
-                    ));
-                }
+            match by(method, steps) {
                 Err(Stop::GaveUp) => {}
                 Err(Stop::Failed(error)) if error.is_past_work_memory() && methods.len() > 1 => {
                     methods.retain(|&other| other != method);
                 }
-                Err(stop) => return Err(stop),
+                outcome => return outcome,
             }
         }
     }
-    Err(Stop::GaveUp)
+    // A board that is too large for a method may be too large for a share of the effort too.
+    match methods[..] {
+        [.., last] if methods.len() < given => by(last, FULL_EFFORT),
+        _ => Err(Stop::GaveUp),
+    }
 }
 
 pub(super) fn attempt(

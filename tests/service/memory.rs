@@ -1,5 +1,7 @@
 //! Memory is charged once, to whoever holds it, and nobody holds it for nothing.
 
+use std::time::Duration;
+
 use futures_util::{StreamExt, future::join_all, stream};
 use knight_solver::proto::*;
 use prost::Message;
@@ -151,14 +153,17 @@ async fn a_piece_with_many_moves_is_charged_for_them() {
 async fn a_tour_is_refused_at_once_if_no_method_fits_and_else_left_to_those_that_do() {
     let holed = |side| Puzzle::knight(&[side, side]).without([[side / 2 + 1; 2]]);
     let server = Server::with(|solver, _| {
-        (solver.work_bytes, solver.max_query_time) = (400 * MIB, std::time::Duration::from_nanos(1))
+        (solver.work_bytes, solver.max_query_time) = (400 * MIB, Duration::from_nanos(1))
     })
     .await;
     let refused = server.client().find_tour(tour(&holed(3001), true)).await;
     assert_fails(refused, Code::ResourceExhausted, "--work-memory");
 
     let narrow = Puzzle::knight(&[4, 20]).without([[2, 10], [4, 5]]);
-    let server = Server::with(|solver, _| solver.work_bytes = 12_000).await;
+    let server = Server::with(|solver, _| {
+        (solver.work_bytes, solver.max_query_time) = (12_000, Duration::MAX)
+    })
+    .await;
     let mut parts = server.client().find_tour(tour(&narrow, true)).await.unwrap().into_inner();
     let reply = parts.message().await.unwrap().unwrap();
     assert_eq!(reply.verdict(), TourVerdict::Undecided);

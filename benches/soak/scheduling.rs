@@ -188,19 +188,22 @@ pub(crate) async fn beyond_capacity(threads: usize) -> bool {
 
 /// `knight batch` in process, on three rows that each take longer than a server would let one wait.
 pub(crate) async fn slow_rows() -> bool {
-    let slow = |leg| {
-        let far = "1e9x1e9x1e9;500000000,500000000,500000000;500090001,500050003,500001001";
-        format!("{far};{leg},200+301,501+13,999\n")
+    let slow = |more: i64| {
+        let ends =
+            format!("500000000,500000000,500000000;{},500050003,500001001", 500_090_000 + more);
+        format!("1e9x1e9x1e9;{ends};{},200+301,{}+13,999\n", 97 + more, 500 + more)
     };
-    let rows = format!(
-        "board;start;target;piece\n{}8;a1;h8;\n6;a1;e4;\n",
-        [98, 100, 102].map(slow).concat()
-    );
+    let rows =
+        format!("board;start;target;piece\n{}8;a1;h8;\n6;a1;e4;\n", [0, 2, 4].map(slow).concat());
     let file = tempfile::NamedTempFile::new().expect("a file");
     std::fs::write(&file, rows).expect("room for it");
     let began = Instant::now();
     let run = Command::new(KNIGHT).arg("batch").arg(file.path()).output().await.expect("it runs");
     let [out, err] = [&run.stdout, &run.stderr].map(|text| String::from_utf8_lossy(text));
-    let holds = out.lines().count() == 5 && out.ends_with("6\n3\n") && !err.contains("try again");
+    let were_slow = began.elapsed() > Duration::from_secs(10);
+    let holds = were_slow
+        && out.lines().count() == 5
+        && out.ends_with("6\n3\n")
+        && !err.contains("try again");
     check(holds, format!("{out:?} in {}", time(began.elapsed())))
 }

@@ -13,7 +13,8 @@ use mimalloc::{option_set, sys};
 
 use super::allocator;
 
-/// Whether freed memory goes back at once, and huge pages are off. That can halve a search's speed.
+/// Whether freed memory goes back at once, and huge pages are off. Searches may then take
+/// three times as long.
 static IS_FRUGAL: AtomicBool = AtomicBool::new(false);
 
 /// What a network thread and a compute thread were seen to keep in half-used pages.

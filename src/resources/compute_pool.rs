@@ -151,14 +151,14 @@ impl ComputePool {
             Box::new(move || _ = reply.send(outcome))
         };
         let ticket = self.scheduler.submit(job, Box::new(work)).map_err(Stop::Failed)?;
-        let mut patience = ticket.patience;
-        loop {
-            if let Ok(outcome) = tokio::time::timeout(patience, &mut outcome).await {
-                return outcome.unwrap_or_else(|_| Err(Stop::Failed(fault())));
+        let outcome = match tokio::time::timeout(ticket.patience, &mut outcome).await {
+            Ok(outcome) => outcome,
+            Err(_) => {
+                ticket.check_started().map_err(Stop::Failed)?;
+                outcome.await
             }
-            ticket.check_started().map_err(Stop::Failed)?;
-            patience = Duration::MAX;
-        }
+        };
+        outcome.unwrap_or_else(|_| Err(Stop::Failed(fault())))
     }
 }
 

@@ -3,13 +3,13 @@
 use crate::{
     error::{Error, Result},
     limits::{Limit, MAX_COORDINATE},
-    model::{Blocked, Board, Graph, Square},
+    model::{Blocked, Board, Graph, Offset, Square},
 };
 
 pub(super) struct Frame {
     pub(super) graph: Graph,
-    /// What the box calls (0, 0), which is just outside it.
-    origin: Square,
+    /// From a square of the infinite board to what the box calls it.
+    shift: Offset,
 }
 
 impl Frame {
@@ -21,27 +21,29 @@ impl Frame {
         }
         let start = path[0];
         let reach = path.len() as i64 * i64::from(graph.piece().longest_leg());
+        // What the box calls (0, 0), which is just outside it.
         let origin =
             Square::from_fn(start.len(), |axis| (start[axis] - reach).max(-MAX_COORDINATE) - 1);
         let side = |axis: usize| (start[axis] + reach).min(MAX_COORDINATE) - origin[axis];
         let open = Board::new(&Square::from_fn(start.len(), side))?;
+        let shift = Square::from_fn(start.len(), |_| 0).minus(&origin);
         let mut blocked = Vec::new();
         if let Some(Blocked::Few(squares)) = board.blocked() {
-            let moved = squares.iter().map(|square| shifted(&square, &origin, -1));
+            let moved = squares.iter().map(|square| square.plus(&shift));
             blocked.extend(moved.filter(|square| open.contains(square)));
         }
         Ok(Some(Self {
             graph: Graph::new(open.with_blocked(&blocked)?, graph.piece().clone()),
-            origin,
+            shift,
         }))
     }
 
     pub(super) fn inward(&self, square: &Square) -> Square {
-        shifted(square, &self.origin, -1)
+        square.plus(&self.shift)
     }
 
     pub(super) fn outward(&self, square: &Square) -> Square {
-        shifted(square, &self.origin, 1)
+        square.plus_times(&self.shift, -1)
     }
 }
 
@@ -49,8 +51,4 @@ impl Frame {
 pub(super) fn out_of_range() -> Error {
     let need = "every shortest path passes the largest coordinate";
     Error::past(Limit::Coordinate, Some(MAX_COORDINATE as u64 + 1), need)
-}
-
-fn shifted(square: &Square, by: &Square, sign: i64) -> Square {
-    Square::from_fn(square.len(), |axis| square[axis] + sign * by[axis])
 }

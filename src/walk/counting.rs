@@ -145,7 +145,7 @@ struct Tally<'a> {
 }
 
 /// What the counts after some number of moves come to.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 struct Level {
     /// How many are not zero.
     occupied: usize,

@@ -27,6 +27,9 @@ use crate::{
 const MOST_LATENCY: Duration = Duration::from_millis(50);
 const LEAST_SHARE: f64 = 0.8;
 const DEADLINE: Duration = Duration::from_millis(1500);
+/// Each load is tried so many times, for so long.
+const FLOODS: usize = 3;
+const FLOOD_TIME: Duration = Duration::from_secs(10);
 /// An array of this board takes about 50 ms.
 const SIDE: i64 = 4500;
 
@@ -139,28 +142,41 @@ async fn capacity(client: &Client, callers: usize) -> f64 {
     f64::from(answered) / began.elapsed().as_secs_f64()
 }
 
+/// Sends searches at `rate` a second, in arrivals that know nothing of each other.
+async fn flood(client: &Client, rate: f64, random: &mut impl RngExt) -> Vec<Result<bool, Status>> {
+    let began = Instant::now();
+    let mut next = began;
+    let mut calls = Vec::new();
+    while next < began + FLOOD_TIME {
+        sleep_until(next.into()).await;
+        calls.push(tokio::spawn(search(client.clone())));
+        next += Duration::from_secs_f64(-(1.0 - random.random::<f64>()).ln() / rate);
+    }
+    join_all(calls).await.into_iter().flatten().collect()
+}
+
 pub(crate) async fn beyond_capacity(threads: usize) -> bool {
-    const DURATION: Duration = Duration::from_secs(10);
     let trial = Trial::new(threads, [64, 256], &["--max-streams=2000"]);
     let client = trial.server.client().await;
-    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(threads);
+    let callers = 2 * std::thread::available_parallelism().map_or(1, usize::from).min(threads);
     let mut random = seeded(3);
     let mut all_hold = true;
+    let mut before = capacity(&client, callers).await;
     for times in [2.0, 4.0, 10.0] {
-        let capacity = capacity(&client, 2 * cores).await;
-        let small = tokio::spawn(small_misses(trial.server.client().await, DURATION));
-        let began = Instant::now();
-        let mut next = began;
-        let mut calls = Vec::new();
-        while next < began + DURATION {
-            sleep_until(next.into()).await;
-            calls.push(tokio::spawn(search(client.clone())));
-            // Arrivals that know nothing of each other.
-            next +=
-                Duration::from_secs_f64(-(1.0 - random.random::<f64>()).ln() / (times * capacity));
+        let mut outcomes = Vec::new();
+        let mut could_answer = 0.0;
+        let mut small = Some(Duration::ZERO);
+        for _ in 0..FLOODS {
+            let misses = tokio::spawn(small_misses(trial.server.client().await, FLOOD_TIME));
+            let began = Instant::now();
+            outcomes.extend(flood(&client, times * before, &mut random).await);
+            let seconds = began.elapsed().as_secs_f64();
+            small = small.zip(misses.await.ok().flatten()).map(|(a, b)| a.max(b));
+            // A shared machine's speed drifts, so the capacity is measured on both sides.
+            let after = capacity(&client, callers).await;
+            could_answer += seconds * (before + after) / 2.0;
+            before = after;
         }
-        let outcomes: Vec<_> = join_all(calls).await.into_iter().flatten().collect();
-        let seconds = began.elapsed().as_secs_f64();
         let count = |holds: fn(&Result<bool, Status>) -> bool| {
             outcomes.iter().filter(|&one| holds(one)).count()
         };
@@ -172,16 +188,16 @@ pub(crate) async fn beyond_capacity(threads: usize) -> bool {
                     && status.metadata().contains_key("grpc-retry-pushback-ms")
             })
         });
-        let share = answered as f64 / seconds / capacity;
+        let share = answered as f64 / could_answer;
         let late = outcomes.len() - answered - wrong - shed;
         all_hold &= check(
             wrong == 0 && (share >= LEAST_SHARE || !has_cores(threads)),
             format!(
-                "{times} times {capacity:.0} a second: {share:.2} of that answered in time; \
+                "{times} times the capacity: {answered} answered in time, {share:.2} of it; \
                  {shed} shed, {late} late, {wrong} wrong"
             ),
         );
-        all_hold &= check_small(small.await.ok().flatten(), threads);
+        all_hold &= check_small(small, threads);
     }
     all_hold & trial.kept_its_bound()
 }

@@ -58,6 +58,8 @@ pub enum ErrorKind {
     Cancelled,
     /// A fault in the solver, confined to this query.
     Internal,
+    /// A request names a map by its hash, and the server does not have that map.
+    NotFound,
 }
 
 impl Error {
@@ -105,6 +107,12 @@ impl Error {
     pub(crate) fn invalid(field: impl Into<String>, sentence: impl Into<Sentence>) -> Self {
         let details = Details::new(ErrorKind::Invalid, sentence.into());
         Self(Arc::new(Details { field: Some(field.into()), ..details }))
+    }
+
+    #[cold]
+    pub(crate) fn not_found(field: String, message: String) -> Self {
+        let details = Details::new(ErrorKind::NotFound, message.into());
+        Self(Arc::new(Details { field: Some(field), ..details }))
     }
 
     /// `backlog` is about how long the work that is in the way will take, or zero if that is unknown.

@@ -49,11 +49,14 @@ extern crate self as knight_solver;
 #[doc(hidden)]
 pub use crate::model::notation;
 pub use crate::{
-    distance::Field,
+    distance::{Field, Reach},
     error::{Error, ErrorKind, Result},
     limits::Limit,
     model::{Board, Graph, Piece, Square},
-    solver::{Batch, CacheStats, DistanceMethod, Moves, ShortestPath, Solver, SolverOptions},
+    solver::{
+        Batch, CacheStats, DistanceMethod, Moves, Paths, Route, RouteOptions, ShortestPath, Solver,
+        SolverOptions, Via,
+    },
     text::Sentence,
     tour::{Tour, TourCheck, TourChecker, TourMethod, TourOptions, TourSquares, TourVerdict},
     walk::{counting::WalkCount, return_time::ReturnTime, simulation::Simulation},

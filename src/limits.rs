@@ -19,6 +19,9 @@ pub(crate) const MAX_LISTED_BLOCKED: usize = 250_000;
 pub(crate) const MAX_ARRAY_SQUARES: u64 = 100_000_000;
 const MAX_BATCH_ANSWERS: usize = 250_000;
 const MAX_PATH_MOVES: u64 = 100_000;
+const MAX_WAYPOINTS: u64 = 10_000;
+/// Each one more doubles the work of ordering them.
+const MAX_UNORDERED_WAYPOINTS: u64 = 16;
 /// Distances travel as signed numbers.
 const MAX_DISTANCE: u64 = i64::MAX as u64;
 /// Moves that are listed one by one are numbered in 32 bits.
@@ -52,11 +55,11 @@ pub enum Limit {
     RequestBytes,
     /// Bytes in a reply message.
     ReplyBytes,
-    /// Blocked squares that are listed, not in a mask.
+    /// Blocked squares that are listed, not in a mask; and freed ones.
     ListedBlocked,
     /// Squares of a board that needs an entry for each.
     ArraySquares,
-    /// Answers in a batch.
+    /// Answers in a batch, and routes in one request.
     BatchAnswers,
     /// Moves between two squares.
     Distance,
@@ -76,8 +79,14 @@ pub enum Limit {
     QueryTime(Duration),
     /// The solver's [`work_bytes`](crate::SolverOptions::work_bytes).
     WorkMemory(usize),
-    /// The size of a coordinate in a path that is returned.
+    /// The size of a coordinate in a path, a route or a reach that is returned.
     Coordinate,
+    /// Squares that a search by costs looks at.
+    ReachedSquares,
+    /// Squares that a path must land on along the way.
+    Waypoints,
+    /// The same, where their order is to be found.
+    UnorderedWaypoints,
 }
 
 impl Limit {
@@ -110,6 +119,9 @@ impl Limit {
             Self::QueryTime(time) => ("query_time", time.as_nanos().try_into().unwrap_or(u64::MAX)),
             Self::WorkMemory(bytes) => ("work_memory", bytes as u64),
             Self::Coordinate => ("coordinate", MAX_COORDINATE as u64),
+            Self::ReachedSquares => ("reached_squares", MAX_ARRAY_SQUARES),
+            Self::Waypoints => ("waypoints", MAX_WAYPOINTS),
+            Self::UnorderedWaypoints => ("unordered_waypoints", MAX_UNORDERED_WAYPOINTS),
         }
     }
 }

@@ -109,6 +109,17 @@ impl Maze<2> {
     }
 }
 
+/// The board with the hashes of its mask and costs: with those bytes, and without them.
+pub(crate) fn hashed(board: proto::Board) -> [proto::Board; 2] {
+    let hash = |bytes: &[u8]| match bytes {
+        [] => Vec::new(),
+        _ => ring::digest::digest(&ring::digest::SHA256, bytes).as_ref().to_vec(),
+    };
+    let (blocked_mask_sha256, costs_sha256) = (hash(&board.blocked_mask), hash(&board.costs));
+    let whole = proto::Board { blocked_mask_sha256, costs_sha256, ..board };
+    [whole.clone(), proto::Board { blocked_mask: Vec::new(), costs: Vec::new(), ..whole }]
+}
+
 pub(crate) fn square([row, col]: [i64; 2]) -> Option<proto::Square> {
     Some(proto::Square { row, col, layers: Vec::new() })
 }

@@ -12,23 +12,32 @@ pub(crate) const KNIGHT_MOVES: [(i32, i32); 8] =
 
 /// Breadth-first search with a queue of coordinates and an `i32` array.
 pub(crate) fn field<const D: usize>(maze: &Maze<D>) -> Vec<i32> {
+    field_from(maze, &[maze.start])
+}
+
+/// The same from several squares at once.
+pub(crate) fn field_from<const D: usize>(maze: &Maze<D>, starts: &[[i32; D]]) -> Vec<i32> {
     let moves = maze.moves();
     // On a plane, anyone would write the eight moves as an array, and the loop over them unrolls.
     match <[[i32; D]; 8]>::try_from(&moves[..]) {
-        Ok(eight) => search(maze, eight),
-        Err(_) => search(maze, moves),
+        Ok(eight) => search(maze, starts, eight),
+        Err(_) => search(maze, starts, moves),
     }
 }
 
-fn search<const D: usize>(maze: &Maze<D>, moves: impl AsRef<[[i32; D]]>) -> Vec<i32> {
+fn search<const D: usize>(
+    maze: &Maze<D>,
+    starts: &[[i32; D]],
+    moves: impl AsRef<[[i32; D]]>,
+) -> Vec<i32> {
     let sides = maze.sides;
     let blocked = &maze.blocked[..];
     let index = |square: [i32; D]| {
         (0..D).fold(0, |index, axis| index * sides[axis] + square[axis]) as usize
     };
     let mut distances = vec![-1; blocked.len()];
-    let mut queue = VecDeque::from([maze.start]);
-    distances[index(maze.start)] = 0;
+    let mut queue = VecDeque::from(starts.to_vec());
+    starts.iter().for_each(|&start| distances[index(start)] = 0);
     while let Some(from) = queue.pop_front() {
         let distance = distances[index(from)];
         for step in moves.as_ref() {
@@ -59,14 +68,25 @@ impl<'a> PairSearch<'a> {
     }
 
     pub(crate) fn moves(&mut self, [start, target]: [[i32; 2]; 2]) -> i64 {
-        if start == target {
+        self.moves_until(start, |square| square == target)
+    }
+
+    /// To the nearest of any number of targets.
+    #[inline]
+    pub(crate) fn moves_until(
+        &mut self,
+        start: [i32; 2],
+        is_target: impl Fn([i32; 2]) -> bool,
+    ) -> i64 {
+        if is_target(start) {
             return 0;
         }
         let [rows, cols] = self.maze.sides;
         self.searches += 1;
         self.queue.clear();
         self.queue.push_back((start[0], start[1], 0));
-        self.seen_by[(start[0] * cols + start[1]) as usize] = self.searches;
+        let own = &mut self.seen_by[(start[0] * cols + start[1]) as usize];
+        *own = self.searches.max(*own);
         while let Some((row, col, moves)) = self.queue.pop_front() {
             for (down, across) in KNIGHT_MOVES {
                 let row = row + down;
@@ -75,7 +95,7 @@ impl<'a> PairSearch<'a> {
                     && (0..cols).contains(&col)
                     && self.seen_by[(row * cols + col) as usize] < self.searches
                 {
-                    if [row, col] == target {
+                    if is_target([row, col]) {
                         return i64::from(moves) + 1;
                     }
                     self.seen_by[(row * cols + col) as usize] = self.searches;

@@ -8,6 +8,7 @@ mod allocator;
 mod common;
 mod constant;
 mod fields;
+mod game;
 mod growth;
 mod pairs;
 mod peers;
@@ -26,6 +27,7 @@ fn main() {
     let report = report::Report::from_args();
     for run in [
         pairs::run,
+        game::run,
         peers::field,
         fields::run,
         wire::run,

@@ -1,6 +1,7 @@
 //! Pairs of squares that nobody has asked about before, in server CPU.
 
 use std::{
+    fmt::Debug,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -86,9 +87,9 @@ impl Row<'_> {
             let answers = runtime.block_on(ask(self.way, client.clone(), load));
             [
                 (server.cpu_time() - before) / count,
-                self.per_pair(&pairs, &answers, |pair| plain.moves(pair)),
-                self.per_pair(&pairs, &answers, |pair| by_astar(maze, pair)),
-                self.per_pair(&pairs, &answers, |pair| by_bidirectional(maze, pair)),
+                time_each(&pairs, &answers, |pair| plain.moves(pair)),
+                time_each(&pairs, &answers, |pair| by_astar(maze, pair)),
+                time_each(&pairs, &answers, |pair| by_bidirectional(maze, pair)),
             ]
         });
         let notes = match (kind, self.way) {
@@ -102,25 +103,6 @@ impl Row<'_> {
         report.speed_up(&self.work, [ours, plain], self.aim.map_or(Aim::None, Aim::AtLeast), notes);
         report.also_against("`astar`", [ours, guided], Aim::AtLeast(1.0));
         report.also_against("`bfs_bidirectional`", [ours, from_both_ends], Aim::AtLeast(1.0));
-    }
-
-    fn per_pair(
-        &self,
-        pairs: &[Pair],
-        ours: &[i64],
-        mut moves: impl FnMut(Pair) -> i64,
-    ) -> Duration {
-        let started = Instant::now();
-        let mut done = 0;
-        // Looking at the clock less often than after each pair keeps that out of the time.
-        while done < pairs.len() && started.elapsed() < BASELINE_TIME {
-            let more = (done / 8 + 1).min(pairs.len() - done);
-            for pair in done..done + more {
-                assert_eq!(moves(pairs[pair]), ours[pair], "{}: {:?}", self.work, pairs[pair]);
-            }
-            done += more;
-        }
-        started.elapsed() / done as u32
     }
 
     /// The most of a few, from random starts.
@@ -139,22 +121,46 @@ impl Row<'_> {
     }
 }
 
+/// A baseline's time for one query, once its answers are seen to be `ours`.
+pub(crate) fn time_each<Q: Copy + Debug>(
+    queries: &[Q],
+    ours: &[i64],
+    mut answer: impl FnMut(Q) -> i64,
+) -> Duration {
+    let started = Instant::now();
+    let mut done = 0;
+    // Looking at the clock less often than after each query keeps that out of the time.
+    while done < queries.len() && started.elapsed() < BASELINE_TIME {
+        let more = (done / 8 + 1).min(queries.len() - done);
+        for query in done..done + more {
+            assert_eq!(answer(queries[query]), ours[query], "{:?}", queries[query]);
+        }
+        done += more;
+    }
+    started.elapsed() / done as u32
+}
+
 pub(crate) fn onward(maze: &Maze<2>, [row, col]: [i32; 2]) -> impl Iterator<Item = [i32; 2]> {
     let landings = KNIGHT_MOVES.iter().map(move |(down, across)| [row + down, col + across]);
     landings.filter(|&to| maze.index(to).is_some_and(|index| !maze.blocked[index]))
 }
 
-fn by_astar(maze: &Maze<2>, [start, target]: Pair) -> i64 {
-    let formula = |from: &[i32; 2]| match [0, 1].map(|axis| from[axis].abs_diff(target[axis])) {
+/// The knight's distance on the infinite plane, as a guide.
+pub(crate) fn open_distance(from: [i32; 2], to: [i32; 2]) -> u32 {
+    match [0, 1].map(|axis| from[axis].abs_diff(to[axis])) {
         [0, 1] | [1, 0] => 3,
         [2, 2] => 4,
         [a, b] => {
             let moves = a.max(b).div_ceil(2).max((a + b).div_ceil(3));
             moves + (moves + a + b) % 2
         }
-    };
+    }
+}
+
+pub(crate) fn by_astar(maze: &Maze<2>, [start, target]: Pair) -> i64 {
     let successors = |&from: &[i32; 2]| onward(maze, from).map(|to| (to, 1));
-    astar(&start, successors, formula, |&at| at == target).map_or(-1, |(_, moves)| moves.into())
+    astar(&start, successors, |&at| open_distance(at, target), |&at| at == target)
+        .map_or(-1, |(_, moves)| moves.into())
 }
 
 fn by_bidirectional(maze: &Maze<2>, [start, target]: Pair) -> i64 {

@@ -3,6 +3,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod game;
 mod hoards;
 mod mix;
 mod scheduling;
@@ -72,6 +73,7 @@ fn main() -> ExitCode {
         part!(named("batches of distinct starts"), hoards::distinct_starts(threads));
         part!(named("tables"), hoards::tables(threads));
         part!(named("the largest mask"), hoards::largest_mask(threads));
+        part!(named("games"), game::run(threads));
         part!(named("the mix"), mix::run(threads));
     }
     if all_hold { ExitCode::SUCCESS } else { ExitCode::FAILURE }

@@ -34,6 +34,10 @@ impl Failure {
         Self::bad_input(format!("can't read {}: {error}", path.display()))
     }
 
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self { message: format!("{}: {self}", path.display()), ..self }
+    }
+
     pub(crate) fn no_answer(message: impl Into<String>) -> Self {
         Self { exit: Exit::NoAnswer, message: message.into() }
     }

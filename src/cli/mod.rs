@@ -24,7 +24,7 @@ use std::{
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
-    commands::{batch, distances, serve, stats, tour, verify, walk},
+    commands::{batch, distances, path, routes, serve, stats, tour, verify, walk},
     failure::{Exit, Failure, Result},
 };
 
@@ -53,8 +53,12 @@ struct Cli {
 enum Command {
     /// Print the fewest moves between two squares, or -1
     Moves(distances::MovesArgs),
-    /// Show a shortest path
-    Path(distances::PathArgs),
+    /// Show a shortest path, or all of them
+    Path(path::PathArgs),
+    /// Find the cheapest route for each of some units
+    Route(routes::RouteArgs),
+    /// List the squares within a cost of some starts
+    Reach(routes::ReachArgs),
     /// Show the distance from one square to every square
     Field(distances::FieldArgs),
     /// Answer a file of queries, one answer a line
@@ -80,6 +84,8 @@ impl Command {
         match self {
             Self::Moves(args) => args.run().await,
             Self::Path(args) => args.run().await,
+            Self::Route(args) => args.run().await,
+            Self::Reach(args) => args.run().await,
             Self::Field(args) => args.run().await,
             Self::Batch(args) => args.run().await,
             Self::Tour(args) => args.run().await,

@@ -156,6 +156,12 @@ impl TypedSquare {
         parts.iter().filter(|part| !part.trim().is_empty()).map(|part| Self::parse(part)).collect()
     }
 
+    /// The same for a flag that may be repeated.
+    pub(crate) fn parse_lists(lists: &[String]) -> Result<Vec<Self>> {
+        let lists: Result<Vec<_>> = lists.iter().map(|list| Self::parse_list(list)).collect();
+        Ok(lists?.concat())
+    }
+
     /// Squares that run on, as in `b1-d5` or `1 1 4 5`, with `dimensions` numbers to each.
     pub(crate) fn parse_run(text: &str, dimensions: usize) -> Result<Vec<Self>> {
         let mut squares = Vec::new();

@@ -29,6 +29,10 @@ impl Puzzle {
         square.on_board(role, &self.sides, self.numbers)
     }
 
+    pub(crate) fn place_all(&self, role: &str, squares: Vec<TypedSquare>) -> Result<Vec<Point>> {
+        squares.into_iter().map(|square| self.place(role, square)).collect()
+    }
+
     pub(crate) fn block(&mut self, squares: impl IntoIterator<Item = TypedSquare>) -> Result<()> {
         for square in squares {
             let square = self.place("blocked square", square)?;

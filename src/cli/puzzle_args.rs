@@ -1,13 +1,13 @@
 //! The board, piece and squares of a command, from its arguments.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::{
     client::ClientArgs,
     failure::{Failure, Result},
-    files::map::Map,
+    files::{costs::Costs, map::Map},
     notation,
     notation::{Sides, Style, TypedSquare},
     puzzle::Puzzle,
@@ -35,7 +35,17 @@ pub(crate) struct PuzzleArgs {
     pub(crate) client: ClientArgs,
 }
 
-const HEADING: &str = "Board and piece";
+pub(crate) const HEADING: &str = "Board and piece";
+
+/// What a command's own flags add to its puzzle.
+#[derive(Default)]
+pub(crate) struct Extras<'a> {
+    /// A square that takes the last place of those among the words.
+    pub(crate) last: Option<&'a str>,
+    /// Squares that the command places itself. Their notation counts as that of the others.
+    pub(crate) squares: &'a [&'a [TypedSquare]],
+    pub(crate) costs: Option<&'a Path>,
+}
 
 impl PuzzleArgs {
     pub(crate) fn read_map(&self) -> Result<Option<Map>> {
@@ -50,16 +60,30 @@ impl PuzzleArgs {
         most_squares: usize,
         last: Option<&str>,
     ) -> Result<Puzzle> {
-        let mut words = notation::rejoined(words).into_iter();
+        self.read_with(words, most_squares, Extras { last, ..Default::default() })
+    }
+
+    /// The same, where a file of costs may also take the place of the board.
+    pub(crate) fn read_with(
+        &self,
+        words: &[String],
+        most_squares: usize,
+        Extras { last, squares, costs }: Extras<'_>,
+    ) -> Result<Puzzle> {
+        let mut words = notation::rejoined(words).into_iter().peekable();
         let map = self.read_map()?;
         let sides = match &map {
-            Some(map) => map.sides.to_vec(),
-            None => notation::board(
-                &words
-                    .next()
-                    .ok_or_else(|| Failure::bad_input("give a board, such as 8x8, or --map"))?,
-            )?,
+            Some(map) => Some(map.sides.to_vec()),
+            None => {
+                let board =
+                    words.next_if(|word| costs.is_none() || TypedSquare::parse(word).is_err());
+                board.map(|word| notation::board(&word)).transpose()?
+            }
         };
+        let costs = costs.map(|path| Costs::read(path, sides.as_ref())).transpose()?;
+        let sides = sides.or_else(|| costs.as_ref().map(|costs| costs.sides().clone()));
+        let sides =
+            sides.ok_or_else(|| Failure::bad_input("give a board, such as 8x8, or --map"))?;
         let mut ends = [None, None];
         for (end, word) in
             ends.iter_mut().zip(words.by_ref().take(most_squares - usize::from(last.is_some())))
@@ -77,8 +101,9 @@ impl PuzzleArgs {
             ends[most_squares - 1] = Some(TypedSquare::parse(last)?);
         }
 
-        let is_chess: Vec<_> = ends.iter().flatten().map(|end| end.is_chess).collect();
-        let mut puzzle = self.on_board(sides, map.as_ref(), &is_chess)?;
+        let typed = ends.iter().flatten().chain(squares.iter().copied().flatten());
+        let is_chess: Vec<_> = typed.map(|square| square.is_chess).collect();
+        let mut puzzle = self.on_terrain(sides, map.as_ref(), costs.as_ref(), &is_chess)?;
         let [start, target] = ends;
         puzzle.start =
             start.map(|start| puzzle.place("start", start)).transpose()?.or(puzzle.start);
@@ -94,14 +119,21 @@ impl PuzzleArgs {
         map: Option<&Map>,
         is_chess: &[bool],
     ) -> Result<Puzzle> {
-        let blocked: Vec<_> =
-            self.blocked.iter().map(|list| TypedSquare::parse_list(list)).collect::<Result<_>>()?;
-        let is_chess: Vec<_> = is_chess
-            .iter()
-            .copied()
-            .chain(blocked.iter().flatten().map(|square| square.is_chess))
-            .collect();
-        if map.is_some() && is_chess.contains(&true) && is_chess.contains(&false) {
+        self.on_terrain(sides, map, None, is_chess)
+    }
+
+    fn on_terrain(
+        &self,
+        sides: Sides,
+        map: Option<&Map>,
+        costs: Option<&Costs>,
+        is_chess: &[bool],
+    ) -> Result<Puzzle> {
+        let blocked = TypedSquare::parse_lists(&self.blocked)?;
+        let is_chess: Vec<_> =
+            is_chess.iter().copied().chain(blocked.iter().map(|square| square.is_chess)).collect();
+        let is_drawn = map.is_some() || costs.is_some();
+        if is_drawn && is_chess.contains(&true) && is_chess.contains(&false) {
             return Err(Failure::bad_input(
                 "on a map, write all squares one way: numbers count rows from the top, and chess squares from the bottom",
             ));
@@ -120,7 +152,13 @@ impl PuzzleArgs {
             (puzzle.board.blocked_mask, [puzzle.start, puzzle.target]) =
                 map.laid_out(puzzle.style == Style::Chess);
         }
-        puzzle.block(blocked.into_iter().flatten())?;
+        if let Some(costs) = costs {
+            // Beside a map, the grid lies as the map does.
+            let bottom_up = puzzle.style == Style::Chess || (costs.is_chess() && map.is_none());
+            let mask = &mut puzzle.board.blocked_mask;
+            puzzle.board.costs = costs.laid_out(bottom_up, puzzle.style, mask)?;
+        }
+        puzzle.block(blocked)?;
         Ok(puzzle)
     }
 }

@@ -1,24 +1,27 @@
-//! Fewest moves: one algorithm a file, all synchronous and all exact.
+//! Fewest moves and least costs: one algorithm a file, all synchronous and all exact.
 
 mod array;
 pub(crate) mod both_ends;
+pub(crate) mod cheapest;
 mod cones;
 pub(crate) mod deepening;
 pub(crate) mod effort;
 mod field;
 mod formula;
 mod guide;
+pub(crate) mod listing;
 mod mirror;
 pub(crate) mod paths;
 mod queue;
+pub(crate) mod route;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tiles;
+pub(crate) mod waypoints;
 mod whole_board;
 
 #[cfg(feature = "server")]
 pub(crate) use self::array::READS_AT_ONCE;
-pub use self::field::Field;
 pub(crate) use self::{
     array::{DistanceArray, read_scattered},
     formula::{Filler, Formula},
@@ -26,3 +29,4 @@ pub(crate) use self::{
     mirror::Mirror,
     whole_board::{ArrayCost, search_array},
 };
+pub use self::{cheapest::Reach, field::Field};

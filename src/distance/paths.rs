@@ -2,6 +2,10 @@
 
 use num_bigint::BigUint;
 
+use super::{
+    effort::{Effort, LOOKUP},
+    guide::Guide,
+};
 use crate::{
     error::{Error, ErrorKind, Result, check_limit},
     limits::Limit,
@@ -12,6 +16,35 @@ use crate::{
 
 pub(crate) fn check_path_length(moves: u64) -> Result<()> {
     check_limit(Limit::PathMoves, moves, |moves| format!("the path has {} moves", grouped(moves)))
+}
+
+pub(crate) fn check_distance(moves: u64) -> Result<()> {
+    check_limit(Limit::Distance, moves, |moves| format!("the distance is {} moves", grouped(moves)))
+}
+
+/// The distance, if a walk back from the target straight down the guide arrives within about
+/// `most_lookups`. Either end may be blocked.
+pub(crate) fn straight(
+    graph: &Graph,
+    guide: &Guide,
+    [start, target]: [&Square; 2],
+    most_lookups: u64,
+    effort: &mut Effort,
+    budget: &Budget,
+) -> Result<Option<u64>> {
+    if most_lookups == 0 {
+        return Ok(None);
+    }
+    let Some(moves) = guide.bound(start, target) else { return Ok(None) };
+    // A step mostly repeats the last move, and tries about one move in eight.
+    let per_step = guide.cost() * graph.moves().len().div_ceil(8);
+    let lookups = moves.saturating_mul(per_step as u64);
+    if lookups > most_lookups {
+        return Ok(None);
+    }
+    effort.add(lookups * LOOKUP);
+    let from_start = |square: &Square| guide.bound(start, square);
+    Ok(walk_back(graph, target, moves, from_start, drop, budget)?.then_some(moves))
 }
 
 /// Walks back from `target`, which is `moves` from the start, always to a square one move nearer.
@@ -38,7 +71,7 @@ pub(crate) fn trace(
 
 /// The same walk, square by square. Returns whether it got to the start.
 ///
-/// With a [`Guide`](super::Guide) for `from_start` it may get stuck. If it does not, the guide's
+/// With a [`Guide`] for `from_start` it may get stuck. If it does not, the guide's
 /// bound is the distance, and the walk is the one that true distances would give.
 #[inline]
 pub(crate) fn walk_back(
@@ -49,27 +82,48 @@ pub(crate) fn walk_back(
     mut visit: impl FnMut(Square),
     budget: &Budget,
 ) -> Result<bool> {
-    let board = graph.board();
-    let steps = graph.moves();
-    let mut here = *target;
-    let mut last_step = 0;
-    for left in (0..moves).rev() {
-        budget.spend(steps.len())?;
-        let is_nearer = |&step: &usize| {
-            let square = here.plus(&steps[step]);
-            board.contains(&square)
-                && from_start(&square) == Some(left)
-                && !board.is_blocked(&square)
-        };
-        // The last move comes first: on an open board it usually still leads on.
-        let Some(step) = (last_step..steps.len()).chain(0..last_step).find(is_nearer) else {
-            return Ok(false);
-        };
-        last_step = step;
-        here = here.plus(&steps[step]);
-        visit(here);
+    let mut made = 0;
+    for square in way_back(graph, target, moves, from_start) {
+        budget.spend(graph.moves().len())?;
+        made += 1;
+        visit(square);
     }
-    Ok(true)
+    Ok(made == moves)
+}
+
+/// The squares that the walk back lands on. Either end may be blocked.
+#[inline]
+pub(crate) fn way_back(
+    graph: &Graph,
+    target: &Square,
+    moves: u64,
+    from_start: impl Fn(&Square) -> Option<u64>,
+) -> impl Iterator<Item = Square> {
+    follow(graph, *target, moves, move |square, left| {
+        from_start(square) == Some(left) && (left == 0 || !graph.board().is_blocked(square))
+    })
+}
+
+/// Makes up to `moves` moves, each to the first square that `leads_on`, given how many moves are
+/// left after it. Every method breaks its ties here, so all give the same way.
+#[inline]
+pub(crate) fn follow(
+    graph: &Graph,
+    mut here: Square,
+    moves: u64,
+    mut leads_on: impl FnMut(&Square, u64) -> bool,
+) -> impl Iterator<Item = Square> {
+    let steps = graph.moves();
+    let mut last_step = 0;
+    (0..moves).rev().map_while(move |left| {
+        // The last move comes first: on an open board it usually still leads on.
+        last_step = (last_step..steps.len()).chain(0..last_step).find(|&step| {
+            let square = here.plus(&steps[step]);
+            graph.board().contains(&square) && leads_on(&square, left)
+        })?;
+        here = here.plus(&steps[last_step]);
+        Some(here)
+    })
 }
 
 /// Counts the paths of `moves` moves, the fewest there are, between the start and `target`.

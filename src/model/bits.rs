@@ -35,6 +35,14 @@ impl Bits {
         self.0[index / 8] |= 1 << (index % 8);
     }
 
+    pub(crate) fn flip(&mut self, index: usize) {
+        self.0[index / 8] ^= 1 << (index % 8);
+    }
+
+    pub(super) fn clear(&mut self, index: usize) {
+        self.0[index / 8] &= !(1 << (index % 8));
+    }
+
     /// Sixteen bits from `index` on. Those past the end are zero.
     #[inline(always)]
     pub(crate) fn sixteen_from(&self, index: usize) -> u16 {

@@ -2,7 +2,14 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use super::{bits::Bits, blocked::Blocked, extent::Extent, notation, square::Square};
+use super::{
+    bits::Bits,
+    blocked::{Blocked, Edits, Obstacles},
+    costs::Costs,
+    extent::Extent,
+    notation,
+    square::Square,
+};
 use crate::{
     error::{Error, Result, check_limit},
     limits::{Limit, MAX_COORDINATE, MAX_DIMENSIONS},
@@ -25,8 +32,9 @@ pub struct Board {
     dimensions: usize,
     /// `None` for the infinite board.
     extent: Option<Extent>,
-    /// With its digest, so that trying another piece does not hash the obstacles again.
-    blocked: Option<Arc<(Blocked, blake3::Hash)>>,
+    obstacles: Option<Arc<Obstacles>>,
+    /// `None` where every square costs 1.
+    costs: Option<Arc<Costs>>,
 }
 
 impl Board {
@@ -43,7 +51,7 @@ impl Board {
                 format!("the board's {name} is {}; sides run from 1 to 10^18", sides[axis]);
             return Err(Error::invalid(format!("board.{name}"), message));
         }
-        Ok(Self { dimensions, extent: Some(Extent::of(sides)), blocked: None })
+        Ok(Self { dimensions, extent: Some(Extent::of(sides)), obstacles: None, costs: None })
     }
 
     /// The empty board without edges.
@@ -53,7 +61,7 @@ impl Board {
     /// Unless `dimensions` is from 2 to 8.
     pub fn infinite(dimensions: usize) -> Result<Self> {
         let dimensions = check_dimensions(dimensions, "dimensions")?;
-        Ok(Self { dimensions, extent: None, blocked: None })
+        Ok(Self { dimensions, extent: None, obstacles: None, costs: None })
     }
 
     /// This board with these squares blocked, and no others.
@@ -62,12 +70,8 @@ impl Board {
     ///
     /// For a square off the board, or more than 250,000 squares.
     pub fn with_blocked(self, squares: &[Square]) -> Result<Self> {
-        let mut packed = Vec::new();
-        for (index, square) in squares.iter().enumerate() {
-            self.check_blocked(index, square)?;
-            packed.extend_from_slice(square);
-        }
-        self.with_checked_blocked(&packed, Vec::new())
+        let blocked = self.listed("blocked", squares.iter().map(|square| square.iter()))?;
+        self.with_obstacles(Vec::new(), &blocked, &[])
     }
 
     /// This board with the squares of a mask blocked, and no others. The mask has one bit a square
@@ -77,7 +81,68 @@ impl Board {
     ///
     /// If the mask has the wrong length, or the board is infinite.
     pub fn with_mask(self, mask: Vec<u8>) -> Result<Self> {
-        self.with_checked_blocked(&[], mask)
+        self.with_obstacles(mask, &[], &[])
+    }
+
+    /// This board with more squares blocked, and some freed. A square in both lists is blocked.
+    ///
+    /// On a finite board with obstacles, it takes time for the lists alone, and a solver reuses
+    /// what it has worked out about this board. That suits the units on a game's map.
+    ///
+    /// ```
+    /// use knight_solver::Board;
+    ///
+    /// let [door, unit] = [[2, 3].into(), [3, 2].into()];
+    /// let map = Board::new(&[8, 8])?.with_blocked(&[door, [5, 5].into()])?;
+    /// let tick = map.edited(&[unit], &[door])?;
+    /// assert!(tick.is_free(&door) && !tick.is_free(&unit));
+    /// # Ok::<(), knight_solver::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For a square off the board, or more than 250,000 squares in a list.
+    pub fn edited(&self, blocked: &[Square], freed: &[Square]) -> Result<Self> {
+        let blocked = self.listed("blocked", blocked.iter().map(|square| square.iter()))?;
+        let freed = self.listed("freed", freed.iter().map(|square| square.iter()))?;
+        Ok(self.clone().with_edits(&blocked, &freed))
+    }
+
+    /// This board with a cost for landing on each square, in row-major order. With none, each
+    /// costs 1. Only routes and reach go by costs.
+    ///
+    /// ```
+    /// use knight_solver::Board;
+    ///
+    /// let board = Board::new(&[2, 3])?.with_costs(vec![1, 1, 9, 0, 1, 1])?;
+    /// assert_eq!(board.cost(&[1, 3].into()), Some(9));
+    /// # Ok::<(), knight_solver::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If their number is wrong, or the board is infinite or has more than 10^8 squares.
+    pub fn with_costs(mut self, costs: Vec<u8>) -> Result<Self> {
+        if !costs.is_empty() {
+            if self.squares() != Some(costs.len() as u64) {
+                let needed = match self.extent() {
+                    Some(extent) => format!("needs {}", grouped(extent.all_squares())),
+                    None => "can't have any".into(),
+                };
+                let given = counted(costs.len(), "cost");
+                let message = format!("the request has {given}, and the {self} board {needed}");
+                return Err(Error::invalid("board.costs", message));
+            }
+            self.finite_extent("costs")?.array_len("a board with costs")?;
+        }
+        let costs = Some(Costs::new(costs)).filter(|costs| costs.least < 1 || costs.most > 1);
+        self.costs = costs.map(Arc::new);
+        Ok(self)
+    }
+
+    /// What it costs to land on a square, blocked or not. `None` off the board.
+    pub fn cost(&self, square: &Square) -> Option<u8> {
+        self.admits(square).then(|| self.cost_of(square))
     }
 
     /// How many coordinates a square has.
@@ -98,28 +163,81 @@ impl Board {
         square.len() == self.dimensions && self.contains(square) && !self.is_blocked(square)
     }
 
-    pub(crate) fn check_blocked(&self, index: usize, square: &[i64]) -> Result<()> {
-        if self.admits(square) {
-            return Ok(());
+    /// Checks the squares of the list that a request calls `name`.
+    pub(crate) fn listed<'a>(
+        &self,
+        name: &str,
+        squares: impl ExactSizeIterator<Item = impl Iterator<Item = &'a i64>>,
+    ) -> Result<Vec<i64>> {
+        check_listed(name, squares.len())?;
+        let mut packed = Vec::with_capacity(squares.len() * self.dimensions);
+        for (index, square) in squares.enumerate() {
+            let first = packed.len();
+            packed.extend(square);
+            if !self.admits(&packed[first..]) {
+                let [field, role] = [format!("board.{name}[{index}]"), format!("{name} square")];
+                return Err(self.square_error(&field, &role, &packed[first..]));
+            }
         }
-        Err(self.square_error(&format!("board.blocked[{index}]"), "blocked square", square))
+        Ok(packed)
     }
 
-    /// `packed` holds squares that passed [`Self::check_blocked`].
-    pub(crate) fn with_checked_blocked(mut self, packed: &[i64], mask: Vec<u8>) -> Result<Self> {
-        check_listed_blocked(packed.len() / self.dimensions)?;
-        let list: Vec<_> = packed.chunks_exact(self.dimensions).collect();
-        let blocked = if mask.is_empty() {
-            Blocked::from_list(self.dimensions, self.extent(), list)
+    /// With a mask, if it is not empty, less the `freed` squares and with the `blocked` ones. Both
+    /// are from [`Self::listed`].
+    pub(crate) fn with_obstacles(
+        mut self,
+        mask: Vec<u8>,
+        blocked: &[i64],
+        freed: &[i64],
+    ) -> Result<Self> {
+        let blocked = blocked.chunks_exact(self.dimensions);
+        self.obstacles = if mask.is_empty() {
+            Obstacles::from_list(self.dimensions, self.extent(), blocked.collect())
         } else {
-            let (mask, extent) = self.check_mask(mask)?;
-            Blocked::from_mask(mask, extent, &list)
+            let (mut mask, extent) = self.check_mask(mask)?;
+            freed.chunks_exact(self.dimensions).for_each(|square| mask.clear(extent.index(square)));
+            blocked.for_each(|square| mask.set(extent.index(square)));
+            Obstacles::from_mask(mask, extent)
         };
-        self.blocked = blocked.map(|blocked| {
-            let digest = blocked.digest();
-            Arc::new((blocked, digest))
-        });
         Ok(self)
+    }
+
+    /// [`Self::edited`], for lists from [`Self::listed`].
+    pub(crate) fn with_edits(mut self, blocked: &[i64], freed: &[i64]) -> Self {
+        let [blocked, freed] = [blocked, freed].map(|list| list.chunks_exact(self.dimensions));
+        self.obstacles = match (&self.obstacles, self.extent()) {
+            (Some(obstacles), Some(extent)) if extent.squares().is_some() => {
+                let changes = blocked.map(|at| (at, true)).chain(freed.map(|at| (at, false)));
+                obstacles.edited(extent, changes)
+            }
+            (_, extent) => {
+                let freed: foldhash::HashSet<_> = freed.collect();
+                let before = match self.blocked() {
+                    Some(Blocked::Few(squares)) => squares.coordinates(),
+                    _ => &[],
+                };
+                let kept = before.chunks_exact(self.dimensions).filter(|at| !freed.contains(at));
+                Obstacles::from_list(self.dimensions, extent, kept.chain(blocked).collect())
+            }
+        };
+        self
+    }
+
+    /// This board with the costs of one that has the same sides.
+    pub(crate) fn with_costs_of(self, other: &Self) -> Self {
+        Self { costs: other.costs.clone(), ..self }
+    }
+
+    /// The memory of its obstacles and costs.
+    pub(crate) fn bytes(&self) -> usize {
+        let obstacles = self.obstacles.as_ref().map_or(0, |obstacles| obstacles.bytes());
+        obstacles + self.costs().map_or(0, |costs| size_of::<Costs>() + costs.by_square.len())
+    }
+
+    /// Whether another board holds any of that memory.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.obstacles.as_ref().is_some_and(|obstacles| Arc::strong_count(obstacles) > 1)
+            || self.costs.as_ref().is_some_and(|costs| Arc::strong_count(costs) > 1)
     }
 
     fn check_mask(&self, mask: Vec<u8>) -> Result<(Bits, &Extent)> {
@@ -158,16 +276,44 @@ impl Board {
 
     #[inline]
     pub(crate) fn blocked(&self) -> Option<&Blocked> {
-        self.blocked.as_deref().map(|(blocked, _)| blocked)
+        self.obstacles.as_deref().map(|obstacles| &obstacles.blocked)
+    }
+
+    /// Set where the board is a shared map with changes.
+    #[inline]
+    pub(crate) fn edits(&self) -> Option<&Edits> {
+        if let Blocked::Edited(edits) = self.blocked()? { Some(edits) } else { None }
+    }
+
+    /// The places in board order at which it differs from that map.
+    pub(crate) fn flipped(&self) -> &[usize] {
+        self.edits().map_or(&[], |edits| &edits.flipped)
+    }
+
+    /// The map that it was edited from, or itself.
+    pub(super) fn unedited(&self) -> Self {
+        let map = self.edits().map(|edits| &edits.map).or(self.obstacles.as_ref());
+        Self { obstacles: map.cloned(), costs: None, ..*self }
+    }
+
+    #[inline]
+    pub(crate) fn costs(&self) -> Option<&Costs> {
+        self.costs.as_deref()
+    }
+
+    /// For a square on the board.
+    #[inline]
+    pub(crate) fn cost_of(&self, square: &[i64]) -> u8 {
+        self.costs().zip(self.extent()).map_or(1, |(costs, all)| costs.by_square[all.index(square)])
     }
 
     pub(crate) fn blocked_count(&self) -> u64 {
-        self.blocked().map_or(0, Blocked::count)
+        self.obstacles.as_ref().map_or(0, |obstacles| obstacles.count)
     }
 
     #[inline]
     pub(crate) fn has_obstacles(&self) -> bool {
-        self.blocked.is_some()
+        self.obstacles.is_some()
     }
 
     #[inline]
@@ -193,8 +339,28 @@ impl Board {
             }
     }
 
-    /// The index of the first packed square that a query may not name.
-    pub(crate) fn first_not_admitted(&self, packed: &[i64]) -> Option<usize> {
+    /// Checks squares, which may be blocked, and packs them. `field` names them in the error.
+    pub(crate) fn pack(&self, field: &str, squares: &[Square]) -> Result<Vec<i64>> {
+        let Some(index) = squares.iter().position(|square| !self.admits(square)) else {
+            return Ok(Square::pack(squares));
+        };
+        let field = format!("{field}[{index}]");
+        Err(self.square_error(&field, &field, &squares[index]))
+    }
+
+    /// Checks packed squares, which may be blocked, and counts them. `field` names them in the error.
+    pub(crate) fn check_packed(&self, field: &str, packed: &[i64]) -> Result<usize> {
+        let count = count_packed(field, packed, self.dimensions)?;
+        let Some(index) = self.first_not_admitted(packed) else { return Ok(count) };
+        let field = format!("{field}[{index}]");
+        Err(self.square_error(
+            &field,
+            &field,
+            &packed[index * self.dimensions..][..self.dimensions],
+        ))
+    }
+
+    fn first_not_admitted(&self, packed: &[i64]) -> Option<usize> {
         match self.dimensions {
             // With the count known, the loop over coordinates unrolls.
             2 => packed.as_chunks::<2>().0.iter().position(|square| !self.admits(square)),
@@ -243,14 +409,14 @@ impl Board {
         )
     }
 
-    /// Feeds `hasher` bytes that differ for any two different boards.
+    /// Feeds `hasher` bytes that differ for any two boards with different squares. Costs don't count.
     pub(crate) fn digest_into(&self, hasher: &mut blake3::Hasher) {
         hasher.update(&[self.dimensions as u8, self.extent.is_some().into()]);
         for side in self.extent().into_iter().flat_map(Extent::sides) {
             hasher.update(&side.to_le_bytes());
         }
-        if let Some((_, digest)) = self.blocked.as_deref() {
-            hasher.update(digest.as_bytes());
+        if let Some(obstacles) = &self.obstacles {
+            hasher.update(obstacles.digest.as_bytes());
         }
     }
 }
@@ -292,9 +458,18 @@ pub(crate) fn check_dimensions(dimensions: usize, field: &str) -> Result<usize> 
     ))
 }
 
-pub(crate) fn check_listed_blocked(listed: usize) -> Result<()> {
+pub(crate) fn count_packed(field: &str, packed: &[i64], dimensions: usize) -> Result<usize> {
+    if packed.len().is_multiple_of(dimensions) {
+        return Ok(packed.len() / dimensions);
+    }
+    let numbers = counted(packed.len(), "number");
+    Err(Error::invalid(field, format!("{field} has {numbers}, and each square needs {dimensions}")))
+}
+
+/// `name` is "blocked" or "freed".
+pub(crate) fn check_listed(name: &str, listed: usize) -> Result<()> {
     check_limit(Limit::ListedBlocked, listed as u64, |listed| {
-        format!("the board lists {} blocked squares", grouped(listed))
+        format!("the board lists {} {name} squares", grouped(listed))
     })
 }
 

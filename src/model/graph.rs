@@ -24,6 +24,7 @@ struct Parts {
     piece: Piece,
     moves: OnceLock<Vec<Offset>>,
     digest: OnceLock<Digest>,
+    map_digest: OnceLock<Digest>,
 }
 
 /// A 256-bit BLAKE3 hash, which stands for a board and piece of any size.
@@ -32,7 +33,8 @@ pub(crate) type Digest = [u8; 32];
 impl Graph {
     /// `piece` on `board`.
     pub fn new(board: Board, piece: Piece) -> Self {
-        Self(Arc::new(Parts { board, piece, moves: OnceLock::new(), digest: OnceLock::new() }))
+        let (moves, digest, map_digest) = Default::default();
+        Self(Arc::new(Parts { board, piece, moves, digest, map_digest }))
     }
 
     /// The board.
@@ -68,26 +70,42 @@ impl Graph {
         self.piece().most_moves(self.board().dimensions()) * size_of::<Offset>()
     }
 
+    /// The squares one move from `square`, blocked or not.
+    #[inline]
+    pub(crate) fn landings(&self, square: Square) -> impl Iterator<Item = Square> {
+        let landings = self.moves().iter().map(move |step| square.plus(step));
+        landings.filter(|landing| self.board().contains(landing))
+    }
+
     /// The free squares one move from `square`.
     #[inline]
     pub(crate) fn neighbours(&self, square: Square) -> impl Iterator<Item = Square> {
-        let landings = self.moves().iter().map(move |step| square.plus(step));
-        landings.filter(|landing| self.board().is_free(landing))
+        self.landings(square).filter(|landing| !self.board().is_blocked(landing))
     }
 
-    /// The same for equal boards and pieces, however they were spelled.
+    /// The same for equal boards and pieces, however they were spelled, unless one is an edited map.
     #[inline]
     pub(crate) fn digest(&self) -> &Digest {
-        self.0.digest.get_or_init(|| {
-            let mut hasher = blake3::Hasher::new();
-            hasher.update(&[self.piece().leaps().len() as u8]);
-            for (a, b) in self.piece().leaps() {
-                hasher.update(&a.to_le_bytes()).update(&b.to_le_bytes());
-            }
-            self.board().digest_into(&mut hasher);
-            hasher.finalize().into()
-        })
+        self.0.digest.get_or_init(|| digest_of(self.board(), self.piece()))
     }
+
+    /// The digest without the board's edits, which all the ticks of a game share.
+    pub(crate) fn map_digest(&self) -> &Digest {
+        if self.board().edits().is_none() {
+            return self.digest();
+        }
+        self.0.map_digest.get_or_init(|| digest_of(&self.board().unedited(), self.piece()))
+    }
+}
+
+fn digest_of(board: &Board, piece: &Piece) -> Digest {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&[piece.leaps().len() as u8]);
+    for (a, b) in piece.leaps() {
+        hasher.update(&a.to_le_bytes()).update(&b.to_le_bytes());
+    }
+    board.digest_into(&mut hasher);
+    hasher.finalize().into()
 }
 
 /// A graph whose board is known to be finite.
@@ -110,14 +128,17 @@ impl FiniteGraph {
 
     /// The blocked squares as a mask, where there are `squares` in all.
     pub(crate) fn mask(&self, squares: usize) -> Cow<'_, Bits> {
-        let mut mask = match self.board().blocked() {
-            Some(Blocked::Many(mask, _)) => return Cow::Borrowed(mask),
-            _ => Bits::zeros(squares),
+        let mut mask = match self.board().blocked().map(Blocked::unedited) {
+            Some(Blocked::Many(mask, _)) => Cow::Borrowed(mask),
+            few => {
+                let mut mask = Bits::zeros(squares);
+                let blocked = few.into_iter().flat_map(Blocked::squares);
+                blocked.for_each(|square| mask.set(self.extent.index(&square)));
+                Cow::Owned(mask)
+            }
         };
-        if let Some(Blocked::Few(blocked)) = self.board().blocked() {
-            blocked.iter().for_each(|square| mask.set(self.extent.index(&square)));
-        }
-        Cow::Owned(mask)
+        self.board().flipped().iter().for_each(|&index| mask.to_mut().flip(index));
+        mask
     }
 }
 

@@ -5,6 +5,7 @@ mod bits;
 mod blocked;
 mod board;
 mod coordinates;
+mod costs;
 mod extent;
 mod graph;
 pub mod notation;
@@ -17,6 +18,7 @@ pub(crate) use self::{
     adjacency::{Adjacency, NONE},
     bits::Bits,
     blocked::Blocked,
+    board::count_packed,
     extent::Extent,
     graph::{Digest, FiniteGraph},
     offset::Offset,
@@ -25,7 +27,7 @@ pub(crate) use self::{
 #[cfg(feature = "server")]
 pub(crate) use self::{
     blocked::bytes_beyond_mask,
-    board::{check_dimensions, check_listed_blocked},
+    board::{check_dimensions, check_listed},
     coordinates::Coordinates,
     piece::too_many_leaps,
 };

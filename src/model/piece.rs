@@ -73,6 +73,11 @@ impl Piece {
         self.leaps.iter().map(|&(_, long)| long).max().unwrap_or(1)
     }
 
+    /// The most that one move covers on all axes together.
+    pub(crate) fn longest_leap(&self) -> u32 {
+        self.leaps.iter().map(|(a, b)| a + b).max().unwrap_or(1)
+    }
+
     /// Whether every move lands on the other colour.
     pub(crate) fn alternates_colours(&self) -> bool {
         self.leaps.iter().all(|(a, b)| (a + b) % 2 == 1)

@@ -61,6 +61,25 @@ impl Square {
         Self(Coordinates::from_fn(dimensions, coordinate))
     }
 
+    /// The coordinates, and then zeros.
+    #[inline]
+    pub(crate) fn padded(&self) -> &[i64; MAX_DIMENSIONS] {
+        self.0.padded()
+    }
+
+    /// The coordinates of each square in turn.
+    pub(crate) fn pack(squares: &[Self]) -> Vec<i64> {
+        squares.iter().flat_map(Self::coordinates).copied().collect()
+    }
+
+    /// Each of the squares whose coordinates follow one another in `packed`.
+    pub(crate) fn unpack(
+        packed: &[i64],
+        dimensions: usize,
+    ) -> impl ExactSizeIterator<Item = Self> + Clone {
+        packed.chunks_exact(dimensions).map(Self::of)
+    }
+
     #[inline]
     pub(crate) fn plus(&self, offset: &Offset) -> Self {
         Self(self.0.zip_with(&offset.0, |at, leg| at + leg))

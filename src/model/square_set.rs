@@ -21,7 +21,7 @@ impl SquareSet {
         Self::with_capacity(dimensions, 0)
     }
 
-    pub(super) fn with_capacity(dimensions: usize, squares: usize) -> Self {
+    pub(crate) fn with_capacity(dimensions: usize, squares: usize) -> Self {
         Self {
             dimensions,
             coordinates: Vec::with_capacity(dimensions * squares),
@@ -31,8 +31,13 @@ impl SquareSet {
     }
 
     /// A square has 8 bytes an axis, and a 9-byte slot in a table that is over 7/16 full.
-    pub(super) fn bytes_with_capacity(dimensions: usize, squares: usize) -> usize {
+    pub(crate) fn bytes_with_capacity(dimensions: usize, squares: usize) -> usize {
         squares * (8 * dimensions + 21)
+    }
+
+    /// For a set that has not grown since it was made.
+    pub(super) fn bytes_at_capacity(&self) -> usize {
+        Self::bytes_with_capacity(self.dimensions, self.coordinates.capacity() / self.dimensions)
     }
 
     /// Those of each square in turn.
@@ -50,19 +55,24 @@ impl SquareSet {
         self.positions.len()
     }
 
-    /// The most memory that the set takes, in the middle of growing too. A square has 8 bytes an
-    /// axis, in a vector that may be half full, and a 9-byte slot in a table that is 7/8 full when it
-    /// is copied to one of twice the size: 9 x 8/7 x 3 is under 32.
+    /// The most memory that the set takes, in the middle of growing too.
     pub(crate) fn bytes(&self) -> usize {
-        self.len() * (16 * self.dimensions + 32)
+        self.len() * Self::most_bytes_each(self.dimensions)
     }
 
+    /// A square has 8 bytes an axis, in a vector that may be half full, and a 9-byte slot in a table
+    /// that is 7/8 full when it is copied to one of twice the size: 9 x 8/7 x 3 is under 32.
+    pub(crate) fn most_bytes_each(dimensions: usize) -> usize {
+        16 * dimensions + 32
+    }
+
+    #[inline]
     pub(crate) fn get(&self, position: usize) -> Square {
         Square::of(&self.coordinates[position * self.dimensions..][..self.dimensions])
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Square> {
-        self.coordinates.chunks_exact(self.dimensions).map(Square::of)
+        Square::unpack(&self.coordinates, self.dimensions)
     }
 
     #[inline]

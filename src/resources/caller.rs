@@ -56,7 +56,7 @@ impl Caller {
         limit: Duration,
         work: impl FnOnce(Self) -> F,
     ) -> Result<T> {
-        let query = Query::new();
+        let query = self.query();
         let work = std::pin::pin!(work(Self { query: Some(Arc::clone(&query)), ..self.clone() }));
         let time_up = std::pin::pin!(async {
             while let Some(left) = limit.checked_sub(query.clock.elapsed()) {

@@ -3,19 +3,18 @@
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
-    field_stream,
+    boards, field_stream,
     moves_stream::MovesStream,
+    paths,
     proto::{
         self,
         knight_solver_server::{KnightSolver, KnightSolverServer},
     },
-    tours,
+    routes, tours,
     wire::{self, Replies},
 };
 use crate::{
-    error::Error,
     limits::{DEFAULT_WALKS, MAX_REQUEST_BYTES},
-    model::{Graph, check_dimensions},
     solver::{Batch, Solver},
     walk::{counting::WalkCount, return_time::ReturnTime, simulation::Simulation},
 };
@@ -55,7 +54,7 @@ impl KnightSolver for Service {
     ) -> Reply<proto::MinMovesResponse> {
         let (solver, query) = self.open(request);
         let graph =
-            wire::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
         let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
         let method = wire::distance_method(query.method)?;
         Ok(Response::new(solver.min_moves(&graph, start, target, method).await?.into()))
@@ -74,27 +73,13 @@ impl KnightSolver for Service {
         request: Request<proto::BatchMinMovesRequest>,
     ) -> Reply<proto::BatchMinMovesResponse> {
         let (solver, query) = self.open(request);
-        let dimensions = match query.dimensions {
-            0 => None,
-            count => Some(check_dimensions(count as usize, "dimensions")?),
-        };
-        let memory = &solver.caller().memory;
-        let board = wire::required("board", query.board)?;
-        let board = wire::any_board(board, dimensions.unwrap_or(2), memory.clone()).await?;
-        if let Some(count) = dimensions.filter(|&count| count != board.dimensions()) {
-            let message =
-                format!("dimensions is {count}, and the {board} board has {}", board.dimensions());
-            return Err(Error::invalid("dimensions", message).into());
-        }
-        let graph = Graph::new(board, wire::piece(query.piece.as_ref())?);
+        let graph =
+            boards::packed_graph(&solver, query.board, query.piece.as_ref(), query.dimensions)
+                .await?;
         let pair_up = if query.all_pairs { Batch::all_pairs } else { Batch::paired };
         let batch = pair_up(&query.starts, &query.targets);
-        memory
-            .hold(
-                graph.moves_bytes()
-                    + batch.count(graph.board().dimensions())? * BATCH_BYTES_PER_PAIR,
-            )
-            .await?;
+        let pairs = batch.count(graph.board().dimensions())?;
+        solver.caller().memory.hold(pairs * BATCH_BYTES_PER_PAIR).await?;
         let moves = solver.batch_min_moves(&graph, batch).await?;
         Ok(Response::new(proto::BatchMinMovesResponse { moves }))
     }
@@ -104,18 +89,15 @@ impl KnightSolver for Service {
         request: Request<proto::ShortestPathRequest>,
     ) -> Reply<proto::ShortestPathResponse> {
         let (solver, query) = self.open(request);
-        let graph =
-            wire::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
-        let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
-        let mut found = solver.shortest_path(&graph, start, target, query.count_paths).await?;
-        let reply = proto::ShortestPathResponse {
-            moves: found.squares.len() as i64 - 1,
-            path: found.squares.iter().map(|&square| square.into()).collect(),
-            number_of_paths: found.number_of_paths.take().unwrap_or_default(),
-        };
-        // The encoded reply, and its compressed copy.
-        solver.caller().memory.hold(2 * wire::reply_bytes(&reply)?).await?;
-        Ok(Response::new(reply))
+        Ok(Response::new(paths::shortest(&solver, query).await?))
+    }
+
+    async fn list_paths(
+        &self,
+        request: Request<proto::ListPathsRequest>,
+    ) -> Reply<Replies<proto::ListPathsResponse>> {
+        let (solver, query) = self.open(request);
+        Ok(Response::new(paths::list(&solver, query).await?))
     }
 
     async fn distance_field(
@@ -124,12 +106,28 @@ impl KnightSolver for Service {
     ) -> Reply<Replies<proto::DistanceFieldResponse>> {
         let (solver, query) = self.open(request);
         let graph =
-            wire::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
         let start = wire::square("start", query.start.as_ref())?;
         let field = solver.distance_field(&graph, start, None).await?;
         Ok(Response::new(
             field_stream::replies(field, query.summary_only, &solver.caller().memory).await?,
         ))
+    }
+
+    async fn find_routes(
+        &self,
+        request: Request<proto::FindRoutesRequest>,
+    ) -> Reply<proto::FindRoutesResponse> {
+        let (solver, query) = self.open(request);
+        Ok(Response::new(routes::find(&solver, query).await?))
+    }
+
+    async fn reach(
+        &self,
+        request: Request<proto::ReachRequest>,
+    ) -> Reply<Replies<proto::ReachResponse>> {
+        let (solver, query) = self.open(request);
+        Ok(Response::new(routes::reach(&solver, query).await?))
     }
 
     async fn find_tour(
@@ -154,7 +152,7 @@ impl KnightSolver for Service {
     ) -> Reply<proto::ReturnTimeResponse> {
         let (solver, query) = self.open(request);
         let graph =
-            wire::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
         let start = wire::square("start", query.start.as_ref())?;
         let ReturnTime { mean_moves, exact, edges, degree } =
             solver.return_time(&graph, start).await?;
@@ -172,7 +170,7 @@ impl KnightSolver for Service {
     ) -> Reply<proto::HittingTimeResponse> {
         let (solver, query) = self.open(request);
         let graph =
-            wire::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
         let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
         let mean_moves = solver.hitting_time(&graph, start, target).await?;
         Ok(Response::new(proto::HittingTimeResponse { mean_moves }))
@@ -184,7 +182,7 @@ impl KnightSolver for Service {
     ) -> Reply<proto::SimulateWalksResponse> {
         let (solver, query) = self.open(request);
         let graph =
-            wire::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
         let start = wire::square("start", query.start.as_ref())?;
         let target = wire::optional_square("target", query.target.as_ref())?;
         let walks = if query.walks == 0 { DEFAULT_WALKS } else { query.walks };
@@ -199,7 +197,7 @@ impl KnightSolver for Service {
     ) -> Reply<proto::CountWalksResponse> {
         let (solver, query) = self.open(request);
         let graph =
-            wire::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
         let start = wire::optional_square("start", query.start.as_ref())?;
         let target = wire::optional_square("target", query.target.as_ref())?;
         let WalkCount { walks, probability } =

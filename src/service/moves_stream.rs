@@ -14,7 +14,7 @@ use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture};
 use tonic::{Status, Streaming};
 
 use super::{
-    proto,
+    boards, proto,
     proto::{
         MinMovesRequest, StreamMinMovesRequest, StreamMinMovesResponse, stream_min_moves_response,
     },
@@ -90,7 +90,7 @@ impl BoardContext {
         let board = self.board.as_mut().map_err(|error| error.clone())?;
         // Nothing but the start fixes the dimensions of the empty infinite board.
         if board.sides().is_none() && !board.has_obstacles() {
-            let dimensions = wire::dimensions(None, query.start.as_ref());
+            let dimensions = boards::dimensions(None, query.start.as_ref());
             if dimensions != board.dimensions() {
                 *board = Board::infinite(dimensions)?;
                 self.last = None;
@@ -136,15 +136,19 @@ impl MovesStream {
             return self.ask(query);
         }
         self.context = None;
-        let dimensions = wire::dimensions(Some(&board), query.start.as_ref());
-        if wire::is_large(&board) {
-            let board =
-                wire::any_board(board, dimensions, self.solver.caller().memory.clone()).boxed();
+        let dimensions = boards::dimensions(Some(&board), query.start.as_ref());
+        if boards::is_large(&board) {
+            let solver = self.solver.clone();
+            let board = async move { boards::any_board(&solver, board, dimensions).await }.boxed();
             return Ok(Step::Wait(Wait::Board(board, Box::new(std::mem::take(query)))));
         }
         // An infinite board's obstacles are checked against each start that it is sent with.
-        let spelling = (!board.infinite || board.blocked.is_empty()).then(|| board.clone());
-        self.context = Some(BoardContext::new(wire::board(board, dimensions), query, spelling));
+        let lists_squares = !board.blocked.is_empty() || !board.freed.is_empty();
+        let spelling = (!board.infinite || !lists_squares).then(|| board.clone());
+        let board = boards::board(&self.solver, board, dimensions);
+        // A map that was not found may be there next time.
+        let spelling = spelling.filter(|_| board.is_ok());
+        self.context = Some(BoardContext::new(board, query, spelling));
         self.ask(query)
     }
 

@@ -21,6 +21,7 @@ fn code(error: &Error) -> Code {
         ErrorKind::Busy => Code::Unavailable,
         ErrorKind::Cancelled => Code::Cancelled,
         ErrorKind::Internal => Code::Internal,
+        ErrorKind::NotFound => Code::NotFound,
     }
 }
 

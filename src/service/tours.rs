@@ -4,7 +4,7 @@ use futures_util::{StreamExt, stream};
 use tonic::{Status, Streaming};
 
 use super::{
-    proto,
+    boards, proto,
     proto::{FindTourResponse, VerifyTourResponse},
     wire,
     wire::Replies,
@@ -32,7 +32,7 @@ pub(super) async fn find(
     query: proto::FindTourRequest,
 ) -> Result<Replies<FindTourResponse>> {
     let graph =
-        wire::graph(solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
+        boards::graph(solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
     let method =
         METHODS.iter().find(|(wire, _)| *wire as i32 == query.method).map(|&(_, method)| method);
     if method.is_none() && query.method != 0 {
@@ -87,7 +87,7 @@ pub(super) async fn verify(
         .message()
         .await?
         .ok_or_else(|| Error::invalid("board", "the stream ended before its first message"))?;
-    let graph = wire::graph(solver, first.board, first.piece.as_ref(), None).await?;
+    let graph = boards::graph(solver, first.board, first.piece.as_ref(), None).await?;
     let mut checker = solver.tour_checker(&graph, first.reachable_only).await?;
     let mut next = Some(first.squares);
     'parts: while let Some(squares) = next.take() {

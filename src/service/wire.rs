@@ -6,88 +6,14 @@ use tonic::Status;
 
 use super::proto;
 use crate::{
-    error::{Error, Result, check_limit, fault},
-    limits::{KIB, Limit, MAX_DIMENSIONS},
-    model::{Board, Coordinates, Graph, Piece, Square, check_dimensions, check_listed_blocked},
-    resources::CallMemory,
-    solver::{CacheStats, DistanceMethod, Moves, Solver},
+    error::{Error, Result, check_limit},
+    limits::{Limit, MAX_DIMENSIONS},
+    model::{Coordinates, Piece, Square},
+    solver::{CacheStats, DistanceMethod, Moves},
     text::{Part, Sentence, byte_size},
 };
 
 pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;
-
-/// The dimensions of an infinite board: the start's or, without a usable one, the obstacles'.
-pub(super) fn dimensions(board: Option<&proto::Board>, start: Option<&proto::Square>) -> usize {
-    let squares = start.into_iter().chain(board.and_then(|board| board.blocked.first()));
-    squares
-        .map(|square| 2 + square.layers.len())
-        .find(|&count| count <= MAX_DIMENSIONS)
-        .unwrap_or(2)
-}
-
-/// Charged to the call that `solver` is serving.
-pub(super) async fn graph(
-    solver: &Solver,
-    board: Option<proto::Board>,
-    piece: Option<&proto::Piece>,
-    start: Option<&proto::Square>,
-) -> Result<Graph> {
-    let dimensions = dimensions(board.as_ref(), start);
-    let memory = &solver.caller().memory;
-    let board = any_board(required("board", board)?, dimensions, memory.clone()).await?;
-    let graph = Graph::new(board, self::piece(piece)?);
-    memory.hold(graph.moves_bytes()).await?;
-    Ok(graph)
-}
-
-/// Whether sorting and hashing the obstacles would hold up a network thread.
-pub(super) fn is_large(board: &proto::Board) -> bool {
-    board.blocked.len() > 2048 || board.blocked_mask.len() > 256 * KIB
-}
-
-/// Builds a large board off the network threads, but not on the compute pool: its answer may well
-/// be in the cache.
-pub(super) async fn any_board(
-    board: proto::Board,
-    dimensions: usize,
-    memory: CallMemory,
-) -> Result<Board> {
-    if !is_large(&board) {
-        return self::board(board, dimensions);
-    }
-    // The call's memory goes with the task, which runs on if the call is dropped.
-    let task = tokio::task::spawn_blocking(move || (self::board(board, dimensions), memory));
-    task.await.map_err(|_| fault())?.0
-}
-
-/// `dimensions` applies only if the board is infinite.
-pub(super) fn board(wire: proto::Board, dimensions: usize) -> Result<Board> {
-    let board = if wire.infinite {
-        let set = [
-            ("rows", wire.rows != 0),
-            ("cols", wire.cols != 0),
-            ("layers", !wire.layers.is_empty()),
-        ];
-        if let Some((name, _)) = set.iter().find(|(_, is_set)| *is_set) {
-            return Err(Error::invalid(
-                format!("board.{name}"),
-                format!("an infinite board has no {name}; leave it unset"),
-            ));
-        }
-        Board::infinite(dimensions)?
-    } else {
-        check_dimensions(2 + wire.layers.len(), "board.layers")?;
-        Board::new(&coordinates(wire.rows, wire.cols, &wire.layers))?
-    };
-    check_listed_blocked(wire.blocked.len())?;
-    let mut packed = Vec::with_capacity(wire.blocked.len() * board.dimensions());
-    for (index, square) in wire.blocked.iter().enumerate() {
-        let first = packed.len();
-        packed.extend([square.row, square.col].iter().chain(&square.layers));
-        board.check_blocked(index, &packed[first..])?;
-    }
-    board.with_checked_blocked(&packed, wire.blocked_mask)
-}
 
 pub(super) fn piece(wire: Option<&proto::Piece>) -> Result<Piece> {
     Piece::new(wire.iter().flat_map(|piece| &piece.leaps).map(|leap| (leap.a, leap.b)))
@@ -123,7 +49,7 @@ pub(super) fn optional_square(field: &str, wire: Option<&proto::Square>) -> Resu
 }
 
 #[inline]
-fn coordinates(row: i64, col: i64, layers: &[i64]) -> Coordinates {
+pub(super) fn coordinates(row: i64, col: i64, layers: &[i64]) -> Coordinates {
     let plane = Coordinates::from_fn(2 + layers.len(), |_| 0).with(0, row).with(1, col);
     layers.iter().enumerate().fold(plane, |numbers, (layer, &at)| numbers.with(2 + layer, at))
 }

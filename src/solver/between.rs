@@ -8,15 +8,13 @@ use super::{kept_board::KeptBoard, key::Key, lease::Lease, plan, records::Record
 use crate::{
     distance::{
         Guide, both_ends,
-        effort::{self, Effort, Outcome},
+        effort::{Effort, Outcome},
         paths,
         tiles::{Layout, PackedArray, Pair},
     },
-    error::{Result, check_limit},
-    limits::Limit,
+    error::Result,
     model::{Graph, Square},
     resources::{Budget, Held},
-    text::grouped,
 };
 
 /// Keeps what it has set up, for the next pair.
@@ -113,8 +111,7 @@ impl<'a> Between<'a> {
         };
         let outcome = both_ends::distance(self.graph, &guide.value, ends, effort, self.budget)?;
         if let Outcome::Moves(Some(moves)) = outcome {
-            let need = |moves| format!("the distance is {} moves", grouped(moves));
-            check_limit(Limit::Distance, moves, need)?;
+            paths::check_distance(moves)?;
         }
         Ok(outcome)
     }
@@ -148,21 +145,9 @@ impl<'a> Between<'a> {
         })
     }
 
-    fn straight(&self, [start, target]: [&Square; 2], effort: &mut Effort) -> Result<Option<u64>> {
-        let most @ 1.. = plan::straight_lookups(self.graph, self.is_in_place) else {
-            return Ok(None);
-        };
-        let Some(moves) = self.guide.bound(start, target) else { return Ok(None) };
-        // A step mostly repeats the last move, and tries about one move in eight.
-        let per_step = self.guide.cost() * self.graph.moves().len().div_ceil(8);
-        let lookups = moves.saturating_mul(per_step as u64);
-        if lookups > most {
-            return Ok(None);
-        }
-        effort.add(lookups * effort::LOOKUP);
-        let from_start = |square: &Square| self.guide.bound(start, square);
-        let arrives = paths::walk_back(self.graph, target, moves, from_start, drop, self.budget)?;
-        Ok(arrives.then_some(moves))
+    fn straight(&self, ends: [&Square; 2], effort: &mut Effort) -> Result<Option<u64>> {
+        let lookups = plan::straight_lookups(self.graph, self.is_in_place);
+        paths::straight(self.graph, &self.guide, ends, lookups, effort, self.budget)
     }
 
     fn lease(&mut self) -> Result<Option<&mut Lease<'a>>> {

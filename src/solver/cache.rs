@@ -1,10 +1,10 @@
-//! A least-recently-used cache of distance arrays, single answers and boards, bounded in bytes.
+//! A least-recently-used cache of distance arrays, single answers, maps and their tiles, bounded in bytes.
 //!
 //! The cache crates either treat their bound as best effort or shard it, so that an array which
 //! fits the whole cache may not be kept. One lock around linked hash maps has neither fault, and a
 //! hit holds it for one look-up.
 //!
-//! An array is not evicted while it is being read, since that would free nothing. So it is counted
+//! An array or map is not evicted while it is being read, since that would free nothing. So it is counted
 //! here, once, however many read it.
 
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use hashlink::LinkedHashMap;
 use parking_lot::Mutex;
 
 use super::{kept_board::KeptBoard, key::Key};
-use crate::distance::DistanceArray;
+use crate::{distance::DistanceArray, model::Board};
 
 /// What an entry costs besides its array: a list node of 96 bytes with its key, about 30 for a
 /// slot in a table that may be growing, 48 for the array's handle, and the allocator's rounding.
@@ -28,6 +28,8 @@ pub(crate) enum Entry {
     Answer(Answer),
     /// With its bytes when it was put in. A board that has grown is put in again.
     Board(Arc<KeptBoard>, usize),
+    /// A mask or costs that callers name by a hash.
+    Map(Box<Board>),
 }
 
 #[derive(Clone, Copy)]
@@ -44,12 +46,17 @@ impl Entry {
                 Self::Array(array) => array.bytes(),
                 Self::Answer(_) => 0,
                 Self::Board(_, bytes) => *bytes,
+                Self::Map(map) => size_of::<Board>() + map.bytes(),
             }
     }
 
-    /// Under the cache's lock, an array that nobody else holds can't gain a reader.
+    /// Under the cache's lock, an entry that nobody else holds can't gain a reader.
     fn is_being_read(&self) -> bool {
-        matches!(self, Self::Array(array) if Arc::strong_count(array) > 1)
+        match self {
+            Self::Array(array) => Arc::strong_count(array) > 1,
+            Self::Map(map) => map.is_shared(),
+            Self::Answer(_) | Self::Board(..) => false,
+        }
     }
 }
 
@@ -72,7 +79,7 @@ pub struct CacheStats {
     pub searches: u64,
     /// Entries dropped to make room.
     pub evictions: u64,
-    /// Arrays, single answers and boards held.
+    /// Arrays, single answers, maps and boards held.
     pub entries: u64,
     /// The memory that they take, keys included.
     pub bytes: u64,
@@ -152,6 +159,13 @@ impl Cache {
                 stats.answer_hits += hits;
                 answer.moves
             })
+        })
+    }
+
+    pub(super) fn map(&self, key: &Key) -> Option<Board> {
+        self.state.lock().read(key, |entry, _| match entry {
+            Entry::Map(map) => Some(Board::clone(map)),
+            _ => None,
         })
     }
 

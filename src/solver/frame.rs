@@ -13,29 +13,26 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    /// Has every path as short as `path` that stays in range. `None` if `path` itself does.
-    pub(super) fn around(graph: &Graph, path: &[Square]) -> Result<Option<Self>> {
-        let board = graph.board();
-        if board.sides().is_some() || path.iter().all(|square| board.admits(square)) {
-            return Ok(None);
-        }
-        let start = path[0];
-        let reach = path.len() as i64 * i64::from(graph.piece().longest_leg());
+    /// Has every path of so many `moves` from `start` that stays in range.
+    pub(super) fn around(graph: &Graph, start: &Square, moves: u64) -> Result<Self> {
+        let reach = span(graph, moves);
         // What the box calls (0, 0), which is just outside it.
         let origin =
             Square::from_fn(start.len(), |axis| (start[axis] - reach).max(-MAX_COORDINATE) - 1);
         let side = |axis: usize| (start[axis] + reach).min(MAX_COORDINATE) - origin[axis];
-        let open = Board::new(&Square::from_fn(start.len(), side))?;
+        let open = Board::new(&Square::from_fn(start.len(), side))
+            .map_err(|_| out_of_range("the way that was found passes"))?;
         let shift = Square::from_fn(start.len(), |_| 0).minus(&origin);
-        let mut blocked = Vec::new();
-        if let Some(Blocked::Few(squares)) = board.blocked() {
-            let moved = squares.iter().map(|square| square.plus(&shift));
-            blocked.extend(moved.filter(|square| open.contains(square)));
-        }
-        Ok(Some(Self {
-            graph: Graph::new(open.with_blocked(&blocked)?, graph.piece().clone()),
-            shift,
-        }))
+        let blocked = graph.board().blocked().into_iter().flat_map(Blocked::squares);
+        let blocked = blocked.map(|square| square.plus(&shift));
+        let blocked: Vec<_> = blocked.filter(|square| open.contains(square)).collect();
+        Ok(Self { graph: Graph::new(open.with_blocked(&blocked)?, graph.piece().clone()), shift })
+    }
+
+    /// Whether any path of so many `moves` from `start` could pass the largest coordinate.
+    pub(super) fn may_be_needed(graph: &Graph, start: &Square, moves: u64) -> bool {
+        let is_near_the_edge = |at: &i64| at.abs() + span(graph, moves) > MAX_COORDINATE;
+        graph.board().sides().is_none() && start.iter().any(is_near_the_edge)
     }
 
     pub(super) fn inward(&self, square: &Square) -> Square {
@@ -47,8 +44,19 @@ impl Frame {
     }
 }
 
+/// No less than so many moves cover on one axis, unless that is more than any board spans.
+fn span(graph: &Graph, moves: u64) -> i64 {
+    let span = moves.saturating_add(1).saturating_mul(graph.piece().longest_leg().into());
+    span.min(2 * MAX_COORDINATE as u64) as i64
+}
+
 /// For where every path in the frame is longer than the shortest.
-pub(super) fn out_of_range() -> Error {
-    let need = "every shortest path passes the largest coordinate";
+pub(super) fn no_path_in_range() -> Error {
+    out_of_range("every shortest path passes")
+}
+
+/// `what` is as in "the path passes".
+pub(super) fn out_of_range(what: &str) -> Error {
+    let need = format!("{what} the largest coordinate");
     Error::past(Limit::Coordinate, Some(MAX_COORDINATE as u64 + 1), need)
 }

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     distance::Field,
     error::Result,
-    resources::{Budget, Caller, ComputeOptions, ComputePool, Kind, Load, MemoryPool},
+    resources::{Budget, Caller, ComputeOptions, ComputePool, Kind, Load, MemoryPool, Reservation},
 };
 
 /// Answers queries, with a cache and a pool of threads that its clones share.
@@ -105,6 +105,12 @@ impl Solver {
     ) -> Result<T> {
         let limit = self.options().max_query_time;
         self.1.as_one_query(limit, |caller| work(self.serving(caller))).await
+    }
+
+    /// Memory for work on the caller's thread, if it needs any.
+    pub(super) async fn borrow(&self, bytes: Option<usize>) -> Result<Option<Arc<Reservation>>> {
+        let Some(bytes) = bytes else { return Ok(None) };
+        Ok(Some(Arc::new(self.0.pool.borrow(&self.1, bytes).await?)))
     }
 
     /// See [`ComputePool::run`].

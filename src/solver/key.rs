@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::{
     distance::Mirror,
-    model::{Digest, Extent, Graph},
+    model::{Board, Digest, Extent, Graph},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ enum Subject {
     /// On a board with too many squares to number, the ends are in the digest.
     HashedAnswer,
     Board,
+    /// Its sides, and the hash that callers know it by, are in the digest.
+    Map,
 }
 
 impl Key {
@@ -51,7 +53,16 @@ impl Key {
     }
 
     pub(super) fn board(graph: &Graph) -> Self {
-        Self { digest: *graph.digest(), subject: Subject::Board }
+        Self { digest: *graph.map_digest(), subject: Subject::Board }
+    }
+
+    pub(super) fn map(board: &Board, layer: u8, hash: &[u8; 32]) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&[layer]).update(hash);
+        for side in board.sides().unwrap_or_default() {
+            hasher.update(&side.to_le_bytes());
+        }
+        Self { digest: hasher.finalize().into(), subject: Subject::Map }
     }
 
     /// Enough of the key to pick a bucket.
@@ -60,7 +71,7 @@ impl Key {
         let squares = match self.subject {
             Subject::Array { start } => start.into(),
             Subject::Answer { ends } => u64::from(ends[1]) << 32 | u64::from(ends[0]),
-            Subject::HashedAnswer | Subject::Board => u64::MAX,
+            Subject::HashedAnswer | Subject::Board | Subject::Map => u64::MAX,
         };
         u64::from_le_bytes(std::array::from_fn(|byte| self.digest[byte])) ^ squares
     }

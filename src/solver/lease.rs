@@ -1,12 +1,17 @@
-//! One search's hold on a board's tiles, and on scratch space for it.
+//! One job's hold on a map's tiles, with its board's edits made in them.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
-use super::{cache::Cache, kept_board::KeptBoard, key::Key, plan};
+use super::{
+    cache::Cache,
+    kept_board::{Bench, KeptBoard},
+    key::Key,
+    plan,
+};
 use crate::{
     distance::{
         effort::{Effort, Outcome},
-        tiles::{Flood, Landmarks, Layout, PackedArray, Pair},
+        tiles::{Landmarks, Layout, PackedArray, Pair},
     },
     error::Result,
     model::{Graph, Square},
@@ -17,9 +22,9 @@ pub(super) struct Lease<'a> {
     graph: &'a Graph,
     cache: &'a Cache,
     board: Arc<KeptBoard>,
-    flood: Flood,
-    /// Whether the flood is counted in the board's bytes, and so goes back to it.
-    is_flood_kept: bool,
+    pub(super) bench: Bench,
+    /// Whether the bench is counted in the board's bytes, and so goes back to it.
+    is_bench_kept: bool,
     /// How many of the board's sets of landmarks are charged for, and so may be read.
     parts: usize,
     /// The cache may drop the board while this still holds it. `None` on the caller's thread,
@@ -28,12 +33,12 @@ pub(super) struct Lease<'a> {
 }
 
 impl<'a> Lease<'a> {
-    /// If the board is in the cache, with scratch space to spare.
+    /// If the board is in the cache, with a bench to spare.
     pub(super) fn in_place(graph: &'a Graph, cache: &'a Cache) -> Option<Self> {
         let board = cache.board(&Key::board(graph))?;
-        let flood = board.borrow_flood()?;
+        let bench = board.borrow_bench(graph)?;
         let parts = board.landmarks().count();
-        Some(Self { graph, cache, board, flood, is_flood_kept: true, parts, memory: None })
+        Some(Self { graph, cache, board, bench, is_bench_kept: true, parts, memory: None })
     }
 
     pub(super) fn new(
@@ -44,19 +49,25 @@ impl<'a> Lease<'a> {
     ) -> Result<Self> {
         let memory = Some(vec![budget.reserve(KeptBoard::least_bytes(graph, &layout))?]);
         let key = Key::board(graph);
-        let board = match cache.board(&key) {
-            Some(board) => board,
-            None => cache.keep_board(key, Arc::new(KeptBoard::new(graph, layout, budget)?)),
+        let mut board = cache.board(&key).unwrap_or_else(|| Arc::new(KeptBoard::new()));
+        let mut is_bench_kept = true;
+        let bench = match board.borrow_bench(graph) {
+            Some(spare) => spare,
+            None => {
+                let bench = Bench::new(graph, layout, budget)?;
+                let bytes = Bench::bytes(graph, &layout);
+                if bytes < cache.largest_board() {
+                    // Another thread may have put one there meanwhile.
+                    board = cache.keep_board(key, board);
+                }
+                is_bench_kept = board.try_grow(bytes, cache.largest_board());
+                if is_bench_kept {
+                    cache.keep_board(key, Arc::clone(&board));
+                }
+                bench
+            }
         };
-        let spare = board.borrow_flood();
-        let has_grown =
-            spare.is_none() && board.try_grow(Flood::bytes(&layout), cache.largest_board());
-        if has_grown {
-            cache.keep_board(key, Arc::clone(&board));
-        }
-        let is_flood_kept = spare.is_some() || has_grown;
-        let flood = spare.unwrap_or_else(|| Flood::new(&layout));
-        Ok(Self { graph, cache, board, flood, is_flood_kept, parts: 0, memory })
+        Ok(Self { graph, cache, board, bench, is_bench_kept, parts: 0, memory })
     }
 
     /// Between two different free squares.
@@ -68,10 +79,13 @@ impl<'a> Lease<'a> {
         budget: &Budget,
     ) -> Result<Outcome> {
         self.take_up_landmarks(budget);
-        let pair = Pair::new(&self.board.tiles, self.board.landmarks().take(self.parts), ends);
+        let is_guided = self.suits_landmarks(ends);
+        let Bench { tiles, flood } = &mut self.bench;
+        let landmarks = self.board.landmarks().take(if is_guided { self.parts } else { 0 });
+        let mut pair = Pair::new(tiles, landmarks, ends);
         let before = effort.spent();
-        let outcome = pair.distance(at_least, &mut self.flood, effort, budget)?;
-        if outcome != Outcome::GaveUp && !pair.has_landmarks() && self.memory.is_some() {
+        let outcome = pair.distance(at_least..=u64::MAX, flood, effort, budget)?;
+        if outcome != Outcome::GaveUp && is_guided && !pair.has_landmarks() {
             self.consider_landmarks(ends[0], effort.spent() - before, budget);
         }
         Ok(outcome)
@@ -84,14 +98,55 @@ impl<'a> Lease<'a> {
         moves: u64,
         budget: &Budget,
     ) -> Result<Held<PackedArray>> {
-        let pair = Pair::new(&self.board.tiles, self.board.landmarks().take(self.parts), ends);
-        pair.distances_on_the_way(moves, &mut self.flood, budget)
+        let parts = if self.suits_landmarks(ends) { self.parts } else { 0 };
+        let Bench { tiles, flood } = &mut self.bench;
+        let pair = Pair::new(tiles, self.board.landmarks().take(parts), ends);
+        pair.distances_on_the_way(moves, flood, budget)
+    }
+
+    /// If the distance between two different squares, which may be blocked, is among `moves`, lets
+    /// `read` have it and the first `steps` squares of the way.
+    pub(super) fn route<T>(
+        &mut self,
+        [start, target]: [&Square; 2],
+        moves: RangeInclusive<u64>,
+        steps: usize,
+        read: impl FnOnce(u64, &mut dyn Iterator<Item = Square>) -> Result<T>,
+        budget: &Budget,
+    ) -> Result<Option<T>> {
+        self.take_up_landmarks(budget);
+        let board = self.graph.board();
+        let ends = [target, start];
+        let is_guided = self.suits_landmarks(ends);
+        let blocked_ends = ends.map(|end| board.is_blocked(end).then_some(end));
+        let Bench { tiles, flood } = &mut self.bench;
+        blocked_ends.iter().flatten().for_each(|end| tiles.flip_square(end));
+        let landmarks = self.board.landmarks().take(if is_guided { self.parts } else { 0 });
+        let mut pair = Pair::new(tiles, landmarks, ends);
+        let wants_landmarks = is_guided && !pair.has_landmarks();
+        let mut effort = Effort::unlimited();
+        let found = pair.distance(moves, flood, &mut effort, budget).and_then(|outcome| {
+            let Outcome::Moves(Some(moves)) = outcome else { return Ok(None) };
+            pair.way_back(self.graph, moves, steps, flood, |way| read(moves, way), budget).map(Some)
+        });
+        blocked_ends.iter().flatten().for_each(|end| tiles.flip_square(end));
+        if found.is_ok() && wants_landmarks {
+            self.consider_landmarks(target, effort.spent(), budget);
+        }
+        found
+    }
+
+    /// The map's landmarks hold however much more is blocked, but not where anything is freed.
+    fn suits_landmarks(&self, ends: [&Square; 2]) -> bool {
+        let board = self.graph.board();
+        let on_map = |end: &Square| board.blocked().is_some_and(|all| all.unedited().contains(end));
+        board.edits().is_none_or(|edits| edits.freed == 0) && !ends.into_iter().any(on_map)
     }
 
     fn take_up_landmarks(&mut self, budget: &Budget) {
         while let Some(memory) = &mut self.memory
             && self.board.landmarks().nth(self.parts).is_some()
-            && let Some(more) = budget.try_reserve(Landmarks::bytes(self.board.tiles.layout()))
+            && let Some(more) = budget.try_reserve(Landmarks::bytes(self.bench.tiles.layout()))
         {
             memory.push(more);
             self.parts += 1;
@@ -99,16 +154,18 @@ impl<'a> Lease<'a> {
     }
 
     fn consider_landmarks(&mut self, seed: &Square, effort: u64, budget: &Budget) {
-        let layout = self.board.tiles.layout();
-        if !plan::is_long_search(self.graph, layout, effort) {
+        let layout = self.bench.tiles.layout();
+        if self.memory.is_none() || !plan::is_long_search(self.graph, layout, effort) {
             return;
         }
         let (unguided, failures) = self.board.add_unguided(effort);
         if let Some(allowed) = plan::landmarks_pay(self.graph, layout, unguided, failures)
             && let Some(_memory) = budget.try_reserve(Landmarks::bytes(layout))
         {
-            let most_bytes = self.cache.largest_board();
-            self.board.survey(seed, most_bytes, allowed, &mut self.flood, budget);
+            let edits = self.graph.board().flipped();
+            self.bench.tiles.flip(edits);
+            self.board.survey(seed, self.cache.largest_board(), allowed, &mut self.bench, budget);
+            self.bench.tiles.flip(edits);
             self.cache.keep_board(Key::board(self.graph), Arc::clone(&self.board));
         }
     }
@@ -116,10 +173,9 @@ impl<'a> Lease<'a> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        if self.is_flood_kept {
-            // The next search may be on a caller's thread, which has no time for this.
-            self.flood.clear();
-            self.board.keep_flood(std::mem::take(&mut self.flood));
+        // After a panic, nobody knows which edits are in the tiles.
+        if self.is_bench_kept && !std::thread::panicking() {
+            self.board.keep_bench(self.graph, self.bench.take());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Picks the method for each query, and runs it from the cache or on the compute pool.
 
+mod all_paths;
 mod batch;
 mod between;
 mod cache;
@@ -11,21 +12,36 @@ mod kept_board;
 mod key;
 mod lease;
 mod ledger;
+mod maps;
 mod moves;
 mod options;
 mod path;
 mod plan;
+mod reach;
 mod records;
+mod routes;
 mod searches;
 mod tours;
+mod via;
 mod walks;
 
 pub use self::{
-    batch::Batch, cache::CacheStats, handle::Solver, moves::Moves, options::SolverOptions,
-    path::ShortestPath, plan::DistanceMethod,
+    all_paths::Paths,
+    batch::Batch,
+    cache::CacheStats,
+    handle::Solver,
+    moves::Moves,
+    options::SolverOptions,
+    path::ShortestPath,
+    plan::DistanceMethod,
+    routes::{Route, RouteOptions},
+    via::Via,
 };
 #[cfg(feature = "server")]
 pub(crate) use self::{
+    maps::Layer,
     moves::{Lookup, read_all},
+    routes::too_many_squares,
     searches::Unread,
+    via::check_waypoints,
 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     between::{Between, Way},
     cache::Origin,
-    frame::{Frame, out_of_range},
+    frame::{Frame, no_path_in_range},
     handle::Solver,
     key::{Address, Key},
     plan::{self, ArraySource, Glance, Plan},
@@ -28,7 +28,7 @@ pub struct ShortestPath {
     pub squares: Vec<Square>,
     /// How many shortest paths there are, in decimal, if that was asked.
     pub number_of_paths: Option<String>,
-    _memory: Option<Arc<Reservation>>,
+    pub(super) _memory: Option<Arc<Reservation>>,
 }
 
 #[derive(Clone)]
@@ -72,7 +72,11 @@ impl Solver {
         graph.board().check_square("target", &target)?;
         let query = Query { graph: graph.clone(), start, target, count_paths };
         let path = self.any_path(query).await?;
-        let Some(frame) = Frame::around(graph, &path.squares)? else { return Ok(path) };
+        if graph.board().sides().is_some() || path.squares.iter().all(|at| graph.board().admits(at))
+        {
+            return Ok(path);
+        }
+        let frame = Frame::around(graph, &start, path.squares.len() as u64 - 1)?;
         let [start, target] = [start, target].map(|end| frame.inward(&end));
         let query = Query { graph: frame.graph.clone(), start, target, count_paths: false };
         let ShortestPath { squares, number_of_paths, _memory } = path;
@@ -80,7 +84,7 @@ impl Solver {
         drop((squares, _memory));
         let mut framed = Box::pin(self.any_path(query)).await?;
         if framed.squares.len() != len {
-            return Err(out_of_range());
+            return Err(no_path_in_range());
         }
         framed.squares.iter_mut().for_each(|square| *square = frame.outward(square));
         Ok(ShortestPath { number_of_paths, ..framed })
@@ -228,14 +232,23 @@ impl Query {
     }
 
     fn no_path(&self) -> ShortestPath {
-        let number_of_paths = self.count_paths.then(|| "0".into());
-        ShortestPath { squares: Vec::new(), number_of_paths, _memory: None }
+        ShortestPath::none(self.count_paths)
+    }
+}
+
+impl ShortestPath {
+    pub(super) fn none(count_paths: bool) -> Self {
+        let number_of_paths = count_paths.then(|| "0".into());
+        Self { squares: Vec::new(), number_of_paths, _memory: None }
     }
 }
 
 /// Room for a path, and for a reply made of it: there a square takes 40 bytes, and up to 64 for its
-/// further coordinates.
+/// further coordinates. A short path's is not counted.
+pub(super) fn path_bytes(moves: u64) -> Option<usize> {
+    (moves > SHORT_PATH).then(|| moves as usize * 3 * size_of::<Square>())
+}
+
 fn reserve_path(moves: u64, budget: &Budget) -> Result<Option<Arc<Reservation>>> {
-    let bytes = moves as usize * 3 * size_of::<Square>();
-    (moves > SHORT_PATH).then(|| budget.reserve(bytes).map(Arc::new)).transpose()
+    path_bytes(moves).map(|bytes| budget.reserve(bytes).map(Arc::new)).transpose()
 }

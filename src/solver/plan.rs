@@ -3,12 +3,14 @@
 use super::kept_board::KeptBoard;
 use crate::{
     distance::{
-        ArrayCost, Filler, Formula, Guide, effort,
+        ArrayCost, Filler, Formula, Guide,
+        cheapest::Room,
+        effort,
         tiles::{Landmarks, Layout, Pair, TiledBoard, whole},
     },
     error::{Error, Result},
     limits::MAX_ARRAY_SQUARES,
-    model::{Blocked, Extent, Graph},
+    model::{Extent, Graph},
     resources::Kind,
 };
 
@@ -58,6 +60,27 @@ impl Plan<'_> {
             Self::Array(_) => DistanceMethod::Bfs,
             Self::Between { .. } => DistanceMethod::Bidirectional,
             Self::Deepening => DistanceMethod::IterativeDeepening,
+        }
+    }
+}
+
+/// How the routes of one request are found. It never depends on the cache.
+#[derive(Clone, Copy)]
+pub(super) enum RoutePlan {
+    /// By floods, where every move costs the same.
+    Tiles(Layout),
+    /// By Dijkstra's method. The layout is set where tiles suit the board too.
+    Costs(Room, Option<Layout>),
+    /// By a formula, or from both ends.
+    Far,
+}
+
+impl RoutePlan {
+    /// How many routes to one target make a search all around it cheaper than one towards each start.
+    pub(super) fn fewest_to_share(&self) -> usize {
+        match self {
+            Self::Tiles(_) => 16,
+            Self::Costs(..) | Self::Far => 3,
         }
     }
 }
@@ -153,6 +176,41 @@ impl Planner {
         plan
     }
 
+    /// For the distances to a target along all paths of so many `moves`. A search between the two
+    /// squares keeps them in a table, which suits short paths.
+    pub(super) fn for_all_paths<'a>(&self, graph: &'a Graph, moves: u64) -> Plan<'a> {
+        let plan = match self.choose(graph, usize::MAX) {
+            Plan::Between { arrays: Some(extent) }
+                if moves > 32 && self.offer(graph, extent).is_some() =>
+            {
+                Plan::Array(extent)
+            }
+            plan => plan,
+        };
+        log("all paths", graph, plan.method());
+        plan
+    }
+
+    pub(super) fn for_routes(&self, graph: &Graph, to_nearest: bool) -> RoutePlan {
+        let has_costs = graph.board().costs().is_some();
+        let has_formula = !to_nearest && Formula::exact(graph).is_some();
+        let (plan, kernel) = match (self.path_layout(graph), self.room(graph)) {
+            (layout, room) if has_costs => (RoutePlan::Costs(room, layout), "buckets"),
+            _ if has_formula => (RoutePlan::Far, "formula"),
+            (Some(layout), _) => (RoutePlan::Tiles(layout), "tiles"),
+            (None, Room::Table) => (RoutePlan::Far, "both ends"),
+            (None, room) => (RoutePlan::Costs(room, None), "buckets"),
+        };
+        tracing::debug!(purpose = "routes", board = %graph.board(), piece = %graph.piece(), kernel, "planned");
+        plan
+    }
+
+    /// For a search by costs. Its array must leave as much again for its lists.
+    pub(super) fn room(&self, graph: &Graph) -> Room {
+        let fits = |extent: &&Extent| 2 * Room::array_bytes(extent) <= self.work_bytes;
+        array_box(graph).filter(fits).map_or(Room::Table, |extent| Room::Array(*extent))
+    }
+
     /// For the distances to every square. `purpose` says what needs them, as in "a simulation".
     pub(super) fn for_field<'a>(
         &self,
@@ -222,9 +280,20 @@ pub(super) fn glance(graph: &Graph, guide: &Guide, [start, target]: [&[i64]; 2])
 }
 
 /// Whether a search may end within [`IN_PLACE`]. A level can't be cut short, and with many moves one
-/// costs more than that.
+/// costs more than that. So does making many edits to the tiles.
 pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {
-    at_least <= 32 && graph.moves().len() <= 48
+    at_least <= 32 && graph.moves().len() <= 48 && graph.board().flipped().len() <= 1024
+}
+
+/// How many squares a search for those within `most_cost` may look at on the caller's thread, unless
+/// it would surely need more.
+pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Option<usize> {
+    const SQUARES: usize = 512;
+    let board = graph.board();
+    let is_small = board.squares().is_some_and(|squares| squares <= SQUARES as u64);
+    let dearest = board.costs().map_or(1, |costs| costs.most);
+    let is_near = most_cost <= 8 * u64::from(dearest);
+    (starts <= SQUARES && graph.moves().len() <= 48 && (is_small || is_near)).then_some(SQUARES)
 }
 
 /// The most look-ups that a straight walk is worth: a small part of what tiles for the whole board
@@ -232,7 +301,7 @@ pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {
 pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool) -> u64 {
     let board = graph.board();
     match board.blocked() {
-        Some(Blocked::Many(..)) => 0,
+        Some(blocked) if blocked.are_dense() => 0,
         _ if is_in_place => 128,
         _ => (board.squares().unwrap_or(u64::MAX) / 4096).clamp(128, 1 << 14),
     }

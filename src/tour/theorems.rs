@@ -189,7 +189,7 @@ pub(super) fn objection(
         return Some(cut_off(graph, &corner, &lost));
     }
     if !graph.piece().alternates_colours()
-        || matches!(board.blocked(), Some(Blocked::Many(..)))
+        || board.blocked().is_some_and(Blocked::are_dense)
         || board.squares() == Some(1)
     {
         return None;
@@ -198,8 +198,8 @@ pub(super) fn objection(
     let squares = graph.extent().all_squares();
     let mut counts = [(&squares + 1_u8) / 2_u8, squares / 2_u8];
     let mut subject = board.to_string();
-    if let Some(Blocked::Few(blocked)) = board.blocked() {
-        blocked.iter().for_each(|square| counts[set(&square)] -= 1_u8);
+    if let Some(blocked) = board.blocked() {
+        blocked.squares().for_each(|square| counts[set(&square)] -= 1_u8);
         subject += " without its blocked squares";
     }
     ColourCounts { subject, noun: "colour", counts }

@@ -3,6 +3,7 @@
 // Each test crate uses a part of it.
 #![allow(dead_code, unreachable_pub)]
 
+mod routes;
 mod tours;
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -194,7 +195,7 @@ impl Puzzle {
             layers: if infinite { vec![] } else { self.sides[2..].to_vec() },
             infinite,
             blocked: self.blocked.iter().filter_map(|point| wire(point)).collect(),
-            blocked_mask: vec![],
+            ..Default::default()
         })
     }
 

@@ -92,6 +92,27 @@ impl Server {
         Ok(whole)
     }
 
+    pub(crate) async fn routes(
+        &self,
+        request: proto::FindRoutesRequest,
+    ) -> Result<Vec<proto::Route>, Status> {
+        Ok(self.client().find_routes(request).await?.into_inner().routes)
+    }
+
+    /// The messages of the stream, joined.
+    pub(crate) async fn reach(
+        &self,
+        request: proto::ReachRequest,
+    ) -> Result<proto::ReachResponse, Status> {
+        let mut parts = self.client().reach(request).await?.into_inner();
+        let mut whole = proto::ReachResponse::default();
+        while let Some(part) = parts.message().await? {
+            whole.squares.extend(part.squares);
+            whole.costs.extend(part.costs);
+        }
+        Ok(whole)
+    }
+
     pub(crate) async fn stream(
         &self,
         queries: Vec<proto::MinMovesRequest>,
@@ -178,7 +199,54 @@ pub(crate) fn path(
         start: wire(start),
         target: wire(target),
         count_paths,
+        ..Default::default()
     }
+}
+
+pub(crate) fn routes(puzzle: &Puzzle, starts: &[i64], targets: &[i64]) -> proto::FindRoutesRequest {
+    proto::FindRoutesRequest {
+        board: puzzle.board(),
+        piece: puzzle.piece(),
+        starts: starts.to_vec(),
+        targets: targets.to_vec(),
+        dimensions: puzzle.sides.len() as u32,
+        ..Default::default()
+    }
+}
+
+pub(crate) fn reach(puzzle: &Puzzle, starts: &[i64], max_cost: Option<u64>) -> proto::ReachRequest {
+    proto::ReachRequest {
+        board: puzzle.board(),
+        piece: puzzle.piece(),
+        starts: starts.to_vec(),
+        max_cost,
+        dimensions: puzzle.sides.len() as u32,
+    }
+}
+
+pub(crate) fn all_paths(puzzle: &Puzzle, start: &[i64], target: &[i64]) -> proto::ListPathsRequest {
+    let proto::ShortestPathRequest { board, piece, start, target, .. } =
+        path(puzzle, start, target, false);
+    proto::ListPathsRequest { board, piece, start, target, limit: None }
+}
+
+pub(crate) fn sha256(bytes: &[u8]) -> Vec<u8> {
+    ring::digest::digest(&ring::digest::SHA256, bytes).as_ref().to_vec()
+}
+
+/// The board with its mask and costs, and their hashes.
+pub(crate) fn hashed(board: proto::Board) -> proto::Board {
+    let hash = |bytes: &[u8]| if bytes.is_empty() { Vec::new() } else { sha256(bytes) };
+    proto::Board {
+        blocked_mask_sha256: hash(&board.blocked_mask),
+        costs_sha256: hash(&board.costs),
+        ..board
+    }
+}
+
+/// The same with the hashes alone.
+pub(crate) fn by_hash(board: proto::Board) -> proto::Board {
+    proto::Board { blocked_mask: Vec::new(), costs: Vec::new(), ..hashed(board) }
 }
 
 #[track_caller]

@@ -9,10 +9,14 @@ mod errors;
 mod files;
 mod first_answers;
 mod harness;
+mod maps;
 mod memory;
 #[path = "../oracle/mod.rs"]
 mod oracle;
 mod overload;
+mod paths;
+mod route_commands;
+mod routes;
 mod scheduling;
 mod security;
 mod streams;

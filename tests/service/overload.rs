@@ -21,6 +21,34 @@ async fn patient_server() -> Server {
     Server::with(|solver, _| solver.max_query_time = Duration::from_secs(3600)).await
 }
 
+/// Minutes of searches round a wall, no two of which share a target.
+fn long_routes(costs: Vec<u8>) -> FindRoutesRequest {
+    let walled =
+        Puzzle::knight(&[1500, 1500]).without((1..1499).flat_map(|col| [[750, col], [751, col]]));
+    let targets: Vec<_> = (0..200_000).flat_map(|at| [1000 + at / 500, 1 + at % 500]).collect();
+    let board = walled.board().map(|board| Board { costs, ..board });
+    FindRoutesRequest { board, steps: Some(1), ..routes(&walled, &[1, 1], &targets) }
+}
+
+#[tokio::test]
+async fn routes_stop_when_their_caller_leaves_and_keep_to_the_work_memory() {
+    let server = patient_server().await;
+    let (client, _connection) = Bare::connect(server.address).await;
+    let costly = long_routes([1, 9, 4].repeat(750_000));
+    let call = client.call("FindRoutes", &[], &costly).await;
+    until_metric(server.address, RUNNING, 1.0).await;
+    drop(call);
+    until_metric(server.address, RUNNING, 0.0).await;
+    until_metric(server.address, WORK_MEMORY, 0.0).await;
+
+    let small = Server::with(|solver, _| solver.work_bytes = 16 * MIB).await;
+    let one = FindRoutesRequest { targets: vec![1500, 1], ..costly };
+    let whole = ReachRequest { board: one.board.clone(), starts: vec![1, 1], ..Default::default() };
+    assert_fails(soon(small.routes(one)).await, Code::ResourceExhausted, "memory");
+    assert_fails(soon(small.reach(whole)).await, Code::ResourceExhausted, "memory");
+    until_metric(small.address, WORK_MEMORY, 0.0).await;
+}
+
 #[tokio::test]
 async fn every_rpc_ends_at_its_deadline_and_its_work_stops() {
     let server = patient_server().await;
@@ -33,6 +61,10 @@ async fn every_rpc_ends_at_its_deadline_and_its_work_stops() {
     let target = wire(&[9, 9]);
     let [starts, targets] =
         [1, 9000].map(|col| (1..9000).flat_map(|row| [row, col]).collect::<Vec<_>>());
+    let waypoints = ShortestPathRequest {
+        via: (1..8).filter_map(|leg| wire(&[25_000 * leg, 0])).collect(),
+        ..path(&Puzzle::infinite(2, &[KNIGHT]), &[0, 0], &[190_000, 0], true)
+    };
     let calls = [
         ("MinMoves", endless_query().encode_to_vec()),
         (
@@ -45,6 +77,11 @@ async fn every_rpc_ends_at_its_deadline_and_its_work_stops() {
             path(&Puzzle::infinite(2, &[KNIGHT]), &[0, 0], &[150_000, 0], true).encode_to_vec(),
         ),
         ("DistanceField", field(&vast, &[1, 1]).encode_to_vec()),
+        ("ShortestPath", waypoints.encode_to_vec()),
+        ("ListPaths", all_paths(&wide, &[1, 1], &[1, 1500]).encode_to_vec()),
+        ("FindRoutes", long_routes(Vec::new()).encode_to_vec()),
+        ("FindRoutes", long_routes([1, 9, 4].repeat(750_000)).encode_to_vec()),
+        ("Reach", reach(&Puzzle::new(&[5000, 5000], &vast.leaps), &[1, 1], None).encode_to_vec()),
         ("FindTour", tour(&Puzzle::knight(&[1_000_000, 1_000_000]), false).encode_to_vec()),
         (
             "FindTour",

@@ -199,3 +199,20 @@ async fn other_origins_and_the_page_are_each_behind_a_flag() {
         );
     }
 }
+
+#[tokio::test]
+async fn long_paths_are_listed_in_json_within_the_work_memory() {
+    let request = |col: i64| {
+        let (start, target) = (json!({ "row": 0, "col": 0 }), json!({ "row": 0, "col": col }));
+        json!({ "board": { "infinite": true }, "start": start, "target": target, "limit": 3 })
+    };
+    let server = Server::with(|solver, _| solver.work_bytes = 32 * MIB).await;
+    let replies = streamed(&server, "ListPaths", &[], request(4000)).await;
+    let lengths: Vec<_> =
+        replies.iter().map(|(_, reply)| reply["path"].as_array().map(Vec::len)).collect();
+    assert_eq!(lengths, [Some(2001), Some(2001), Some(2001), None]);
+    assert_eq!(replies[3].1, json!({}));
+    let refused = streamed(&server, "ListPaths", &[], request(80_000)).await;
+    assert_eq!(refused[0].1["error"]["code"], "resource_exhausted");
+    until_metric(server.address, "knight_work_memory_bytes", 0.0).await;
+}

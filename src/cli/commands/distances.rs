@@ -1,4 +1,4 @@
-//! `knight moves`, `knight path` and `knight field`.
+//! `knight moves` and `knight field`.
 
 use std::io::Write;
 
@@ -9,8 +9,6 @@ use serde_json::json;
 use super::names::short_name;
 use crate::cli::{
     failure::{Exit, Result},
-    notation,
-    notation::Point,
     output::Output,
     picture::{Frame, Picture, PictureArgs},
     puzzle_args::PuzzleArgs,
@@ -60,72 +58,6 @@ impl MovesArgs {
             true => json!({ "moves": answer.moves, "method": method, "cached": answer.cached }),
             false => answer.moves.into(),
         })?;
-        Ok(Exit::Answered)
-    }
-}
-
-#[derive(Args, Debug)]
-#[command(after_help = "\
-Prints the number of moves (or -1), then the squares, then a grid if it is small.
-
-Examples:
-  knight path 8x8 a1 h8 --count
-  knight path --map maze.txt --svg path.svg")]
-pub(crate) struct PathArgs {
-    /// The board (8x8, 8x8x8, inf) and two squares (a1, or row and column as in 1,1)
-    #[arg(value_name = "BOARD START TARGET")]
-    words: Vec<String>,
-    /// Also count the shortest paths
-    #[arg(long)]
-    count: bool,
-    #[command(flatten)]
-    picture: PictureArgs,
-    #[command(flatten)]
-    puzzle: PuzzleArgs,
-}
-
-impl PathArgs {
-    pub(crate) async fn run(self) -> Result<Exit> {
-        let puzzle = self.puzzle.read(&self.words, 2, None)?.with_both_ends()?;
-        let mut output = Output::new();
-        let request = puzzle.request(proto::ShortestPathRequest {
-            board: puzzle.board(),
-            start: puzzle.start(),
-            target: puzzle.target(),
-            piece: puzzle.piece(),
-            count_paths: self.count,
-        });
-        let reply = self.puzzle.client.connect().await?.shortest_path(request).await;
-        let reply = reply.map_err(|status| puzzle.failure(status))?.into_inner();
-        let path: Vec<Point> = reply.path.iter().map(notation::point).collect();
-
-        let shown: Vec<_> = path.iter().chain(&puzzle.start).chain(&puzzle.target).collect();
-        let frame = Frame::around(&puzzle, &shown);
-        let wanted = self.picture.wanted(&frame, self.puzzle.json)?;
-        let picture = wanted.any().then(|| Picture::of_route(&puzzle, frame, &path, 0, false));
-        picture.iter().try_for_each(|picture| self.picture.save(picture))?;
-        if self.puzzle.json {
-            let path: Vec<_> = path.iter().map(|square| puzzle.numbers.shifted(square)).collect();
-            let mut answer = json!({ "moves": reply.moves, "path": path });
-            if self.count {
-                answer["number_of_paths"] = reply.number_of_paths.into();
-            }
-            output.answer(answer)?;
-            return Ok(Exit::Answered);
-        }
-        writeln!(output, "{}", reply.moves)?;
-        if !path.is_empty() {
-            writeln!(output, "{}", puzzle.style.write_all(&path).join(" "))?;
-        }
-        if self.count {
-            let plural = if reply.number_of_paths == "1" { "" } else { "s" };
-            writeln!(output, "{} shortest path{plural}", reply.number_of_paths)?;
-        }
-        if let Some(picture) = picture.filter(|_| wanted.grid && !path.is_empty()) {
-            writeln!(output)?;
-            picture.print(&mut output)?;
-        }
-        output.flush()?;
         Ok(Exit::Answered)
     }
 }

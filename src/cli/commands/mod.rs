@@ -3,6 +3,8 @@
 pub(super) mod batch;
 pub(super) mod distances;
 mod names;
+pub(super) mod path;
+pub(super) mod routes;
 pub(super) mod serve;
 pub(super) mod stats;
 pub(super) mod tour;

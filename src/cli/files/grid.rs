@@ -1,4 +1,4 @@
-//! A tour written as a grid of move numbers.
+//! A grid of numbers: a tour's moves, or a board's costs.
 
 use super::lines::Line;
 use crate::cli::{
@@ -12,6 +12,12 @@ pub(super) enum Cell {
     Number(i64),
     Blocked,
     Unvisited,
+}
+
+/// What messages call a grid, and one of its numbers.
+pub(super) struct Names {
+    pub(super) whole: &'static str,
+    pub(super) number: &'static str,
 }
 
 #[derive(Debug)]
@@ -62,7 +68,7 @@ pub(super) fn is_file_letters(text: &str) -> bool {
 
 impl Grid {
     /// `sides` are needed only for a grid with layers.
-    pub(super) fn parse(lines: &[Line], sides: Option<&Sides>) -> Result<Self> {
+    pub(super) fn parse(lines: &[Line], sides: Option<&Sides>, names: Names) -> Result<Self> {
         let letters = lines.iter().find(|line| is_file_letters(&line.text));
         let files = letters
             .map(|line| notation::tokens(&line.text).filter(|word| !word.contains(AXIS)).count());
@@ -76,7 +82,7 @@ impl Grid {
                 None => &line.text,
             };
             let mut row = cells(text)
-                .map_err(|word| line.fault(format!("can't read {word:?} as a move number")))?;
+                .map_err(|word| line.fault(format!("can't read {word:?} as {}", names.number)))?;
             if files.is_some_and(|files| row.len() == files + 1) {
                 row.remove(0);
             }
@@ -91,8 +97,11 @@ impl Grid {
         {
             rows.iter_mut().for_each(|(_, row)| _ = row.pop());
         }
-        let cols =
-            rows.first().ok_or_else(|| Failure::bad_input("the file has no tour in it"))?.1.len();
+        let cols = rows
+            .first()
+            .ok_or_else(|| Failure::bad_input(format!("the file has no {} in it", names.whole)))?
+            .1
+            .len();
         if let Some((line, row)) = rows.iter().find(|(_, row)| row.len() != cols) {
             return Err(
                 line.fault(format!("this row has {} squares, and the first has {cols}", row.len()))

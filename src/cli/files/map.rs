@@ -28,11 +28,7 @@ pub(crate) struct Map {
 
 impl Map {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let in_file = |failure: Failure| Failure {
-            message: format!("{}: {failure}", path.display()),
-            ..failure
-        };
-        Self::parse(Lines::open(path)?).map_err(in_file)
+        Self::parse(Lines::open(path)?).map_err(|failure| failure.in_file(path))
     }
 
     pub(crate) fn parse(mut lines: Lines) -> Result<Self> {

@@ -1,6 +1,7 @@
-//! The files that users bring: queries, tours and maps.
+//! The files that users bring: queries, tours, maps and costs.
 
 mod columns;
+pub(crate) mod costs;
 mod grid;
 pub(crate) mod heading;
 pub(crate) mod lines;

@@ -3,7 +3,7 @@
 
 use super::{
     grid,
-    grid::{Cell, Grid},
+    grid::{Cell, Grid, Names},
     heading::Heading,
     lines::{Line, Lines},
 };
@@ -83,7 +83,8 @@ impl TourFile {
             }
             _ => read[0].fault("a list of squares needs --board"),
         };
-        let sides = match (may_be_grid.then(|| Grid::parse(&read, board.as_ref())), board) {
+        let names = Names { whole: "tour", number: "a move number" };
+        let sides = match (may_be_grid.then(|| Grid::parse(&read, board.as_ref(), names)), board) {
             (Some(Ok(grid)), None) if !is_labelled && looks_like_a_list(&grid) => {
                 return Err(needs_board());
             }

@@ -1,6 +1,6 @@
 //! The flags that ask for a picture.
 
-use std::path::PathBuf;
+use std::{io::Write, path::PathBuf};
 
 use clap::Args;
 
@@ -11,7 +11,7 @@ use crate::cli::{
     output::Output,
 };
 
-const MOST_SQUARES: u64 = 250_000;
+pub(crate) const MOST_SQUARES: u64 = 250_000;
 
 #[derive(Args, Debug)]
 pub(crate) struct PictureArgs {
@@ -57,6 +57,15 @@ impl PictureArgs {
         let Some(path) = &self.svg else { return Ok(()) };
         std::fs::write(path, svg::Svg(picture).to_string())
             .map_err(|error| Failure::bad_input(format!("can't write {}: {error}", path.display())))
+    }
+
+    /// Prints a grid below what is already written.
+    pub(crate) fn append(picture: &Picture, wanted: Wanted, output: &mut Output) -> Result<()> {
+        if wanted.grid {
+            writeln!(output)?;
+            picture.print(output)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn show(

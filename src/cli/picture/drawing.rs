@@ -18,8 +18,10 @@ pub(crate) struct Picture {
     pub(super) frame: Frame,
     style: Style,
     pub(super) cells: Vec<Cell>,
-    /// The cells of a path or tour in order. A field has none, and is coloured by its numbers.
-    pub(super) route: Option<Vec<usize>>,
+    /// The cells of each path or tour in order. A field has none, and is coloured by its numbers.
+    pub(super) routes: Option<Vec<Vec<usize>>>,
+    /// Whether its numbers are costs, and not moves.
+    pub(super) has_costs: bool,
     /// The least number and the greatest.
     pub(super) range: [u64; 2],
 }
@@ -37,7 +39,7 @@ impl Picture {
         } else {
             puzzle.style
         };
-        Self { frame, style, cells, route: None, range: [0, 0] }
+        Self { frame, style, cells, routes: None, has_costs: false, range: [0, 0] }
     }
 
     pub(crate) fn of_route(
@@ -47,16 +49,43 @@ impl Picture {
         first_number: u64,
         closed: bool,
     ) -> Self {
+        let mut picture = Self::of_routes(puzzle, frame, [(first_number, squares)]);
+        for route in picture.routes.iter_mut().flatten() {
+            route.extend(route.first().copied().filter(|_| closed));
+        }
+        picture.range[0] = first_number;
+        picture
+    }
+
+    /// Each route comes with the number of its first square. A square that is landed on twice shows
+    /// the later number.
+    pub(crate) fn of_routes<'a>(
+        puzzle: &Puzzle,
+        frame: Frame,
+        routes: impl IntoIterator<Item = (u64, &'a [Point])>,
+    ) -> Self {
         let mut picture = Self::blank(puzzle, frame);
-        let mut route: Vec<_> =
-            squares.iter().filter_map(|square| picture.frame.index(square)).collect();
-        route
-            .iter()
-            .zip(0..)
-            .for_each(|(&index, step)| picture.cells[index] = Cell::Number(first_number + step));
-        picture.range = [first_number, first_number + route.len().saturating_sub(1) as u64];
-        route.extend(route.first().copied().filter(|_| closed));
-        Self { route: Some(route), ..picture }
+        let mut draw = |(first_number, squares): (u64, &[Point])| {
+            picture.range[1] = picture.range[1].max(first_number);
+            let numbered = squares.iter().zip(first_number..);
+            numbered.filter_map(|(square, number)| picture.number(square, number)).collect()
+        };
+        let routes = routes.into_iter().map(&mut draw).collect();
+        Self { routes: Some(routes), ..picture }
+    }
+
+    pub(crate) fn of_reach(puzzle: &Puzzle, frame: Frame, squares: &[(Point, u64)]) -> Self {
+        let mut picture = Self::blank(puzzle, frame);
+        squares.iter().for_each(|(square, cost)| _ = picture.number(square, *cost));
+        Self { has_costs: !puzzle.board.costs.is_empty(), ..picture }
+    }
+
+    /// Returns the square's cell.
+    fn number(&mut self, square: &[i64], number: u64) -> Option<usize> {
+        let index = self.frame.index(square)?;
+        self.cells[index] = Cell::Number(number);
+        self.range[1] = self.range[1].max(number);
+        Some(index)
     }
 
     pub(crate) fn of_field(puzzle: &Puzzle, frame: Frame, moves: &[i32]) -> Self {

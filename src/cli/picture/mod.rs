@@ -1,4 +1,4 @@
-//! Pictures of paths, tours and distance fields.
+//! Pictures of paths, routes, tours and distance fields.
 
 mod args;
 mod drawing;
@@ -6,4 +6,8 @@ mod frame;
 mod svg;
 mod text;
 
-pub(super) use self::{args::PictureArgs, drawing::Picture, frame::Frame};
+pub(super) use self::{
+    args::{MOST_SQUARES, PictureArgs},
+    drawing::Picture,
+    frame::Frame,
+};

@@ -1,6 +1,9 @@
 //! A picture as an SVG file. Layers stand side by side.
 
-use std::fmt::{self, Display, Formatter};
+use std::{
+    collections::HashSet,
+    fmt::{self, Display, Formatter},
+};
 
 use super::drawing::{Cell, Picture};
 
@@ -69,7 +72,7 @@ impl Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let picture = self.0;
         let layout = Layout::new(self.0);
-        let has_legend = picture.route.is_none() && !layout.shows_numbers;
+        let has_legend = picture.routes.is_none() && !layout.shows_numbers;
         let board_height = layout.layer[1] * picture.frame.layers().div_ceil(layout.layers_across);
         let width = (layout.layer[0] * layout.layers_across).max(if has_legend {
             2 * LEGEND_WIDTH + 4 * GAP
@@ -86,8 +89,8 @@ impl Display for Svg<'_> {
             self.labels(f, &layout, layer)?;
             self.cells(f, &layout, layer)?;
         }
-        if let Some(route) = &picture.route {
-            self.route(f, &layout, route)?;
+        if let Some(routes) = &picture.routes {
+            self.routes(f, &layout, routes)?;
         }
         if has_legend {
             self.legend(f, [layout.inset[0], board_height])?;
@@ -145,13 +148,13 @@ impl Svg<'_> {
             let [x, y] = layout.corner(layer, line, col);
             let cell = picture.cell(layer, line, col);
             let heat = match cell {
-                Cell::Number(number) if picture.route.is_none() => {
+                Cell::Number(number) if picture.routes.is_none() => {
                     Some((number, picture.shade(number)))
                 }
                 _ => None,
             };
             let is_dark_square =
-                (picture.flipped(line) + col + layer).is_multiple_of(2) && picture.route.is_some();
+                (picture.flipped(line) + col + layer).is_multiple_of(2) && picture.routes.is_some();
             let plain = if cell == Cell::Blocked {
                 "#3b3f4a"
             } else if is_dark_square {
@@ -175,7 +178,7 @@ impl Svg<'_> {
     }
 
     /// A move between layers has no line; the numbers show it.
-    fn route(&self, f: &mut Formatter<'_>, layout: &Layout, route: &[usize]) -> fmt::Result {
+    fn routes(&self, f: &mut Formatter<'_>, layout: &Layout, routes: &[Vec<usize>]) -> fmt::Result {
         let picture = self.0;
         let size = layout.cell as f64;
         let cols = picture.plane()[1];
@@ -194,13 +197,16 @@ impl Svg<'_> {
             r#"<path fill="none" stroke="{LINE}" stroke-width="{:.1}" stroke-linejoin="round" d=""#,
             (size / 22.0).max(0.7)
         )?;
-        for (step, &index) in route.iter().enumerate() {
-            let [x, y] = centre(index);
-            let is_joined = step > 0 && route[step - 1] % layers == index % layers;
-            write!(f, "{}{x} {y}", if is_joined { 'L' } else { 'M' })?;
+        for route in routes {
+            for (step, &index) in route.iter().enumerate() {
+                let [x, y] = centre(index);
+                let is_joined = step > 0 && route[step - 1] % layers == index % layers;
+                write!(f, "{}{x} {y}", if is_joined { 'L' } else { 'M' })?;
+            }
         }
         writeln!(f, r#""/>"#)?;
-        for &index in route {
+        let mut drawn = HashSet::new();
+        for &index in routes.iter().flatten().filter(|&&index| drawn.insert(index)) {
             let (Cell::Number(number), [x, y]) = (picture.cells[index], centre(index)) else {
                 continue;
             };
@@ -231,6 +237,7 @@ impl Svg<'_> {
 
     fn legend(&self, f: &mut Formatter<'_>, [left, top]: [usize; 2]) -> fmt::Result {
         let farthest = self.0.range[1];
+        let unit = if self.0.has_costs { "in cost" } else { "moves" };
         writeln!(f, r#"<text x="{left}" y="{}" text-anchor="start">0</text>"#, top + 10)?;
         for step in (0..LEGEND_WIDTH).step_by(4) {
             let fill =
@@ -243,7 +250,7 @@ impl Svg<'_> {
         }
         writeln!(
             f,
-            r#"<text x="{}" y="{}" text-anchor="start">{farthest} moves</text>"#,
+            r#"<text x="{}" y="{}" text-anchor="start">{farthest} {unit}</text>"#,
             left + GAP + LEGEND_WIDTH + 6,
             top + 10
         )

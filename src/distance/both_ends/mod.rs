@@ -37,7 +37,22 @@ pub(crate) fn distance(
     effort: &mut Effort,
     budget: &Budget,
 ) -> Result<Outcome> {
-    Ok(search(graph, guide, ends, false, effort, budget)?.0)
+    Ok(search(graph, guide, ends, Wanted::Distance { most: u64::MAX }, effort, budget)?.0)
+}
+
+/// The same, if it is at most `most`.
+pub(crate) fn distance_within(
+    graph: &Graph,
+    guide: &Guide,
+    ends: [&Square; 2],
+    most: u64,
+    budget: &Budget,
+) -> Result<Option<u64>> {
+    let wanted = Wanted::Distance { most };
+    Ok(match search(graph, guide, ends, wanted, &mut Effort::unlimited(), budget)?.0 {
+        Outcome::Moves(moves) => moves.filter(|&moves| moves <= most),
+        Outcome::GaveUp => None,
+    })
 }
 
 /// A shortest path, both ends included. It is empty where there is none.
@@ -47,7 +62,16 @@ pub(crate) fn path(
     ends: [&Square; 2],
     budget: &Budget,
 ) -> Result<Vec<Square>> {
-    Ok(search(graph, guide, ends, true, &mut Effort::unlimited(), budget)?.1)
+    Ok(search(graph, guide, ends, Wanted::Path, &mut Effort::unlimited(), budget)?.1)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    /// The search may stop once the distance is known to be over `most`.
+    Distance {
+        most: u64,
+    },
+    Path,
 }
 
 /// A probe with what it aims at.
@@ -63,12 +87,14 @@ fn search(
     graph: &Graph,
     guide: &Guide,
     ends: [&Square; 2],
-    wants_path: bool,
+    wanted: Wanted,
     effort: &mut Effort,
     budget: &Budget,
 ) -> Result<(Outcome, Vec<Square>)> {
     const NO_PATH: Result<(Outcome, Vec<Square>)> = Ok((Outcome::Moves(None), Vec::new()));
     let [start, target] = ends;
+    let wants_path = wanted == Wanted::Path;
+    let is_too_far = |at_least: u64| matches!(wanted, Wanted::Distance { most } if at_least > most);
     let Some(bound) = guide.bound(start, target).filter(|_| graph.board().is_free(target)) else {
         return NO_PATH;
     };
@@ -118,6 +144,10 @@ fn search(
             }
         }
 
+        if is_too_far(balls[0].radius() + balls[1].radius() + 1) {
+            return NO_PATH;
+        }
+
         if balls[1].len() >= 4 * aimed_at_len {
             aimed_at_len = balls[1].len();
             runners.truncate(2);
@@ -127,6 +157,9 @@ fn search(
         for Runner { probe, towards, radius, effort } in &mut runners {
             *effort += TURN;
             match probe.advance(*effort)? {
+                Progress::Searching if is_too_far(probe.at_least().saturating_add(*radius)) => {
+                    return NO_PATH;
+                }
                 Progress::Searching => {}
                 Progress::Exhausted => return NO_PATH,
                 Progress::Arrived(position) => {

@@ -92,6 +92,11 @@ impl<'a> Probe<'a> {
         })
     }
 
+    /// The fewest moves there can be to the rim.
+    pub(super) fn at_least(&self) -> u64 {
+        self.threshold
+    }
+
     /// Searches on until `effort` has been spent since the probe began.
     pub(super) fn advance(&mut self, effort: usize) -> Result<Progress> {
         while self.effort < effort {
@@ -190,13 +195,11 @@ impl<'a> Probe<'a> {
     /// How often the last move can be repeated within the threshold, if that is very often.
     fn longest_run(&mut self, here: &Square, node: Node) -> Result<Option<i64>> {
         let board = self.graph.board();
-        let obstacles = match board.blocked() {
-            Some(Blocked::Many(..)) => return Ok(None),
-            Some(Blocked::Few(obstacles)) => Some(obstacles),
-            None => None,
-        };
+        if board.blocked().is_some_and(Blocked::are_dense) {
+            return Ok(None);
+        }
         let step = &self.graph.moves()[usize::from(node.step)];
-        let obstacle_count = obstacles.map_or(0, SquareSet::len);
+        let obstacle_count = board.blocked_count() as usize;
         // The estimate never falls along a path, so the runs that fit are all those up to some length.
         let mut fits = |run: i64| {
             let there = here.plus_times(step, run);
@@ -214,7 +217,7 @@ impl<'a> Probe<'a> {
             run += if fits(run + (1 << bit))? { 1 << bit } else { 0 };
         }
         self.charge(obstacle_count)?;
-        let obstacles = obstacles.into_iter().flat_map(SquareSet::iter);
+        let obstacles = board.blocked().into_iter().flat_map(Blocked::squares);
         let collisions = obstacles.filter_map(|obstacle| obstacle.minus(here).in_steps_of(step));
         let run = collisions.fold(run, i64::min) - RUN_SLACK;
         Ok((run > 1).then_some(run))

@@ -1,5 +1,7 @@
 //! A graph in the form that the tile search reads.
 
+use std::mem::take;
+
 use fearless_simd::{Level, dispatch, prelude::*, u16x16};
 
 use super::{
@@ -40,7 +42,7 @@ impl TiledBoard {
     }
 
     pub(crate) fn new(simd: Level, graph: &Graph, layout: Layout, budget: &Budget) -> Result<Self> {
-        let blocked = graph.board().blocked();
+        let blocked = graph.board().blocked().map(Blocked::unedited);
         let mask = if let Some(Blocked::Many(mask, _)) = blocked { mask } else { &Bits::zeros(0) };
         let mut free = dispatch!(simd, simd => free_squares(simd, &layout, mask, budget))?;
         if let Some(Blocked::Few(squares)) = blocked {
@@ -49,17 +51,38 @@ impl TiledBoard {
             }
         }
         let piece = graph.piece();
-        Ok(Self {
+        let mut tiles = Self {
             simd,
             layout,
             free,
             hops: Hops::new(graph, &layout),
             nearby: nearby(graph, &layout),
             longest_leg: piece.longest_leg(),
-            longest_leap: piece.leaps().iter().map(|(a, b)| a + b).max().unwrap_or(1),
+            longest_leap: piece.longest_leap(),
             alternates_colours: piece.alternates_colours(),
             moves: graph.moves().len(),
-        })
+        };
+        tiles.flip(graph.board().flipped());
+        Ok(tiles)
+    }
+
+    /// Frees the blocked squares among these places in board order, and blocks the free ones.
+    pub(crate) fn flip(&mut self, indices: &[usize]) {
+        for &index in indices {
+            let (place, _) = self.layout.locate(index);
+            self.free[place.tile][place.column] ^= 1 << place.row;
+        }
+    }
+
+    pub(crate) fn flip_square(&mut self, square: &[i64]) {
+        let place = self.layout.place(square);
+        self.free[place.tile][place.column] ^= 1 << place.row;
+    }
+
+    /// Leaves a board that has no squares.
+    pub(crate) fn take(&mut self) -> Self {
+        let hops = std::mem::replace(&mut self.hops, Hops::Any(Vec::new()));
+        Self { free: take(&mut self.free), hops, nearby: take(&mut self.nearby), ..*self }
     }
 
     pub(crate) fn layout(&self) -> &Layout {

@@ -85,23 +85,28 @@ impl Flood {
 
     /// Forgets the last search.
     pub(crate) fn clear(&mut self) {
-        // A search that never advanced has not touched its start.
-        let last_start = self.gains.first().map(|gain| gain.tile);
-        for tile in self.touched.drain(..).chain(last_start).map(|tile| tile as usize) {
+        // A search that never advanced has not touched its starts.
+        let starts = self.gains.drain(..).take(std::mem::take(&mut self.gained));
+        let tiles = self.touched.drain(..).chain(starts.map(|gain| gain.tile));
+        for tile in tiles.map(|tile| tile as usize) {
             self.reached[tile] = EMPTY;
             self.earlier[tile] = EMPTY;
             self.watches[tile] = Watch::default();
         }
         self.awake.clear();
-        self.gains.clear();
     }
 
-    /// Makes `start` level 0 of a new search.
-    pub(super) fn begin(&mut self, start: Place) {
+    /// Makes `starts`, which may be blocked, level 0 of a new search.
+    pub(super) fn begin(&mut self, starts: impl IntoIterator<Item = Place>) {
         self.clear();
-        self.gains.push(Gain { squares: start.alone(), tile: start.tile as u32 });
-        self.gained = 1;
-        self.reached[start.tile] = start.alone();
+        for Place { tile, column, row } in starts {
+            if self.reached[tile] == EMPTY {
+                self.gains.push(Gain { squares: EMPTY, tile: tile as u32 });
+            }
+            self.reached[tile][column] |= 1 << row;
+        }
+        self.gains.iter_mut().for_each(|gain| gain.squares = self.reached[gain.tile as usize]);
+        self.gained = self.gains.len();
         self.level = 0;
         self.effort = 0;
     }
@@ -237,6 +242,11 @@ impl Flood {
     /// For a square that no earlier level reached.
     pub(super) fn has_just_reached(&self, place: Place) -> bool {
         place.is_in(&self.reached)
+    }
+
+    /// Holds for every square of the level before the last, and for none of the last.
+    pub(super) fn had_reached(&self, place: Place) -> bool {
+        place.is_in(&self.earlier)
     }
 
     /// All that has been reached in a tile.

@@ -97,7 +97,7 @@ fn search(
     mut reached: impl FnMut(usize, u16),
 ) -> Result<bool> {
     let mut effort = Effort::up_to(allowed);
-    flood.begin(start);
+    flood.begin([start]);
     while !effort.is_used_up() {
         let level = flood.level().try_into().unwrap_or(u16::MAX);
         flood.gains().iter().for_each(|gain| reached(gain.tile as usize, level));

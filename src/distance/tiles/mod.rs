@@ -6,6 +6,7 @@ mod board;
 mod flood;
 mod landmarks;
 mod layout;
+pub(crate) mod nearest;
 mod packed;
 mod pair;
 mod pull;

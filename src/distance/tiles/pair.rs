@@ -4,14 +4,19 @@
 //! the bound. Every path within the bound survives that, so a goal that is found is found exactly.
 //! Otherwise the bound grows, and the ends trade places, which soon shows up one that is walled in.
 
+use std::ops::RangeInclusive;
+
 use super::{
     board::TiledBoard, flood::Flood, landmarks::Landmarks, layout::Layout, packed::PackedArray,
     recorder::Recorder, tile::Place,
 };
 use crate::{
-    distance::effort::{Effort, Outcome},
+    distance::{
+        effort::{Effort, Outcome},
+        paths,
+    },
     error::Result,
-    model::Square,
+    model::{Graph, Square},
     resources::{Budget, Held},
 };
 
@@ -25,6 +30,8 @@ const SLACK_ON_A_DETOUR: u32 = 24;
 pub(crate) struct Pair<'a> {
     board: &'a TiledBoard,
     ends: [&'a Square; 2],
+    /// Whether the ends have traded places.
+    is_reversed: bool,
     /// Those of the part that has either end.
     landmarks: Option<&'a Landmarks>,
 }
@@ -36,7 +43,7 @@ impl<'a> Pair<'a> {
         ends: [&'a Square; 2],
     ) -> Self {
         let has_an_end = |part: &&Landmarks| ends.iter().any(|end| part.covers(board, end));
-        Self { board, ends, landmarks: landmarks.find(has_an_end) }
+        Self { board, ends, is_reversed: false, landmarks: landmarks.find(has_an_end) }
     }
 
     /// The memory that [`Self::distances_on_the_way`] needs, unless there are long detours.
@@ -48,10 +55,11 @@ impl<'a> Pair<'a> {
         self.landmarks.is_some()
     }
 
-    /// `at_least` is a lower bound on the distance.
+    /// The distance, which is known to be no less than `moves` starts at. One past their end
+    /// counts as none.
     pub(crate) fn distance(
-        mut self,
-        at_least: u64,
+        &mut self,
+        moves: RangeInclusive<u64>,
         flood: &mut Flood,
         effort: &mut Effort,
         budget: &Budget,
@@ -62,17 +70,18 @@ impl<'a> Pair<'a> {
         {
             return Ok(Outcome::Moves(None));
         }
+        let at_least = *moves.start() as u32;
+        let at_most = (*moves.end()).try_into().unwrap_or(u32::MAX);
         let [start, target] = self.places();
         let by_tiles = self.bound_from(start.tile, target);
-        let mut slack =
-            if by_tiles > at_least as u32 { SLACK_ON_A_DETOUR } else { SLACK_IN_THE_OPEN };
-        let at_least = by_tiles.max(at_least as u32);
+        let mut slack = if by_tiles > at_least { SLACK_ON_A_DETOUR } else { SLACK_IN_THE_OPEN };
+        let at_least = by_tiles.max(at_least);
         // Without landmarks, a detour may be of any length.
         let growth = if self.has_landmarks() { 2 } else { 4 };
         loop {
             let [start, target] = self.places();
-            let bound = at_least.saturating_add(slack);
-            flood.begin(start);
+            let bound = at_least.saturating_add(slack).min(at_most);
+            flood.begin([start]);
             while self.advance(flood, target, bound, budget)? {
                 effort.add(flood.take_effort());
                 if flood.has_just_reached(target) {
@@ -82,12 +91,13 @@ impl<'a> Pair<'a> {
                     return Ok(Outcome::GaveUp);
                 }
             }
-            let is_walled_in = flood.is_walled_in(self.board, budget)?;
+            let has_no_way = bound == at_most || flood.is_walled_in(self.board, budget)?;
             effort.add(flood.take_effort());
-            if is_walled_in {
+            if has_no_way {
                 return Ok(Outcome::Moves(None));
             }
             self.ends.reverse();
+            self.is_reversed ^= true;
             slack = slack.saturating_mul(growth);
         }
     }
@@ -100,14 +110,57 @@ impl<'a> Pair<'a> {
         flood: &mut Flood,
         budget: &Budget,
     ) -> Result<Held<PackedArray>> {
+        let recorder = self.record(Recorder::new(self.board, budget)?, moves, flood, budget)?;
+        recorder.finish(self.ends[0], budget)
+    }
+
+    /// After [`Self::distance`] has found `moves`: lets `read` have the first `steps` squares of the
+    /// way back from the second end, as [`paths::way_back`] has them.
+    pub(crate) fn way_back<T>(
+        mut self,
+        graph: &Graph,
+        moves: u64,
+        steps: usize,
+        flood: &mut Flood,
+        read: impl FnOnce(&mut dyn Iterator<Item = Square>) -> Result<T>,
+        budget: &Budget,
+    ) -> Result<T> {
+        if self.is_reversed {
+            self.ends.reverse();
+        }
+        if steps > 1 {
+            let levels =
+                self.record(Recorder::readable(self.board, budget)?, moves, flood, budget)?;
+            let way = paths::way_back(graph, self.ends[1], moves, |at| levels.level_of(at));
+            return read(&mut way.take(steps));
+        }
+        if self.is_reversed && steps == 1 {
+            let [start, target] = self.places();
+            flood.begin([start]);
+            for _ in 0..moves {
+                self.advance(flood, target, moves as u32, budget)?;
+            }
+        }
+        // The flood still has its last two levels, so nothing need be recorded.
+        let level =
+            |at: &Square| flood.had_reached(self.board.layout.place(at)).then_some(moves - 1);
+        read(&mut paths::way_back(graph, self.ends[1], moves, level).take(steps))
+    }
+
+    fn record(
+        &self,
+        mut recorder: Recorder<'a>,
+        moves: u64,
+        flood: &mut Flood,
+        budget: &Budget,
+    ) -> Result<Recorder<'a>> {
         let [start, target] = self.places();
-        let mut recorder = Recorder::new(self.board, budget)?;
-        flood.begin(start);
+        flood.begin([start]);
         recorder.add(flood, budget)?;
         while self.advance(flood, target, moves as u32, budget)? {
             recorder.add(flood, budget)?;
         }
-        recorder.finish(self.ends[0], budget)
+        Ok(recorder)
     }
 
     fn places(&self) -> [Place; 2] {

@@ -1,4 +1,4 @@
-//! Turns the levels of a flood into a [`PackedArray`].
+//! Keeps the levels of a flood, to be read as they are or as a [`PackedArray`].
 
 use fearless_simd::{dispatch, prelude::*, u16x16};
 
@@ -7,7 +7,7 @@ use super::{
     flood::{Flood, Gain},
     layout::Layout,
     packed::{Head, LOW_DIGITS, PackedArray, coordinate_sum},
-    tile::{EMPTY, Tile},
+    tile::{EMPTY, Place, Tile},
 };
 use crate::{
     error::Result,
@@ -26,8 +26,10 @@ struct Record {
 
 const BLANK: Record = Record { low: [EMPTY; LOW_DIGITS], base: u32::MAX, largest: 0, high: 0 };
 
-pub(super) struct Recorder<'a> {
+pub(crate) struct Recorder<'a> {
     board: &'a TiledBoard,
+    /// 1 where a level's last digit is left out, since the square's colour gives it.
+    shift: u32,
     /// For each tile, the place of its record. The first record stays blank.
     slots: Vec<u32>,
     /// In the order that they were reached, which keeps a level's records together in memory.
@@ -44,10 +46,17 @@ impl<'a> Recorder<'a> {
         layout.tiles * (size_of::<u32>() + size_of::<Record>() + size_of::<Head>())
     }
 
+    /// For [`Self::finish`], after a flood from one square.
     pub(super) fn new(board: &'a TiledBoard, budget: &Budget) -> Result<Self> {
+        Ok(Self { shift: board.alternates_colours.into(), ..Self::readable(board, budget)? })
+    }
+
+    /// For [`Self::level_of`].
+    pub(super) fn readable(board: &'a TiledBoard, budget: &Budget) -> Result<Self> {
         let memory = budget.reserve(Self::bytes(&board.layout))?;
         Ok(Self {
             board,
+            shift: 0,
             slots: vec![0; board.layout.tiles],
             records: Vec::with_capacity(board.layout.tiles),
             used: 1,
@@ -60,7 +69,7 @@ impl<'a> Recorder<'a> {
     /// Takes in the flood's last level.
     pub(super) fn add(&mut self, flood: &Flood, budget: &Budget) -> Result<()> {
         let gains = flood.gains();
-        let shifted = flood.level() >> u32::from(self.board.alternates_colours);
+        let shifted = flood.level() >> self.shift;
         let most = (self.used + gains.len()).min(self.board.layout.tiles);
         self.records.resize(most.max(self.records.len()), BLANK);
         dispatch!(self.board.simd, simd => self.add_gains(simd, gains, shifted));
@@ -93,6 +102,17 @@ impl<'a> Recorder<'a> {
         self.used = used as usize;
     }
 
+    /// For a square on the board. `None` if the flood has not reached it.
+    #[inline]
+    pub(crate) fn level_of(&self, square: &[i64]) -> Option<u64> {
+        let Place { tile, column, row } = self.board.layout.place(square);
+        let record = &self.records[self.slots[tile] as usize];
+        let planes = record.low.iter().chain(&self.high[record.high as usize]);
+        let number =
+            planes.rfold(0, |number, plane| number << 1 | u32::from(plane[column] >> row & 1));
+        number.checked_sub(1).map(|above_base| (record.base + above_base).into())
+    }
+
     pub(super) fn finish(self, start: &[i64], budget: &Budget) -> Result<Held<PackedArray>> {
         let layout = self.board.layout;
         let digits = |record: &Record| (u32::BITS - record.largest.leading_zeros()) as usize;
@@ -114,7 +134,7 @@ impl<'a> Recorder<'a> {
             layout,
             heads: slots.iter().map(|&slot| by_slot[slot as usize]).collect(),
             planes,
-            shift: self.board.alternates_colours.into(),
+            shift: self.shift,
             start_sum: coordinate_sum(start),
         };
         Ok(Held { value, memory })

@@ -33,8 +33,8 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
         let target = &square(target);
         for landmarks in [&parts[..0], &parts[..], &parts[1..]] {
             for ends in [[start, target], [target, start]] {
-                let pair = Pair::new(&board, landmarks.iter(), ends);
-                let outcome = pair.distance(0, flood, &mut Effort::unlimited(), budget);
+                let mut pair = Pair::new(&board, landmarks.iter(), ends);
+                let outcome = pair.distance(0..=u64::MAX, flood, &mut Effort::unlimited(), budget);
                 assert_eq!(outcome, Ok(Outcome::Moves(expected.map(|found| found.0))), "{ends:?}");
             }
             let Some(&(moves, count)) = expected else { continue };
@@ -101,8 +101,12 @@ fn effort_follows_the_way_and_not_the_board() {
     let mut effort = |landmarks: &[Landmarks], [start, target]: [[i64; 2]; 2], allowed| {
         let ends = [&start.into(), &target.into()];
         let mut effort = Effort::up_to(allowed);
-        let outcome =
-            Pair::new(&board, landmarks.iter(), ends).distance(0, flood, &mut effort, budget);
+        let outcome = Pair::new(&board, landmarks.iter(), ends).distance(
+            0..=u64::MAX,
+            flood,
+            &mut effort,
+            budget,
+        );
         (outcome != Ok(Outcome::GaveUp)).then_some(effort.spent())
     };
     let around = [[280, 20], [320, 20]];

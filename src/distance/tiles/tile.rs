@@ -20,13 +20,6 @@ impl Place {
     pub(super) fn is_in(self, tiles: &[Tile]) -> bool {
         tiles[self.tile][self.column % TILE] >> (self.row % TILE) & 1 == 1
     }
-
-    /// Its tile with no other square.
-    pub(super) fn alone(self) -> Tile {
-        let mut tile = EMPTY;
-        tile[self.column] = 1 << self.row;
-        tile
-    }
 }
 
 #[inline(always)]

@@ -55,7 +55,7 @@ pub(crate) fn search(
     let mut recorder = Recorder::new(&board, budget)?;
     // What the general kernel would have spent so far, less what this one has, with a head start.
     let mut lead = (likely_effort(graph, &layout) / 4) as i64;
-    flood.value.begin(layout.place(start));
+    flood.value.begin([layout.place(start)]);
     loop {
         let flood = &mut flood.value;
         recorder.add(flood, budget)?;

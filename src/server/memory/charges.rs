@@ -1,5 +1,7 @@
 //! Every estimate of the server's own memory, and the buffer sizes that they follow from.
 
+use prost_reflect::MessageDescriptor;
+
 use crate::limits::{KIB, MAX_REQUEST_BYTES, MIB};
 
 /// How much a client may send on one call before the server has read it.
@@ -67,14 +69,23 @@ pub(crate) fn reading_json(json: &[u8]) -> usize {
 }
 
 /// The memory that converting a binary reply to JSON takes.
-pub(crate) fn writing_json(binary_len: usize) -> usize {
-    /// The densest reply is a path, with an object for each 6 bytes.
+pub(crate) fn writing_json(binary_len: usize, reply: &MessageDescriptor) -> usize {
+    /// The densest replies are paths and routes, with an object for each 6 bytes.
     const PER_BYTE: usize = JSON_OBJECT / 6;
     /// The longest path's 100,000 squares each take an object, a list of up to six layers and text:
     /// about 1,600 bytes.
-    const MOST: usize = 160 * MIB;
-    (PER_BYTE * binary_len).min(MOST)
+    const LONGEST_PATH: usize = 160 * MIB;
+    let bytes = PER_BYTE * binary_len;
+    if has_path(reply) { bytes.min(LONGEST_PATH) } else { bytes }
 }
+
+/// Other streams' messages are short lists of numbers, which [`REPLY_STREAM`] covers.
+pub(crate) fn has_path(reply: &MessageDescriptor) -> bool {
+    reply.get_field_by_name("path").is_some()
+}
+
+/// Replies up to this size become JSON on the network thread, and uncharged.
+pub(crate) const QUICK_REPLY: usize = 4 * KIB;
 
 #[cfg(test)]
 mod tests {

@@ -8,7 +8,8 @@ use prost_reflect::{Kind, MessageDescriptor};
 use crate::{
     error::Result,
     limits::MAX_LISTED_BLOCKED,
-    model::{bytes_beyond_mask, check_listed_blocked, too_many_leaps},
+    model::{bytes_beyond_mask, check_listed, too_many_leaps},
+    solver::check_waypoints,
 };
 
 /// The most numerous nested message is an obstacle: 40 bytes in a vector that may be half full.
@@ -52,8 +53,7 @@ impl DecodedSize {
     /// decoding will.
     pub(crate) fn of(&self, mut bytes: &[u8]) -> Result<usize> {
         let mut size = 0;
-        let mut elements = 0;
-        let mut list = "";
+        let mut lists = Lists::default();
         while let Ok((number, wire_type)) = decode_key(&mut bytes) {
             let field = self.0.iter().find(|field| field.number == number);
             if wire_type != WireType::LengthDelimited {
@@ -73,18 +73,41 @@ impl DecodedSize {
                     NUMBER_BYTES * content.iter().filter(|byte| **byte < 0x80).count()
                 }
                 Content::Message(inner) => {
-                    elements += 1;
-                    list = &field.name;
+                    lists.count(&field.name);
                     MESSAGE_BYTES + inner.of(content)?
                 }
             };
         }
-        // The service would refuse these too, but only after decoding millions of elements.
-        match list {
-            "blocked" => check_listed_blocked(elements).map(|()| size),
-            "leaps" if elements > MAX_LISTED_BLOCKED => Err(too_many_leaps()),
-            _ => Ok(size),
+        lists.check().map(|()| size)
+    }
+}
+
+/// The lengths of the lists of messages that have a limit.
+#[derive(Default)]
+struct Lists {
+    blocked: usize,
+    freed: usize,
+    leaps: usize,
+    via: usize,
+}
+
+impl Lists {
+    fn count(&mut self, name: &str) {
+        match name {
+            "blocked" => self.blocked += 1,
+            "freed" => self.freed += 1,
+            "leaps" => self.leaps += 1,
+            "via" => self.via += 1,
+            _ => {}
         }
+    }
+
+    /// The service would refuse these too, but only after decoding millions of elements.
+    fn check(&self) -> Result<()> {
+        check_listed("blocked", self.blocked)?;
+        check_listed("freed", self.freed)?;
+        check_waypoints(self.via)?;
+        if self.leaps > MAX_LISTED_BLOCKED { Err(too_many_leaps()) } else { Ok(()) }
     }
 }
 

@@ -19,7 +19,6 @@ use super::{
 };
 use crate::{
     error::fault,
-    limits::KIB,
     resources::{CallMemory, Caller, Quota, Term},
     server::{
         auth::Token,
@@ -29,9 +28,6 @@ use crate::{
         shutdown::Shutdown,
     },
 };
-
-/// Replies up to this size become JSON on the network thread, and uncharged.
-const QUICK_REPLY: usize = 4 * KIB;
 
 /// What all calls share.
 pub(crate) struct Calls {
@@ -183,13 +179,13 @@ impl Calls {
         let output = method.descriptor.output();
         match codec {
             Codec::Proto => Ok(binary),
-            Codec::Json if binary.len() <= QUICK_REPLY => {
+            Codec::Json if binary.len() <= charges::QUICK_REPLY => {
                 connect::to_json(&binary, output).map(Bytes::from)
             }
             Codec::Json => {
+                let bytes = charges::writing_json(binary.len(), &output);
                 let mut loans = Loans::default();
-                loans
-                    .extend(memory.lend(charges::writing_json(binary.len()), Term::Lasting).await?);
+                loans.extend(memory.lend(bytes, Term::Lasting).await?);
                 let convert = move || connect::to_json(&binary, output);
                 let json = loans.run_off_network_threads(convert).await??;
                 memory.keep(loans.split_off(json.capacity()));

@@ -16,8 +16,9 @@ use tonic::{Status, body::Body};
 use crate::{
     error::fault,
     limits::KIB,
-    resources::CallMemory,
+    resources::{CallMemory, Reservation, Term},
     server::{
+        memory::{Loans, charges},
         observe::CallReport,
         protocol::{Codec, Protocol, connect},
         stall,
@@ -35,18 +36,20 @@ pub(super) struct ResponseBody {
     protocol: Protocol,
     /// The type of a stream's messages, if they are to become JSON.
     json_type: Option<MessageDescriptor>,
+    /// Messages that are too large to become JSON on a network thread.
+    converting: Option<BoxFuture<'static, Result<Bytes, Status>>>,
     unsent: Bytes,
     memory: CallMemory,
     report: CallReport,
 }
 
 /// Keeps a call's memory charged while hyper still holds its bytes.
-struct Charged {
+struct Charged<Memory> {
     bytes: Bytes,
-    _memory: CallMemory,
+    _memory: Memory,
 }
 
-impl AsRef<[u8]> for Charged {
+impl<Memory> AsRef<[u8]> for Charged<Memory> {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
@@ -67,6 +70,7 @@ impl ResponseBody {
             interruption,
             protocol,
             json_type,
+            converting: None,
             unsent: Bytes::new(),
             memory,
             report,
@@ -83,6 +87,7 @@ impl ResponseBody {
         let Some(source) = &mut self.source else { return Poll::Ready(None) };
         let frame = match self.interruption.poll_unpin(cx) {
             Poll::Ready(status) => Some(Err(status)),
+            Poll::Pending if self.converting.is_some() => return self.converted(cx),
             Poll::Pending => {
                 let poll = AssertUnwindSafe(|| http_body::Body::poll_frame(Pin::new(source), cx));
                 let polled = self.report.span().in_scope(|| catch_unwind(poll));
@@ -90,7 +95,17 @@ impl ResponseBody {
             }
         };
         match frame.map(|frame| frame.map(Frame::into_data)) {
-            Some(Ok(Ok(messages))) => Poll::Ready(Some(self.first_piece(messages))),
+            Some(Ok(Ok(messages))) => match &self.json_type {
+                None => Poll::Ready(Some(self.first_piece(Ok(messages)))),
+                Some(json) if messages.len() > charges::QUICK_REPLY && charges::has_path(json) => {
+                    let memory = self.memory.clone();
+                    self.converting = Some(paths_to_json(messages, json.clone(), memory).boxed());
+                    self.converted(cx)
+                }
+                Some(json) => {
+                    Poll::Ready(Some(self.first_piece(connect::messages_to_json(&messages, json))))
+                }
+            },
             Some(Ok(Err(frame))) => {
                 Poll::Ready(frame.into_trailers().ok().map(|all| self.end(all)))
             }
@@ -102,13 +117,18 @@ impl ResponseBody {
         }
     }
 
-    fn first_piece(&mut self, mut bytes: Bytes) -> Frame<Bytes> {
-        if let Some(json_type) = &self.json_type {
-            match connect::messages_to_json(&bytes, json_type) {
-                Ok(json) => bytes = json,
-                Err(status) => return self.end(trailers(&status)),
-            }
-        }
+    fn converted(&mut self, cx: &mut Context<'_>) -> Poll<Option<Frame<Bytes>>> {
+        let Some(converting) = &mut self.converting else { return Poll::Ready(None) };
+        let json = ready!(converting.poll_unpin(cx));
+        self.converting = None;
+        Poll::Ready(Some(self.first_piece(json)))
+    }
+
+    fn first_piece(&mut self, bytes: Result<Bytes, Status>) -> Frame<Bytes> {
+        let bytes = match bytes {
+            Ok(bytes) => bytes,
+            Err(status) => return self.end(trailers(&status)),
+        };
         self.report.sent(bytes.len());
         self.unsent = Bytes::from_owner(Charged { bytes, _memory: self.memory.clone() });
         Frame::data(self.unsent.split_to(PIECE.min(self.unsent.len())))
@@ -117,6 +137,7 @@ impl ResponseBody {
     /// The last frame, which carries the status.
     fn end(&mut self, trailers: HeaderMap) -> Frame<Bytes> {
         self.source = None;
+        self.converting = None;
         self.report.ended_with(&trailers);
         match self.protocol {
             Protocol::ConnectStream(_) => {
@@ -125,6 +146,21 @@ impl ResponseBody {
             _ => Frame::trailers(trailers),
         }
     }
+}
+
+async fn paths_to_json(
+    messages: Bytes,
+    json_type: MessageDescriptor,
+    memory: CallMemory,
+) -> Result<Bytes, Status> {
+    let bytes = charges::writing_json(messages.len(), &json_type);
+    let mut loans = Loans::default();
+    loans.extend(memory.lend(bytes, Term::Lasting).await?);
+    let convert = move || connect::messages_to_json(&messages, &json_type);
+    let bytes = loans.run_off_network_threads(convert).await??;
+    // Its vector may have doubled.
+    let _memory: Vec<Reservation> = loans.split_off(2 * bytes.len());
+    Ok(Bytes::from_owner(Charged { bytes, _memory }))
 }
 
 fn trailers(status: &Status) -> HeaderMap {

@@ -7,6 +7,7 @@ mod pairs;
 use tokio::task::yield_now;
 
 pub use self::pairs::Batch;
+pub(super) use self::pairs::{check_answers, count_paired};
 use self::{
     cached::CachedArrays,
     misses::{Arrays, MISSES_PER_TURN, Misses},

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{
     error::{Error, Result, check_limit},
     limits::Limit,
-    model::{Board, Square},
+    model::{Board, Square, count_packed},
     text::{counted, grouped, sentence},
 };
 
@@ -33,31 +33,36 @@ impl<'a> Batch<'a> {
 
     /// The number of pairs, once the two lists are known to fit each other.
     pub(crate) fn count(&self, dimensions: usize) -> Result<usize> {
-        let count = |field: &str, packed: &[i64]| {
-            if packed.len().is_multiple_of(dimensions) {
-                return Ok(packed.len() / dimensions);
-            }
-            let numbers = counted(packed.len(), "number");
-            Err(Error::invalid(
-                field,
-                format!("{field} has {numbers}, and each square needs {dimensions}"),
-            ))
+        let starts = count_packed("starts", self.starts, dimensions)?;
+        let targets = count_packed("targets", self.targets, dimensions)?;
+        let pairs = match self.all_pairs {
+            true => starts.saturating_mul(targets),
+            false => count_paired(starts, targets, "all_pairs")?,
         };
-        let starts = count("starts", self.starts)?;
-        let targets = count("targets", self.targets)?;
-        if !self.all_pairs && starts != 1 && targets != 1 && starts != targets {
-            let counts = format!("{} and {}", counted(starts, "start"), counted(targets, "target"));
-            let message = format!(
-                "the batch has {counts}; send as many of each, or one start, or one target, or set all_pairs"
-            );
-            return Err(Error::invalid("targets", message));
-        }
-        let pairs =
-            if self.all_pairs || targets == 1 { starts.saturating_mul(targets) } else { targets };
-        let need = |pairs| format!("the batch asks for {} answers", grouped(pairs));
-        check_limit(Limit::BatchAnswers, pairs as u64, need)?;
+        check_answers(pairs)?;
         Ok(pairs)
     }
+}
+
+/// How many pairs so many starts and targets make. `option` is what lets any numbers go together.
+pub(in crate::solver) fn count_paired(
+    starts: usize,
+    targets: usize,
+    option: &str,
+) -> Result<usize> {
+    if starts == 1 || targets == 1 || starts == targets {
+        return Ok(if targets == 1 { starts } else { targets });
+    }
+    let counts = format!("{} and {}", counted(starts, "start"), counted(targets, "target"));
+    let message = format!(
+        "the batch has {counts}; send as many of each, or one start, or one target, or set {option}"
+    );
+    Err(Error::invalid("targets", message))
+}
+
+pub(in crate::solver) fn check_answers(count: usize) -> Result<()> {
+    let need = |count| format!("the batch asks for {} answers", grouped(count));
+    check_limit(Limit::BatchAnswers, count as u64, need)
 }
 
 /// A batch whose squares are all on the board.
@@ -72,16 +77,8 @@ impl<'a> Pairs<'a> {
     pub(super) fn new(board: &Board, batch: Batch<'a>) -> Result<Self> {
         let dimensions = board.dimensions();
         let len = batch.count(dimensions)?;
-        for (field, packed) in [("starts", batch.starts), ("targets", batch.targets)] {
-            if let Some(index) = board.first_not_admitted(packed) {
-                let field = format!("{field}[{index}]");
-                return Err(board.square_error(
-                    &field,
-                    &field,
-                    &packed[index * dimensions..][..dimensions],
-                ));
-            }
-        }
+        board.check_packed("starts", batch.starts)?;
+        board.check_packed("targets", batch.targets)?;
         let mut starts = batch.starts.chunks_exact(dimensions).enumerate();
         if board.has_obstacles()
             && let Some((index, start)) = starts.find(|(_, start)| board.is_blocked(start))

@@ -1,0 +1,262 @@
+//! `knight route` and `knight reach`.
+
+use std::{io::Write, path::PathBuf};
+
+use clap::Args;
+use knight_solver::proto;
+use serde_json::{Value, json};
+
+use crate::cli::{
+    failure::{Exit, Failure, Result},
+    notation::{Point, TypedSquare},
+    output::Output,
+    picture::{Frame, MOST_SQUARES, Picture, PictureArgs},
+    puzzle::Puzzle,
+    puzzle_args::{Extras, HEADING, PuzzleArgs},
+};
+
+/// The flags that both commands take.
+#[derive(Args, Debug)]
+struct UnitArgs {
+    /// More starts, as in "b3 c2"; may be repeated. Starts may be blocked
+    #[arg(long, value_name = "SQUARES")]
+    from: Vec<String>,
+    /// Go no further than this cost. Without --costs, each move costs 1
+    #[arg(long, value_name = "COST")]
+    max_cost: Option<u64>,
+    /// A grid of what it costs to land on each square, 0 to 255, with # for blocked; may take the place of the board
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    costs: Option<PathBuf>,
+    #[command(flatten)]
+    picture: PictureArgs,
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+}
+
+impl UnitArgs {
+    /// The puzzle, and all its starts.
+    fn read(
+        &self,
+        words: &[String],
+        most_squares: usize,
+        targets: &[TypedSquare],
+    ) -> Result<(Puzzle, Vec<Point>)> {
+        let from = TypedSquare::parse_lists(&self.from)?;
+        let extras =
+            Extras { last: None, squares: &[&from, targets], costs: self.costs.as_deref() };
+        let mut puzzle = self.puzzle.read_with(words, most_squares, extras)?;
+        let mut starts = puzzle.place_all("start", from)?;
+        starts.splice(..0, puzzle.start.take());
+        puzzle.start = starts.first().cloned();
+        Ok((puzzle.with_start()?, starts))
+    }
+}
+
+/// For squares on the infinite board too, where nothing else says how many coordinates they have.
+fn dimensions<'a>(puzzle: &Puzzle, mut squares: impl Iterator<Item = &'a Point>) -> Result<usize> {
+    let needed = puzzle.start.as_ref().map_or(2, Vec::len);
+    let Some(odd) = squares.find(|square| square.len() != needed) else { return Ok(needed) };
+    let (square, given) = (puzzle.style.mention(odd), odd.len());
+    Err(Failure::bad_input(format!(
+        "{square} has {given} coordinates, and the first start has {needed}"
+    )))
+}
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Prints a line for each route, then a grid if it is small. Starts and targets go in pairs, or a single
+one goes with all the others.
+
+Examples:
+  knight route --costs terrain.txt a1 h8
+  knight route 8x8 --from a1,h1 --to d4,e8 --nearest --steps 1
+  knight route 8x8 a1 c5 --blocked c5 --capture")]
+pub(crate) struct RouteArgs {
+    /// The board (8x8, 8x8x8, inf) and two squares (a1, or row and column as in 1,1)
+    #[arg(value_name = "BOARD START TARGET")]
+    words: Vec<String>,
+    /// More targets, as in "b3 c2"; may be repeated
+    #[arg(long, value_name = "SQUARES")]
+    to: Vec<String>,
+    /// Take each start to whichever target has the best route
+    #[arg(long)]
+    nearest: bool,
+    /// Let a route end on a blocked target
+    #[arg(long)]
+    capture: bool,
+    /// Print only so many squares of each route: 1 for the next move
+    #[arg(long, value_name = "SQUARES")]
+    steps: Option<u32>,
+    #[command(flatten)]
+    units: UnitArgs,
+}
+
+/// A route of the reply, with its ends.
+struct Answer<'a> {
+    /// Unknown where no target is nearest.
+    target: Option<&'a Point>,
+    cost: i64,
+    moves: i64,
+    /// From the start on.
+    squares: Vec<Point>,
+}
+
+impl RouteArgs {
+    pub(crate) async fn run(self) -> Result<Exit> {
+        let to = TypedSquare::parse_lists(&self.to)?;
+        let (puzzle, starts) = self.units.read(&self.words, 2, &to)?;
+        let mut targets = puzzle.place_all("target", to)?;
+        targets.splice(..0, puzzle.target.clone());
+        if targets.is_empty() {
+            return Err(Failure::bad_input("give a target square after the start, or --to"));
+        }
+        let dimensions = dimensions(&puzzle, starts.iter().chain(&targets))?;
+        let mut output = Output::new();
+        let request = puzzle.request(proto::FindRoutesRequest {
+            board: puzzle.board(),
+            piece: puzzle.piece(),
+            starts: starts.concat(),
+            targets: targets.concat(),
+            nearest: self.nearest,
+            capture: self.capture,
+            max_cost: self.units.max_cost,
+            steps: self.steps,
+            dimensions: dimensions as u32,
+        });
+        let reply = self.units.puzzle.client.connect().await?.find_routes(request).await;
+        let routes = reply.map_err(|status| puzzle.failure(status))?.into_inner().routes;
+        let pairs = starts.iter().cycle().zip(targets.iter().cycle());
+        let answer = |(route, (start, paired)): (proto::Route, (&Point, _))| Answer {
+            target: match self.nearest {
+                true => targets.get(route.target as usize).filter(|_| route.moves >= 0),
+                false => Some(paired),
+            },
+            cost: route.cost,
+            moves: route.moves,
+            squares: [&start[..]]
+                .into_iter()
+                .chain(route.squares.chunks(dimensions))
+                .map(Vec::from)
+                .collect(),
+        };
+        let answers: Vec<_> = routes.into_iter().zip(pairs).map(answer).collect();
+
+        let json = self.units.puzzle.json;
+        let shown: Vec<_> = answers.iter().flat_map(|answer| &answer.squares).collect();
+        let frame = Frame::around(&puzzle, &shown);
+        let wanted = self.units.picture.wanted(&frame, json)?;
+        let found = || answers.iter().filter(|answer| answer.moves >= 0);
+        let lines = found().map(|answer| (0, &answer.squares[..]));
+        let picture = wanted.any().then(|| Picture::of_routes(&puzzle, frame, lines));
+        picture.iter().try_for_each(|picture| self.units.picture.save(picture))?;
+        if json {
+            let routes: Value = answers.iter().map(|answer| answer.json(&puzzle)).collect();
+            writeln!(output, "{}", json!({ "routes": routes }))?;
+        } else {
+            answers.iter().try_for_each(|answer| writeln!(output, "{}", answer.line(&puzzle)))?;
+        }
+        if let Some(picture) = picture.filter(|_| found().next().is_some()) {
+            PictureArgs::append(&picture, wanted, &mut output)?;
+        }
+        output.flush()?;
+        Ok(Exit::Answered)
+    }
+}
+
+impl Answer<'_> {
+    fn line(&self, Puzzle { style, .. }: &Puzzle) -> String {
+        let Self { cost, moves, .. } = self;
+        let squares = style.write_all(&self.squares);
+        let target = self.target.map_or("any target".into(), |target| style.write(target));
+        let ends = format!("{} to {target}", squares[0]);
+        let plural = if *moves == 1 { "" } else { "s" };
+        match &squares[1..] {
+            _ if *moves < 0 => format!("{ends} has no route"),
+            [] => format!("{ends} costs {cost} in {moves} move{plural}"),
+            way => format!("{ends} costs {cost} in {moves} move{plural}: {}", way.join(" ")),
+        }
+    }
+
+    fn json(&self, Puzzle { numbers, .. }: &Puzzle) -> Value {
+        let squares: Vec<_> = self.squares.iter().map(|square| numbers.shifted(square)).collect();
+        json!({
+            "start": squares[0],
+            "target": self.target.map(|target| numbers.shifted(target)),
+            "cost": self.cost,
+            "moves": self.moves,
+            "squares": squares[1..],
+        })
+    }
+}
+
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Prints a line for each cost, with the squares that have it, then a grid if it is small.
+
+Examples:
+  knight reach 8x8 e4 --max-cost 1
+  knight reach inf 0,0 --max-cost 3 --piece zebra
+  knight reach --costs terrain.txt --from a1,h8 --max-cost 12 --svg reach.svg")]
+pub(crate) struct ReachArgs {
+    /// The board (8x8, 8x8x8, inf) and a square (a1, or row and column as in 1,1)
+    #[arg(value_name = "BOARD START")]
+    words: Vec<String>,
+    #[command(flatten)]
+    units: UnitArgs,
+}
+
+impl ReachArgs {
+    pub(crate) async fn run(self) -> Result<Exit> {
+        let UnitArgs { max_cost, picture, puzzle: flags, .. } = &self.units;
+        let (puzzle, starts) = self.units.read(&self.words, 1, &[])?;
+        if puzzle.sides.is_empty() && max_cost.is_none() {
+            return Err(Failure::bad_input("on the infinite board, give --max-cost"));
+        }
+        let dimensions = dimensions(&puzzle, starts.iter())?;
+        let mut output = Output::new();
+        let request = puzzle.request(proto::ReachRequest {
+            board: puzzle.board(),
+            piece: puzzle.piece(),
+            starts: starts.concat(),
+            max_cost: *max_cost,
+            dimensions: dimensions as u32,
+        });
+        let parts = flags.client.connect().await?.reach(request).await;
+        let mut parts = parts.map_err(|status| puzzle.failure(status))?.into_inner();
+
+        let mut drawn = Vec::new();
+        let [mut low, mut high] = [(); 2].map(|()| starts[0].clone());
+        let mut last_cost = None;
+        while let Some(part) = parts.message().await? {
+            for (square, cost) in part.squares.chunks_exact(dimensions).zip(part.costs) {
+                let is_first = last_cost.is_none();
+                let is_dearer = last_cost.replace(cost) != Some(cost);
+                if flags.json {
+                    let entry = json!({ "square": puzzle.numbers.shifted(square), "cost": cost });
+                    write!(output, "{}{entry}", if is_first { r#"{"squares":["# } else { "," })?;
+                } else {
+                    if is_dearer {
+                        write!(output, "{}{cost}:", if is_first { "" } else { "\n" })?;
+                    }
+                    write!(output, " {}", puzzle.style.write(square))?;
+                }
+                for (axis, &at) in square.iter().enumerate() {
+                    (low[axis], high[axis]) = (low[axis].min(at), high[axis].max(at));
+                }
+                if (drawn.len() as u64) < MOST_SQUARES {
+                    drawn.push((square.to_vec(), cost));
+                }
+            }
+        }
+        writeln!(output, "{}", if flags.json { "]}" } else { "" })?;
+        let frame = Frame::around(&puzzle, &[&low, &high]);
+        let wanted = picture.wanted(&frame, flags.json)?;
+        if wanted.any() {
+            let drawing = Picture::of_reach(&puzzle, frame, &drawn);
+            picture.save(&drawing)?;
+            PictureArgs::append(&drawing, wanted, &mut output)?;
+        }
+        output.flush()?;
+        Ok(Exit::Answered)
+    }
+}

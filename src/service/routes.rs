@@ -1,0 +1,67 @@
+//! `FindRoutes` and `Reach`.
+
+use futures_util::{StreamExt, stream};
+use prost::Message;
+
+use super::{boards, proto, wire::Replies};
+use crate::{
+    error::Result,
+    limits::Limit,
+    solver::{Route, RouteOptions, Solver, too_many_squares},
+};
+
+/// Numbers in one message.
+const CHUNK: usize = 1 << 14;
+
+pub(super) async fn find(
+    solver: &Solver,
+    query: proto::FindRoutesRequest,
+) -> Result<proto::FindRoutesResponse> {
+    let proto::FindRoutesRequest { nearest, capture, max_cost, steps, .. } = query;
+    let graph =
+        boards::packed_graph(solver, query.board, query.piece.as_ref(), query.dimensions).await?;
+    let options = RouteOptions { nearest, capture, max_cost, steps };
+    let found = solver.packed_routes(&graph, query.starts, query.targets, options).await?;
+    let reply = proto::FindRoutesResponse { routes: found.value.into_iter().map(route).collect() };
+    let bytes = reply.encoded_len();
+    if bytes as u64 > Limit::ReplyBytes.most() {
+        return Err(too_many_squares(bytes as u64));
+    }
+    // The encoded reply, and its compressed copy.
+    solver.caller().memory.hold(2 * bytes).await?;
+    Ok(reply)
+}
+
+fn route(route: Option<Route>) -> proto::Route {
+    match route {
+        Some(route) => proto::Route {
+            cost: route.cost as i64,
+            moves: route.moves as i64,
+            target: route.target as u32,
+            squares: route.packed,
+        },
+        None => proto::Route { cost: -1, moves: -1, ..Default::default() },
+    }
+}
+
+pub(super) async fn reach(
+    solver: &Solver,
+    query: proto::ReachRequest,
+) -> Result<Replies<proto::ReachResponse>> {
+    let graph =
+        boards::packed_graph(solver, query.board, query.piece.as_ref(), query.dimensions).await?;
+    let reach = solver.packed_reach(&graph, query.starts, query.max_cost).await?;
+    let dimensions = graph.board().dimensions();
+    let chunk = CHUNK / (dimensions + 1);
+    let messages = (0..reach.len()).step_by(chunk).map(move |first| {
+        let places = first..reach.len().min(first + chunk);
+        let mut squares = Vec::with_capacity(places.len() * dimensions);
+        let mut costs = Vec::with_capacity(places.len());
+        for (square, cost) in reach.part(places) {
+            squares.extend(square.iter().copied());
+            costs.push(cost);
+        }
+        Ok(proto::ReachResponse { squares, costs })
+    });
+    Ok(stream::iter(messages).boxed())
+}

@@ -135,7 +135,7 @@ impl<'a> Game<'a> {
 
     fn nearest(mut self, work: &str) {
         let map = self.send_map(Vec::new());
-        let [ours, each_pair, to_first, from_all] = rounds(|| {
+        let [ours, to_one, to_first, from_all] = rounds(|| {
             let (pairs, maze) = self.draw(PairKind::Connected);
             let units: Vec<_> = pairs.iter().map(|pair| pair[0]).collect();
             let goals: Vec<_> = pairs[..GOALS].iter().map(|pair| pair[1]).collect();
@@ -151,9 +151,9 @@ impl<'a> Game<'a> {
             let mut plain = PairSearch::new(&maze);
             let to_first =
                 time_each(&units, &moves, |unit| plain.moves_until(unit, |at| is_goal[place(at)]));
-            let each_pair = time_each(&units, &moves, |unit| {
-                let each = goals.iter().map(|&goal| plain.moves([unit, goal]));
-                each.filter(|&moves| moves >= 0).min().unwrap_or(-1)
+            let to_one = timed(|| {
+                let some = units.iter().zip(&goals).map(|(&unit, &goal)| plain.moves([unit, goal]));
+                assert!(some.zip(&moves).all(|(one, &nearest)| one == -1 || one >= nearest));
             });
             let from_all = timed(|| {
                 let field = textbook::field_from(&maze, &goals);
@@ -163,11 +163,15 @@ impl<'a> Game<'a> {
                     assert_eq!(onward.min().map_or(-1, |left| i64::from(left) + 1), moves);
                 }
             });
-            [ours, each_pair * UNITS as u32, to_first * UNITS as u32, from_all]
+            [ours, to_one * (UNITS / GOALS) as u32, to_first * UNITS as u32, from_all]
         });
         let notes = "300 searches, each of which stops at its first target";
         self.report.speed_up(work, [ours, to_first], Aim::AtLeast(500.0), notes);
-        self.report.also_against("a search for each unit and target", [ours, each_pair], Aim::None);
+        self.report.also_against(
+            "300 searches, each to one of the targets",
+            [ours, to_one],
+            Aim::AtLeast(500.0),
+        );
         self.report.also_against(
             "one search from all targets",
             [ours, from_all],

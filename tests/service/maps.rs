@@ -127,9 +127,9 @@ proptest! {
 async fn a_tour_takes_in_freed_squares_and_leaves_out_units() {
     let server = Server::start().await;
     let map = Puzzle::knight(&[8, 8]).without([[1, 1], [4, 4], [4, 5]]);
-    let puzzle = Puzzle::knight(&[8, 8]).without([[4, 4], [4, 5], [6, 2], [6, 3]]);
+    let puzzle = Puzzle::knight(&[8, 8]).without([[4, 4], [4, 5], [6, 4], [6, 5]]);
     let board = Some(hashed(Board {
-        blocked: [[6, 2], [6, 3]].iter().filter_map(|square| wire(square)).collect(),
+        blocked: [[6, 4], [6, 5]].iter().filter_map(|square| wire(square)).collect(),
         freed: wire(&[1, 1]).into_iter().collect(),
         ..map.masked_board().unwrap()
     }));

@@ -4,6 +4,7 @@ mod adjacency;
 mod bits;
 mod blocked;
 mod board;
+mod checks;
 mod coordinates;
 mod costs;
 mod extent;
@@ -18,7 +19,7 @@ pub(crate) use self::{
     adjacency::{Adjacency, NONE},
     bits::Bits,
     blocked::Blocked,
-    board::count_packed,
+    checks::count_packed,
     extent::Extent,
     graph::{Digest, FiniteGraph},
     offset::Offset,
@@ -26,9 +27,7 @@ pub(crate) use self::{
 };
 #[cfg(feature = "server")]
 pub(crate) use self::{
-    blocked::bytes_beyond_mask,
-    board::{check_dimensions, check_listed},
-    coordinates::Coordinates,
-    piece::too_many_leaps,
+    blocked::bytes_beyond_mask, board::check_dimensions, checks::check_listed,
+    coordinates::Coordinates, piece::too_many_leaps,
 };
 pub use self::{board::Board, graph::Graph, piece::Piece, square::Square};

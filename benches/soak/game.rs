@@ -1,7 +1,6 @@
 //! Many games at once, with more maps than the cache holds, and every answer checked.
 
 use std::{
-    collections::BTreeMap,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -21,6 +20,7 @@ use crate::{
         process::Client,
         textbook::{self, KNIGHT_MOVES},
     },
+    judge,
 };
 
 const CALLERS: u64 = 60;
@@ -41,14 +41,14 @@ enum Kind {
 
 /// Each with its share of the calls, and the fewest that must get what an idle server would give.
 const MIX: [(Kind, u32, u32); 8] = [
-    (Kind::NextMoves, 30, 200),
-    (Kind::CostlyRoutes, 4, 15),
-    (Kind::NearReach, 30, 200),
-    (Kind::WholeReach, 2, 8),
-    (Kind::Paths, 10, 50),
-    (Kind::Waypoints, 10, 50),
-    (Kind::Cancelled, 10, 50),
-    (Kind::Unread, 2, 8),
+    (Kind::NextMoves, 30, 800),
+    (Kind::CostlyRoutes, 4, 60),
+    (Kind::NearReach, 30, 1500),
+    (Kind::WholeReach, 2, 20),
+    (Kind::Paths, 10, 250),
+    (Kind::Waypoints, 10, 250),
+    (Kind::Cancelled, 10, 250),
+    (Kind::Unread, 2, 10),
 ];
 
 /// A map, with the moves and the cost from [`HOME`] to each square, or -1.
@@ -201,6 +201,14 @@ async fn call(
     })
 }
 
+fn is_in_order(kind: Kind, outcome: &Result<bool, Status>) -> bool {
+    matches!(
+        (kind, outcome.as_ref().map_err(Status::code)),
+        (_, Ok(true) | Err(Code::Unavailable))
+            | (Kind::Cancelled | Kind::Unread, Err(Code::Cancelled))
+    )
+}
+
 pub(crate) async fn run(threads: usize) -> bool {
     let trial = Trial::new(threads, [8, 192], &["--queue-size=16"]);
     let levels = Arc::new([600, 700, 800, 900, 1000, 1100, 1200, 1300].map(Level::new));
@@ -222,36 +230,17 @@ pub(crate) async fn run(threads: usize) -> bool {
                 if was_lost {
                     outcome = call(kind, client.clone(), level, true, &mut random).await;
                 }
-                outcomes.push((kind, outcome, was_lost));
+                outcomes.push(((kind, outcome), was_lost));
                 sleep(Duration::from_millis(50)).await;
             }
             outcomes
         }));
     }
-    let outcomes: Vec<_> =
-        join_all(callers).await.into_iter().flat_map(|all| all.expect("no panic")).collect();
-
-    let mut all_hold = true;
-    for (kind, _, floor) in MIX {
-        let mut tally = BTreeMap::<String, u32>::new();
-        let mut wrong = 0;
-        for (_, outcome, _) in outcomes.iter().filter(|(own, ..)| *own == kind) {
-            let code = outcome.as_ref().map_or_else(Status::code, |_| Code::Ok);
-            let gave_up = code == Code::Cancelled && matches!(kind, Kind::Cancelled | Kind::Unread);
-            if !(matches!(outcome, Ok(true)) || code == Code::Unavailable || gave_up) {
-                wrong += 1;
-                eprintln!("{kind:?}: {outcome:?}");
-            }
-            *tally.entry(format!("{code:?}")).or_default() += 1;
-        }
-        let served = tally.values().sum::<u32>() - tally.get("Unavailable").unwrap_or(&0);
-        all_hold &=
-            check(wrong == 0 && served >= floor, format!("{kind:?}: {tally:?}, {wrong} wrong"));
-    }
-    let lost = outcomes.iter().filter(|(.., was_lost)| *was_lost).count();
-    all_hold &= check(
-        lost > levels.len(),
-        format!("{lost} of {} calls sent their map again", outcomes.len()),
-    );
-    all_hold & trial.kept_its_bound()
+    let outcomes = join_all(callers).await.into_iter().flat_map(|all| all.expect("no panic"));
+    let (outcomes, were_lost): (Vec<_>, Vec<bool>) = outcomes.unzip();
+    let lost = were_lost.into_iter().filter(|&was_lost| was_lost).count();
+    let sent_again = format!("{lost} of {} calls sent their map again", outcomes.len());
+    judge(&MIX, &outcomes, is_in_order)
+        & check(lost > levels.len(), sent_again)
+        & trial.kept_its_bound()
 }

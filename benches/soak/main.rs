@@ -8,9 +8,10 @@ mod hoards;
 mod mix;
 mod scheduling;
 
-use std::process::ExitCode;
+use std::{collections::BTreeMap, fmt::Debug, process::ExitCode};
 
 use tokio::runtime::Runtime;
+use tonic::{Code, Status};
 
 use crate::common::process::Server;
 
@@ -47,6 +48,32 @@ impl Trial {
 fn check(holds: bool, finding: String) -> bool {
     println!("  {finding}{}", if holds { "" } else { "  <- FAILS" });
     holds
+}
+
+/// Whether each kind of call in a `mix` had only outcomes that are in order, and was served at least
+/// as often as its floor. An outcome says whether the answer was right.
+fn judge<Kind: Copy + Debug + PartialEq>(
+    mix: &[(Kind, u32, u32)],
+    outcomes: &[(Kind, Result<bool, Status>)],
+    is_in_order: fn(Kind, &Result<bool, Status>) -> bool,
+) -> bool {
+    let mut all_hold = true;
+    for &(kind, _, floor) in mix {
+        let mut tally = BTreeMap::<String, u32>::new();
+        let mut wrong = 0;
+        for (_, outcome) in outcomes.iter().filter(|(own, _)| *own == kind) {
+            if !is_in_order(kind, outcome) {
+                wrong += 1;
+                eprintln!("{kind:?}: {outcome:?}");
+            }
+            let code = outcome.as_ref().map_or_else(Status::code, |_| Code::Ok);
+            *tally.entry(format!("{code:?}")).or_default() += 1;
+        }
+        let served = tally.values().sum::<u32>() - tally.get("Unavailable").unwrap_or(&0);
+        all_hold &=
+            check(wrong == 0 && served >= floor, format!("{kind:?}: {tally:?}, {wrong} wrong"));
+    }
+    all_hold
 }
 
 fn main() -> ExitCode {

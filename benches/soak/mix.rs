@@ -1,7 +1,6 @@
 //! A minute of good, bad, cancelled and oversized calls, whose answers are all checked.
 
 use std::{
-    collections::BTreeMap,
     sync::Arc,
     thread,
     time::{Duration, Instant},
@@ -18,13 +17,14 @@ use tokio::{
 use tonic::{Code, Status, codec::CompressionEncoding};
 
 use crate::{
-    Trial, check,
+    Trial,
     common::{
         boards::{Maze, query, seeded, square},
         p99,
         process::{Client, Server},
         textbook, time,
     },
+    judge,
 };
 
 /// Ten times what two threads can run, and one lane queue.
@@ -329,22 +329,7 @@ pub(crate) async fn run(threads: usize) -> bool {
     let outcomes = join_all(callers).await.into_iter().flat_map(|all| all.expect("no panic"));
     let outcomes: Vec<_> = outcomes.chain([(Kind::Greedy, greedy)]).collect();
 
-    let mut all_hold = true;
-    for (kind, _, floor) in MIX {
-        let mut tally = BTreeMap::<String, u32>::new();
-        let mut wrong = 0;
-        for (_, outcome) in outcomes.iter().filter(|(own, _)| *own == kind) {
-            if !is_in_order(kind, outcome) {
-                wrong += 1;
-                eprintln!("{kind:?}: {outcome:?}");
-            }
-            let code = outcome.as_ref().map_or_else(Status::code, |_| Code::Ok);
-            *tally.entry(format!("{code:?}")).or_default() += 1;
-        }
-        let served = tally.values().sum::<u32>() - tally.get("Unavailable").unwrap_or(&0);
-        all_hold &=
-            check(wrong == 0 && served >= floor, format!("{kind:?}: {tally:?}, {wrong} wrong"));
-    }
+    let all_hold = judge(&MIX, &outcomes, is_in_order);
     println!("  {} calls", outcomes.len());
     println!("  p99 of a cached query: {} idle, {} loaded", time(idle), time(loaded));
     all_hold & trial.kept_its_bound()

@@ -1,6 +1,8 @@
 """Each example client, built by its one command, against the real server."""
 
+import re
 import subprocess
+import textwrap
 
 import pytest
 from conftest import ROOT
@@ -23,3 +25,16 @@ def test_client_prints_the_right_answers(language, serve):
     field = "field: shape (8, 8), first row [0 3 2 3 2 3 4 5]\n" if language == "python" else ""
     # Maven resets the terminal's colours even when told to use none.
     assert printed.replace("\x1b[0m", "") == EXPECTED + field
+
+
+def test_the_manual_shows_the_game_as_it_runs(serve):
+    _, address = serve()
+    folder = ROOT / "examples/clients/python"
+    command = [folder / ".venv/bin/python", folder / "game.py", address]
+    printed = subprocess.check_output(command, text=True, timeout=60)
+    page = (ROOT / "docs/games.md").read_text()
+    assert f"```text\n{printed}```" in page
+    shown = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    source = (folder / "game.py").read_text()
+    assert shown
+    assert all(textwrap.indent(code, " " * 8) in source or code in source for code in shown)

@@ -137,7 +137,7 @@ impl fmt::Display for Limit {
             }
             Self::ListedBlocked => write!(f, "{} (send a mask for more)", grouped(most)),
             Self::PathMoves => write!(f, "{} (ask for the distance alone)", grouped(most)),
-            Self::Coordinate => f.write_str("10^18 (ask for the distance alone)"),
+            Self::Coordinate => f.write_str("10^18"),
             _ => f.write_str(&grouped(most)),
         }
     }

@@ -5,6 +5,7 @@ use num_bigint::BigUint;
 use super::{
     effort::{Effort, LOOKUP},
     guide::Guide,
+    route::way_back,
 };
 use crate::{
     error::{Error, ErrorKind, Result, check_limit},
@@ -89,41 +90,6 @@ pub(crate) fn walk_back(
         visit(square);
     }
     Ok(made == moves)
-}
-
-/// The squares that the walk back lands on. Either end may be blocked.
-#[inline]
-pub(crate) fn way_back(
-    graph: &Graph,
-    target: &Square,
-    moves: u64,
-    from_start: impl Fn(&Square) -> Option<u64>,
-) -> impl Iterator<Item = Square> {
-    follow(graph, *target, moves, move |square, left| {
-        from_start(square) == Some(left) && (left == 0 || !graph.board().is_blocked(square))
-    })
-}
-
-/// Makes up to `moves` moves, each to the first square that `leads_on`, given how many moves are
-/// left after it. Every method breaks its ties here, so all give the same way.
-#[inline]
-pub(crate) fn follow(
-    graph: &Graph,
-    mut here: Square,
-    moves: u64,
-    mut leads_on: impl FnMut(&Square, u64) -> bool,
-) -> impl Iterator<Item = Square> {
-    let steps = graph.moves();
-    let mut last_step = 0;
-    (0..moves).rev().map_while(move |left| {
-        // The last move comes first: on an open board it usually still leads on.
-        last_step = (last_step..steps.len()).chain(0..last_step).find(|&step| {
-            let square = here.plus(&steps[step]);
-            graph.board().contains(&square) && leads_on(&square, left)
-        })?;
-        here = here.plus(&steps[last_step]);
-        Some(here)
-    })
 }
 
 /// Counts the paths of `moves` moves, the fewest there are, between the start and `target`.

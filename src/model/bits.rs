@@ -14,6 +14,8 @@ impl Bits {
         if let (Some(last), used @ 1..) = (bytes.last_mut(), count % 8) {
             *last &= (1 << used) - 1;
         }
+        // It is charged by its length.
+        bytes.shrink_to_fit();
         Self(bytes)
     }
 

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::limits::MAX_DIMENSIONS;
 
-/// At least one blocked square, with what is worth working out only once.
+/// At least one blocked square, unless it is the map of some [`Edits`]; with what is worth working out only once.
 #[derive(Debug)]
 pub(crate) struct Obstacles {
     pub(super) blocked: Blocked,
@@ -80,6 +80,12 @@ impl Obstacles {
         Self::of(Blocked::Few(few), count)
     }
 
+    /// An empty map, to be edited.
+    pub(super) fn none(dimensions: usize) -> Arc<Self> {
+        let blocked = Blocked::Few(SquareSet::new(dimensions));
+        Arc::new(Self { digest: blocked.digest(), blocked, count: 0 })
+    }
+
     fn of(blocked: Blocked, count: u64) -> Option<Arc<Self>> {
         (count > 0).then(|| Arc::new(Self { digest: blocked.digest(), blocked, count }))
     }
@@ -110,7 +116,7 @@ impl Obstacles {
         all.dedup_by_key(|&mut (index, ..)| index);
         all.retain(|&(.., is_blocked, was_blocked)| is_blocked != was_blocked);
         if all.is_empty() {
-            return Some(Arc::clone(map));
+            return (map.count > 0).then(|| Arc::clone(map));
         }
         let freed = all.iter().filter(|&&(.., was_blocked)| was_blocked).count();
         let count = map.count + all.len() as u64 - 2 * freed as u64;

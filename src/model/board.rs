@@ -86,7 +86,7 @@ impl Board {
 
     /// This board with more squares blocked, and some freed. A square in both lists is blocked.
     ///
-    /// On a finite board with obstacles, it takes time for the lists alone, and a solver reuses
+    /// On a finite board, it takes time for the lists alone, and a solver reuses
     /// what it has worked out about this board. That suits the units on a game's map.
     ///
     /// ```
@@ -186,12 +186,13 @@ impl Board {
     /// [`Self::edited`], for lists from [`Self::listed`].
     pub(crate) fn with_edits(mut self, blocked: &[i64], freed: &[i64]) -> Self {
         let [blocked, freed] = [blocked, freed].map(|list| list.chunks_exact(self.dimensions));
-        self.obstacles = match (&self.obstacles, self.extent()) {
-            (Some(obstacles), Some(extent)) if extent.squares().is_some() => {
+        self.obstacles = match self.extent() {
+            Some(extent) if extent.squares().is_some() => {
                 let changes = blocked.map(|at| (at, true)).chain(freed.map(|at| (at, false)));
-                obstacles.edited(extent, changes)
+                let map = self.obstacles.clone();
+                map.unwrap_or_else(|| Obstacles::none(self.dimensions)).edited(extent, changes)
             }
-            (_, extent) => {
+            extent => {
                 let freed: foldhash::HashSet<_> = freed.collect();
                 let before = match self.blocked() {
                     Some(Blocked::Few(squares)) => squares.coordinates(),

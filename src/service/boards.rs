@@ -93,6 +93,9 @@ pub(super) fn board(solver: &Solver, wire: proto::Board, dimensions: usize) -> R
     let blocked = listed("blocked", &wire.blocked)?;
     let freed = listed("freed", &wire.freed)?;
     let board = match &wire.blocked_mask_sha256[..] {
+        [] if wire.blocked_mask.is_empty() && !wire.costs_sha256.is_empty() => {
+            Ok(open.clone().with_edits(&blocked, &freed))
+        }
         [] => open.clone().with_obstacles(wire.blocked_mask, &blocked, &freed),
         hash => named_map(solver, &open, Layer::Mask, wire.blocked_mask, hash)
             .map(|map| map.with_edits(&blocked, &freed)),

@@ -80,6 +80,8 @@ impl BoardContext {
         query: &mut MinMovesRequest,
         spelling: Option<proto::Board>,
     ) -> Self {
+        // Distances don't go by costs, which would stay in the cache for as long as the stream is open.
+        let board = board.and_then(|board| board.with_costs(Vec::new()));
         let wire_piece = query.piece.take();
         let piece = wire::piece(wire_piece.as_ref());
         Self { board, piece, spelling: spelling.map(|board| (board, wire_piece)), last: None }

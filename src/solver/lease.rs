@@ -11,7 +11,7 @@ use super::{
 use crate::{
     distance::{
         effort::{Effort, Outcome},
-        tiles::{Landmarks, Layout, PackedArray, Pair},
+        tiles::{Landmarks, Layout, PackedArray, Pair, Recorder},
     },
     error::Result,
     model::{Graph, Square},
@@ -23,6 +23,8 @@ pub(super) struct Lease<'a> {
     cache: &'a Cache,
     board: Arc<KeptBoard>,
     pub(super) bench: Bench,
+    /// Kept from one route to the next.
+    recorder: Option<Recorder>,
     /// Whether the bench is counted in the board's bytes, and so goes back to it.
     is_bench_kept: bool,
     /// How many of the board's sets of landmarks are charged for, and so may be read.
@@ -38,7 +40,16 @@ impl<'a> Lease<'a> {
         let board = cache.board(&Key::board(graph))?;
         let bench = board.borrow_bench(graph)?;
         let parts = board.landmarks().count();
-        Some(Self { graph, cache, board, bench, is_bench_kept: true, parts, memory: None })
+        Some(Self {
+            graph,
+            cache,
+            board,
+            bench,
+            recorder: None,
+            is_bench_kept: true,
+            parts,
+            memory: None,
+        })
     }
 
     pub(super) fn new(
@@ -67,7 +78,7 @@ impl<'a> Lease<'a> {
                 bench
             }
         };
-        Ok(Self { graph, cache, board, bench, is_bench_kept, parts: 0, memory })
+        Ok(Self { graph, cache, board, bench, recorder: None, is_bench_kept, parts: 0, memory })
     }
 
     /// Between two different free squares.
@@ -127,7 +138,9 @@ impl<'a> Lease<'a> {
         let mut effort = Effort::unlimited();
         let found = pair.distance(moves, flood, &mut effort, budget).and_then(|outcome| {
             let Outcome::Moves(Some(moves)) = outcome else { return Ok(None) };
-            pair.way_back(self.graph, moves, steps, flood, |way| read(moves, way), budget).map(Some)
+            let scratch = (&mut *flood, &mut self.recorder);
+            pair.way_back(self.graph, moves, steps, scratch, |way| read(moves, way), budget)
+                .map(Some)
         });
         blocked_ends.iter().flatten().for_each(|end| tiles.flip_square(end));
         if found.is_ok() && wants_landmarks {

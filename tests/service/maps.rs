@@ -1,5 +1,6 @@
 //! Maps that are named by hash, and changes to them.
 
+use futures_util::{StreamExt, stream};
 use knight_solver::proto::*;
 use proptest::prelude::*;
 use tonic::Code;
@@ -140,4 +141,43 @@ async fn a_tour_takes_in_freed_squares_and_leaves_out_units() {
         tours.push(parts.message().await.unwrap().unwrap());
     }
     assert_eq!((tours[0].length, &tours[0]), (60, &tours[1]));
+}
+
+#[tokio::test]
+async fn ticks_on_a_map_without_walls_add_nothing_to_the_cache() {
+    let open = Puzzle::knight(&[200, 200]);
+    let masked = open.masked_board().unwrap();
+    let costed = Board { costs: [1, 5].repeat(20_000), ..open.board().unwrap() };
+    for map in [masked, costed].map(hashed) {
+        let server = Server::start().await;
+        let mut entries = Vec::new();
+        for tick in 0..4 {
+            // A wall of units, which no straight walk gets past.
+            let units = (1..190).flat_map(|col| [[100 + tick, col], [101 + tick, col]]);
+            let puzzle = open.clone().without(units);
+            let board = Some(Board { blocked: puzzle.board().unwrap().blocked, ..map.clone() });
+            let request =
+                FindRoutesRequest { board, ..routes(&puzzle, &[1, 1], &[200, 1, 200, 2]) };
+            let expected = puzzle.prices(&map.costs, &[1, 1], u64::MAX)[&vec![200, 2]];
+            let route = &server.routes(request).await.unwrap()[1];
+            assert_eq!((route.cost as u64, route.moves as u64), expected);
+            entries.push(server.stats().await.entries);
+        }
+        assert_eq!(entries, [2; 4]);
+    }
+}
+
+#[tokio::test]
+async fn an_idle_stream_keeps_no_costs_in_the_cache() {
+    let server = Server::with_cache(MIB).await;
+    let costed =
+        |cost| Board { costs: vec![cost; 640_000], ..Puzzle::knight(&[800, 800]).board().unwrap() };
+    let first = StreamMinMovesRequest { id: 1, query: Some(across(hashed(costed(2)))) };
+    let queries = stream::iter([first]).chain(stream::pending());
+    let mut replies = server.client().stream_min_moves(queries).await.unwrap().into_inner();
+    replies.message().await.unwrap();
+    for spell in [hashed, by_hash] {
+        let answer = server.client().min_moves(across(spell(costed(3)))).await;
+        assert_eq!(answer.unwrap().into_inner().moves, 51);
+    }
 }

@@ -234,6 +234,9 @@ async fn far_routes_give_their_next_moves_and_refuse_the_rest_with_a_hint() {
     assert_fails(edge, Code::ResourceExhausted, "10^18");
     let along = server.routes(routes(&plane, &[FAR, 0], &[FAR, 8])).await.unwrap();
     assert!(along[0].moves == 4 && along[0].squares.iter().all(|&at| at <= FAR));
+    let far_along =
+        FindRoutesRequest { steps: Some(1), ..routes(&plane, &[-FAR, 0], &[-FAR, FAR]) };
+    assert_eq!(server.routes(far_along).await.unwrap()[0].squares, [1 - FAR, 2]);
     let beyond = server.reach(reach(&plane, &[FAR, 0], Some(1))).await;
     assert_fails(beyond, Code::ResourceExhausted, "10^18");
     let vast = soon(server.reach(reach(&plane, &[0, 0], Some(u64::MAX)))).await;
@@ -261,4 +264,24 @@ async fn a_wrong_request_for_routes_or_reach_names_its_field() {
     }
     let endless = reach(&Puzzle::infinite(2, &[KNIGHT]), &[0, 0], None);
     assert_invalid(server.reach(endless).await, "max_cost", "infinite");
+}
+
+#[tokio::test]
+async fn blocked_ends_make_no_difference_to_far_routes() {
+    let server = Server::start().await;
+    let ends = [[0, 0], [40_000, 20_000], [7, 7], [300_001, 5]];
+    let (starts, targets) = ([ends[0], ends[2]].concat(), [ends[1], ends[3]].concat());
+    let holes = Puzzle::infinite(2, &[KNIGHT]).without([[2, 1], [9, 8], [39_998, 19_999]]);
+    let mut found = Vec::new();
+    for puzzle in [holes.clone(), holes.without(ends)] {
+        let request = FindRoutesRequest {
+            capture: true,
+            steps: Some(2),
+            ..routes(&puzzle, &starts, &targets)
+        };
+        let routes = soon(server.routes(request)).await.unwrap();
+        assert!(routes.iter().all(|route| route.squares.len() == 4));
+        found.push([routes[0].moves, routes[1].moves]);
+    }
+    assert_eq!(found, [[20_002, 149_998]; 2]);
 }

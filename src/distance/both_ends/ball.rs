@@ -41,7 +41,8 @@ impl Ball {
         self.rim.clone().map(|position| self.squares.get(position))
     }
 
-    /// Adds a layer. Stops early at the first square that `other` has too, and returns it.
+    /// Adds a layer. Stops early at the first square that `other` has too, and returns it. Either
+    /// centre may be blocked.
     pub(super) fn grow(
         &mut self,
         other: &Self,
@@ -49,11 +50,13 @@ impl Ball {
         budget: &Budget,
     ) -> Result<Option<Square>> {
         self.radius += 1;
+        let far_end = other.squares.get(0);
+        let may_land = |square: &Square| !graph.board().is_blocked(square) || *square == far_end;
         for position in self.rim.clone() {
             budget.spend(graph.moves().len())?;
             // An 8-byte parent for each square, in a vector that may be half full.
             budget.track(&mut self.memory, self.squares.bytes() + 16 * self.parents.len())?;
-            for square in graph.neighbours(self.squares.get(position)) {
+            for square in graph.landings(self.squares.get(position)).filter(may_land) {
                 if self.squares.insert(&square).1 {
                     self.parents.push(position);
                     if other.squares.position(&square).is_some() {

@@ -37,10 +37,13 @@ pub(crate) fn distance(
     effort: &mut Effort,
     budget: &Budget,
 ) -> Result<Outcome> {
+    if graph.board().is_blocked(ends[1]) {
+        return Ok(Outcome::Moves(None));
+    }
     Ok(search(graph, guide, ends, Wanted::Distance { most: u64::MAX }, effort, budget)?.0)
 }
 
-/// The same, if it is at most `most`.
+/// The same, if it is at most `most`, where a way may begin and end on blocked squares.
 pub(crate) fn distance_within(
     graph: &Graph,
     guide: &Guide,
@@ -57,6 +60,16 @@ pub(crate) fn distance_within(
 
 /// A shortest path, both ends included. It is empty where there is none.
 pub(crate) fn path(
+    graph: &Graph,
+    guide: &Guide,
+    ends: [&Square; 2],
+    budget: &Budget,
+) -> Result<Vec<Square>> {
+    if graph.board().is_blocked(ends[1]) { Ok(Vec::new()) } else { way(graph, guide, ends, budget) }
+}
+
+/// The same, where it may begin and end on blocked squares.
+pub(crate) fn way(
     graph: &Graph,
     guide: &Guide,
     ends: [&Square; 2],
@@ -95,7 +108,7 @@ fn search(
     let [start, target] = ends;
     let wants_path = wanted == Wanted::Path;
     let is_too_far = |at_least: u64| matches!(wanted, Wanted::Distance { most } if at_least > most);
-    let Some(bound) = guide.bound(start, target).filter(|_| graph.board().is_free(target)) else {
+    let Some(bound) = guide.bound(start, target) else {
         return NO_PATH;
     };
     if bound == 0 {

@@ -152,7 +152,8 @@ impl<'a> Probe<'a> {
             visit.tried += 1;
             self.charge(1)?;
             let there = here.plus(&steps[usize::from(step)]);
-            if self.graph.board().is_free(&there)
+            // A goal is blocked only where it is the whole rim.
+            if (self.graph.board().is_free(&there) || self.goals[0].1 == there)
                 && self.squares.position(&there).is_none()
                 && self.is_within_threshold(&there, node.moves + 1)?
             {

@@ -83,6 +83,12 @@ impl Flood {
         }
     }
 
+    /// Those in which the last search may have reached a square.
+    pub(super) fn tiles(&self) -> impl Iterator<Item = usize> {
+        let last_level = self.gains().iter().map(|gain| gain.tile);
+        self.touched.iter().copied().chain(last_level).map(|tile| tile as usize)
+    }
+
     /// Forgets the last search.
     pub(crate) fn clear(&mut self) {
         // A search that never advanced has not touched its starts.

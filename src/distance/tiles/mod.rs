@@ -18,5 +18,5 @@ pub(crate) mod whole;
 
 pub(crate) use self::{
     board::TiledBoard, flood::Flood, landmarks::Landmarks, layout::Layout, packed::PackedArray,
-    pair::Pair,
+    pair::Pair, recorder::Recorder,
 };

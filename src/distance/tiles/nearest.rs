@@ -9,15 +9,15 @@ use crate::{
 
 /// Distances to the nearest of `targets`, which may be blocked. They reach a move short of each
 /// of `starts` that is within `most` moves, and may go no further.
-pub(crate) fn levels<'a>(
+pub(crate) fn levels(
     graph: &Graph,
-    board: &'a TiledBoard,
+    board: &TiledBoard,
     starts: impl Iterator<Item = Square>,
     targets: impl Iterator<Item = Square>,
     most: u64,
     flood: &mut Flood,
     budget: &Budget,
-) -> Result<Recorder<'a>> {
+) -> Result<Recorder> {
     let mut levels = Recorder::readable(board, budget)?;
     flood.begin(targets.map(|target| board.layout.place(&target)));
     levels.add(flood, budget)?;

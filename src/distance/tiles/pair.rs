@@ -13,7 +13,7 @@ use super::{
 use crate::{
     distance::{
         effort::{Effort, Outcome},
-        paths,
+        route,
     },
     error::Result,
     model::{Graph, Square},
@@ -110,18 +110,20 @@ impl<'a> Pair<'a> {
         flood: &mut Flood,
         budget: &Budget,
     ) -> Result<Held<PackedArray>> {
-        let recorder = self.record(Recorder::new(self.board, budget)?, moves, flood, budget)?;
+        let mut recorder = Recorder::new(self.board, budget)?;
+        self.record(&mut recorder, moves, flood, budget)?;
         recorder.finish(self.ends[0], budget)
     }
 
     /// After [`Self::distance`] has found `moves`: lets `read` have the first `steps` squares of the
-    /// way back from the second end, as [`paths::way_back`] has them.
+    /// way back from the second end, as [`route::way_back`] has them. It leaves a `spare` recorder for
+    /// the next pair.
     pub(crate) fn way_back<T>(
         mut self,
         graph: &Graph,
         moves: u64,
         steps: usize,
-        flood: &mut Flood,
+        (flood, spare): (&mut Flood, &mut Option<Recorder>),
         read: impl FnOnce(&mut dyn Iterator<Item = Square>) -> Result<T>,
         budget: &Budget,
     ) -> Result<T> {
@@ -129,10 +131,13 @@ impl<'a> Pair<'a> {
             self.ends.reverse();
         }
         if steps > 1 {
-            let levels =
-                self.record(Recorder::readable(self.board, budget)?, moves, flood, budget)?;
-            let way = paths::way_back(graph, self.ends[1], moves, |at| levels.level_of(at));
-            return read(&mut way.take(steps));
+            let mut levels =
+                spare.take().map_or_else(|| Recorder::readable(self.board, budget), Ok)?;
+            self.record(&mut levels, moves, flood, budget)?;
+            let way = route::way_back(graph, self.ends[1], moves, |at| levels.level_of(at));
+            let outcome = read(&mut way.take(steps));
+            spare.insert(levels).clear(flood);
+            return outcome;
         }
         if self.is_reversed && steps == 1 {
             let [start, target] = self.places();
@@ -144,23 +149,23 @@ impl<'a> Pair<'a> {
         // The flood still has its last two levels, so nothing need be recorded.
         let level =
             |at: &Square| flood.had_reached(self.board.layout.place(at)).then_some(moves - 1);
-        read(&mut paths::way_back(graph, self.ends[1], moves, level).take(steps))
+        read(&mut route::way_back(graph, self.ends[1], moves, level).take(steps))
     }
 
     fn record(
         &self,
-        mut recorder: Recorder<'a>,
+        recorder: &mut Recorder,
         moves: u64,
         flood: &mut Flood,
         budget: &Budget,
-    ) -> Result<Recorder<'a>> {
+    ) -> Result<()> {
         let [start, target] = self.places();
         flood.begin([start]);
         recorder.add(flood, budget)?;
         while self.advance(flood, target, moves as u32, budget)? {
             recorder.add(flood, budget)?;
         }
-        Ok(recorder)
+        Ok(())
     }
 
     fn places(&self) -> [Place; 2] {

@@ -1,6 +1,6 @@
 //! Keeps the levels of a flood, to be read as they are or as a [`PackedArray`].
 
-use fearless_simd::{dispatch, prelude::*, u16x16};
+use fearless_simd::{Level, dispatch, prelude::*, u16x16};
 
 use super::{
     board::TiledBoard,
@@ -26,8 +26,9 @@ struct Record {
 
 const BLANK: Record = Record { low: [EMPTY; LOW_DIGITS], base: u32::MAX, largest: 0, high: 0 };
 
-pub(crate) struct Recorder<'a> {
-    board: &'a TiledBoard,
+pub(crate) struct Recorder {
+    layout: Layout,
+    simd: Level,
     /// 1 where a level's last digit is left out, since the square's colour gives it.
     shift: u32,
     /// For each tile, the place of its record. The first record stays blank.
@@ -40,22 +41,23 @@ pub(crate) struct Recorder<'a> {
     memory: Reservation,
 }
 
-impl<'a> Recorder<'a> {
+impl Recorder {
     /// Before any further digits.
     pub(super) fn bytes(layout: &Layout) -> usize {
         layout.tiles * (size_of::<u32>() + size_of::<Record>() + size_of::<Head>())
     }
 
     /// For [`Self::finish`], after a flood from one square.
-    pub(super) fn new(board: &'a TiledBoard, budget: &Budget) -> Result<Self> {
+    pub(super) fn new(board: &TiledBoard, budget: &Budget) -> Result<Self> {
         Ok(Self { shift: board.alternates_colours.into(), ..Self::readable(board, budget)? })
     }
 
     /// For [`Self::level_of`].
-    pub(super) fn readable(board: &'a TiledBoard, budget: &Budget) -> Result<Self> {
+    pub(super) fn readable(board: &TiledBoard, budget: &Budget) -> Result<Self> {
         let memory = budget.reserve(Self::bytes(&board.layout))?;
         Ok(Self {
-            board,
+            layout: board.layout,
+            simd: board.simd,
             shift: 0,
             slots: vec![0; board.layout.tiles],
             records: Vec::with_capacity(board.layout.tiles),
@@ -66,16 +68,25 @@ impl<'a> Recorder<'a> {
         })
     }
 
+    /// Forgets `flood`, which is all that it has taken in, in time that does not depend on the board.
+    pub(super) fn clear(&mut self, flood: &Flood) {
+        flood.tiles().for_each(|tile| self.slots[tile] = 0);
+        self.records.clear();
+        self.used = 1;
+        self.high.truncate(1);
+        self.high_planes = 0;
+    }
+
     /// Takes in the flood's last level.
     pub(super) fn add(&mut self, flood: &Flood, budget: &Budget) -> Result<()> {
         let gains = flood.gains();
         let shifted = flood.level() >> self.shift;
-        let most = (self.used + gains.len()).min(self.board.layout.tiles);
+        let most = (self.used + gains.len()).min(self.layout.tiles);
         self.records.resize(most.max(self.records.len()), BLANK);
-        dispatch!(self.board.simd, simd => self.add_gains(simd, gains, shifted));
+        dispatch!(self.simd, simd => self.add_gains(simd, gains, shifted));
         // Each list's 24-byte header is in a vector that may be half full.
         let high = self.high_planes * size_of::<Tile>() + self.high.len() * 48;
-        budget.track(&mut self.memory, Self::bytes(&self.board.layout) + high)
+        budget.track(&mut self.memory, Self::bytes(&self.layout) + high)
     }
 
     #[inline(always)]
@@ -105,7 +116,7 @@ impl<'a> Recorder<'a> {
     /// For a square on the board. `None` if the flood has not reached it.
     #[inline]
     pub(crate) fn level_of(&self, square: &[i64]) -> Option<u64> {
-        let Place { tile, column, row } = self.board.layout.place(square);
+        let Place { tile, column, row } = self.layout.place(square);
         let record = &self.records[self.slots[tile] as usize];
         let planes = record.low.iter().chain(&self.high[record.high as usize]);
         let number =
@@ -114,7 +125,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn finish(self, start: &[i64], budget: &Budget) -> Result<Held<PackedArray>> {
-        let layout = self.board.layout;
+        let layout = self.layout;
         let digits = |record: &Record| (u32::BITS - record.largest.leading_zeros()) as usize;
         let count = self.records.iter().map(digits).sum::<usize>() + LOW_DIGITS;
         let memory = budget.reserve(PackedArray::bytes_for(layout.inner_tiles(), count))?;

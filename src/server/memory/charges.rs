@@ -70,13 +70,15 @@ pub(crate) fn reading_json(json: &[u8]) -> usize {
 
 /// The memory that converting a binary reply to JSON takes.
 pub(crate) fn writing_json(binary_len: usize, reply: &MessageDescriptor) -> usize {
-    /// The densest replies are paths and routes, with an object for each 6 bytes.
-    const PER_BYTE: usize = JSON_OBJECT / 6;
     /// The longest path's 100,000 squares each take an object, a list of up to six layers and text:
     /// about 1,600 bytes.
     const LONGEST_PATH: usize = 160 * MIB;
-    let bytes = PER_BYTE * binary_len;
-    if has_path(reply) { bytes.min(LONGEST_PATH) } else { bytes }
+    match binary_len {
+        // A route with any field takes at least 4 bytes. Of other replies a path is the densest, with
+        // an object for each 6.
+        len if reply.get_field_by_name("routes").is_some() => JSON_OBJECT / 4 * len,
+        len => (JSON_OBJECT / 6 * len).min(LONGEST_PATH),
+    }
 }
 
 /// Other streams' messages are short lists of numbers, which [`REPLY_STREAM`] covers.

@@ -45,11 +45,7 @@ impl<'a> Batch<'a> {
 }
 
 /// How many pairs so many starts and targets make. `option` is what lets any numbers go together.
-pub(in crate::solver) fn count_paired(
-    starts: usize,
-    targets: usize,
-    option: &str,
-) -> Result<usize> {
+pub(crate) fn count_paired(starts: usize, targets: usize, option: &str) -> Result<usize> {
     if starts == 1 || targets == 1 || starts == targets {
         return Ok(if targets == 1 { starts } else { targets });
     }
@@ -60,7 +56,7 @@ pub(in crate::solver) fn count_paired(
     Err(Error::invalid("targets", message))
 }
 
-pub(in crate::solver) fn check_answers(count: usize) -> Result<()> {
+pub(crate) fn check_answers(count: usize) -> Result<()> {
     let need = |count| format!("the batch asks for {} answers", grouped(count));
     check_limit(Limit::BatchAnswers, count as u64, need)
 }

@@ -2,7 +2,10 @@
 
 use super::found::{Found, Route};
 use crate::{
-    distance::{Formula, Guide, both_ends, paths, route::Price},
+    distance::{
+        Formula, Guide, both_ends, paths,
+        route::{self, Price},
+    },
     error::Result,
     limits::Limit,
     model::{Graph, Square},
@@ -74,7 +77,7 @@ impl<'a> Far<'a> {
         let steps = found.check_room(moves)?;
         let _memory = self.budget.reserve(steps * size_of::<Square>())?;
         let mut way = self.way(ends, moves, steps)?;
-        if !way.iter().all(|square| self.graph.board().admits(square)) {
+        if way.len() < steps || !way.iter().all(|square| self.graph.board().admits(square)) {
             drop(way);
             let frame = Frame::around(self.graph, ends[0], moves)?;
             let inside = Far::new(&frame.graph, self.budget)?;
@@ -87,32 +90,29 @@ impl<'a> Far<'a> {
     }
 
     fn distance(&self, ends: [&Square; 2], most: u64) -> Result<Option<u64>> {
-        let graph = self.with_free(ends)?;
-        both_ends::distance_within(&graph.value, &self.guide.value, ends, most, self.budget)
+        both_ends::distance_within(self.graph, &self.guide.value, ends, most, self.budget)
     }
 
-    /// The first `steps` squares of the way.
+    /// The first `steps` squares of the way. Near the largest coordinate it may pass that, or stop short.
     fn way(&self, ends: [&Square; 2], moves: u64, steps: usize) -> Result<Vec<Square>> {
-        let Self { budget, guide: Held { value: guide, .. }, .. } = self;
+        let Self { graph, budget, guide: Held { value: guide, .. }, .. } = self;
         let [start, target] = ends;
         let mut way = Vec::with_capacity(steps);
         if steps == 0 {
             return Ok(way);
         }
-        let graph = self.with_free(ends)?;
-        let graph = &graph.value;
         if !self.is_exact && moves <= Limit::PathMoves.most() {
             let _memory = budget.reserve(2 * (moves as usize + 1) * size_of::<Square>())?;
-            way.extend(both_ends::path(graph, guide, ends, budget)?.iter().skip(1).take(steps));
+            way.extend(both_ends::way(graph, guide, ends, budget)?.iter().skip(1).take(steps));
             return Ok(way);
         }
         let is_so_far = |square: &Square, left| -> Result<bool> {
             budget.spend(guide.cost())?;
             Ok(match guide.bound(square, target) {
-                bound if self.is_exact => bound == Some(left),
+                _ if !graph.board().admits(square) => false,
+                bound if self.is_exact || left == 0 => bound == Some(left),
                 Some(bound) if bound <= left && graph.board().is_free(square) => {
-                    both_ends::distance_within(graph, guide, [square, target], left, budget)?
-                        .is_some()
+                    self.distance([square, target], left)?.is_some()
                 }
                 _ => false,
             })
@@ -122,20 +122,7 @@ impl<'a> Far<'a> {
             outcome.is_ok()
                 && is_so_far(square, left).map_err(|error| outcome = Err(error)) == Ok(true)
         };
-        way.extend(paths::follow(graph, *start, moves, leads_on).take(steps));
+        way.extend(route::follow(graph, *start, moves, leads_on).take(steps));
         outcome.map(|()| way)
-    }
-
-    /// The graph with these squares free, as a search from both ends needs them.
-    fn with_free(&self, ends: [&Square; 2]) -> Result<Held<Graph>> {
-        let board = self.graph.board();
-        if !ends.iter().any(|end| board.is_blocked(end)) {
-            return Ok(Held { value: self.graph.clone(), memory: self.budget.reserve(0)? });
-        }
-        // The obstacles may be copied, by way of a list that is smaller than they are.
-        let memory = self.budget.reserve(2 * board.bytes() + self.graph.moves_bytes())?;
-        self.budget.spend(board.bytes() / 8)?;
-        let freed = board.edited(&[], &ends.map(|end| *end))?;
-        Ok(Held { value: Graph::new(freed, self.graph.piece().clone()), memory })
     }
 }

@@ -1,7 +1,7 @@
 //! Splits a query into searches, and runs each as the plan says.
 //!
 //! Searches go outwards from targets, so starts that share their targets share a search. Whichever
-//! runs, each route is the one that [`paths::follow`] makes of exact prices.
+//! runs, each route is the one that [`route::follow`] makes of exact prices.
 
 use std::iter;
 
@@ -208,7 +208,7 @@ impl<'a> Tiles<'a> {
         if let Some(moves) =
             paths::straight(graph, &self.guide, [target, start], lookups, effort, budget)?
         {
-            let way = paths::way_back(graph, start, moves, |at| self.guide.bound(target, at));
+            let way = route::way_back(graph, start, moves, |at| self.guide.bound(target, at));
             return found.set(index, Price::of_moves(moves), way).map(drop);
         }
         let keep = |moves, way: &mut dyn Iterator<Item = Square>| {

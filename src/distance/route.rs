@@ -62,7 +62,7 @@ pub(crate) fn way_back(
 }
 
 /// Makes up to `moves` moves, each to the first square that `leads_on`, given how many moves are
-/// left after it. Every method breaks its ties here, so all give the same way.
+/// left after it. Methods that break their ties here all give the same way.
 #[inline]
 pub(crate) fn follow(
     graph: &Graph,

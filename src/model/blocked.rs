@@ -10,7 +10,8 @@ use super::{
 };
 use crate::limits::MAX_DIMENSIONS;
 
-/// At least one blocked square, unless it is the map of some [`Edits`]; with what is worth working out only once.
+/// Blocked squares, with what is worth working out only once. There is at least one, except in the
+/// map of some [`Edits`].
 #[derive(Debug)]
 pub(crate) struct Obstacles {
     pub(super) blocked: Blocked,

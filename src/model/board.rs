@@ -283,6 +283,16 @@ impl Board {
         self.costs.as_deref()
     }
 
+    /// Of any square, blocked or not.
+    pub(crate) fn least_cost(&self) -> u8 {
+        self.costs().map_or(1, |costs| costs.least)
+    }
+
+    /// Of any square, blocked or not.
+    pub(crate) fn most_cost(&self) -> u8 {
+        self.costs().map_or(1, |costs| costs.most)
+    }
+
     /// For a square on the board.
     #[inline]
     pub(crate) fn cost_of(&self, square: &[i64]) -> u8 {

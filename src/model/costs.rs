@@ -4,8 +4,8 @@
 #[derive(Debug)]
 pub(crate) struct Costs {
     pub(crate) by_square: Vec<u8>,
-    pub(crate) least: u8,
-    pub(crate) most: u8,
+    pub(super) least: u8,
+    pub(super) most: u8,
 }
 
 impl Costs {

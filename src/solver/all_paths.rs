@@ -72,13 +72,11 @@ impl Solver {
     ///
     /// As for [`Self::shortest_path`].
     pub async fn list_paths(&self, graph: &Graph, start: Square, target: Square) -> Result<Paths> {
-        self.as_one_query(async |solver| solver.listing(graph, [start, target]).await).await.map(
-            |listing| {
-                let frame = listing.as_ref().and_then(|listing| listing.frame.as_ref());
-                let last = Arc::new(vec![frame.map_or(start, |frame| frame.inward(&start))]);
-                Paths { solver: self.clone(), listing: listing.map(Arc::new), last }
-            },
-        )
+        let work = async |solver: Self| solver.listing(graph, [start, target]).await;
+        let listing = self.as_one_query(work).await?;
+        let frame = listing.as_ref().and_then(|listing| listing.frame.as_ref());
+        let last = Arc::new(vec![frame.map_or(start, |frame| frame.inward(&start))]);
+        Ok(Paths { solver: self.clone(), listing: listing.map(Arc::new), last })
     }
 
     async fn listing(&self, graph: &Graph, mut ends: [Square; 2]) -> Result<Option<Listing>> {

@@ -291,8 +291,7 @@ pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Op
     const SQUARES: usize = 512;
     let board = graph.board();
     let is_small = board.squares().is_some_and(|squares| squares <= SQUARES as u64);
-    let dearest = board.costs().map_or(1, |costs| costs.most);
-    let is_near = most_cost <= 8 * u64::from(dearest);
+    let is_near = most_cost <= 8 * u64::from(board.most_cost());
     (starts <= SQUARES && graph.moves().len() <= 48 && (is_small || is_near)).then_some(SQUARES)
 }
 

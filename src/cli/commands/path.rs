@@ -159,8 +159,9 @@ impl PathArgs {
 
 /// A server of release b463e7b ignores `via`, and would seem to have answered.
 fn check_visits(path: &[Point], via: &[Point]) -> Result<()> {
-    let visited: BTreeSet<_> = path.iter().collect();
-    if path.is_empty() || via.iter().all(|square| visited.contains(square)) {
+    let mut unvisited: BTreeSet<_> = via.iter().collect();
+    path.iter().for_each(|square| _ = unvisited.remove(square));
+    if path.is_empty() || unvisited.is_empty() {
         return Ok(());
     }
     Err(Failure::no_answer("the server is too old for --via"))

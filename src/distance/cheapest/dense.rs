@@ -15,7 +15,7 @@ const GROUP: usize = 8;
 /// For boards of up to `AXES` dimensions. A square's node is its place in board order.
 pub(super) struct Dense<'a, const AXES: usize> {
     pub(super) extent: Extent,
-    /// One past the last dimension.
+    /// 1 for each axis that the board lacks.
     sides: [u32; AXES],
     /// On each axis, the longest leg of a move.
     margins: [i64; AXES],

@@ -50,7 +50,7 @@ impl Store for Sparse<'_> {
     }
 
     fn least_cost(&self) -> u8 {
-        self.graph.board().costs().map_or(1, |costs| costs.least)
+        self.graph.board().least_cost()
     }
 
     #[inline]

@@ -78,7 +78,7 @@ impl<'a> Spread<'a> {
 
     fn with_table(graph: &'a Graph, allowance: usize, budget: &'a Budget) -> Result<Self> {
         // A move adds a square's cost, and up to the least cost to its estimate.
-        let rise = 2 * usize::from(graph.board().costs().map_or(1, |costs| costs.most));
+        let rise = 2 * usize::from(graph.board().most_cost());
         let work = Work {
             buckets: Buckets::new(rise),
             budget,

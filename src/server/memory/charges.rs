@@ -73,12 +73,12 @@ pub(crate) fn writing_json(binary_len: usize, reply: &MessageDescriptor) -> usiz
     /// The longest path's 100,000 squares each take an object, a list of up to six layers and text:
     /// about 1,600 bytes.
     const LONGEST_PATH: usize = 160 * MIB;
-    match binary_len {
-        // A route with any field takes at least 4 bytes. Of other replies a path is the densest, with
-        // an object for each 6.
-        len if reply.get_field_by_name("routes").is_some() => JSON_OBJECT / 4 * len,
-        len => (JSON_OBJECT / 6 * len).min(LONGEST_PATH),
+    if reply.get_field_by_name("routes").is_some() {
+        // A route with any field takes at least 4 bytes.
+        return JSON_OBJECT / 4 * binary_len;
     }
+    // Of other replies a path is the densest, with an object for each 6 bytes.
+    (JSON_OBJECT / 6 * binary_len).min(LONGEST_PATH)
 }
 
 /// Other streams' messages are short lists of numbers, which [`REPLY_STREAM`] covers.

@@ -2,13 +2,20 @@
 
 use crate::{
     error::{Result, fault},
-    resources::Reservation,
+    resources::{CallMemory, Reservation, Term},
 };
 
 #[derive(Default)]
 pub(crate) struct Loans(Vec<Reservation>);
 
 impl Loans {
+    /// Waits for `bytes`, of which a part is to last while a reply is sent.
+    pub(crate) async fn lasting(memory: &CallMemory, bytes: usize) -> Result<Self> {
+        let mut loans = Self::default();
+        loans.extend(memory.lend(bytes, Term::Lasting).await?);
+        Ok(loans)
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.0.iter().map(Reservation::bytes).sum()
     }

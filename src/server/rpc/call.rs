@@ -184,8 +184,7 @@ impl Calls {
             }
             Codec::Json => {
                 let bytes = charges::writing_json(binary.len(), &output);
-                let mut loans = Loans::default();
-                loans.extend(memory.lend(bytes, Term::Lasting).await?);
+                let mut loans = Loans::lasting(memory, bytes).await?;
                 let convert = move || connect::to_json(&binary, output);
                 let json = loans.run_off_network_threads(convert).await??;
                 memory.keep(loans.split_off(json.capacity()));

@@ -16,7 +16,7 @@ use tonic::{Status, body::Body};
 use crate::{
     error::fault,
     limits::KIB,
-    resources::{CallMemory, Reservation, Term},
+    resources::{CallMemory, Reservation},
     server::{
         memory::{Loans, charges},
         observe::CallReport,
@@ -154,8 +154,7 @@ async fn paths_to_json(
     memory: CallMemory,
 ) -> Result<Bytes, Status> {
     let bytes = charges::writing_json(messages.len(), &json_type);
-    let mut loans = Loans::default();
-    loans.extend(memory.lend(bytes, Term::Lasting).await?);
+    let mut loans = Loans::lasting(&memory, bytes).await?;
     let convert = move || connect::messages_to_json(&messages, &json_type);
     let bytes = loans.run_off_network_threads(convert).await??;
     // Its vector may have doubled.

@@ -1,7 +1,7 @@
 //! Splits a query into searches, and runs each as the plan says.
 //!
-//! Searches go outwards from targets, so starts that share their targets share a search. Whichever
-//! runs, each route is the one that [`route::follow`] makes of exact prices.
+//! Floods and Dijkstra's method go outwards from targets, so starts that share their targets can share
+//! a search. Whichever of them runs, each route is the one that [`route::follow`] makes of exact prices.
 
 use std::iter;
 
@@ -220,7 +220,7 @@ impl<'a> Tiles<'a> {
     fn are_joined(&mut self, ends: [&Square; 2], budget: &Budget) -> Result<bool> {
         let Some(at_least) = self.guide.bound(ends[0], ends[1]) else { return Ok(false) };
         // No route within the cost has more moves than that, unless some squares cost nothing.
-        let least = self.query.graph.board().costs().map_or(1, |costs| costs.least);
+        let least = self.query.graph.board().least_cost();
         let most = self.query.most_cost().checked_div(least.into()).unwrap_or(u64::MAX);
         let lease = self.lease(budget)?;
         Ok(lease.route(ends, at_least..=most, 0, |_, _| Ok(()), budget)?.is_some())

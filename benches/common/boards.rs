@@ -74,7 +74,7 @@ impl<const D: usize> Maze<D> {
     }
 
     pub(crate) fn start_square(&self) -> Square {
-        self.start.map(|at| i64::from(at) + 1).into()
+        from_one(self.start).into()
     }
 }
 
@@ -94,7 +94,7 @@ impl Maze<2> {
         loop {
             let index = random.random_range(0..self.blocked.len());
             if !self.blocked[index] {
-                return (self.square_at(index as i32).map(|at| i64::from(at) + 1), index);
+                return (from_one(self.square_at(index as i32)), index);
             }
         }
     }
@@ -107,6 +107,11 @@ impl Maze<2> {
         };
         Self::drawn([side; 2], is_wall)
     }
+}
+
+/// A maze's square, as the solver counts it.
+pub(crate) fn from_one<const D: usize>(square: [i32; D]) -> [i64; D] {
+    square.map(|at| i64::from(at) + 1)
 }
 
 /// The board with the hashes of its mask and costs: with those bytes, and without them.

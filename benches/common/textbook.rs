@@ -10,6 +10,13 @@ use super::boards::Maze;
 pub(crate) const KNIGHT_MOVES: [(i32, i32); 8] =
     [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
 
+/// The free squares a knight's move away.
+#[inline]
+pub(crate) fn onward(maze: &Maze<2>, [row, col]: [i32; 2]) -> impl Iterator<Item = [i32; 2]> {
+    let landings = KNIGHT_MOVES.iter().map(move |(down, across)| [row + down, col + across]);
+    landings.filter(|&to| maze.index(to).is_some_and(|index| !maze.blocked[index]))
+}
+
 /// Breadth-first search with a queue of coordinates and an `i32` array.
 pub(crate) fn field<const D: usize>(maze: &Maze<D>) -> Vec<i32> {
     field_from(maze, &[maze.start])

@@ -10,12 +10,12 @@ use tokio::runtime::Runtime;
 
 use crate::{
     common::{
-        boards::{Maze, hashed, query, seeded, square},
+        boards::{Maze, from_one, hashed, query, seeded, square},
         maps::{Pair, PairKind},
         process::{Client, Server},
-        textbook::{self, PairSearch},
+        textbook::{self, PairSearch, onward},
     },
-    pairs::{by_astar, onward, open_distance, time_each},
+    pairs::{by_astar, open_distance, time_each},
     report::{Aim, Report, rounds, timed},
 };
 
@@ -69,10 +69,6 @@ struct Game<'a> {
     random: Random,
     server: Server,
     client: Client,
-}
-
-fn from_one(square: [i32; 2]) -> [i64; 2] {
-    square.map(|at| i64::from(at) + 1)
 }
 
 impl<'a> Game<'a> {
@@ -220,9 +216,9 @@ impl<'a> Game<'a> {
         cached.set_method(proto::DistanceMethod::Unspecified);
         let mut squares = 0;
         let times = rounds(|| {
+            squares = 0;
             [true, false].map(|is_ours| {
                 let before = server.cpu_time();
-                squares *= usize::from(!is_ours);
                 runtime.block_on(async {
                     for &start in free.iter().cycle().take(CALLS as usize) {
                         if is_ours && is_reach {

@@ -11,10 +11,10 @@ use tokio::runtime::Runtime;
 
 use crate::{
     common::{
-        boards::{Maze, seeded},
+        boards::{Maze, from_one, seeded},
         maps::{Pair, PairKind},
         process::Server,
-        textbook::{KNIGHT_MOVES, PairSearch},
+        textbook::{PairSearch, onward},
     },
     fields::without_cache,
     queries::{Load, Way, ask},
@@ -78,9 +78,10 @@ impl Row<'_> {
         let mut plain = PairSearch::new(maze);
         let [ours, plain, guided, from_both_ends] = rounds(|| {
             let pairs: Vec<_> = (0..count).map(|_| kind.draw(maze, &parts, &mut random)).collect();
-            let from_one = |pair: &Pair| pair.map(|end| end.map(|at| i64::from(at) + 1));
-            let load =
-                Arc::new(Load { board: maze.board(), pairs: pairs.iter().map(from_one).collect() });
+            let load = Arc::new(Load {
+                board: maze.board(),
+                pairs: pairs.iter().map(|pair| pair.map(from_one)).collect(),
+            });
             let server = Server::knight(&[]);
             let client = runtime.block_on(server.client());
             let before = server.cpu_time();
@@ -110,8 +111,7 @@ impl Row<'_> {
         let graph = self.maze.graph();
         let mut random = seeded(2);
         let per_square = |_| {
-            let start =
-                self.kind.draw(&self.maze, parts, &mut random)[0].map(|at| i64::from(at) + 1);
+            let start = from_one(self.kind.draw(&self.maze, parts, &mut random)[0]);
             let field =
                 self.runtime.block_on(without_cache().distance_field(&graph, start.into(), None));
             let field = field.expect("a field");
@@ -138,11 +138,6 @@ pub(crate) fn time_each<Q: Copy + Debug>(
         done += more;
     }
     started.elapsed() / done as u32
-}
-
-pub(crate) fn onward(maze: &Maze<2>, [row, col]: [i32; 2]) -> impl Iterator<Item = [i32; 2]> {
-    let landings = KNIGHT_MOVES.iter().map(move |(down, across)| [row + down, col + across]);
-    landings.filter(|&to| maze.index(to).is_some_and(|index| !maze.blocked[index]))
 }
 
 /// The knight's distance on the infinite plane, as a guide.

@@ -9,9 +9,12 @@ use std::{
 use tokio::runtime::Runtime;
 
 use crate::{
-    common::{boards::Maze, process::Server, textbook},
+    common::{
+        boards::Maze,
+        process::Server,
+        textbook::{self, onward},
+    },
     fields::without_cache,
-    pairs::onward,
     report::{Aim, Report, medians, timed},
 };
 

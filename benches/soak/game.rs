@@ -18,7 +18,7 @@ use crate::{
     common::{
         boards::{Maze, hashed, seeded, square},
         process::Client,
-        textbook::{self, KNIGHT_MOVES},
+        textbook::{self, onward},
     },
     judge,
 };
@@ -66,20 +66,14 @@ impl Level {
         let maze = Maze::random([side; 2], 20);
         let mut random = seeded(1);
         let costs: Vec<u8> = maze.blocked.iter().map(|_| random.random_range(0..=9)).collect();
-        let onward = |&index: &usize| {
-            let [row, col] = maze.square_at(index as i32);
-            let landings =
-                KNIGHT_MOVES.map(|(down, across)| maze.index([row + down, col + across]));
-            landings
-                .into_iter()
-                .flatten()
-                .filter(|&to| !maze.blocked[to])
-                .map(|to| (to, i64::from(costs[to])))
-        };
-        let home = maze.index(maze.start).expect("on the map");
+        let place = |square| maze.index(square).expect("on the map");
+        let successors =
+            |&from: &[i32; 2]| onward(&maze, from).map(|to| (to, i64::from(costs[place(to)])));
         let mut prices = vec![-1; costs.len()];
-        dijkstra_all(&home, onward).into_iter().for_each(|(to, (_, price))| prices[to] = price);
-        prices[home] = 0;
+        for (to, (_, price)) in dijkstra_all(&maze.start, successors) {
+            prices[place(to)] = price;
+        }
+        prices[place(maze.start)] = 0;
         let plain = maze.board().expect("a board");
         let boards = [plain.clone(), proto::Board { costs: costs.clone(), ..plain }].map(hashed);
         Self { moves: textbook::field(&maze), maze, boards, costs, prices }

@@ -19,7 +19,7 @@ use tonic::{Code, Status, codec::CompressionEncoding};
 use crate::{
     Trial,
     common::{
-        boards::{Maze, query, seeded, square},
+        boards::{Maze, from_one, query, seeded, square},
         p99,
         process::{Client, Server},
         textbook, time,
@@ -154,9 +154,9 @@ async fn call(
         }
         Kind::LongList => {
             let blocked = || {
-                (0..maze.blocked.len()).filter(|&index| maze.blocked[index]).filter_map(|index| {
-                    square(maze.square_at(index as i32).map(|at| i64::from(at) + 1))
-                })
+                (0..maze.blocked.len())
+                    .filter(|&index| maze.blocked[index])
+                    .filter_map(|index| square(from_one(maze.square_at(index as i32))))
             };
             let request = with_board(&|board| {
                 (board.blocked, board.blocked_mask) = (blocked().collect(), Vec::new())

@@ -7,7 +7,10 @@ use std::{
     time::Duration,
 };
 
-use crate::{limits::Limit, text::Sentence};
+use crate::{
+    limits::Limit,
+    text::{Sentence, sentence},
+};
 
 const SOONEST_RETRY: Duration = Duration::from_millis(100);
 /// A retry may well reach another replica, so it is not put off for long.
@@ -96,6 +99,29 @@ impl Error {
     /// Whether the query needs more than all the work memory, so that only another method can help.
     pub(crate) fn is_past_work_memory(&self) -> bool {
         matches!(self.limit(), Some(Limit::WorkMemory(_)))
+    }
+
+    /// This error, with its message after some words.
+    #[cold]
+    pub(crate) fn after(&self, words: &str) -> Self {
+        let Details { field, sentence, .. } = &*self.0;
+        Self(Arc::new(Details {
+            field: field.clone(),
+            sentence: sentence![words, sentence.clone()],
+            ..*self.0
+        }))
+    }
+
+    /// This error, whose field is part of `parent`.
+    #[cold]
+    pub(crate) fn within(&self, parent: &str) -> Self {
+        self.about(self.field().map_or(parent.into(), |field| format!("{parent}.{field}")))
+    }
+
+    /// This error, about another field of a request.
+    #[cold]
+    pub(crate) fn about(&self, field: String) -> Self {
+        Self(Arc::new(Details { field: Some(field), sentence: self.sentence().clone(), ..*self.0 }))
     }
 
     #[cold]

@@ -1,4 +1,4 @@
-//! Exact answers about a knight, or any other leaper, on boards of 2 to 8 dimensions.
+//! Exact answers about a knight, or any other piece that moves by fixed offsets, on boards of 2 to 8 dimensions.
 //!
 //! Ask a [`Solver`] about a [`Graph`], which is a [`Piece`] on a [`Board`].
 //!
@@ -52,7 +52,7 @@ pub use crate::{
     distance::{Field, Reach},
     error::{Error, ErrorKind, Result},
     limits::Limit,
-    model::{Board, Graph, Piece, Square},
+    model::{Board, Graph, Move, Piece, Square},
     solver::{
         Batch, CacheStats, DistanceMethod, Moves, Paths, Route, RouteOptions, ShortestPath, Solver,
         SolverOptions, Via,

@@ -11,6 +11,11 @@ pub(crate) const MAX_COORDINATE: i64 = 1_000_000_000_000_000_000;
 pub(crate) const MAX_DIMENSIONS: usize = 8;
 pub(crate) const MAX_LEAPS: usize = 16;
 pub(crate) const MAX_LEG: u32 = 1_000;
+pub(crate) const MAX_MOVES: usize = 1_024;
+/// Squares that one move passes over.
+pub(crate) const MAX_OVER: usize = 16;
+/// Room for any sum of names and leaps.
+pub(crate) const MAX_PIECE_NAME_BYTES: usize = KIB;
 
 pub(crate) const MAX_REQUEST_BYTES: usize = 16 * MIB;
 /// The default limit of most gRPC clients.

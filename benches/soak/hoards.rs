@@ -76,7 +76,7 @@ pub(crate) async fn idle_streams(threads: usize) -> bool {
     let trial = Trial::new(threads, [16, 256], &[]);
     let leaps = (1..=16).map(|a| proto::Leap { a, b: a + 1 }).collect();
     let query = proto::MinMovesRequest {
-        piece: Some(proto::Piece { leaps }),
+        piece: Some(proto::Piece { leaps, ..Default::default() }),
         ..one_move(proto::Board { infinite: true, ..Default::default() })
     };
     let mut streams = Vec::new();

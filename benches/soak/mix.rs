@@ -223,7 +223,10 @@ async fn call(
                 (1..=10_000).map(|col| [1, col]).chain((1..=10_000).rev().map(|col| [2, col]));
             let request = proto::VerifyTourRequest {
                 board: Some(proto::Board { rows: 5000, cols: 10_000, ..Default::default() }),
-                piece: Some(proto::Piece { leaps: vec![proto::Leap { a: 0, b: 1 }] }),
+                piece: Some(proto::Piece {
+                    leaps: vec![proto::Leap { a: 0, b: 1 }],
+                    ..Default::default()
+                }),
                 squares: squares.chain([[1, 1], [1, 2]]).flatten().collect(),
                 ..Default::default()
             };

@@ -2,7 +2,7 @@
 
 pub(crate) use knight_solver::notation::{file_number, integer};
 use knight_solver::{
-    notation::{self, chess_square, numbers},
+    notation::{self, WrittenMove, WrittenPiece, chess_square, numbers},
     proto::{self, sentence::part::Content},
 };
 
@@ -52,13 +52,36 @@ pub(crate) fn board_text(sides: &[i64]) -> String {
     if sides.is_empty() { "inf".into() } else { joined(sides, "x") }
 }
 
+/// A leaper goes as its leaps, which a server of any release reads.
 pub(crate) fn piece(text: &str) -> Result<proto::Piece> {
-    let leaps = notation::leaps(text)?.into_iter().map(|(a, b)| proto::Leap { a, b });
-    Ok(proto::Piece { leaps: leaps.collect() })
+    let WrittenPiece { leaps, names, moves } = notation::piece(text)?;
+    Ok(proto::Piece {
+        leaps: leaps.into_iter().map(|(a, b)| proto::Leap { a, b }).collect(),
+        moves: moves.into_iter().map(move_message).collect(),
+        name: names.join("+"),
+    })
 }
 
+pub(crate) fn one_move(text: &str) -> Result<proto::Move> {
+    Ok(move_message(notation::one_move(text)?))
+}
+
+fn move_message(WrittenMove { offset, over }: WrittenMove) -> proto::Move {
+    proto::Move { offset, over }
+}
+
+/// What [`piece`] reads back, without spaces.
 pub(crate) fn piece_text(piece: &proto::Piece) -> String {
-    notation::leaps_text(&piece.leaps.iter().map(|leap| (leap.a, leap.b)).collect::<Vec<_>>())
+    let leaps: Vec<_> = piece.leaps.iter().map(|leap| (leap.a, leap.b)).collect();
+    let mut parts = vec![notation::leaps_text(&leaps), piece.name.clone()];
+    parts.retain(|part| !part.is_empty());
+    for proto::Move { offset, over } in &piece.moves {
+        let bracketed = |legs: &[i32]| format!("({})", joined(legs, ","));
+        let over: Vec<_> = over.chunks(offset.len()).map(bracketed).collect();
+        let word = if over.is_empty() { "" } else { "over" };
+        parts.push(format!("move{}{word}{}", bracketed(offset), over.join("and")));
+    }
+    parts.join("+")
 }
 
 /// How squares are written.
@@ -270,6 +293,6 @@ pub(crate) fn file_letters(mut file: i64) -> String {
     letters
 }
 
-pub(crate) fn joined(numbers: &[i64], separator: &str) -> String {
-    numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(separator)
+pub(crate) fn joined(numbers: &[impl ToString], separator: &str) -> String {
+    numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use knight_solver::proto;
 
 use super::{
     client::ClientArgs,
@@ -19,9 +20,12 @@ pub(crate) struct PuzzleArgs {
     /// Print JSON
     #[arg(long)]
     pub(crate) json: bool,
-    /// A name (camel, giraffe, zebra, king, ...), a leap (2,3), or several (knight+camel) [default: knight]
+    /// A name (camel, zebra, king, xiangqi-horse, shogi-knight, ...), a leap (2,3), or several (knight+camel) [default: knight]
     #[arg(long, value_name = "PIECE", help_heading = HEADING)]
-    pub(crate) piece: Option<String>,
+    piece: Option<String>,
+    /// One move in one direction, as rows and columns (2,-1), perhaps over squares that must be free ("2,1 over 1,0"); may be repeated, and adds to --piece if that is given
+    #[arg(long = "move", value_name = "MOVE", help_heading = HEADING)]
+    piece_moves: Vec<String>,
     /// Squares that the piece may not land on, as in "b3 c2" or "2,3 3,2"; may be repeated
     #[arg(long, value_name = "SQUARES", help_heading = HEADING)]
     blocked: Vec<String>,
@@ -48,6 +52,22 @@ pub(crate) struct Extras<'a> {
 }
 
 impl PuzzleArgs {
+    pub(crate) fn names_a_piece(&self) -> bool {
+        self.piece.is_some() || !self.piece_moves.is_empty()
+    }
+
+    fn piece(&self) -> Result<proto::Piece> {
+        let mut piece = match &self.piece {
+            Some(text) => notation::piece(text)?,
+            None if self.piece_moves.is_empty() => notation::piece("knight")?,
+            None => proto::Piece::default(),
+        };
+        for text in &self.piece_moves {
+            piece.moves.push(notation::one_move(text)?);
+        }
+        Ok(piece)
+    }
+
     pub(crate) fn read_map(&self) -> Result<Option<Map>> {
         self.map.as_deref().map(Map::read).transpose()
     }
@@ -141,7 +161,7 @@ impl PuzzleArgs {
         let numbers = Style::numbers(&sides, self.zero_based);
         let mut puzzle = Puzzle {
             board: notation::board_message(&sides),
-            piece: notation::piece(self.piece.as_deref().unwrap_or("knight"))?,
+            piece: self.piece()?,
             start: None,
             target: None,
             style: if is_chess.first() == Some(&true) { Style::Chess } else { numbers },

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use knight_solver::proto;
 use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
@@ -15,7 +16,7 @@ use super::{
 
 /// Text made of the pieces that the parsers look for.
 fn plausible_text() -> impl Strategy<Value = String> {
-    let pieces: Vec<_> = "0~1~2~8~-~-1~9223372036854775807~1e18~10^99~.~.0~,~;~\t~ ~ ~\n~\n~\r~\"~(~)~[~]~{~}~:~x~×~by~inf~a~b~e4~zzzzzzzzzzzzzzzz1~#~*~S~T~+~knight~│~layer ~sep=~é~\u{feff}~# board=~board,start,target\n~rows cols start_row start_col target_row target_col\n~{\"board\":~\"squares\":".split('~').collect();
+    let pieces: Vec<_> = "0~1~2~8~-~-1~9223372036854775807~1e18~10^99~.~.0~,~;~\t~ ~ ~\n~\n~\r~\"~(~)~[~]~{~}~:~x~×~by~inf~a~b~e4~zzzzzzzzzzzzzzzz1~#~*~S~T~+~knight~move~over~and~│~layer ~sep=~é~\u{feff}~# board=~board,start,target\n~rows cols start_row start_col target_row target_col\n~{\"board\":~\"squares\":".split('~').collect();
     prop_oneof![9 => prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat()), 1 => any::<Vec<char>>().prop_map(String::from_iter)]
 }
 
@@ -40,13 +41,17 @@ proptest! {
     }
 
     #[test]
-    fn squares_boards_and_pieces_read_back(square in prop::collection::vec(1..=1_000_000_000_000_000_000_i64, 2..=8), shift in 0..60_u32, legs in prop::collection::vec((0..9_u32, 1..9_u32), 1..4)) {
+    fn squares_boards_and_pieces_read_back(square in prop::collection::vec(1..=1_000_000_000_000_000_000_i64, 2..=8), shift in 0..60_u32, legs in prop::collection::vec((0..9_u32, 1..9_u32), 1..4), moves in prop::collection::vec(prop::collection::vec([-9..9, -9..9], 1..4), 0..3), name in prop::sample::select(vec!["", "shogi-knight", "xiangqi-horse+janggi-elephant"])) {
         let square: Vec<_> = square.iter().map(|at: &i64| (at >> shift) + 1).collect();
         for style in [Style::Chess, Style::Numbers { first: 0 }, Style::Numbers { first: 1 }] {
             prop_assert_eq!(&TypedSquare::parse(&style.write(&square)).unwrap().coordinates(style), &square);
         }
         prop_assert_eq!(notation::board(&notation::board_text(&square)), Ok(square));
-        let piece = knight_solver::proto::Piece { leaps: legs.into_iter().map(|(a, b)| knight_solver::proto::Leap { a, b }).collect() };
+        let piece = proto::Piece {
+            leaps: legs.into_iter().map(|(a, b)| proto::Leap { a, b }).collect(),
+            moves: moves.iter().map(|squares| proto::Move { offset: squares[0].into(), over: squares[1..].concat() }).collect(),
+            name: name.into(),
+        };
         prop_assert_eq!(notation::piece(&notation::piece_text(&piece)), Ok(piece));
     }
 }

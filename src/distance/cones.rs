@@ -1,12 +1,12 @@
 //! A lower bound for any piece on the plane, which is exact but for a few thin strips.
 //!
-//! Take two neighbouring corners of the moves' convex hull. If those two moves could also be unmade,
+//! Take two neighbouring corners of the convex hull of the moves and the origin. If those two moves could also be unmade,
 //! each time taking one off the count, a route's length would be linear in its offset, plus what its
 //! other moves waste. The least waste depends only on the offset modulo the lattice of the two
 //! moves, and comes from a search of that small group. This is Gomory's group relaxation. It is
 //! exact well inside the cone between the two, where neither need be unmade.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
 use foldhash::HashMap;
 use num_integer::Integer;
@@ -18,48 +18,66 @@ const MOST_CLASSES: i128 = 2048;
 
 type Vector = [i64; 2];
 
-/// A cone for each edge in one half of the hull. The other half is the same for opposite offsets.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cones(Vec<Cone>);
+pub(crate) struct Cones {
+    /// One for each edge of the hull that is not in line with the origin.
+    cones: Arc<[Cone]>,
+    /// The directions of the other edges. No move goes to their right.
+    walls: Vec<Vector>,
+}
 
 #[derive(Clone, Debug)]
 struct Cone {
     corners: [Vector; 2],
     /// Of the corners' parallelogram: the size of the group, and how many units of waste are a move.
     area: i128,
-    least_waste: HashMap<[i16; 2], u32>,
+    least_waste: HashMap<[i16; 2], u64>,
 }
 
 impl Cones {
-    /// For a piece's moves, in sorted order.
+    /// For a piece's moves.
     pub(super) fn new(moves: &[Vector], budget: &Budget) -> Result<Self> {
-        let mut hull: Vec<Vector> = Vec::new();
-        for &step in moves {
-            while let [.., before, last] = hull[..]
-                && cross(before, last) + cross(last, step) + cross(step, before) <= 0
-            {
-                hull.pop();
-            }
-            hull.push(step);
-        }
-        let cones = hull.windows(2).map(|edge| Cone::new([edge[0], edge[1]], moves, budget));
-        cones.collect::<Result<_>>().map(Self)
+        let mut points = [moves, &[[0, 0]]].concat();
+        points.sort_unstable();
+        let halves = [half_hull(points.iter()), half_hull(points.iter().rev())];
+        let edges = halves.iter().flat_map(|half| half.windows(2)).map(|edge| [edge[0], edge[1]]);
+        let (walls, cones): (Vec<_>, Vec<_>) = edges.partition(|&[a, b]| cross(a, b) == 0);
+        let cones = cones.into_iter().map(|corners| Cone::new(corners, moves, budget));
+        Ok(Self {
+            cones: cones.collect::<Result<_>>()?,
+            walls: walls.into_iter().map(|[a, b]| [b[0] - a[0], b[1] - a[1]]).collect(),
+        })
     }
 
-    /// A class takes 9 bytes, in a table that may be under half full.
+    /// A class takes 17 bytes, in a table that may be under half full.
     pub(super) fn bytes(&self) -> usize {
-        self.0.iter().map(|cone| size_of::<Cone>() + 21 * cone.least_waste.len()).sum()
+        self.cones.iter().map(|cone| size_of::<Cone>() + 39 * cone.least_waste.len()).sum()
     }
 
     /// How many bounds make up one.
     pub(super) fn len(&self) -> usize {
-        2 * self.0.len()
+        self.cones.len()
     }
 
-    pub(super) fn bound(&self, offset: Vector) -> u64 {
-        let both_ways = |cone: &Cone| cone.bound(offset).max(cone.bound(offset.map(|leg| -leg)));
-        self.0.iter().map(both_ways).fold(0, i128::max) as u64
+    /// `None` for an offset that the moves all lead away from.
+    pub(super) fn bound(&self, offset: Vector) -> Option<i128> {
+        let is_within = self.walls.iter().all(|&wall| cross(wall, offset) >= 0);
+        is_within.then(|| self.cones.iter().map(|cone| cone.bound(offset)).fold(0, i128::max))
     }
+}
+
+/// The corners on the way from the first of some sorted points to the last, anticlockwise.
+fn half_hull<'a>(points: impl Iterator<Item = &'a Vector>) -> Vec<Vector> {
+    let mut hull: Vec<Vector> = Vec::new();
+    for &point in points {
+        while let [.., before, last] = hull[..]
+            && cross(before, last) + cross(last, point) + cross(point, before) <= 0
+        {
+            hull.pop();
+        }
+        hull.push(point);
+    }
+    hull
 }
 
 impl Cone {
@@ -81,7 +99,7 @@ impl Cone {
                 let next =
                     cone.class([first + i128::from(class[0]), second + i128::from(class[1])]);
                 if !cone.least_waste.contains_key(&next) {
-                    nearest.push((Reverse(waste + (area - first - second) as u32), next));
+                    nearest.push((Reverse(waste + (area - first - second) as u64), next));
                 }
             }
         }

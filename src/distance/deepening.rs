@@ -1,8 +1,9 @@
 //! Iterative deepening: depth-first searches of ever longer move sequences.
 //!
-//! It shares no code with the other methods, which makes it a cross-check. It remembers the depth
-//! at which it first saw each square, to cut longer sequences there and to know when to stop.
+//! Its search shares no code with the other methods, which makes it a cross-check. It remembers the
+//! depth at which it first saw each square, to cut longer sequences there and to know when to stop.
 
+use super::{guide::Guide, paths::unsettled};
 use crate::{
     error::Result,
     model::{Graph, Square, SquareSet},
@@ -23,6 +24,16 @@ pub(crate) fn distance(
     if start == target || !graph.board().is_free(target) {
         return Ok((start == target).then_some(0));
     }
+    // There, only arithmetic can show that the search would go on for ever.
+    if graph.board().sides().is_none()
+        && Guide::new(graph).aimed(graph, [start, target], budget)?.is_none()
+    {
+        return Ok(None);
+    }
+    search(graph, start, target, budget).map_err(|error| unsettled(graph, error))
+}
+
+fn search(graph: &Graph, start: &Square, target: &Square, budget: &Budget) -> Result<Option<u64>> {
     let mut memory = budget.reserve(0)?;
     let mut seen = SquareSet::of_one(start);
     let mut sightings = vec![Sighting { depth: 0, last_round: 0 }];
@@ -32,7 +43,7 @@ pub(crate) fn distance(
         while let Some(moves_left) = sequence.last_mut() {
             let Some(square) = moves_left.next() else {
                 sequence.pop();
-                budget.spend(graph.moves().len())?;
+                budget.spend(graph.lookups())?;
                 continue;
             };
             let depth = sequence.len();

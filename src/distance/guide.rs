@@ -1,23 +1,26 @@
 //! Lower bounds on distances, which steer a search around obstacles.
 
+use std::borrow::Cow;
+
 use num_integer::Integer;
 
-use super::{cones::Cones, formula::Formula};
+use super::{cones::Cones, formula::Formula, heading::Heading};
 use crate::{
     error::Result,
-    model::{Graph, Piece},
+    model::{Graph, Leaper, Offset, Square},
     resources::{Budget, Held},
 };
 
-/// A lower bound that changes by at most one with each move, as A* needs.
+/// A lower bound that falls by at most one with each move, as A* needs, and is zero only at the goal.
 #[derive(Clone, Debug)]
 pub(crate) enum Guide {
     /// The exact distance with the obstacles taken away, and perhaps the edges too.
     Formula(Formula),
     Reach(Reach),
+    Heading(Box<Heading>),
 }
 
-/// How far the piece can go in one move.
+/// How far a leaper can go in one move.
 #[derive(Clone, Debug)]
 pub(crate) struct Reach {
     longest_leg: u64,
@@ -26,57 +29,80 @@ pub(crate) struct Reach {
     scale: u64,
     keeps_colour: bool,
     alternates_colours: bool,
-    /// Empty unless the guide has been sharpened.
-    cones: Cones,
+    /// Set once the guide has been sharpened.
+    cones: Option<Cones>,
 }
 
 impl Guide {
     /// The best that takes no time to set up.
     pub(crate) fn new(graph: &Graph) -> Self {
         let board = graph.board();
-        let piece = graph.piece();
-        Formula::ignoring_blocked(board, piece)
-            .or_else(|| Formula::ignoring_edges(board.dimensions(), piece))
-            .map_or_else(|| Self::Reach(Reach::new(piece)), Self::Formula)
+        let Some(leaper) = graph.unblockable_leaper() else {
+            return Self::Heading(Box::new(Heading::new(graph)));
+        };
+        Formula::ignoring_blocked(board, leaper)
+            .or_else(|| Formula::ignoring_edges(board.dimensions(), leaper))
+            .map_or_else(|| Self::Reach(Reach::new(leaper)), Self::Formula)
     }
 
     /// One whose bounds take a few nanoseconds each.
     #[inline]
     pub(crate) fn quick(graph: &Graph) -> Self {
-        let piece = graph.piece();
-        if piece.is_knight() { Self::new(graph) } else { Self::Reach(Reach::new(piece)) }
+        match graph.unblockable_leaper() {
+            Some(leaper) if !leaper.is_knight() => Self::Reach(Reach::new(leaper)),
+            _ => Self::new(graph),
+        }
     }
 
-    /// The best there is. A bound that is even one short over a wide area makes A* search all of it.
+    /// The best there is for any ends. A bound that is even one short over a wide area makes A* search
+    /// all of it.
     pub(crate) fn sharpened(graph: &Graph, budget: &Budget) -> Result<Held<Self>> {
         let mut value = Self::new(graph);
         let mut memory = budget.reserve(0)?;
-        if let (Self::Reach(reach), 2) = (&mut value, graph.board().dimensions()) {
-            let scale = reach.scale as i64;
-            let moves = graph.piece().moves(2);
+        let mut cones = |moves: Vec<Offset>, scale: i64| {
             let moves: Vec<_> =
                 moves.iter().map(|step| [step[0] / scale, step[1] / scale]).collect();
-            reach.cones = Cones::new(&moves, budget)?;
-            budget.grow(&mut memory, reach.cones.bytes())?;
+            let cones = Cones::new(&moves, budget)?;
+            budget.grow(&mut memory, cones.bytes()).map(|()| cones)
+        };
+        match (&mut value, graph.unblockable_leaper(), graph.board().dimensions()) {
+            (Self::Reach(reach), Some(leaper), 2) => {
+                reach.cones = Some(cones(leaper.moves(2), reach.scale as i64)?);
+            }
+            (Self::Heading(heading), _, 2) => {
+                heading.cones = cones(graph.moves().iter().map(|step| step.offset).collect(), 1)?;
+            }
+            _ => {}
         }
         Ok(Held { value, memory })
     }
 
-    /// `None` where no route exists even on the empty board. On the infinite board that is the
-    /// only case without one, so a search there always ends.
+    /// This guide, made sharper for the way between two squares. `None` where arithmetic shows that
+    /// there is none. On the infinite board, a leaper has one in every other case unless an end is
+    /// walled in, so its searches always end.
+    pub(crate) fn aimed(
+        &self,
+        graph: &Graph,
+        [start, target]: [&Square; 2],
+        budget: &Budget,
+    ) -> Result<Option<Cow<'_, Self>>> {
+        Ok(match (self, self.bound(start, target)) {
+            (_, None) => None,
+            (Self::Heading(heading), _) => {
+                let aimed = heading.aimed(graph, &target.minus(start), budget)?;
+                aimed.map(|heading| Cow::Owned(Self::Heading(Box::new(heading))))
+            }
+            _ => Some(Cow::Borrowed(self)),
+        })
+    }
+
+    /// `None` only where no route exists even on the empty board.
     #[inline]
     pub(crate) fn bound(&self, from: &[i64], to: &[i64]) -> Option<u64> {
         match self {
             Self::Formula(formula) => formula.distance(from, to),
             Self::Reach(reach) => reach.bound(from, to),
-        }
-    }
-
-    /// The least difference between the lengths of two routes, or bounds, to one square.
-    pub(crate) fn stride(&self) -> u64 {
-        match self {
-            Self::Reach(Reach { alternates_colours: false, .. }) => 1,
-            _ => 2,
+            Self::Heading(heading) => heading.bound(from, to),
         }
     }
 
@@ -84,22 +110,24 @@ impl Guide {
     pub(crate) fn cost(&self) -> usize {
         match self {
             Self::Formula(formula) => formula.cost(),
-            Self::Reach(reach) => 1 + reach.cones.len(),
+            Self::Reach(reach) => 1 + reach.cones.as_ref().map_or(0, Cones::len),
+            Self::Heading(heading) => heading.len(),
         }
     }
 }
 
 impl Reach {
-    fn new(piece: &Piece) -> Self {
-        let scale = piece.leaps().iter().fold(0, |scale, (a, b)| scale.gcd(a).gcd(b));
-        let leaps = || piece.leaps().iter().map(|(a, b)| u64::from((a + b) / scale));
+    fn new(leaper: &Leaper) -> Self {
+        let scale = leaper.leaps().iter().fold(0, |scale, (a, b)| scale.gcd(a).gcd(b));
+        let leaps = || leaper.leaps().iter().map(|(a, b)| u64::from((a + b) / scale));
+        let legs = leaper.leaps().iter().map(|(_, long)| u64::from(long / scale));
         Self {
-            longest_leg: (piece.longest_leg() / scale).into(),
+            longest_leg: legs.max().unwrap_or(1),
             longest_leap: leaps().max().unwrap_or(1),
             scale: scale.into(),
             keeps_colour: leaps().all(|leap| leap % 2 == 0),
             alternates_colours: leaps().all(|leap| leap % 2 == 1),
-            cones: Cones::default(),
+            cones: None,
         }
     }
 
@@ -114,7 +142,8 @@ impl Reach {
         }
         let moves = max.div_ceil(self.longest_leg).max(sum.div_ceil(self.longest_leap));
         // There are cones only on the plane, where these are the two offsets.
-        let moves = moves.max(self.cones.bound([max as i64, (sum - max) as i64]));
+        let by_cones = |cones: &Cones| cones.bound([max as i64, (sum - max) as i64]);
+        let moves = moves.max(self.cones.as_ref().and_then(by_cones).unwrap_or(0) as u64);
         let parity = if self.alternates_colours { (moves ^ sum) % 2 } else { 0 };
         (!self.keeps_colour || sum % 2 == 0).then_some(moves + parity)
     }

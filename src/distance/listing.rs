@@ -2,7 +2,7 @@
 
 use super::guide::Guide;
 use crate::{
-    error::Result,
+    error::{Result, fault},
     model::{Graph, Square, SquareSet},
     resources::{Budget, Held},
 };
@@ -20,7 +20,7 @@ pub(crate) fn next_path(
 ) -> Result<Option<Vec<Square>>> {
     // Moves are sorted, so landings come in board order.
     let choose = |path: &[Square], after: Option<&Square>| {
-        budget.spend(graph.moves().len())?;
+        budget.spend(graph.lookups())?;
         let left = Some((moves - path.len()) as u64);
         let mut landings = graph.landings(path[path.len() - 1]);
         Ok(landings.find(|square| Some(square) > after && to_target(square) == left))
@@ -56,7 +56,7 @@ impl Layers {
         budget: &Budget,
     ) -> Result<Held<Self>> {
         let guide = Guide::sharpened(graph, budget)?;
-        let guide = &guide.value;
+        let guide = guide.value.aimed(graph, [start, target], budget)?.ok_or_else(fault)?;
         let mut memory = budget.reserve(0)?;
         let mut squares = SquareSet::of_one(target);
         let mut ends = Vec::with_capacity(moves as usize + 1);
@@ -64,10 +64,10 @@ impl Layers {
         let mut first = 0;
         for left in (1..moves).rev() {
             for position in std::mem::replace(&mut first, squares.len())..squares.len() {
-                budget.spend(graph.moves().len() * guide.cost())?;
+                budget.spend(graph.lookups() * guide.cost())?;
                 budget
                     .track(&mut memory, squares.bytes() + ends.capacity() * size_of::<usize>())?;
-                for square in graph.neighbours(squares.get(position)) {
+                for square in graph.reversed().neighbours(squares.get(position)) {
                     if squares.position(&square).is_none()
                         && guide.bound(start, &square).is_some_and(|bound| bound <= left)
                     {

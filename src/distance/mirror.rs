@@ -1,6 +1,9 @@
 //! Symmetries of an empty box, which let one distance array serve many starts.
 
-use crate::{limits::MAX_DIMENSIONS, model::Extent};
+use crate::{
+    limits::MAX_DIMENSIONS,
+    model::{Extent, Graph},
+};
 
 /// Maps squares to places in the array of the start's simplest mirror image.
 #[derive(Clone, Copy, Debug)]
@@ -10,18 +13,19 @@ pub(crate) struct Mirror {
 }
 
 impl Mirror {
-    /// For a board small enough for an array. With obstacles, it is plain board order.
+    /// For a board small enough for an array. Unless mirrors keep distances, it is plain board order.
     #[inline]
-    pub(crate) fn new(extent: &Extent, has_obstacles: bool, start: &[i64]) -> Self {
+    pub(crate) fn new(graph: &Graph, extent: &Extent, start: &[i64]) -> Self {
+        let is_mirrorable = graph.is_mirrorable();
         match (extent.sides(), start) {
-            (&[rows, cols], &[row, col]) if !has_obstacles => {
+            (&[rows, cols], &[row, col]) if is_mirrorable => {
                 Self::on_rectangle([rows, cols], [row, col])
             }
             (&[_, cols], _) => Self {
                 origin: -1 - cols as i32,
                 strides: std::array::from_fn(|axis| [cols as i32, 1][axis.min(1)]),
             },
-            _ => Self::on_box(extent, has_obstacles, start),
+            _ => Self::on_box(extent, is_mirrorable, start),
         }
     }
 
@@ -46,7 +50,7 @@ impl Mirror {
         Self { origin: origin as i32, strides }
     }
 
-    fn on_box(extent: &Extent, has_obstacles: bool, start: &[i64]) -> Self {
+    fn on_box(extent: &Extent, is_mirrorable: bool, start: &[i64]) -> Self {
         let sides = extent.sides();
         let plain = extent.strides();
         let from_edge = |axis: usize| (start[axis] - 1).min(sides[axis] - start[axis]);
@@ -54,7 +58,7 @@ impl Mirror {
         let mut strides = [0; MAX_DIMENSIONS];
         for (axis, &side) in sides.iter().enumerate() {
             let mut image = axis;
-            if !has_obstacles {
+            if is_mirrorable {
                 // Equal sides trade places until the start's distances from the edges rise.
                 let mut alike = (0..sides.len()).filter(|&other| sides[other] == side);
                 let rank = alike
@@ -63,7 +67,7 @@ impl Mirror {
                     .count();
                 image = alike.nth(rank).unwrap_or(axis);
             }
-            let is_flipped = !has_obstacles && from_edge(axis) != start[axis] - 1;
+            let is_flipped = is_mirrorable && from_edge(axis) != start[axis] - 1;
             let (stride, first) =
                 if is_flipped { (-plain[image], side) } else { (plain[image], 1) };
             strides[axis] = stride as i32;

@@ -9,9 +9,12 @@ pub(crate) mod effort;
 mod field;
 mod formula;
 mod guide;
+mod heading;
+mod lattice;
 pub(crate) mod listing;
 mod mirror;
 pub(crate) mod paths;
+mod planes;
 mod queue;
 pub(crate) mod route;
 #[cfg(test)]

@@ -23,6 +23,16 @@ pub(crate) fn check_distance(moves: u64) -> Result<()> {
     check_limit(Limit::Distance, moves, |moves| format!("the distance is {} moves", grouped(moves)))
 }
 
+/// Says what a search that ran out of time or memory was doing, if it might never have ended.
+pub(super) fn unsettled(graph: &Graph, error: Error) -> Error {
+    let ran_out = matches!(error.limit(), Some(Limit::QueryTime(_) | Limit::WorkMemory(_)));
+    if ran_out && graph.board().sides().is_none() && graph.unblockable_leaper().is_none() {
+        return error
+            .after("no path was found on the infinite board, nor a proof that there is none: ");
+    }
+    error
+}
+
 /// The distance, if a walk back from the target straight down the guide arrives within about
 /// `most_lookups`. Either end may be blocked.
 pub(crate) fn straight(
@@ -38,7 +48,7 @@ pub(crate) fn straight(
     }
     let Some(moves) = guide.bound(start, target) else { return Ok(None) };
     // A step mostly repeats the last move, and tries about one move in eight.
-    let per_step = guide.cost() * graph.moves().len().div_ceil(8);
+    let per_step = guide.cost() * graph.lookups().div_ceil(8);
     let lookups = moves.saturating_mul(per_step as u64);
     if lookups > most_lookups {
         return Ok(None);
@@ -85,7 +95,7 @@ pub(crate) fn walk_back(
 ) -> Result<bool> {
     let mut made = 0;
     for square in way_back(graph, target, moves, from_start) {
-        budget.spend(graph.moves().len())?;
+        budget.spend(graph.lookups())?;
         made += 1;
         visit(square);
     }
@@ -112,11 +122,11 @@ pub(crate) fn count(
         let mut next_counts = Vec::<BigUint>::new();
         let words = counts.iter().map(BigUint::bits).max().unwrap_or(0) as usize / 64 + 2;
         for (square, count) in layer.iter().zip(&counts) {
-            budget.spend(graph.moves().len() * words)?;
+            budget.spend(graph.lookups() * words)?;
             // A count's digits and its 24-byte header, each with as much again to grow, and an allocator's 16.
             let numbers = (layer.len() + next.len()) * (16 * words + 64);
             budget.track(&mut memory, earlier.bytes() + layer.bytes() + next.bytes() + numbers)?;
-            for neighbour in graph.neighbours(square) {
+            for neighbour in graph.reversed().neighbours(square) {
                 if let Some(position) = next.position(&neighbour) {
                     next_counts[position] += count;
                 } else if earlier

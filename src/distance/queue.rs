@@ -18,6 +18,7 @@ struct Spot {
 }
 
 struct Search<'a> {
+    graph: &'a FiniteGraph,
     moves: Vec<Spot>,
     far_corner: u64,
     spare_bits: u64,
@@ -64,7 +65,7 @@ fn widen<From: Cell, To: Cell>(cells: Held<Vec<From>>, budget: &Budget) -> Resul
 
 impl<'a> Search<'a> {
     fn new(
-        graph: &FiniteGraph,
+        graph: &'a FiniteGraph,
         start: &Square,
         squares: usize,
         budget: &'a Budget,
@@ -88,7 +89,8 @@ impl<'a> Search<'a> {
         let mut closed = graph.mask(squares).into_owned();
         closed.set(extent.index(start));
         Ok(Self {
-            moves: graph.moves().iter().map(spot).collect(),
+            graph,
+            moves: graph.moves().iter().map(|step| spot(&step.offset)).collect(),
             far_corner: spot(&extent.last_square().minus(&corner)).packed,
             spare_bits,
             closed,
@@ -103,17 +105,28 @@ impl<'a> Search<'a> {
     fn fill<C: Cell>(&mut self, cells: &mut [C]) -> Result<bool> {
         // After a widening, the frontier is still to be written.
         self.frontier.iter().for_each(|spot| cells[spot.index] = C::narrow(self.level));
+        let graph = self.graph;
+        let is_clear = |from: usize, step: usize| {
+            graph.moves()[step].is_clear(graph.board(), &graph.extent().square_at(from))
+        };
         match <[Spot; 8]>::try_from(&self.moves[..]) {
+            _ if graph.is_blockable() => self.fill_by(self.moves.clone(), is_clear, cells),
             // One leap on a plane: with the count known, the loop over moves unrolls.
-            Ok(eight) => self.fill_by(eight, cells),
-            Err(_) => self.fill_by(self.moves.clone(), cells),
+            Ok(eight) => self.fill_by(eight, |_, _| true, cells),
+            Err(_) => self.fill_by(self.moves.clone(), |_, _| true, cells),
         }
     }
 
     #[inline(never)]
-    fn fill_by<C: Cell>(&mut self, moves: impl AsRef<[Spot]>, cells: &mut [C]) -> Result<bool> {
+    fn fill_by<C: Cell>(
+        &mut self,
+        moves: impl AsRef<[Spot]>,
+        is_clear: impl Fn(usize, usize) -> bool,
+        cells: &mut [C],
+    ) -> Result<bool> {
         let Self { far_corner, spare_bits, ref mut frontier, ref mut level, budget, .. } = *self;
         let moves = moves.as_ref();
+        let lookups = self.graph.lookups();
         let closed = self.closed.as_bytes_mut();
         let mut next = Vec::new();
         let mut unchecked = 0;
@@ -124,7 +137,7 @@ impl<'a> Search<'a> {
             *level += 1;
             let cell = C::narrow(*level);
             for from in &*frontier {
-                for step in moves {
+                for (number, step) in moves.iter().enumerate() {
                     // Most squares are closed, so that test goes first, even for one off the board.
                     let index = from.index.wrapping_add(step.index);
                     let Some(byte) =
@@ -133,13 +146,15 @@ impl<'a> Search<'a> {
                         continue;
                     };
                     let packed = from.packed.wrapping_add(step.packed);
-                    if (packed | far_corner.wrapping_sub(packed)) & spare_bits == 0 {
+                    if (packed | far_corner.wrapping_sub(packed)) & spare_bits == 0
+                        && is_clear(from.index, number)
+                    {
                         *byte |= 1 << (index % 8);
                         cells[index] = cell;
                         next.push(Spot { index, packed });
                     }
                 }
-                unchecked += moves.len();
+                unchecked += lookups;
                 if unchecked > 4096 {
                     budget.spend(std::mem::take(&mut unchecked))?;
                     let spots = frontier.capacity() + next.capacity();

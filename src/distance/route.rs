@@ -56,7 +56,7 @@ pub(crate) fn way_back(
     moves: u64,
     from_start: impl Fn(&Square) -> Option<u64>,
 ) -> impl Iterator<Item = Square> {
-    follow(graph, *target, moves, move |square, left| {
+    follow(graph.reversed(), *target, moves, move |square, left| {
         from_start(square) == Some(left) && (left == 0 || !graph.board().is_blocked(square))
     })
 }
@@ -75,10 +75,9 @@ pub(crate) fn follow(
     (0..moves).rev().map_while(move |left| {
         // The last move comes first: on an open board it usually still leads on.
         last_step = (last_step..steps.len()).chain(0..last_step).find(|&step| {
-            let square = here.plus(&steps[step]);
-            graph.board().contains(&square) && leads_on(&square, left)
+            steps[step].landing(graph.board(), &here).is_some_and(|square| leads_on(&square, left))
         })?;
-        here = here.plus(&steps[last_step]);
+        here = here.plus(&steps[last_step].offset);
         Some(here)
     })
 }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     error::Result,
     model::{FiniteGraph, Graph, Square},
-    oracle::{KNIGHT, Point, Puzzle, any_leaps, any_query, cases, square},
+    oracle::{KNIGHT, Point, Puzzle, any_piece, any_query, cases, square},
     resources::Budget,
 };
 
@@ -323,7 +323,7 @@ fn a_walled_in_end_is_unreachable_however_far_the_other() {
 }
 
 proptest! {
-    #![proptest_config(cases(600))]
+    #![proptest_config(cases(1200))]
 
     #[test]
     fn kernels_match_on_any_board((puzzle, start, _) in any_query(5000)) {
@@ -347,7 +347,7 @@ proptest! {
     #[test]
     fn a_mirror_image_has_the_same_distances((puzzle, start, _) in any_query(300)) {
         let graph = finite(&puzzle);
-        let mirror = Mirror::new(graph.extent(), graph.board().has_obstacles(), &start);
+        let mirror = Mirror::new(&graph, graph.extent(), &start);
         let image = puzzle.field(&graph.extent().square_at(mirror.index(&start)));
         let mapped: Vec<_> = puzzle.squares().iter().map(|square| image[mirror.index(square)]).collect();
         prop_assert_eq!(mapped, puzzle.field(&start));
@@ -355,11 +355,11 @@ proptest! {
 
     #[test]
     fn searches_end_on_the_infinite_board(
-        leaps in any_leaps(),
+        piece in any_piece(2).prop_filter("a leaper", |piece| piece.moves.is_empty()),
         target in prop::collection::vec(-4..=4_i64, 2),
         blocked in prop::collection::vec([-4..=4_i64, -4..=4], 0..40),
     ) {
-        let puzzle = Puzzle::infinite(2, &leaps).without(blocked.into_iter().filter(|square| *square != [0, 0]));
+        let puzzle = piece.without(blocked.into_iter().filter(|square| *square != [0, 0]));
         let moves = checked_path(&puzzle, &[0, 0], &target);
         match puzzle.search_within(&[0, 0], 6).get(&target) {
             Some(found) => prop_assert_eq!(moves, found.0 as i64),

@@ -48,7 +48,7 @@ impl ArrayCost {
         let squares = extent.sides().iter().product::<i64>() as usize;
         // From any start, some edge is half the longest side away.
         let half_side = extent.sides().iter().fold(0, |most, &side| side.max(most)) as u32 / 2;
-        let width = cell_bytes((half_side / graph.piece().longest_leg()).into());
+        let width = cell_bytes((half_side / graph.stride().longest_leg).into());
         Self {
             effort: effort::of_plain_search(graph, squares as u64),
             bytes: squares * width,

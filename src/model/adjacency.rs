@@ -1,6 +1,6 @@
 //! A graph's moves, listed for each square, for algorithms that go over them many times.
 
-use super::{graph::FiniteGraph, offset::Offset};
+use super::{graph::FiniteGraph, step::Step, two_way::TwoWayGraph};
 use crate::{
     error::{Result, check_limit},
     limits::Limit,
@@ -22,7 +22,7 @@ pub(crate) struct Adjacency {
 impl Adjacency {
     /// The free squares for which `includes` holds, by their place in board order.
     pub(crate) fn new(
-        graph: &FiniteGraph,
+        graph: &TwoWayGraph,
         squares: usize,
         includes: impl Fn(usize) -> bool,
         budget: &Budget,
@@ -42,7 +42,7 @@ impl Adjacency {
         }
 
         let steps: Vec<_> =
-            graph.moves().iter().map(|step| (step, extent.index_offset(step))).collect();
+            graph.moves().iter().map(|step| (step, extent.index_offset(&step.offset))).collect();
         let [least, most] = Self::moves_between(graph, count);
         check_listed(least)?;
         // Where the number of moves is known well enough, their list never has to grow.
@@ -52,7 +52,7 @@ impl Adjacency {
         let mut list_starts = Vec::with_capacity(count + 1);
         let mut lists = Vec::with_capacity(capacity);
         for index in (0..squares).filter(|&index| vertex_of[index] != NONE) {
-            budget.spend(steps.len())?;
+            budget.spend(graph.lookups())?;
             if capacity == 0 {
                 // The vector has on average half as much again to spare.
                 budget
@@ -61,9 +61,11 @@ impl Adjacency {
             vertices.push(index as u32);
             list_starts.push(lists.len() as u32);
             let square = extent.square_at(index);
-            let on_board = steps.iter().filter(|(step, _)| extent.contains(&square.plus(step)));
+            let possible = steps.iter().filter(|(step, _)| {
+                extent.contains(&square.plus(&step.offset)) && step.is_clear(graph.board(), &square)
+            });
             let landings =
-                on_board.map(|&(_, offset)| vertex_of[index.wrapping_add_signed(offset)]);
+                possible.map(|&(_, offset)| vertex_of[index.wrapping_add_signed(offset)]);
             lists.extend(landings.filter(|&vertex| vertex != NONE));
             check_listed(lists.len())?;
         }
@@ -79,13 +81,14 @@ impl Adjacency {
     /// The least and the most moves that join so many of a board's squares, if it may have arrays.
     pub(crate) fn moves_between(graph: &FiniteGraph, vertices: usize) -> [usize; 2] {
         let sides = graph.extent().sides();
-        let places = |step: &Offset| -> i64 {
-            sides.iter().zip(step.iter()).map(|(side, leg)| side - leg.abs()).product()
+        let places = |step: &Step| -> i64 {
+            sides.iter().zip(step.offset.iter()).map(|(side, leg)| side - leg.abs()).product()
         };
         let on_empty_board = graph.moves().iter().map(places).sum::<i64>() as usize;
         let left_out = sides.iter().product::<i64>() as usize - vertices;
         let each = graph.moves().len();
-        [on_empty_board.saturating_sub(2 * each * left_out), on_empty_board.min(each * vertices)]
+        let least = on_empty_board.saturating_sub(2 * each * left_out);
+        [if graph.is_blockable() { 0 } else { least }, on_empty_board.min(each * vertices)]
     }
 
     /// These lists with more vertices and edges.

@@ -7,10 +7,20 @@ use std::{
 };
 
 use super::{
-    bits::Bits, blocked::Blocked, board::Board, extent::Extent, offset::Offset, piece::Piece,
+    bits::Bits,
+    blocked::Blocked,
+    board::Board,
+    extent::Extent,
+    leaper::Leaper,
+    move_set::{MoveSet, Stride},
+    piece::Piece,
     square::Square,
+    step::Step,
 };
-use crate::error::Result;
+use crate::{
+    error::{Error, Result},
+    text::counted,
+};
 
 /// The free squares of a board, joined by the moves of a piece: what every query is about.
 ///
@@ -22,7 +32,10 @@ pub struct Graph(Arc<Parts>);
 struct Parts {
     board: Board,
     piece: Piece,
-    moves: OnceLock<Vec<Offset>>,
+    moves: Arc<MoveSet>,
+    /// Whether each of the piece's moves is turned round. Never set if that changes nothing.
+    is_reversed: bool,
+    reversed: OnceLock<Graph>,
     digest: OnceLock<Digest>,
     map_digest: OnceLock<Digest>,
 }
@@ -33,8 +46,13 @@ pub(crate) type Digest = [u8; 32];
 impl Graph {
     /// `piece` on `board`.
     pub fn new(board: Board, piece: Piece) -> Self {
-        let (moves, digest, map_digest) = Default::default();
-        Self(Arc::new(Parts { board, piece, moves, digest, map_digest }))
+        let moves = Arc::new(MoveSet::new(&piece, &board));
+        Self::of(board, piece, moves, false)
+    }
+
+    fn of(board: Board, piece: Piece, moves: Arc<MoveSet>, is_reversed: bool) -> Self {
+        let (reversed, digest, map_digest) = Default::default();
+        Self(Arc::new(Parts { board, piece, moves, is_reversed, reversed, digest, map_digest }))
     }
 
     /// The board.
@@ -49,32 +67,135 @@ impl Graph {
         &self.0.piece
     }
 
+    /// The same moves, in the same direction, on another board.
+    pub(crate) fn on(&self, board: Board) -> Self {
+        Self::new(board, self.piece().clone()).leaving(self.0.is_reversed.into()).clone()
+    }
+
+    /// Fails unless the piece's moves have one number for each of the board's axes.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.piece().moves().first() {
+            Some(first) if first.offset().len() != self.board().dimensions() => Err(self.misfit()),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn misfit(&self) -> Error {
+        let board = self.board();
+        let first = &self.piece().moves()[0];
+        let numbers = counted(first.offset().len(), "number");
+        let message = format!(
+            "move {first} has {numbers}, and the {board} board needs {}",
+            board.dimensions()
+        );
+        Error::invalid("piece.moves[0].offset", message)
+    }
+
     /// This graph, if its board is finite. `purpose` says what needs that, as in "a tour".
     pub(crate) fn finite(&self, purpose: &str) -> Result<FiniteGraph> {
+        self.check()?;
         Ok(FiniteGraph { extent: *self.board().finite_extent(purpose)?, graph: self.clone() })
     }
 
-    /// The moves that fit on the board somewhere, in a fixed order.
-    pub(crate) fn moves(&self) -> &[Offset] {
-        self.0.moves.get_or_init(|| {
-            let mut moves = self.piece().moves(self.board().dimensions());
-            if let Some(sides) = self.board().sides() {
-                moves.retain(|step| step.iter().zip(sides).all(|(leg, side)| leg.abs() < *side));
-            }
-            moves
-        })
+    /// The piece, if it is no more than a leaper here. All three assumptions then hold of its moves.
+    #[inline]
+    pub(crate) fn leaper(&self) -> Option<&Leaper> {
+        self.unblockable_leaper().filter(|_| self.0.moves.listed.is_none())
     }
 
-    /// The memory that [`Self::moves`] takes, once it has been called.
+    /// The leaper that the piece would be if it passed over nothing, and which is so never slower.
+    #[inline]
+    pub(crate) fn unblockable_leaper(&self) -> Option<&Leaper> {
+        self.0.moves.leaper.as_ref()
+    }
+
+    /// Whether each move has one that undoes it, over the same squares. If so, the distance from one
+    /// square to another is the distance back.
+    #[inline]
+    pub(crate) fn is_reversible(&self) -> bool {
+        self.0.moves.is_reversible
+    }
+
+    /// Whether the mirrors and turns of the board keep distances.
+    #[inline]
+    pub(crate) fn is_mirrorable(&self) -> bool {
+        self.0.moves.is_mirrorable
+    }
+
+    /// Whether a move may depend on more than the square that it lands on.
+    #[inline]
+    pub(crate) fn is_blockable(&self) -> bool {
+        self.0.moves.listed.as_ref().is_some_and(|listed| listed.is_blockable)
+    }
+
+    /// The graph with each move turned round, for code that walks backwards.
+    #[inline]
+    pub(crate) fn reversed(&self) -> &Self {
+        if self.is_reversible() {
+            return self;
+        }
+        let Parts { board, piece, moves, is_reversed, reversed, .. } = &*self.0;
+        reversed
+            .get_or_init(|| Self::of(board.clone(), piece.clone(), Arc::clone(moves), !is_reversed))
+    }
+
+    /// The graph that leads away from a query's start (0), or back from its target (1).
+    #[inline]
+    pub(crate) fn leaving(&self, end: usize) -> &Self {
+        if end == 0 { self } else { self.reversed() }
+    }
+
+    #[inline]
+    pub(crate) fn stride(&self) -> &Stride {
+        &self.0.moves.stride
+    }
+
+    /// On one axis, no less than any move that fits spans, with the squares that it passes over.
+    pub(crate) fn widest_along(&self, axis: usize) -> u32 {
+        self.0.moves.widest_along(self.board(), axis)
+    }
+
+    /// The same on any axis, and at least 1.
+    pub(crate) fn widest(&self) -> u32 {
+        (0..self.board().dimensions()).map(|axis| self.widest_along(axis)).fold(1, u32::max)
+    }
+
+    /// The moves that fit on the board somewhere, one for each offset, in sorted order.
+    #[inline]
+    pub(crate) fn moves(&self) -> &[Step] {
+        self.0.moves.steps(self.board(), self.0.is_reversed)
+    }
+
+    /// How many squares those land on or pass over from one square: what it costs to try them all.
+    #[inline]
+    pub(crate) fn lookups(&self) -> usize {
+        self.0.moves.listed.as_ref().map_or_else(|| self.moves().len(), |listed| listed.lookups)
+    }
+
+    /// No fewer, without listing the moves.
+    pub(crate) fn most_lookups(&self) -> usize {
+        self.0.moves.most_lookups(self.board().dimensions())
+    }
+
+    /// How many offsets the piece has, whether they fit on the board or not.
+    pub(crate) fn choices(&self) -> usize {
+        match self.leaper() {
+            Some(leaper) => leaper.moves(self.board().dimensions()).len(),
+            None => self.0.moves.listed.as_ref().map_or(0, |listed| listed.choices),
+        }
+    }
+
+    /// The memory that the piece and its moves come to take.
     pub(crate) fn moves_bytes(&self) -> usize {
-        self.piece().most_moves(self.board().dimensions()) * size_of::<Offset>()
+        self.piece().bytes() + self.0.moves.bytes(self.board().dimensions())
     }
 
-    /// The squares one move from `square`, blocked or not.
+    /// The squares one move from `square`, blocked or not, in board order.
     #[inline]
     pub(crate) fn landings(&self, square: Square) -> impl Iterator<Item = Square> {
-        let landings = self.moves().iter().map(move |step| square.plus(step));
-        landings.filter(|landing| self.board().contains(landing))
+        self.moves().iter().filter_map(move |step| step.landing(self.board(), &square))
     }
 
     /// The free squares one move from `square`.
@@ -83,10 +204,28 @@ impl Graph {
         self.landings(square).filter(|landing| !self.board().is_blocked(landing))
     }
 
-    /// The same for equal boards and pieces, however they were spelled, unless one is an edited map.
+    /// The move whose offset joins two squares of the board, whether its way is clear or not.
+    pub(crate) fn step_between(&self, from: &Square, to: &Square) -> Option<&Step> {
+        let offset = to.minus(from);
+        let moves = self.moves();
+        moves.binary_search_by(|step| step.offset.cmp(&offset)).ok().map(|found| &moves[found])
+    }
+
+    /// Whether one move leads from one square of the board to another, blocked or not.
+    #[inline]
+    pub(crate) fn is_move(&self, from: &Square, to: &Square) -> bool {
+        match self.leaper() {
+            Some(leaper) => leaper.is_move(from, to),
+            None => {
+                self.step_between(from, to).is_some_and(|step| step.is_clear(self.board(), from))
+            }
+        }
+    }
+
+    /// The same for equal boards and moves, however they were spelled, unless one is an edited map.
     #[inline]
     pub(crate) fn digest(&self) -> &Digest {
-        self.0.digest.get_or_init(|| digest_of(self.board(), self.piece()))
+        self.0.digest.get_or_init(|| self.digest_on(self.board()))
     }
 
     /// The digest without the board's edits, which all the ticks of a game share.
@@ -94,18 +233,15 @@ impl Graph {
         if self.board().edits().is_none() {
             return self.digest();
         }
-        self.0.map_digest.get_or_init(|| digest_of(&self.board().unedited(), self.piece()))
+        self.0.map_digest.get_or_init(|| self.digest_on(&self.board().unedited()))
     }
-}
 
-fn digest_of(board: &Board, piece: &Piece) -> Digest {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&[piece.leaps().len() as u8]);
-    for (a, b) in piece.leaps() {
-        hasher.update(&a.to_le_bytes()).update(&b.to_le_bytes());
+    fn digest_on(&self, board: &Board) -> Digest {
+        let mut hasher = blake3::Hasher::new();
+        self.0.moves.digest_into(hasher.update(&[self.0.is_reversed.into()]));
+        board.digest_into(&mut hasher);
+        hasher.finalize().into()
     }
-    board.digest_into(&mut hasher);
-    hasher.finalize().into()
 }
 
 /// A graph whose board is known to be finite.

@@ -9,11 +9,17 @@ mod coordinates;
 mod costs;
 mod extent;
 mod graph;
+mod leaper;
+mod move_set;
+mod named;
 pub mod notation;
 mod offset;
+mod one_move;
 mod piece;
 mod square;
 mod square_set;
+mod step;
+mod two_way;
 
 pub(crate) use self::{
     adjacency::{Adjacency, NONE},
@@ -22,12 +28,19 @@ pub(crate) use self::{
     checks::count_packed,
     extent::Extent,
     graph::{Digest, FiniteGraph},
+    leaper::Leaper,
+    move_set::Stride,
     offset::Offset,
     square_set::SquareSet,
+    step::Step,
+    two_way::TwoWayGraph,
 };
 #[cfg(feature = "server")]
 pub(crate) use self::{
-    blocked::bytes_beyond_mask, board::check_dimensions, checks::check_listed,
-    coordinates::Coordinates, piece::too_many_leaps,
+    blocked::bytes_beyond_mask,
+    board::check_dimensions,
+    checks::check_listed,
+    coordinates::Coordinates,
+    piece::{check_move_count, too_many_leaps},
 };
-pub use self::{board::Board, graph::Graph, piece::Piece, square::Square};
+pub use self::{board::Board, graph::Graph, one_move::Move, piece::Piece, square::Square};

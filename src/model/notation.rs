@@ -3,30 +3,8 @@
 //! The `knight` binary shares these readers, since it prints back what was typed. They are no part
 //! of the library's promise: use `str::parse`.
 
+use super::named::{LEAPERS, PATTERNS};
 use crate::error::{Error, Result};
-
-const NAMED_PIECES: &[(&str, &[(u32, u32)])] = &[
-    ("knight", &[(1, 2)]),
-    ("camel", &[(1, 3)]),
-    ("giraffe", &[(1, 4)]),
-    ("zebra", &[(2, 3)]),
-    ("king", &[(0, 1), (1, 1)]),
-    ("wazir", &[(0, 1)]),
-    ("ferz", &[(1, 1)]),
-    ("fers", &[(1, 1)]),
-    ("dabbaba", &[(0, 2)]),
-    ("alfil", &[(2, 2)]),
-    ("threeleaper", &[(0, 3)]),
-    ("tripper", &[(3, 3)]),
-    ("stag", &[(2, 4)]),
-    ("antelope", &[(3, 4)]),
-    ("flamingo", &[(1, 6)]),
-    ("gnu", &[(1, 2), (1, 3)]),
-    ("wildebeest", &[(1, 2), (1, 3)]),
-    ("bison", &[(1, 3), (2, 3)]),
-    ("squirrel", &[(0, 2), (1, 2), (2, 2)]),
-    ("fiveleaper", &[(0, 5), (3, 4)]),
-];
 
 /// A board's sides, rows first. The infinite board has none.
 pub fn sides(text: &str) -> Result<Vec<i64>> {
@@ -54,32 +32,79 @@ pub fn coordinates(text: &str) -> Result<Vec<i64>> {
     })
 }
 
-/// A piece's leaps, in the order that they were written.
-pub fn leaps(text: &str) -> Result<Vec<(u32, u32)>> {
-    let mut leaps = Vec::new();
+/// The parts of a piece, each kind in the order that they were written.
+#[derive(Debug, Default)]
+pub struct WrittenPiece {
+    /// With those of the names that stand for leaps.
+    pub leaps: Vec<(u32, u32)>,
+    /// The other names, in their usual spelling.
+    pub names: Vec<&'static str>,
+    /// Moves in one direction.
+    pub moves: Vec<WrittenMove>,
+}
+
+/// A move in one direction.
+#[derive(Debug)]
+pub struct WrittenMove {
+    /// One number an axis.
+    pub offset: Vec<i32>,
+    /// The squares that it passes over, packed.
+    pub over: Vec<i32>,
+}
+
+/// A sum of names, leaps and moves, as in `king + 2,3 + move 2,1 over 1,0`.
+pub fn piece(text: &str) -> Result<WrittenPiece> {
+    let letters = |name: &str| -> String {
+        name.chars().filter(|letter| !letter.is_whitespace() && !"-_".contains(*letter)).collect()
+    };
+    let mut piece = WrittenPiece::default();
     for part in text.to_lowercase().split('+').map(str::trim) {
-        let name: String =
-            part.chars().filter(|letter| !letter.is_whitespace() && *letter != '-').collect();
-        if let Some((_, named)) = NAMED_PIECES.iter().find(|(known, _)| *known == name) {
-            leaps.extend_from_slice(named);
+        let name = letters(part);
+        if let Some((_, leaps)) = LEAPERS.iter().find(|(known, _)| *known == name) {
+            piece.leaps.extend_from_slice(leaps);
+        } else if let Some(pattern) = PATTERNS.iter().find(|known| letters(known.name) == name) {
+            piece.names.push(pattern.name);
+        } else if let Some(text) = part.strip_prefix("move") {
+            piece.moves.push(one_move(text)?);
         } else if let Some(&[a, b]) =
             numbers(part.strip_suffix("leaper").unwrap_or(part)).as_deref()
             && let (Ok(a), Ok(b)) = (a.unsigned_abs().try_into(), b.unsigned_abs().try_into())
         {
-            leaps.push((a, b));
+            piece.leaps.push((a, b));
         } else {
-            let names: Vec<_> = NAMED_PIECES.iter().map(|(name, _)| *name).collect();
+            let leapers = LEAPERS.iter().map(|(name, _)| *name);
+            let names: Vec<_> = leapers.chain(PATTERNS.iter().map(|known| known.name)).collect();
             let forms = format!("a leap such as 2,3 or one of {}", names.join(", "));
             let message = format!("can't read {part:?} as a piece; write {forms}");
             return Err(Error::invalid("piece", message));
         }
     }
-    Ok(leaps)
+    Ok(piece)
 }
 
-/// What [`leaps`] reads back: the piece's name if it has one.
+/// An offset, and perhaps the squares that it passes over: `2,-1`, or `(3, 2) over (1, 0) and (2, 1)`.
+pub fn one_move(text: &str) -> Result<WrittenMove> {
+    let legs = |list: &str| -> Option<Vec<i32>> {
+        let words = list.split(|letter: char| letter.is_whitespace() || ",;()[]".contains(letter));
+        let words = words.filter(|word| !["", "and", "over"].contains(word));
+        let legs: Option<Vec<_>> = words.map(|word| integer(word)?.try_into().ok()).collect();
+        legs.filter(|legs| legs.len() >= 2)
+    };
+    let read = |text: &str| {
+        let Some((offset, over)) = text.split_once("over") else {
+            return Some(WrittenMove { offset: numbers(text).and(legs(text))?, over: Vec::new() });
+        };
+        Some(WrittenMove { offset: numbers(offset).and(legs(offset))?, over: legs(over)? })
+    };
+    read(&text.to_lowercase()).ok_or_else(|| {
+        let forms = "its rows and columns as in 2,-1, or \"2,1 over 1,0\" if it can be blocked";
+        Error::invalid("piece", format!("can't read {:?} as one move; write {forms}", text.trim()))
+    })
+}
+
+/// What [`piece`] reads back, without spaces: the name of these leaps if they have one.
 pub fn leaps_text(leaps: &[(u32, u32)]) -> String {
-    match NAMED_PIECES.iter().find(|(_, named)| *named == leaps) {
+    match LEAPERS.iter().find(|(_, named)| *named == leaps) {
         Some((name, _)) => (*name).into(),
         None => leaps.iter().map(|(a, b)| format!("{a},{b}")).collect::<Vec<_>>().join("+"),
     }
@@ -155,7 +180,7 @@ mod tests {
 
     use crate::{
         Board, Error, Piece, Square,
-        oracle::{any_leaps, cases},
+        oracle::{any_piece, cases},
     };
 
     #[test]
@@ -168,16 +193,21 @@ mod tests {
         assert!(cause("infinite 9-D".parse::<Board>().err()).contains("not 9"));
         assert!(cause("rook".parse::<Piece>().err()).contains("one of knight, camel"));
         assert!(cause("0,0".parse::<Piece>().err()).contains("goes nowhere"));
+        assert!(cause("move 0,0".parse::<Piece>().err()).contains("goes nowhere"));
+        assert!(cause("move 2,1 over".parse::<Piece>().err()).contains("as one move"));
+        assert!(cause("move 2,1 1,2".parse::<Piece>().err()).contains("as one move"));
+        assert!(cause("move 2,1 over 1,0,0".parse::<Piece>().err()).contains("each needs 2"));
+        assert!(cause("move 2,1 + move 1,1,1".parse::<Piece>().err()).contains("first has 2"));
     }
 
     proptest! {
         #![proptest_config(cases(200))]
 
         #[test]
-        fn what_is_displayed_parses_back(numbers in prop::collection::vec(-999..999_i64, 2..=8), leaps in any_leaps()) {
+        fn what_is_displayed_parses_back(numbers in prop::collection::vec(-999..999_i64, 2..=8), puzzle in any_piece(4)) {
             let square = Square::new(&numbers).unwrap();
             prop_assert_eq!(square.to_string().parse(), Ok(square));
-            let piece = Piece::new(leaps).unwrap();
+            let piece = puzzle.graph().piece().clone();
             prop_assert_eq!(piece.to_string().parse(), Ok(piece));
             let sides: Vec<_> = numbers.iter().map(|number| number.abs() + 1).collect();
             for board in [Board::new(&sides), Board::infinite(sides.len())].map(Result::unwrap) {

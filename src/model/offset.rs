@@ -5,10 +5,15 @@ use std::ops;
 use super::coordinates::Coordinates;
 
 /// The difference between two squares, such as a move: one leg for each axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Offset(pub(super) Coordinates);
 
 impl Offset {
+    /// For legs whose count is known to be right.
+    pub(super) fn of(legs: &[i32]) -> Self {
+        Self(Coordinates::from_fn(legs.len(), |axis| legs[axis].into()))
+    }
+
     /// The same leg along every axis.
     pub(crate) fn diagonal(dimensions: usize, leg: i64) -> Self {
         Self(Coordinates::from_fn(dimensions, |_| leg))
@@ -16,6 +21,10 @@ impl Offset {
 
     pub(crate) fn with(self, axis: usize, leg: i64) -> Self {
         Self(self.0.with(axis, leg))
+    }
+
+    pub(crate) fn minus(&self, other: &Self) -> Self {
+        Self(self.0.zip_with(&other.0, |own, other| own - other))
     }
 
     /// Saturates instead of overflowing.

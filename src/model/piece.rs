@@ -1,15 +1,21 @@
-//! Leapers and their compounds.
+//! A piece as its user describes it, on any board.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::Arc};
 
-use super::{notation, offset::Offset};
+use super::{
+    leaper::{Leaper, turns},
+    named::{PATTERNS, Pattern},
+    notation,
+    offset::Offset,
+    one_move::Move,
+};
 use crate::{
     error::{Error, Result},
-    limits::{MAX_LEAPS, MAX_LEG},
-    text::grouped,
+    limits::{MAX_LEAPS, MAX_LEG, MAX_MOVES},
+    text::{counted, grouped},
 };
 
-/// A piece that may make any of its leaps. The default is the knight.
+/// A piece that may make any of its leaps and moves, and those of its names. The default is the knight.
 ///
 /// ```
 /// use knight_solver::Piece;
@@ -18,18 +24,22 @@ use crate::{
 /// let gnu = Piece::new([(1, 2), (1, 3)])?;
 /// assert_eq!(gnu.leaps(), [(1, 2), (1, 3)]);
 /// assert_eq!("knight+camel".parse::<Piece>()?, gnu);
+/// assert_eq!("Xiangqi horse".parse::<Piece>()?.to_string(), "xiangqi-horse");
 /// # Ok::<(), knight_solver::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Piece {
-    /// Each with its short leg first, sorted and distinct, so equal pieces compare equal.
-    leaps: Vec<(u32, u32)>,
+    // Each is sorted and distinct, so equal pieces compare equal.
+    leaper: Leaper,
+    patterns: Vec<&'static Pattern>,
+    /// All have one length.
+    moves: Arc<[Move]>,
 }
 
 impl Piece {
     /// The (1, 2) leaper.
     pub fn knight() -> Self {
-        Self { leaps: vec![(1, 2)] }
+        Self::leaping(Leaper::new([(1, 2)]))
     }
 
     /// A piece with these leaps: `(a, b)` is `a` squares along one axis and `b` along another.
@@ -39,89 +49,163 @@ impl Piece {
     ///
     /// For a (0, 0) leap, a leg over 1,000, or more than 16 leaps.
     pub fn new(leaps: impl IntoIterator<Item = (u32, u32)>) -> Result<Self> {
-        let mut sorted = Vec::new();
-        for (index, (a, b)) in leaps.into_iter().enumerate() {
-            if index == MAX_LEAPS {
-                return Err(too_many_leaps());
-            }
-            if a.max(b) > MAX_LEG {
-                let leg = if a > MAX_LEG { "a" } else { "b" };
-                let message = format!("leap ({a}, {b}) has a leg over {}", grouped(MAX_LEG));
-                return Err(Error::invalid(format!("piece.leaps[{index}].{leg}"), message));
-            }
-            if a.max(b) == 0 {
-                let message = "leap (0, 0) goes nowhere; one leg must be at least 1";
-                return Err(Error::invalid(format!("piece.leaps[{index}]"), message));
-            }
-            sorted.push((a.min(b), a.max(b)));
-        }
-        sorted.sort_unstable();
-        sorted.dedup();
-        Ok(if sorted.is_empty() { Self::knight() } else { Self { leaps: sorted } })
+        Self::of(leaps, &[], Vec::new())
     }
 
-    /// The distinct leaps in order, each with its short leg first.
+    /// A piece with these moves, each in one direction. Without any it is the knight.
+    ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let piece = Piece::from_moves(["1,2".parse()?, "2,1".parse()?])?;
+    /// let graph = Graph::new("4x4".parse()?, piece);
+    /// let (solver, a1, d4) = (Solver::default(), "a1".parse()?, "d4".parse()?);
+    /// assert_eq!(solver.min_moves(&graph, a1, d4, None).await?.moves, Some(2));
+    /// assert_eq!(solver.min_moves(&graph, d4, a1, None).await?.moves, None);
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For more than 1,024 moves, or moves with different numbers of axes. A query is refused if they
+    /// don't have as many as its board.
+    pub fn from_moves(moves: impl IntoIterator<Item = Move>) -> Result<Self> {
+        Self::of([], &[], moves.into_iter().take(MAX_MOVES + 1).collect())
+    }
+
+    /// The piece that moves as either.
+    ///
+    /// ```
+    /// use knight_solver::Piece;
+    ///
+    /// let both = Piece::knight().plus(&"shogi-knight + move 1,0".parse()?)?;
+    /// assert_eq!(both.to_string(), "knight + shogi-knight + move (1, 0)");
+    /// # Ok::<(), knight_solver::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::new`] and [`Self::from_moves`], of all their leaps and moves.
+    pub fn plus(&self, other: &Self) -> Result<Self> {
+        let leaper = Leaper::new([self.leaps(), other.leaps()].concat());
+        let names: Vec<_> =
+            self.patterns.iter().chain(&other.patterns).map(|pattern| pattern.name).collect();
+        Self::of(leaper.leaps().iter().copied(), &names, [self.moves(), other.moves()].concat())
+    }
+
+    /// The distinct leaps in order, each with its short leg first. They include those of a name such
+    /// as `camel`, but not the moves of one such as `xiangqi-horse`.
     pub fn leaps(&self) -> &[(u32, u32)] {
-        &self.leaps
+        self.leaper.leaps()
     }
 
-    pub(crate) fn is_knight(&self) -> bool {
-        self.leaps == [(1, 2)]
+    /// The distinct moves that it was given one by one, in sorted order.
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
     }
 
-    pub(crate) fn longest_leg(&self) -> u32 {
-        self.leaps.iter().map(|&(_, long)| long).max().unwrap_or(1)
+    pub(crate) fn leaping(leaper: Leaper) -> Self {
+        Self { leaper, patterns: Vec::new(), moves: Arc::default() }
     }
 
-    /// The most that one move covers on all axes together.
-    pub(crate) fn longest_leap(&self) -> u32 {
-        self.leaps.iter().map(|(a, b)| a + b).max().unwrap_or(1)
-    }
-
-    /// Whether every move lands on the other colour.
-    pub(crate) fn alternates_colours(&self) -> bool {
-        self.leaps.iter().all(|(a, b)| (a + b) % 2 == 1)
-    }
-
-    /// Whether one leap joins two squares.
-    #[inline]
-    pub(crate) fn is_move(&self, from: &[i64], to: &[i64]) -> bool {
-        let mut legs =
-            from.iter().zip(to).map(|(from, to)| from.abs_diff(*to)).filter(|&leg| leg > 0);
-        let a = legs.next().unwrap_or(0);
-        let b = legs.next().unwrap_or(0);
-        let is_leap =
-            |&(short, long): &(u32, u32)| (a.min(b), a.max(b)) == (short.into(), long.into());
-        legs.next().is_none() && self.leaps.iter().any(is_leap)
-    }
-
-    /// No fewer than [`Self::moves`] lists: each leap along each ordered pair of axes, with four signs.
-    pub(crate) fn most_moves(&self, dimensions: usize) -> usize {
-        self.leaps.len() * dimensions * (dimensions - 1) * 4
-    }
-
-    /// Every distinct move in so many dimensions, in a fixed order.
-    pub(crate) fn moves(&self, dimensions: usize) -> Vec<Offset> {
-        let zero = Offset::diagonal(dimensions, 0);
-        let mut moves = Vec::with_capacity(self.most_moves(dimensions));
-        for &(a, b) in &self.leaps {
-            let a = i64::from(a);
-            let b = i64::from(b);
-            for first in 0..dimensions {
-                for second in (0..dimensions).filter(|&second| second != first) {
-                    let signed = [(a, b), (a, -b), (-a, b), (-a, -b)];
-                    moves.extend(signed.map(|(a, b)| zero.with(first, a).with(second, b)));
-                }
-            }
+    /// `names` are those of [`notation::WrittenPiece`].
+    pub(crate) fn of(
+        leaps: impl IntoIterator<Item = (u32, u32)>,
+        names: &[&str],
+        mut moves: Vec<Move>,
+    ) -> Result<Self> {
+        let leaps = leaps.into_iter().enumerate().map(|(index, leap)| checked_leap(index, leap));
+        let leaper = Leaper::new(leaps.collect::<Result<Vec<_>>>()?);
+        if names.is_empty() && moves.is_empty() {
+            let has_leaps = !leaper.leaps().is_empty();
+            return Ok(if has_leaps { Self::leaping(leaper) } else { Self::knight() });
+        }
+        check_move_count(moves.len())?;
+        if let Some(index) = moves.iter().position(|own| own.offset.len() != moves[0].offset.len())
+        {
+            let numbers = counted(moves[index].offset.len(), "number");
+            let message = format!(
+                "move {} has {numbers}, and the first has {}",
+                moves[index],
+                moves[0].offset.len()
+            );
+            return Err(Error::invalid(format!("piece.moves[{index}].offset"), message));
         }
         moves.sort_unstable();
         moves.dedup();
-        moves
+        let patterns = PATTERNS.iter().filter(|pattern| names.contains(&pattern.name)).collect();
+        Ok(Self { leaper, patterns, moves: moves.into() })
     }
+
+    /// The part of it that leaps, which may have no leaps.
+    pub(super) fn leaper(&self) -> &Leaper {
+        &self.leaper
+    }
+
+    pub(super) fn only_leaps(&self) -> bool {
+        self.patterns.is_empty() && self.moves.is_empty()
+    }
+
+    /// Every move in so many dimensions, in no order and perhaps more than once.
+    pub(super) fn all_moves(&self, dimensions: usize) -> Vec<Move> {
+        let leaps = self.leaper.moves(dimensions).into_iter().map(|offset| Move::of(offset, []));
+        let own = self.moves.iter().filter(|own| own.offset.len() == dimensions).cloned();
+        let mut all: Vec<_> = leaps.chain(own).collect();
+        let on_first_axes =
+            |[a, b]: [i64; 2]| Offset::diagonal(dimensions, 0).with(0, a).with(1, b);
+        for pattern in &self.patterns {
+            let mut add = |lay: &dyn Fn([i64; 2]) -> Offset| {
+                let laid = |squares: &&[_]| {
+                    Move::of(lay(squares[0]), squares[1..].iter().copied().map(lay))
+                };
+                all.extend(pattern.moves.iter().map(laid));
+            };
+            match pattern.is_turned {
+                true => turns(dimensions).for_each(|turn| add(&turn)),
+                false => add(&on_first_axes),
+            }
+        }
+        all
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.moves.iter().map(Move::bytes).sum()
+    }
+
+    /// What a message calls it, after "the". A list of moves would be too long.
+    pub(crate) fn noun(&self) -> String {
+        if self.moves.is_empty() { self.to_string() } else { "piece".into() }
+    }
+}
+
+fn checked_leap(index: usize, (a, b): (u32, u32)) -> Result<(u32, u32)> {
+    if index == MAX_LEAPS {
+        return Err(too_many_leaps());
+    }
+    if a.max(b) > MAX_LEG {
+        let leg = if a > MAX_LEG { "a" } else { "b" };
+        let message = format!("leap ({a}, {b}) has a leg over {}", grouped(MAX_LEG));
+        return Err(Error::invalid(format!("piece.leaps[{index}].{leg}"), message));
+    }
+    if a.max(b) == 0 {
+        let message = "leap (0, 0) goes nowhere; one leg must be at least 1";
+        return Err(Error::invalid(format!("piece.leaps[{index}]"), message));
+    }
+    Ok((a, b))
 }
 
 pub(crate) fn too_many_leaps() -> Error {
     Error::invalid("piece.leaps", format!("a piece has at most {MAX_LEAPS} leaps"))
+}
+
+pub(crate) fn check_move_count(count: usize) -> Result<()> {
+    if count <= MAX_MOVES {
+        return Ok(());
+    }
+    Err(Error::invalid("piece.moves", format!("a piece has at most {} moves", grouped(MAX_MOVES))))
 }
 
 impl Default for Piece {
@@ -130,21 +214,30 @@ impl Default for Piece {
     }
 }
 
-/// Reads a name, such as `zebra`; a leap, as in `2,3`; or a sum of those, as in `knight+camel`.
+/// Reads a name, such as `zebra`; a leap, as in `2,3`; a move, as in `move 2,1 over 1,0`; or a sum
+/// of those, as in `knight+camel`.
 impl FromStr for Piece {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::new(notation::leaps(text)?)
+        let written = notation::piece(text)?;
+        let moves = written.moves.iter().map(|own| Move::new(&own.offset, &own.over));
+        Self::of(written.leaps, &written.names, moves.collect::<Result<_>>()?)
     }
 }
 
 impl fmt::Display for Piece {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_knight() {
-            return f.write_str("knight");
-        }
-        let leaps: Vec<_> = self.leaps.iter().map(|(a, b)| format!("({a}, {b})")).collect();
-        write!(f, "{} leaper", leaps.join(" + "))
+        let leaps: Vec<_> = self.leaps().iter().map(|(a, b)| format!("({a}, {b})")).collect();
+        let leaper = match &leaps[..] {
+            [] => None,
+            _ if self.leaper.is_knight() => Some("knight".into()),
+            _ => Some(format!("{} leaper", leaps.join(" + "))),
+        };
+        let names = self.patterns.iter().map(|pattern| pattern.name.into());
+        let moves = self.moves.iter().map(|own| format!("move {own}"));
+        f.write_str(
+            &leaper.into_iter().chain(names).chain(moves).collect::<Vec<String>>().join(" + "),
+        )
     }
 }

@@ -1,12 +1,14 @@
 //! The RPCs: from the wire to the solver and back.
 
 mod boards;
+mod codec;
 mod field_stream;
 mod handlers;
 mod moves_stream;
 mod paths;
 pub mod proto;
 mod routes;
+mod schema;
 mod status;
 mod tours;
 mod wire;

@@ -14,7 +14,7 @@ use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture};
 use tonic::{Status, Streaming};
 
 use super::{
-    boards, proto,
+    boards, codec, proto,
     proto::{
         MinMovesRequest, StreamMinMovesRequest, StreamMinMovesResponse, stream_min_moves_response,
     },
@@ -154,6 +154,18 @@ impl MovesStream {
         self.ask(query)
     }
 
+    /// For a query with an unknown field, which may have changed what its board means.
+    #[cold]
+    fn refuse(&mut self, query: Option<&mut MinMovesRequest>, error: &Error) -> Error {
+        // As in a stream's other errors, fields are named from within the query.
+        let field = error.field().unwrap_or_default();
+        let error = error.about(field.strip_prefix("query.").unwrap_or(field).into());
+        if let Some(query) = query.filter(|query| query.board.is_some()) {
+            self.context = Some(BoardContext::new(Err(error.clone()), query, None));
+        }
+        error
+    }
+
     #[inline]
     fn ask(&mut self, query: &mut MinMovesRequest) -> Result<Step> {
         let no_board = || {
@@ -190,15 +202,18 @@ impl MovesStream {
     fn poll_step(&mut self, cx: &mut Context<'_>) -> Poll<Option<Result<Progress, Status>>> {
         let progress = match &mut self.waiting {
             None => {
-                let Poll::Ready(request) = self.queries.poll_next_unpin(cx)? else {
+                let (polled, refusal) = codec::with_refusal(|| self.queries.poll_next_unpin(cx));
+                let Poll::Ready(request) = polled? else {
                     if let Some(context) = &mut self.context {
                         context.last.take_if(|last| last.memory.is_some());
                     }
                     return Poll::Pending;
                 };
                 let Some(mut request) = request else { return Poll::Ready(None) };
-                let begin = || self.begin(wire::required("query", request.query.as_mut())?);
-                let step = contain_panic(begin);
+                let step = contain_panic(|| match refusal {
+                    None => self.begin(wire::required("query", request.query.as_mut())?),
+                    Some(error) => Err(self.refuse(request.query.as_mut(), &error)),
+                });
                 (request.id, step)
             }
             Some((id, Wait::Search(search))) => {

@@ -7,16 +7,42 @@ use tonic::Status;
 use super::proto;
 use crate::{
     error::{Error, Result, check_limit},
-    limits::{Limit, MAX_DIMENSIONS},
-    model::{Coordinates, Piece, Square},
+    limits::{Limit, MAX_DIMENSIONS, MAX_PIECE_NAME_BYTES},
+    model::{Coordinates, Move, Piece, Square, check_move_count},
     solver::{CacheStats, DistanceMethod, Moves},
-    text::{Part, Sentence, byte_size},
+    text::{Part, Sentence, byte_size, grouped},
 };
 
 pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 pub(super) fn piece(wire: Option<&proto::Piece>) -> Result<Piece> {
-    Piece::new(wire.iter().flat_map(|piece| &piece.leaps).map(|leap| (leap.a, leap.b)))
+    let Some(wire) = wire else { return Ok(Piece::knight()) };
+    check_move_count(wire.moves.len())?;
+    let moves = wire.moves.iter().enumerate().map(|(index, own)| {
+        Move::new(&own.offset, &own.over)
+            .map_err(|error| error.within(&format!("piece.moves[{index}]")))
+    });
+    let leaps = wire.leaps.iter().map(|leap| (leap.a, leap.b));
+    let listed = Piece::of(leaps, &[], moves.collect::<Result<_>>()?)?;
+    if wire.name.is_empty() {
+        return Ok(listed);
+    }
+    let named = named_piece(&wire.name).map_err(|error| error.about("piece.name".into()))?;
+    if wire.leaps.is_empty() && wire.moves.is_empty() {
+        return Ok(named);
+    }
+    listed.plus(&named).map_err(|error| error.about("piece".into()))
+}
+
+fn named_piece(name: &str) -> Result<Piece> {
+    if name.len() > MAX_PIECE_NAME_BYTES {
+        let (size, most) = (grouped(name.len()), grouped(MAX_PIECE_NAME_BYTES));
+        return Err(Error::invalid(
+            "piece",
+            format!("the piece's name has {size} bytes; the most is {most}"),
+        ));
+    }
+    name.parse()
 }
 
 #[inline]

@@ -104,7 +104,10 @@ impl Solver {
         match self.0.planner.for_all_paths(graph, moves) {
             Plan::Formula(formula) => return Ok(ToTarget::Formula(formula, target)),
             Plan::Array(extent) => {
-                match self.planned_field(graph, extent, &target, ArraySource::Search).await {
+                match self
+                    .planned_field(graph.reversed(), extent, &target, ArraySource::Search)
+                    .await
+                {
                     Err(error) if error.is_past_work_memory() => {}
                     field => return field.map(ToTarget::Array),
                 }
@@ -129,7 +132,7 @@ impl Paths {
         let Some(listing) = self.listing.clone() else { return Ok(None) };
         let next = {
             let Listing { graph, moves, to_target, .. } = &*listing;
-            let is_quick = moves * graph.moves().len() * to_target.cost() <= QUICK_LOOKUPS;
+            let is_quick = moves * graph.lookups() * to_target.cost() <= QUICK_LOOKUPS;
             let kind = plan::kind("next path", graph, *moves as u64);
             let (listing, last) = (Arc::clone(&listing), Arc::clone(&self.last));
             self.solver

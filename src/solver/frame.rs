@@ -26,7 +26,7 @@ impl Frame {
         let blocked = graph.board().blocked().into_iter().flat_map(Blocked::squares);
         let blocked = blocked.map(|square| square.plus(&shift));
         let blocked: Vec<_> = blocked.filter(|square| open.contains(square)).collect();
-        Ok(Self { graph: Graph::new(open.with_blocked(&blocked)?, graph.piece().clone()), shift })
+        Ok(Self { graph: graph.on(open.with_blocked(&blocked)?), shift })
     }
 
     /// Whether any path of so many `moves` from `start` could pass the largest coordinate.
@@ -46,7 +46,7 @@ impl Frame {
 
 /// No less than so many moves cover on one axis, unless that is more than any board spans.
 fn span(graph: &Graph, moves: u64) -> i64 {
-    let span = moves.saturating_add(1).saturating_mul(graph.piece().longest_leg().into());
+    let span = moves.saturating_add(1).saturating_mul(graph.widest().into());
     span.min(2 * MAX_COORDINATE as u64) as i64
 }
 

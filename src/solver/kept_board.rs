@@ -116,7 +116,7 @@ impl KeptBoard {
         budget: &Budget,
     ) {
         let Some(_surveying) = self.surveying.try_lock() else { return };
-        let bytes = Landmarks::bytes(tiles.layout());
+        let bytes = Landmarks::bytes(tiles);
         if let Some(slot) = self.landmarks.iter().find(|slot| slot.get().is_none())
             && !self.landmarks().any(|part| part.covers(tiles, seed))
             && self.bytes() + bytes <= most_bytes

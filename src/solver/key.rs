@@ -35,10 +35,11 @@ impl Key {
         Self { digest: *graph.digest(), subject: Subject::Array { start: start as u32 } }
     }
 
-    /// The same for either order of the ends.
+    /// The same for either order of the ends, if the moves can be undone.
     #[inline]
     pub(super) fn answer(graph: &Graph, [start, target]: [&[i64]; 2]) -> Self {
-        let ends = [start.min(target), start.max(target)];
+        let ends =
+            if graph.is_reversible() && target < start { [target, start] } else { [start, target] };
         let is_numbered = |extent: &&Extent| extent.squares().is_some_and(|all| all <= 1 << 32);
         if let Some(extent) = graph.board().extent().filter(is_numbered) {
             let ends = ends.map(|end| extent.index(end) as u32);
@@ -96,7 +97,7 @@ pub(super) struct Address {
 impl Address {
     #[inline]
     pub(super) fn new(graph: &Graph, extent: &Extent, start: &[i64]) -> Self {
-        let mirror = Mirror::new(extent, graph.board().has_obstacles(), start);
+        let mirror = Mirror::new(graph, extent, start);
         let origin = mirror.index(start);
         Self { key: Key::array(graph, origin), mirror, origin }
     }

@@ -116,7 +116,8 @@ impl<'a> Lease<'a> {
     }
 
     /// If the distance between two different squares, which may be blocked, is among `moves`, lets
-    /// `read` have it and the first `steps` squares of the way.
+    /// `read` have it and the first `steps` squares of the way. The floods begin at the target, so the
+    /// route is one of the reversed graph.
     pub(super) fn route<T>(
         &mut self,
         [start, target]: [&Square; 2],
@@ -131,7 +132,7 @@ impl<'a> Lease<'a> {
         let is_guided = self.suits_landmarks(ends);
         let blocked_ends = ends.map(|end| board.is_blocked(end).then_some(end));
         let Bench { tiles, flood } = &mut self.bench;
-        blocked_ends.iter().flatten().for_each(|end| tiles.flip_square(end));
+        blocked_ends.iter().flatten().for_each(|end| tiles.flip_landing(end));
         let landmarks = self.board.landmarks().take(if is_guided { self.parts } else { 0 });
         let mut pair = Pair::new(tiles, landmarks, ends);
         let wants_landmarks = is_guided && !pair.has_landmarks();
@@ -142,7 +143,7 @@ impl<'a> Lease<'a> {
             pair.way_back(self.graph, moves, steps, scratch, |way| read(moves, way), budget)
                 .map(Some)
         });
-        blocked_ends.iter().flatten().for_each(|end| tiles.flip_square(end));
+        blocked_ends.iter().flatten().for_each(|end| tiles.flip_landing(end));
         if found.is_ok() && wants_landmarks {
             self.consider_landmarks(target, effort.spent(), budget);
         }
@@ -159,7 +160,7 @@ impl<'a> Lease<'a> {
     fn take_up_landmarks(&mut self, budget: &Budget) {
         while let Some(memory) = &mut self.memory
             && self.board.landmarks().nth(self.parts).is_some()
-            && let Some(more) = budget.try_reserve(Landmarks::bytes(self.bench.tiles.layout()))
+            && let Some(more) = budget.try_reserve(Landmarks::bytes(&self.bench.tiles))
         {
             memory.push(more);
             self.parts += 1;
@@ -172,8 +173,9 @@ impl<'a> Lease<'a> {
             return;
         }
         let (unguided, failures) = self.board.add_unguided(effort);
-        if let Some(allowed) = plan::landmarks_pay(self.graph, layout, unguided, failures)
-            && let Some(_memory) = budget.try_reserve(Landmarks::bytes(layout))
+        if let Some(allowed) =
+            plan::landmarks_pay(self.graph, &self.bench.tiles, unguided, failures)
+            && let Some(_memory) = budget.try_reserve(Landmarks::bytes(&self.bench.tiles))
         {
             let edits = self.graph.board().flipped();
             self.bench.tiles.flip(edits);

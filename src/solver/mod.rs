@@ -22,6 +22,7 @@ mod records;
 mod routes;
 mod searches;
 mod tours;
+mod two_way;
 mod via;
 mod walks;
 

@@ -107,7 +107,7 @@ impl Solver {
         };
         let in_array = |extent| {
             let from_start = searches.cached_in_array(graph, extent, start, target);
-            from_start.or_else(|| searches.cached_in_array(graph, extent, target, start))
+            from_start.or_else(|| searches.cached_in_array(graph.reversed(), extent, target, start))
         };
         match arrays.and_then(in_array) {
             Some(InArray::Read(moves)) => Ok(Lookup::Known(from_array(moves))),
@@ -139,7 +139,7 @@ impl Solver {
         let offer = arrays.and_then(|extent| self.0.planner.offer(graph, extent));
         if let Some(offer) = &offer
             && let Some(end) =
-                ends.iter().position(|end| searches.has_earned_array(graph, offer, end))
+                (0..2).find(|&end| searches.has_earned_array(graph.leaving(end), offer, ends[end]))
         {
             return Ok(Lookup::Needs(Work::EarnedArray { end, at_least }));
         }
@@ -163,10 +163,10 @@ impl Solver {
         loop {
             work = match work {
                 Work::Array => {
-                    return computed(self.by_array(graph, ends).await?, DistanceMethod::Bfs);
+                    return computed(self.by_array(graph, ends, 0).await?, DistanceMethod::Bfs);
                 }
                 Work::EarnedArray { end, at_least } => {
-                    match self.by_array(graph, [ends[end], ends[1 - end]]).await {
+                    match self.by_array(graph, ends, end).await {
                         Err(error) if error.is_past_work_memory() => {
                             Work::Between { at_least, patience: u64::MAX }
                         }
@@ -203,14 +203,16 @@ impl Solver {
         }
     }
 
-    async fn by_array(&self, graph: &Graph, [from, to]: [Square; 2]) -> Result<Option<u64>> {
+    async fn by_array(&self, graph: &Graph, ends: [Square; 2], end: usize) -> Result<Option<u64>> {
         let searches = &self.0.searches;
-        let address = Address::new(graph, graph.board().finite_extent("a distance array")?, &from);
+        let leaving = graph.leaving(end);
+        let address =
+            Address::new(leaving, graph.board().finite_extent("a distance array")?, &ends[end]);
         let made = searches
-            .array(self.caller(), graph, &address, ArraySource::Search, 1, Origin::Query)
+            .array(self.caller(), leaving, &address, ArraySource::Search, 1, Origin::Query)
             .await?;
-        let moves = made.array.get(address.mirror.index(&to));
-        searches.keep_answer(graph, &made, [&from, &to], moves, Origin::Query);
+        let moves = made.array.get(address.mirror.index(&ends[1 - end]));
+        searches.keep_answer(graph, &made, [&ends[0], &ends[1]], moves, Origin::Query);
         Ok(moves)
     }
 }

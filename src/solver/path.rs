@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     distance::{Formula, Guide, effort::Effort, paths},
-    error::Result,
+    error::{Result, fault},
     model::{Extent, Graph, Square},
     resources::{Budget, Kind, Reservation},
 };
@@ -68,6 +68,7 @@ impl Solver {
         target: Square,
         count_paths: bool,
     ) -> Result<ShortestPath> {
+        graph.check()?;
         graph.board().check_start(&start)?;
         graph.board().check_square("target", &target)?;
         let query = Query { graph: graph.clone(), start, target, count_paths };
@@ -182,12 +183,9 @@ impl Solver {
                 }
                 Way::Found(squares, guide) => {
                     let memory = reserve_path(squares.len() as u64 - 1, budget)?;
-                    query.counted(
-                        squares,
-                        memory,
-                        |square| guide.value.bound(start, square),
-                        budget,
-                    )?
+                    let guide =
+                        guide.value.aimed(graph, [start, target], budget)?.ok_or_else(fault)?;
+                    query.counted(squares, memory, |square| guide.bound(start, square), budget)?
                 }
             };
             let moves = (path.squares.len() as u64).checked_sub(1);

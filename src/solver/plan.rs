@@ -147,6 +147,7 @@ impl Planner {
         graph: &'a Graph,
         method: Option<DistanceMethod>,
     ) -> Result<Plan<'a>> {
+        graph.check()?;
         let plan = match method {
             None => self.choose(graph, self.largest_cached),
             Some(DistanceMethod::Bfs) => {
@@ -201,7 +202,7 @@ impl Planner {
             (None, Room::Table) => (RoutePlan::Far, "both ends"),
             (None, room) => (RoutePlan::Costs(room, None), "buckets"),
         };
-        tracing::debug!(purpose = "routes", board = %graph.board(), piece = %graph.piece(), kernel, "planned");
+        tracing::debug!(purpose = "routes", board = %graph.board(), piece = %graph.piece().noun(), kernel, "planned");
         plan
     }
 
@@ -218,6 +219,7 @@ impl Planner {
         method: Option<DistanceMethod>,
         purpose: &str,
     ) -> Result<(&'a Extent, ArraySource)> {
+        graph.check()?;
         let extent = array_extent(graph, purpose)?;
         let formula = Formula::exact(graph);
         let filler = match method {
@@ -269,7 +271,7 @@ impl Planner {
     }
 }
 
-/// Settles equal ends, a blocked target, and one of a colour that the piece never lands on.
+/// Settles equal ends, a blocked target, and one of a colour or in a direction that the piece never gets to.
 /// `guide` is [`Guide::quick`].
 #[inline]
 pub(super) fn glance(graph: &Graph, guide: &Guide, [start, target]: [&[i64]; 2]) -> Glance {
@@ -282,7 +284,7 @@ pub(super) fn glance(graph: &Graph, guide: &Guide, [start, target]: [&[i64]; 2])
 /// Whether a search may end within [`IN_PLACE`]. A level can't be cut short, and with many moves one
 /// costs more than that. So does making many edits to the tiles.
 pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {
-    at_least <= 32 && graph.moves().len() <= 48 && graph.board().flipped().len() <= 1024
+    at_least <= 32 && graph.lookups() <= 48 && graph.board().flipped().len() <= 1024
 }
 
 /// How many squares a search for those within `most_cost` may look at on the caller's thread, unless
@@ -292,7 +294,7 @@ pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Op
     let board = graph.board();
     let is_small = board.squares().is_some_and(|squares| squares <= SQUARES as u64);
     let is_near = most_cost <= 8 * u64::from(board.most_cost());
-    (starts <= SQUARES && graph.moves().len() <= 48 && (is_small || is_near)).then_some(SQUARES)
+    (starts <= SQUARES && graph.lookups() <= 48 && (is_small || is_near)).then_some(SQUARES)
 }
 
 /// The most look-ups that a straight walk is worth: a small part of what tiles for the whole board
@@ -315,13 +317,13 @@ pub(super) fn is_long_search(graph: &Graph, layout: &Layout, effort: u64) -> boo
 /// Returns the effort that one such flood may take. Each failure doubles what is expected.
 pub(super) fn landmarks_pay(
     graph: &Graph,
-    layout: &Layout,
+    tiles: &TiledBoard,
     unguided_effort: u64,
     failures: u32,
 ) -> Option<u64> {
-    let flood =
-        (whole::likely_effort(graph, layout) / 2).saturating_mul(2_u64.saturating_pow(failures));
-    (unguided_effort / Landmarks::SEARCHES >= flood).then(|| 4 * flood)
+    let flood = (whole::likely_effort(graph, tiles.layout()) / 2)
+        .saturating_mul(2_u64.saturating_pow(failures));
+    (unguided_effort / Landmarks::searches(tiles) >= flood).then(|| 4 * flood)
 }
 
 /// What searches from both ends may still spend on a board that has no tiles yet, after `spent`.
@@ -334,7 +336,7 @@ pub(super) fn effort_before_tiles(layout: &Layout, spent: u64) -> Option<u64> {
 /// The kind of a job whose time depends on the graph, and on a further `size`.
 pub(super) fn kind(name: &'static str, graph: &Graph, size: u64) -> Kind {
     let board = graph.board();
-    let moves = graph.piece().most_moves(board.dimensions()) as u64;
+    let moves = graph.most_lookups() as u64;
     Kind::new(name, [board.squares().unwrap_or(u64::MAX).saturating_mul(moves), size])
 }
 
@@ -360,11 +362,11 @@ fn array_extent<'a>(graph: &'a Graph, purpose: &str) -> Result<&'a Extent> {
 
 #[inline]
 fn log(purpose: &str, graph: &Graph, method: DistanceMethod) {
-    tracing::debug!(purpose, board = %graph.board(), piece = %graph.piece(), ?method, "planned");
+    tracing::debug!(purpose, board = %graph.board(), piece = %graph.piece().noun(), ?method, "planned");
 }
 
 fn no_formula(graph: &Graph) -> Error {
-    let piece = graph.piece();
+    let piece = graph.piece().noun();
     let board = graph.board();
     let blocked = if board.has_obstacles() { " with blocked squares" } else { "" };
     let message =

@@ -48,6 +48,7 @@ impl Solver {
         starts: Vec<i64>,
         max_cost: Option<u64>,
     ) -> Result<Reach> {
+        graph.check()?;
         let board = graph.board();
         let count = board.check_packed("starts", &starts)?;
         if board.sides().is_none() && max_cost.is_none() {
@@ -81,18 +82,17 @@ impl Solver {
 
 /// How many squares are certainly within `most` of any start.
 ///
-/// On an open board, two moves that head for the middle along different lines give a new square for
+/// On an open board, two of a leaper's moves that head for the middle along different lines give a new square for
 /// each pair of counts.
 fn fewest_squares(graph: &Graph, most: u64) -> u64 {
     let board = graph.board();
-    let piece = graph.piece();
+    let Some(leaper) = graph.leaper() else { return 0 };
     let moves = match board.sides() {
         _ if board.has_obstacles() || board.costs().is_some() => 0,
         None => most,
-        Some(_) if piece.leaps().iter().all(|(a, b)| a == b) => 0,
-        Some(sides) => {
-            most.min((sides[0].min(sides[1]) as u64 - 1) / 2 / u64::from(piece.longest_leg()))
-        }
+        Some(_) if leaper.leaps().iter().all(|(a, b)| a == b) => 0,
+        Some(sides) => most
+            .min((sides[0].min(sides[1]) as u64 - 1) / 2 / u64::from(graph.stride().longest_leg)),
     };
     moves.saturating_mul(moves) / 2
 }

@@ -18,7 +18,7 @@ impl Records {
         Self { cache: Cache::new(cache_bytes), ledger: Ledger::new() }
     }
 
-    /// What searches to or from a square have cost since it last had an array.
+    /// What searches from a square have cost since it last had an array.
     pub(super) fn spent(&self, graph: &Graph, extent: &Extent, square: &[i64]) -> u64 {
         self.ledger.spent(&Address::new(graph, extent, square).key)
     }
@@ -37,11 +37,12 @@ impl Records {
         self.charge(graph, ends, effort);
     }
 
-    /// Either end's array would have saved the effort.
+    /// The array from the start would have saved the effort, and so would the one back from the target.
     pub(super) fn charge(&self, graph: &Graph, ends: [&[i64]; 2], effort: u64) {
         if let Some(extent) = plan::array_box(graph) {
-            for end in ends {
-                self.ledger.charge(&Address::new(graph, extent, end).key, plan::PER_PAIR + effort);
+            for (end, square) in ends.into_iter().enumerate() {
+                let key = Address::new(graph.leaving(end), extent, square).key;
+                self.ledger.charge(&key, plan::PER_PAIR + effort);
             }
         }
     }

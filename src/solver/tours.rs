@@ -27,7 +27,7 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For an infinite board, a start that is not free, a method that does not apply, or a board
+    /// For an infinite board, a piece that can't undo its moves, a start that is not free, a method that does not apply, or a board
     /// too large for its method.
     pub async fn find_tour(&self, graph: &Graph, options: TourOptions) -> Result<TourVerdict> {
         self.look_for_tour(graph, options).await.map(TourVerdict::from)
@@ -38,12 +38,12 @@ impl Solver {
         graph: &Graph,
         options: TourOptions,
     ) -> Result<Finding> {
-        let graph = graph.finite("a tour")?;
+        let graph = self.two_way(graph, "a tour").await?;
         match tour::plan(&graph, &options)? {
             TourPlan::Impossible(reason) => Ok(Finding::Impossible(reason)),
             plan => {
                 let name = if matches!(plan, TourPlan::Search(_)) { "tour" } else { "built tour" };
-                let kind = plan::kind(name, &graph, graph.piece().longest_leg().into());
+                let kind = plan::kind(name, &graph, graph.stride().longest_leg.into());
                 self.run(kind, move |budget| tour::find(&graph, &options, &plan, budget)).await
             }
         }

@@ -70,6 +70,7 @@ impl Solver {
             return self.shortest_path(graph, start, target, count_paths).await;
         }
         check_waypoints(squares.len())?;
+        graph.check()?;
         let board = graph.board();
         board.check_start(&start)?;
         board.check_square("target", &target)?;

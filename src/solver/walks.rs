@@ -16,7 +16,7 @@ use crate::{
     distance::{Field, Guide},
     error::{Error, Result, fault},
     limits::Limit,
-    model::{Adjacency, FiniteGraph, Graph, Square},
+    model::{Adjacency, Graph, Square, TwoWayGraph},
     resources::{Budget, Kind},
     text::{grouped, sentence},
     walk::{
@@ -54,20 +54,24 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For an infinite board, a start that is not free, or a board that needs a distance array and
+    /// For an infinite board, a piece that can't undo its moves, a start that is not free, or a board that needs a distance array and
     /// has more than 10^8 squares.
     pub async fn return_time(&self, graph: &Graph, start: Square) -> Result<ReturnTime> {
-        let graph = &checked_walk(graph, &start, None)?;
+        let graph = &self.checked_walk(graph, &start, None).await?;
+        self.round_trip(graph, start).await
+    }
+
+    async fn round_trip(&self, graph: &TwoWayGraph, start: Square) -> Result<ReturnTime> {
         let degree = graph.neighbours(start).count() as u32;
         let edges = if degree == 0 { BigUint::ZERO } else { self.edges(graph, start).await? };
         Ok(ReturnTime::new(&edges, degree))
     }
 
-    async fn edges(&self, graph: &FiniteGraph, start: Square) -> Result<BigUint> {
-        let has_few_moves = graph.moves().len() <= FEW_MOVES;
+    async fn edges(&self, graph: &TwoWayGraph, start: Square) -> Result<BigUint> {
+        let has_few_moves = graph.lookups() <= FEW_MOVES;
         if !graph.board().has_obstacles() {
-            let is_quick = has_few_moves && graph.piece().longest_leg() <= SHORT_LEG;
-            let kind = kind("edges", graph, graph.piece().longest_leg().into());
+            let is_quick = has_few_moves && graph.stride().longest_leg <= SHORT_LEG;
+            let kind = kind("edges", graph, graph.stride().longest_leg.into());
             let graph = graph.clone();
             let work = move |budget: &_| edges::by_arithmetic(&graph, &start, budget);
             if let Some(edges) = self.run_unless(is_quick, kind, work).await? {
@@ -105,10 +109,10 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For an infinite board, a square off the board, a blocked start, or a system too large to
+    /// For an infinite board, a piece that can't undo its moves, a square off the board, a blocked start, or a system too large to
     /// solve to that accuracy within the limits.
     pub async fn hitting_time(&self, graph: &Graph, start: Square, target: Square) -> Result<f64> {
-        let graph = &checked_walk(graph, &start, Some(&target))?;
+        let graph = &self.checked_walk(graph, &start, Some(&target)).await?;
         if start == target {
             return Ok(0.0);
         }
@@ -150,7 +154,7 @@ impl Solver {
 
     async fn solve_hitting(
         &self,
-        graph: &FiniteGraph,
+        graph: &TwoWayGraph,
         field: Field,
         ends: [Square; 2],
         tolerance: f64,
@@ -181,7 +185,7 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For fewer than two walks, a target that no walk can reach, an infinite board, a square off
+    /// For fewer than two walks, a target that no walk can reach, an infinite board, a piece that can't undo its moves, a square off
     /// the board, a blocked start, or more than 10^10 expected moves.
     pub async fn simulate_walks(
         &self,
@@ -191,7 +195,7 @@ impl Solver {
         walks: u64,
         seed: u64,
     ) -> Result<Simulation> {
-        let graph = &checked_walk(graph, &start, target.as_ref())?;
+        let graph = &self.checked_walk(graph, &start, target.as_ref()).await?;
         if walks < 2 {
             return Err(Error::invalid("walks", "a standard error needs at least 2 walks"));
         }
@@ -205,7 +209,7 @@ impl Solver {
 
     async fn prepare_walks(
         &self,
-        graph: &FiniteGraph,
+        graph: &TwoWayGraph,
         start: Square,
         target: Square,
         walks: u64,
@@ -220,12 +224,12 @@ impl Solver {
             let need = format!("{} walks would take about {moves:.1e} moves", grouped(walks));
             Err(Error::past(Limit::SimulatedMoves, asked, need))
         };
-        let round_trip = self.return_time(graph, start).await?;
+        let round_trip = self.round_trip(graph, start).await?;
         if start == target {
             if round_trip.degree == 0 {
                 return Err(Error::invalid(
                     "start",
-                    sentence![format!("the {} has no move from ", graph.piece()), start],
+                    sentence![format!("the {} has no move from ", graph.piece().noun()), start],
                 ));
             }
             check_length(round_trip.mean_moves)?;
@@ -308,6 +312,7 @@ impl Solver {
         target: Option<Square>,
         moves: u32,
     ) -> Result<WalkCount> {
+        graph.check()?;
         match start {
             Some(start) => graph.board().check_start(&start)?,
             None if graph.board().sides().is_none() => {
@@ -324,11 +329,16 @@ impl Solver {
         let graph = graph.clone();
         self.run(kind, move |budget| counting::count(&graph, start, target, moves, budget)).await
     }
-}
 
-fn checked_walk(graph: &Graph, start: &Square, target: Option<&Square>) -> Result<FiniteGraph> {
-    let graph = graph.finite("a random walk")?;
-    graph.board().check_start(start)?;
-    target.map(|target| graph.board().check_square("target", target)).transpose()?;
-    Ok(graph)
+    async fn checked_walk(
+        &self,
+        graph: &Graph,
+        start: &Square,
+        target: Option<&Square>,
+    ) -> Result<TwoWayGraph> {
+        let graph = self.two_way(graph, "a random walk").await?;
+        graph.board().check_start(start)?;
+        target.map(|target| graph.board().check_square("target", target)).transpose()?;
+        Ok(graph)
+    }
 }

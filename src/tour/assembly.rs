@@ -168,14 +168,13 @@ impl<'a> Assembly<'a> {
     /// last square back, which need not be a real move if it is the only one.
     fn attach(&mut self, circuit: &[Square], places: usize) -> Result<()> {
         let extent = self.graph.extent();
-        let piece = self.graph.piece();
         let befores = circuit.iter().cycle().skip(circuit.len() - 1);
         for (a, b) in circuit.iter().zip(befores).take(places) {
             self.budget.spend(self.graph.moves().len() + circuit.len())?;
             let onward = |c: Square| {
                 let c = self.index(&c);
                 let is_beside =
-                    |&d: &u32| d != NONE && piece.is_move(b, &extent.square_at(d as usize));
+                    |&d: &u32| d != NONE && self.graph.is_move(b, &extent.square_at(d as usize));
                 self.links[c].into_iter().find(is_beside).map(|d| [c, d])
             };
             if let Some(theirs) = self.graph.neighbours(*a).find_map(onward) {

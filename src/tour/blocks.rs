@@ -6,8 +6,8 @@ use super::{
     problem::Problem,
 };
 use crate::{
-    error::{Error, ErrorKind, Result},
-    model::{Adjacency, FiniteGraph, Piece},
+    error::{Error, ErrorKind, Result, fault},
+    model::{Adjacency, FiniteGraph, Piece, TwoWayGraph},
     resources::Budget,
 };
 
@@ -22,7 +22,8 @@ pub(super) fn tour(
     required: &[[Place; 2]],
     budget: &Budget,
 ) -> Result<Vec<u32>> {
-    let graph = FiniteGraph::open(sides, Piece::knight())?;
+    let graph =
+        TwoWayGraph::by_moves(&FiniteGraph::open(sides, Piece::knight())?).ok_or_else(fault)?;
     let adjacency = Adjacency::new(&graph, graph.extent().array_len("a block")?, |_| true, budget)?;
     let vertex = |[row, col]: Place| (row * sides[1] + col) as u32;
     let required: Vec<_> = required.iter().map(|edge| edge.map(vertex)).collect();

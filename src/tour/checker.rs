@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Error, Result},
-    model::{Bits, FiniteGraph, Square},
+    model::{Bits, FiniteGraph, Square, Step},
     resources::{Budget, Reservation},
     text::{Sentence, counted, grouped, sentence},
 };
@@ -99,7 +99,6 @@ impl TourChecker {
     #[inline]
     fn visit(&mut self, square: Square) -> Result<(), TourCheck> {
         let board = self.graph.board();
-        let piece = self.graph.piece();
         let position = self.count + 1;
         let fault = |square: Square, what: Sentence| {
             let place = format!("square {} of the tour, ", grouped(position));
@@ -115,8 +114,8 @@ impl TourChecker {
         if board.is_blocked(&square) {
             return fault(square, "is blocked".into());
         }
-        if self.count > 0 && !piece.is_move(&last, &square) {
-            return fault(square, sentence![format!("is not a move of the {piece} from "), last]);
+        if self.count > 0 && !self.graph.is_move(&last, &square) {
+            return fault(square, self.why_no_move(last, square));
         }
         let index = self.graph.extent().index(&square);
         if self.visited.get(index) {
@@ -127,6 +126,18 @@ impl TourChecker {
         self.count = position;
         self.ends = Some([first, square]);
         Ok(())
+    }
+
+    #[cold]
+    fn why_no_move(&self, from: Square, to: Square) -> Sentence {
+        let board = self.graph.board();
+        let over = self.graph.step_between(&from, &to).into_iter().flat_map(Step::over);
+        let cause = match over.map(|over| from.plus(over)).find(|square| !board.is_free(square)) {
+            Some(square) if board.contains(&square) => sentence![", as ", square, " is in the way"],
+            Some(_) => ", as it would pass over the edge".into(),
+            None => "".into(),
+        };
+        sentence![format!("is not a move of the {} from ", self.graph.piece().noun()), from, cause]
     }
 
     pub(crate) fn graph(&self) -> &FiniteGraph {
@@ -172,9 +183,7 @@ impl TourChecker {
                 ],
             });
         }
-        Ok(TourCheck::Valid {
-            closed: self.count >= 3 && self.graph.piece().is_move(&last, &first),
-        })
+        Ok(TourCheck::Valid { closed: self.count >= 3 && self.graph.is_move(&last, &first) })
     }
 
     /// A tour has all that the piece can reach if no move leads out of it.
@@ -186,7 +195,7 @@ impl TourChecker {
         for index in
             (0..self.squares).filter(|&index| self.visited.get(index) == self.reachable_only)
         {
-            budget.spend(self.graph.moves().len() + 1)?;
+            budget.spend(self.graph.lookups() + 1)?;
             let square = extent.square_at(index);
             let missed = if self.reachable_only {
                 self.graph.neighbours(square).find(is_missed)

@@ -15,12 +15,12 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{FiniteGraph, Square},
+    model::{Square, TwoWayGraph},
     resources::{Budget, Held},
 };
 
 pub(crate) fn find(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     options: &TourOptions,
     plan: &TourPlan,
     budget: &Budget,
@@ -54,7 +54,7 @@ pub(crate) fn find(
 }
 
 fn construct(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     options: &TourOptions,
     known: KnightBoard,
     budget: &Budget,
@@ -85,7 +85,7 @@ fn construct(
 }
 
 fn by_search(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     options: &TourOptions,
     methods: &mut Vec<TourMethod>,
     budget: &Budget,
@@ -114,7 +114,7 @@ fn by_search(
 
 /// Enters a closed tour at `start`. An open one already begins there.
 fn listed(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     mut indices: Vec<u32>,
     start: Option<Square>,
     budget: &Budget,

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     limits::Limit,
-    model::FiniteGraph,
+    model::TwoWayGraph,
     text::Sentence,
 };
 
@@ -19,7 +19,7 @@ pub(crate) enum TourPlan {
     Search(Vec<TourMethod>),
 }
 
-pub(crate) fn plan(graph: &FiniteGraph, options: &TourOptions) -> Result<TourPlan> {
+pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPlan> {
     let board = graph.board();
     let TourOptions { start, closed, method, .. } = *options;
     let extent = graph.extent();

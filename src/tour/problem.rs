@@ -7,14 +7,14 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Adjacency, FiniteGraph, NONE, Square},
+    model::{Adjacency, NONE, Square, TwoWayGraph},
     resources::{Budget, Reservation},
     text::{Sentence, counted, sentence},
 };
 
 /// A connected graph of at least two squares, to be toured.
 pub(super) struct Problem<'a> {
-    pub(super) graph: &'a FiniteGraph,
+    pub(super) graph: &'a TwoWayGraph,
     pub(super) adjacency: &'a Adjacency,
     /// Where an open tour must start. A closed one is found first and entered afterwards.
     pub(super) start: Option<u32>,
@@ -27,7 +27,7 @@ pub(super) struct Problem<'a> {
 impl<'a> Problem<'a> {
     /// Fails with a proof where the board is cut up, miscounted, or has too many dead ends.
     pub(super) fn new(
-        graph: &'a FiniteGraph,
+        graph: &'a TwoWayGraph,
         adjacency: &'a Adjacency,
         start: Option<u32>,
         closed: bool,
@@ -97,7 +97,7 @@ impl<'a> Problem<'a> {
         let ones = colours.iter().filter(|&&colour| colour).count();
         let start =
             self.start.map(|start| (self.square(start), usize::from(colours[start as usize])));
-        let noun = if self.graph.piece().alternates_colours() { "colour" } else { "set" };
+        let noun = if self.graph.stride().alternates_colours { "colour" } else { "set" };
         let subject = match noun {
             "colour" => "the part to be toured".to_owned(),
             _ => "every move goes between two sets of squares; the part to be toured".to_owned(),

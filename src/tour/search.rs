@@ -12,7 +12,7 @@ use super::{
 use crate::{
     distance,
     error::Result,
-    model::{Adjacency, FiniteGraph, Square},
+    model::{Adjacency, Square, TwoWayGraph},
     resources::Budget,
 };
 
@@ -23,7 +23,7 @@ pub(super) const IN_TURN: [TourMethod; 3] =
 /// Borrows at once the least that a tour of all free squares needs by any of `methods`, so that
 /// one which can't fit is refused before any work.
 pub(super) fn expect_memory(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     squares: usize,
     closed: bool,
     methods: &[TourMethod],
@@ -47,7 +47,7 @@ pub(super) fn expect_memory(
 
 /// The squares to tour, or with `within_reach_of` only those that the piece can get to.
 pub(super) fn adjacency(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     squares: usize,
     within_reach_of: Option<&Square>,
     budget: &Budget,
@@ -65,7 +65,7 @@ pub(super) fn adjacency(
 /// The method that found a tour, and its squares as places in board order. A closed tour may
 /// start anywhere. Methods that the work memory has no room for are taken out of `methods`.
 pub(super) fn find(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     adjacency: &Adjacency,
     start: Option<&Square>,
     closed: bool,

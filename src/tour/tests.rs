@@ -10,16 +10,17 @@ use super::{
     *,
 };
 use crate::{
-    model::FiniteGraph,
+    model::TwoWayGraph,
     oracle::{KNIGHT, Point, Puzzle, any_query, cases, square},
     resources::Budget,
 };
 
-fn finite(puzzle: &Puzzle) -> FiniteGraph {
-    puzzle.graph().finite("a test").unwrap()
+fn finite(puzzle: &Puzzle) -> TwoWayGraph {
+    let graph = puzzle.graph().finite("a test").unwrap();
+    TwoWayGraph::by_trial(&graph, "a test", &Budget::ample()).unwrap()
 }
 
-fn verdict(graph: &FiniteGraph, options: TourOptions) -> TourVerdict {
+fn verdict(graph: &TwoWayGraph, options: TourOptions) -> TourVerdict {
     find(graph, &options, &plan(graph, &options).unwrap(), &Budget::ample()).unwrap().into()
 }
 
@@ -288,7 +289,7 @@ proptest! {
 
     #[test]
     fn verdicts_match_plain_backtracking((puzzle, start, _) in any_query(10), closed: bool, from_start: bool, reachable_only: bool) {
-        prop_assume!(puzzle.free_squares().len() <= 16);
+        prop_assume!(puzzle.free_squares().len() <= 16 && puzzle.is_two_way());
         let start = (from_start || reachable_only).then_some(&start[..]);
         let expected = puzzle.has_tour(start, closed, reachable_only);
         prop_assert_eq!(has_tour(&puzzle, TourOptions { reachable_only, ..wanted(start, closed) }), expected);

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use crate::{
     distance::Guide,
-    model::{Blocked, Extent, FiniteGraph, Square},
+    model::{Blocked, Extent, Leaper, Square, TwoWayGraph},
     text::{Sentence, counted, grouped, sentence},
 };
 
@@ -39,8 +39,8 @@ impl Rectangle {
 }
 
 impl KnightBoard {
-    pub(crate) fn new(graph: &FiniteGraph) -> Option<Self> {
-        if !graph.piece().is_knight() || graph.board().has_obstacles() {
+    pub(crate) fn new(graph: &TwoWayGraph) -> Option<Self> {
+        if !graph.leaper().is_some_and(Leaper::is_knight) || graph.board().has_obstacles() {
             return None;
         }
         let sides = graph.extent().sides();
@@ -173,7 +173,7 @@ impl ColourCounts {
 
 /// Why the whole of a board, of any size, has no tour, by arithmetic alone.
 pub(super) fn objection(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     start: Option<&Square>,
     closed: bool,
 ) -> Option<Sentence> {
@@ -188,7 +188,7 @@ pub(super) fn objection(
     if let Some(lost) = beyond_reach.filter(|_| board.is_free(&corner)) {
         return Some(cut_off(graph, &corner, &lost));
     }
-    if !graph.piece().alternates_colours()
+    if !graph.stride().alternates_colours
         || board.blocked().is_some_and(Blocked::are_dense)
         || board.squares() == Some(1)
     {
@@ -206,12 +206,11 @@ pub(super) fn objection(
         .objection(start.map(|start| (*start, set(start))), closed)
 }
 
-pub(super) fn cut_off(graph: &FiniteGraph, from: &Square, lost: &Square) -> Sentence {
-    let keeps_colour = graph.piece().leaps().iter().all(|(a, b)| (a + b) % 2 == 0);
-    let cause = if keeps_colour && from.is_even() != lost.is_even() {
+pub(super) fn cut_off(graph: &TwoWayGraph, from: &Square, lost: &Square) -> Sentence {
+    let cause = if graph.stride().keeps_colour && from.is_even() != lost.is_even() {
         "keeps to one colour, so it "
     } else {
         ""
     };
-    sentence![format!("the {} {cause}can't get from ", graph.piece()), *from, " to ", *lost]
+    sentence![format!("the {} {cause}can't get from ", graph.piece().noun()), *from, " to ", *lost]
 }

@@ -34,12 +34,12 @@ pub(crate) fn count(
     budget: &Budget,
 ) -> Result<WalkCount> {
     let board = graph.board();
-    let choices = graph.piece().moves(board.dimensions()).len();
+    let choices = graph.choices();
     let choice_bits = f64::from(moves) * (choices as f64).log2();
     let walks = match (start, target) {
         (_, Some(target)) if board.is_blocked(&target) => BigUint::ZERO,
         (Some(start), Some(target))
-            if graph.piece().alternates_colours()
+            if graph.stride().alternates_colours
                 && (start.is_even() == target.is_even()) != moves.is_multiple_of(2) =>
         {
             BigUint::ZERO
@@ -47,12 +47,13 @@ pub(crate) fn count(
         (Some(start), Some(target)) => {
             Tally::new(graph, [start], Some(target), budget)?.after(moves)?.sum(|_| 1_u8.into())
         }
-        // A walk to a square is a walk from it, backwards.
         (Some(end), None) | (None, Some(end)) if is_unhindered(graph, &end, moves) => {
             check_digits(choice_bits as u64)?;
             BigUint::from(choices).pow(moves)
         }
         (Some(end), None) | (None, Some(end)) => {
+            // A walk to a square is a walk from it, backwards.
+            let graph = graph.leaving(start.is_none().into());
             Tally::new(graph, [end], None, budget)?.after(moves)?.sum(|_| 1_u8.into())
         }
         (None, None) => from_everywhere(&graph.finite(WITHOUT_START)?, moves, budget)?,
@@ -77,7 +78,7 @@ fn check_digits(bits: u64) -> Result<()> {
     })
 }
 
-/// A lower bound on the bits of the final count, from the `level` after `done` moves.
+/// A lower bound on the bits of the final count, from the `level` after `done` moves that can be undone.
 ///
 /// If c walks of k moves from one start end on one square, then c^2 walks of 2k moves come back, and
 /// any of those may fill each 2k moves that are `to_spare`. From many starts, the same holds with c
@@ -89,7 +90,7 @@ fn least_bits(level: Level, done: u64, starts: usize, to_spare: u64) -> u64 {
 }
 
 fn reach(graph: &Graph, moves: u32) -> i64 {
-    i64::from(moves) * i64::from(graph.piece().longest_leg())
+    i64::from(moves) * i64::from(graph.widest())
 }
 
 /// Whether every sequence of moves from `square` is legal.
@@ -97,6 +98,7 @@ fn is_unhindered(graph: &Graph, square: &Square, moves: u32) -> bool {
     let board = graph.board();
     let ones = Offset::diagonal(square.len(), 1);
     !board.has_obstacles()
+        && graph.moves().len() == graph.choices()
         && [-1, 1]
             .iter()
             .all(|sign| board.contains(&square.plus_times(&ones, sign * reach(graph, moves))))
@@ -210,6 +212,7 @@ impl<'a> Tally<'a> {
     }
 
     fn after(mut self, moves: u32) -> Result<Self> {
+        let can_undo = self.graph.is_reversible();
         let starts = self.counts.len();
         let mut next = Vec::new();
         let mut before = [Level::default(); 2];
@@ -218,7 +221,7 @@ impl<'a> Tally<'a> {
         let mut moves_left = u64::from(moves);
         let mut done = 0;
         while moves_left > 0 {
-            if to_spare.is_none() && moves_left % 2 == 0 && self.has_arrived() {
+            if can_undo && to_spare.is_none() && moves_left % 2 == 0 && self.has_arrived() {
                 to_spare = Some(moves_left);
             }
             moves_left -= 1;
@@ -231,9 +234,9 @@ impl<'a> Tally<'a> {
             self.words = level.bits as usize / 64 + 2;
             self.track_memory()?;
 
-            // A move can be undone, so a square that has walks has some two moves later too. If no
+            // If moves can be undone, a square that has walks has some two moves later too. If no
             // others have joined them, none ever will. Nor will counts grow that are still all one.
-            let is_settled = !self.is_pruned && level.occupied == before[0].occupied;
+            let is_settled = can_undo && !self.is_pruned && level.occupied == before[0].occupied;
             let stays_at_one = level.bits == 1 && before[1].bits == 1;
             if is_settled && (to_spare.is_none() || stays_at_one) {
                 moves_left %= 2;
@@ -253,6 +256,7 @@ impl<'a> Tally<'a> {
     /// For the squares that walks have yet to leave.
     fn list_neighbours(&mut self, moves_left: u64) -> Result<()> {
         for position in self.list_starts.len() - 1..self.counts.len() {
+            self.budget.spend(self.graph.lookups())?;
             for neighbour in self.graph.neighbours(self.squares.get(position)) {
                 let neighbour = self.add(&neighbour, moves_left)?;
                 self.neighbours.extend(neighbour.map(|position| position as u32));

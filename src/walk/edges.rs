@@ -8,13 +8,13 @@ use crate::{
     distance,
     distance::DistanceArray,
     error::Result,
-    model::{FiniteGraph, Offset, Piece, Square},
+    model::{FiniteGraph, Leaper, Piece, Square, TwoWayGraph},
     resources::{Budget, Held},
 };
 
 /// By counting, in an array of distances from the start. A mirror image has the same count.
 pub(crate) fn by_counting(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     array: &DistanceArray,
     budget: &Budget,
 ) -> Result<BigUint> {
@@ -42,20 +42,21 @@ fn reached(array: &DistanceArray, budget: &Budget) -> Result<Held<Vec<bool>>> {
 }
 
 /// By arithmetic, for an empty board on which the start has a move. `None` where the piece is not
-/// known to connect the board, or its colour of it.
+/// a leaper that is known to connect the board, or its colour of it.
 ///
 /// What is known comes from a search of one small window on the two longest sides. If the piece
 /// connects that, overlapping copies of it connect the whole plane; and the planes that it can then
 /// get to are found one axis at a time.
 pub(crate) fn by_arithmetic(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     start: &Square,
     budget: &Budget,
 ) -> Result<Option<BigUint>> {
-    let (graph, start) = without_common_factor(graph, start)?;
+    let Some(leaper) = graph.leaper() else { return Ok(None) };
+    let (graph, start) = without_common_factor(graph, leaper, start)?;
     let sides = graph.extent().sides();
-    let keeps_colour = graph.moves().iter().all(Offset::keeps_colour);
-    let window = 2 * i64::from(graph.piece().longest_leg()) + 4;
+    let keeps_colour = graph.moves().iter().all(|step| step.offset.keeps_colour());
+    let window = 2 * i64::from(graph.stride().longest_leg) + 4;
     let mut axes: Vec<_> = (0..sides.len()).collect();
     axes.sort_by_key(|&axis| -sides[axis]);
     let plane = [axes[0], axes[1]];
@@ -66,7 +67,7 @@ pub(crate) fn by_arithmetic(
     let mut reaches = Vec::new();
     for (axis, &side) in sides.iter().enumerate() {
         let legs: std::collections::BTreeSet<_> =
-            graph.moves().iter().map(|step| step[axis]).collect();
+            graph.moves().iter().map(|step| step.offset[axis]).collect();
         let reach = |from: i64, side: i64| {
             reach_along(from, side, &legs.iter().copied().collect::<Vec<_>>())
         };
@@ -81,8 +82,11 @@ pub(crate) fn by_arithmetic(
     let mut moves = BigInt::ZERO;
     for step in graph.moves() {
         budget.spend(window as usize)?;
-        let origins: Vec<_> =
-            reaches.iter().zip(step.iter()).map(|(reach, &leg)| reach.origins(leg)).collect();
+        let origins: Vec<_> = reaches
+            .iter()
+            .zip(step.offset.iter())
+            .map(|(reach, &leg)| reach.origins(leg))
+            .collect();
         let count: BigInt = origins.iter().map(|origins| origins.count).product();
         let balance: BigInt = origins.iter().map(|origins| origins.balance).product();
         moves += match (keeps_colour, start.is_even()) {
@@ -96,16 +100,19 @@ pub(crate) fn by_arithmetic(
 
 /// The same walk by a smaller piece on the squares that it could land on, and with only the leaps
 /// that fit the board.
-fn without_common_factor(graph: &FiniteGraph, start: &Square) -> Result<(FiniteGraph, Square)> {
+fn without_common_factor(
+    graph: &FiniteGraph,
+    leaper: &Leaper,
+    start: &Square,
+) -> Result<(FiniteGraph, Square)> {
     let origin = Square::from_fn(start.len(), |_| 0);
-    let fits = |&&(a, b): &&(u32, u32)| {
-        Piece::new([(a, b)]).is_ok_and(|leap| {
-            graph.moves().iter().any(|step| leap.is_move(&origin, &origin.plus(step)))
-        })
+    let fits = |leap: &&(u32, u32)| {
+        let leap = Leaper::new([**leap]);
+        graph.moves().iter().any(|step| leap.is_move(&origin, &step.offset))
     };
-    let leaps: Vec<_> = graph.piece().leaps().iter().filter(fits).collect();
+    let leaps: Vec<_> = leaper.leaps().iter().filter(fits).collect();
     let factor = leaps.iter().fold(0, |factor, (a, b)| factor.gcd(a).gcd(b)).max(1);
-    let piece = Piece::new(leaps.iter().map(|(a, b)| (a / factor, b / factor)))?;
+    let piece = Piece::leaping(Leaper::new(leaps.iter().map(|(a, b)| (a / factor, b / factor))));
     let sides = graph.extent().sides();
     let factor = i64::from(factor);
     let shrunk = Square::from_fn(start.len(), |axis| (start[axis] - 1) / factor + 1);

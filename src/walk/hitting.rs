@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch};
 use super::stencil::for_each_run;
 use crate::{
     error::{Error, ErrorKind, Result},
-    model::FiniteGraph,
+    model::TwoWayGraph,
     resources::Budget,
 };
 
@@ -29,7 +29,7 @@ pub(crate) fn bytes(squares: usize) -> usize {
 
 /// `is_reached` marks the start's component, in board order, which has the target too.
 pub(crate) fn mean_moves(
-    graph: &FiniteGraph,
+    graph: &TwoWayGraph,
     is_reached: impl Fn(usize) -> bool,
     [start, target]: [usize; 2],
     tolerance: f64,
@@ -78,7 +78,7 @@ pub(crate) fn mean_moves(
 }
 
 struct System<'a> {
-    graph: &'a FiniteGraph,
+    graph: &'a TwoWayGraph,
     squares: usize,
     budget: &'a Budget,
     degrees: Vec<f64>,

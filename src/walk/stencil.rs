@@ -2,12 +2,12 @@
 
 use crate::{
     error::Result,
-    model::{FiniteGraph, Offset},
+    model::{FiniteGraph, Step},
     resources::Budget,
 };
 
 /// Calls `visit(from, to, len)` for runs in board order where square `from + i` is one move from
-/// square `to + i`. It covers each move between squares of the board once, blocked or not.
+/// square `to + i`. It covers once each move whose way is clear, whether its ends are blocked or not.
 #[inline(always)]
 pub(super) fn for_each_run(
     graph: &FiniteGraph,
@@ -18,19 +18,28 @@ pub(super) fn for_each_run(
     let extent = graph.extent();
     let last = extent.dimensions() - 1;
     let line_len = extent.line_len();
-    let split = |step: &Offset| (step.with(last, 0), step[last], extent.index_offset(step));
-    let steps: Vec<_> = graph.moves().iter().map(split).collect();
+    let split = |step: &Step| (step.offset.with(last, 0), extent.index_offset(&step.offset));
+    let steps: Vec<_> = graph.moves().iter().map(|step| (step, split(step))).collect();
     for line in (0..squares).step_by(line_len) {
         let first = extent.square_at(line);
-        for (across, along, offset) in &steps {
+        for &(step, (across, offset)) in &steps {
             budget.spend(1 + line_len / 8)?;
-            if extent.contains(&first.plus(across)) {
-                let from = line + (-along).max(0) as usize;
-                visit(
-                    from,
-                    from.wrapping_add_signed(*offset),
-                    line_len - along.unsigned_abs() as usize,
-                );
+            if !extent.contains(&first.plus(&across)) {
+                continue;
+            }
+            let along = step.offset[last];
+            let skipped = (-along).max(0) as usize;
+            let len = line_len - along.unsigned_abs() as usize;
+            if step.ways.is_empty() {
+                visit(line + skipped, (line + skipped).wrapping_add_signed(offset), len);
+                continue;
+            }
+            let lookups = step.over().count();
+            for at in skipped..skipped + len {
+                budget.spend(lookups)?;
+                if step.is_clear(graph.board(), &first.with(last, at as i64 + 1)) {
+                    visit(line + at, (line + at).wrapping_add_signed(offset), 1);
+                }
             }
         }
     }

@@ -3,6 +3,8 @@
 // Each test crate uses a part of it.
 #![allow(dead_code, unreachable_pub)]
 
+mod pieces;
+mod random;
 mod routes;
 mod tours;
 
@@ -10,14 +12,11 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 
 #[cfg(feature = "server")]
 use knight_solver::proto;
-use knight_solver::{Board, Graph, Piece, Square};
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+use knight_solver::{Board, Graph, Move, Piece, Square};
+use proptest::test_runner::{Config, RngSeed};
 
 #[allow(unused_imports)]
-pub use self::tours::rectangle_has_tour;
+pub use self::{pieces::Step, random::*, tours::rectangle_has_tour};
 
 pub type Point = Vec<i64>;
 
@@ -38,6 +37,10 @@ pub fn square(point: &[i64]) -> Square {
     Square::new(point).unwrap()
 }
 
+pub fn sum(a: &[i64], b: &[i64]) -> Point {
+    a.iter().zip(b).map(|(a, b)| a + b).collect()
+}
+
 #[cfg(feature = "server")]
 pub fn wire(point: &[i64]) -> Option<proto::Square> {
     Some(proto::Square { row: point[0], col: point[1], layers: point[2..].to_vec() })
@@ -53,12 +56,16 @@ pub struct Puzzle {
     /// Zeros for the infinite board.
     pub sides: Vec<i64>,
     pub leaps: Vec<(u32, u32)>,
+    pub moves: Vec<Step>,
+    /// If it is not empty, the solver is given this in place of `moves`.
+    pub name: &'static str,
     pub blocked: BTreeSet<Point>,
 }
 
 impl Puzzle {
     pub fn new(sides: &[i64], leaps: &[(u32, u32)]) -> Self {
-        Self { sides: sides.to_vec(), leaps: leaps.to_vec(), blocked: BTreeSet::new() }
+        let (moves, name, blocked) = Default::default();
+        Self { sides: sides.to_vec(), leaps: leaps.to_vec(), moves, name, blocked }
     }
 
     pub fn knight(sides: &[i64]) -> Self {
@@ -67,6 +74,11 @@ impl Puzzle {
 
     pub fn infinite(dimensions: usize, leaps: &[(u32, u32)]) -> Self {
         Self::new(&vec![0; dimensions], leaps)
+    }
+
+    /// The same piece on another board.
+    pub fn on(&self, sides: &[i64]) -> Self {
+        Self { sides: sides.to_vec(), blocked: BTreeSet::new(), ..self.clone() }
     }
 
     pub fn without<P: Into<Point>>(mut self, blocked: impl IntoIterator<Item = P>) -> Self {
@@ -78,10 +90,12 @@ impl Puzzle {
         self.sides[0] == 0
     }
 
+    fn contains(&self, point: &[i64]) -> bool {
+        self.is_infinite() || point.iter().zip(&self.sides).all(|(at, side)| 1 <= *at && at <= side)
+    }
+
     pub fn is_free(&self, point: &[i64]) -> bool {
-        let on_board = self.is_infinite()
-            || point.iter().zip(&self.sides).all(|(at, side)| 1 <= *at && at <= side);
-        on_board && !self.blocked.contains(point)
+        self.contains(point) && !self.blocked.contains(point)
     }
 
     /// In board order.
@@ -98,37 +112,48 @@ impl Puzzle {
         self.squares().into_iter().filter(|point| self.is_free(point)).collect()
     }
 
+    /// Whether either square is blocked does not matter.
     pub fn is_move(&self, from: &[i64], to: &[i64]) -> bool {
-        let mut legs: Vec<_> = from.iter().zip(to).map(|(a, b)| a.abs_diff(*b)).collect();
+        let offset: Point = from.iter().zip(to).map(|(from, to)| to - from).collect();
+        let mut legs: Vec<_> = offset.iter().map(|leg| leg.unsigned_abs()).collect();
         legs.sort_unstable_by(|a, b| b.cmp(a));
         let is_leap =
             |&(a, b): &(u32, u32)| (legs[0], legs[1]) == (a.max(b).into(), a.min(b).into());
-        legs[2..].iter().all(|&leg| leg == 0) && self.leaps.iter().any(is_leap)
+        (legs[2..].iter().all(|&leg| leg == 0) && self.leaps.iter().any(is_leap))
+            || self.moves.iter().any(|step| step.offset == offset && self.is_clear(step, from))
     }
 
-    pub fn steps(&self) -> BTreeSet<Point> {
-        let dimensions = self.sides.len();
-        let mut steps = BTreeSet::new();
-        for &(a, b) in &self.leaps {
-            for (first, second) in
-                (0..dimensions * dimensions).map(|pair| (pair / dimensions, pair % dimensions))
-            {
-                for signs in (0..4).filter(|_| first != second) {
-                    let mut step = vec![0; dimensions];
-                    step[first] = i64::from(a) * (1 - signs % 2 * 2);
-                    step[second] = i64::from(b) * (1 - signs / 2 * 2);
-                    steps.insert(step);
-                }
-            }
-        }
-        steps
+    pub fn steps(&self) -> BTreeSet<Step> {
+        let leap = |&(a, b): &(u32, u32)| Step::new(&[a.into(), b.into()], &[]);
+        let leaps = self.leaps.iter().flat_map(|legs| leap(legs).in_every_plane(self.sides.len()));
+        leaps.chain(self.moves.iter().cloned()).collect()
     }
 
-    pub fn landings(&self, steps: &BTreeSet<Point>, from: &[i64]) -> Vec<Point> {
-        let landings = steps
-            .iter()
-            .map(|step| from.iter().zip(step).map(|(at, leg)| at + leg).collect::<Point>());
-        landings.filter(|point| self.is_free(point)).collect()
+    fn is_clear(&self, step: &Step, from: &[i64]) -> bool {
+        step.over.iter().all(|over| self.is_free(&sum(from, over)))
+    }
+
+    /// The squares of the board that are one move away, blocked or not, in board order.
+    pub fn arrivals(&self, steps: &BTreeSet<Step>, from: &[i64]) -> Vec<Point> {
+        let clear = steps.iter().filter(|step| self.is_clear(step, from));
+        let mut arrivals: Vec<_> =
+            clear.map(|step| sum(from, &step.offset)).filter(|to| self.contains(to)).collect();
+        arrivals.dedup();
+        arrivals
+    }
+
+    pub fn landings(&self, steps: &BTreeSet<Step>, from: &[i64]) -> Vec<Point> {
+        let mut landings = self.arrivals(steps, from);
+        landings.retain(|point| !self.blocked.contains(point));
+        landings
+    }
+
+    /// Whether every move that can be made on this finite board can be undone.
+    pub fn is_two_way(&self) -> bool {
+        let steps = self.steps();
+        let can_return =
+            |from: &Point| self.landings(&steps, from).iter().all(|to| self.is_move(to, from));
+        self.free_squares().iter().all(can_return)
     }
 
     pub fn neighbours(&self, from: &[i64]) -> Vec<Point> {
@@ -180,10 +205,22 @@ impl Puzzle {
             Board::new(&self.sides)
         };
         let blocked: Vec<_> = self.blocked.iter().map(|point| square(point)).collect();
-        Graph::new(
-            board.unwrap().with_blocked(&blocked).unwrap(),
-            Piece::new(self.leaps.clone()).unwrap(),
-        )
+        let moves = self.packed_moves().map(|[offset, over]| Move::new(&offset, &over).unwrap());
+        let parts = [
+            (!self.leaps.is_empty()).then(|| Piece::new(self.leaps.clone())),
+            (!self.moves.is_empty()).then(|| match self.name {
+                "" => Piece::from_moves(moves),
+                name => name.parse(),
+            }),
+        ];
+        let piece = parts.into_iter().flatten().reduce(|leaps, moves| leaps?.plus(&moves?));
+        Graph::new(board.unwrap().with_blocked(&blocked).unwrap(), piece.unwrap().unwrap())
+    }
+
+    fn packed_moves(&self) -> impl Iterator<Item = [Vec<i32>; 2]> {
+        let narrow = |legs: Point| legs.into_iter().map(|leg| leg as i32).collect();
+        let listed = self.moves.iter().filter(|_| self.name.is_empty());
+        listed.map(move |step| [step.offset.clone(), step.over.concat()].map(narrow))
     }
 
     #[cfg(feature = "server")]
@@ -216,59 +253,8 @@ impl Puzzle {
     pub fn piece(&self) -> Option<proto::Piece> {
         Some(proto::Piece {
             leaps: self.leaps.iter().map(|&(a, b)| proto::Leap { a, b }).collect(),
+            moves: self.packed_moves().map(|[offset, over]| proto::Move { offset, over }).collect(),
+            name: self.name.into(),
         })
     }
-}
-
-pub fn any_leaps() -> impl Strategy<Value = Vec<(u32, u32)>> {
-    let leap = prop_oneof![8 => (0..4_u32, 1..5_u32), 1 => (0..20_u32, 1..20_u32)];
-    prop_oneof![Just(vec![KNIGHT]), prop::collection::vec(leap, 1..4)]
-}
-
-/// A board of roughly up to `squares` squares, with a free start and any target.
-pub fn any_query(squares: u32) -> impl Strategy<Value = (Puzzle, Point, Point)> {
-    let sides = prop_oneof![4 => Just(2), 2 => Just(3), 1 => 4..=8_usize].prop_flat_map(
-        move |dimensions| {
-            let longest = f64::from(squares).powf(1.0 / dimensions as f64) as i64 + 2;
-            prop::collection::vec(1..=longest, dimensions)
-        },
-    );
-    let percent_blocked = prop::sample::select(&[0_u32, 0, 1, 20, 55][..]);
-    (sides, any_leaps(), percent_blocked).prop_perturb(
-        |(sides, leaps, percent_blocked), mut random| {
-            let mut puzzle = Puzzle::new(&sides, &leaps);
-            let squares = puzzle.squares();
-            let [start, target] =
-                [(); 2].map(|()| squares[random.next_u32() as usize % squares.len()].clone());
-            let blocked = squares
-                .into_iter()
-                .filter(|point| *point != start && random.next_u32() % 100 < percent_blocked);
-            puzzle.blocked = blocked.collect();
-            (puzzle, start, target)
-        },
-    )
-}
-
-/// The same with up to four walls right across the board. Some have a door, and some cut parts off.
-pub fn any_maze(squares: u32) -> impl Strategy<Value = (Puzzle, Point, Point)> {
-    let wall = (0..8_usize, any::<u16>(), prop::option::weighted(0.6, any::<u16>()));
-    (any_query(squares), prop::collection::vec(wall, 0..=4)).prop_map(
-        |((mut puzzle, start, target), walls)| {
-            let thickness = puzzle.leaps.iter().map(|&(a, b)| i64::from(a.max(b))).max().unwrap();
-            let sides = puzzle.sides.clone();
-            for (axis, at, door) in walls {
-                let [across, along] = [axis, axis + 1].map(|axis| axis % sides.len());
-                let at = i64::from(at) % sides[across];
-                let door = door.map(|door| i64::from(door) % sides[along]);
-                let is_wall = |point: &Point| {
-                    let is_door =
-                        door.is_some_and(|door| (door..=door + thickness).contains(&point[along]));
-                    (at..at + thickness).contains(&point[across]) && !is_door && *point != start
-                };
-                let wall: Vec<_> = puzzle.squares().into_iter().filter(is_wall).collect();
-                puzzle.blocked.extend(wall);
-            }
-            (puzzle, start, target)
-        },
-    )
 }

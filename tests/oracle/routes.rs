@@ -21,7 +21,6 @@ impl Puzzle {
     /// The least cost, and then the fewest moves, to each square that costs at most `most`. A blocked
     /// square has the price of ending on it.
     pub fn prices(&self, costs: &[u8], start: &[i64], most: u64) -> HashMap<Point, (u64, u64)> {
-        let open = Self::new(&self.sides, &self.leaps);
         let steps = self.steps();
         let mut prices = HashMap::new();
         let mut queue = BinaryHeap::from([Reverse((0, 0, start.to_vec()))]);
@@ -30,7 +29,7 @@ impl Puzzle {
                 continue;
             }
             if moves == 0 || self.is_free(&from) {
-                for to in open.landings(&steps, &from) {
+                for to in self.arrivals(&steps, &from) {
                     queue.push(Reverse((cost + self.cost(costs, &to), moves + 1, to)));
                 }
             }
@@ -47,8 +46,8 @@ impl Puzzle {
         radius: u64,
         most: usize,
     ) -> Vec<Vec<Point>> {
-        let to_target = self.search_within(target, radius);
         let steps = self.steps();
+        let to_target = self.reversed().search_within(target, radius);
         let mut paths = Vec::new();
         let mut begun = vec![vec![start.to_vec()]];
         while let Some(path) = begun.pop().filter(|_| self.is_free(target) && paths.len() < most) {

@@ -27,7 +27,7 @@ impl Puzzle {
         assert!(tour.windows(2).all(|pair| self.is_move(pair[0], pair[1])), "{context}");
         assert!(start.is_none_or(|start| start == tour[0]), "{context}");
         assert!(
-            !closed || (tour.len() >= 3 && self.is_move(tour[0], tour[tour.len() - 1])),
+            !closed || (tour.len() >= 3 && self.is_move(tour[tour.len() - 1], tour[0])),
             "{context}"
         );
     }

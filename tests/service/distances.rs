@@ -87,15 +87,12 @@ fn every_rpc_matches_for_all_pairs_up_to_twelve_by_twelve() {
     });
 }
 
-async fn assert_rpcs_match(
+async fn assert_every_method_matches(
     server: &Server,
     puzzle: &Puzzle,
-    start: &[i64],
-    target: &[i64],
-) -> Vec<Point> {
-    let found = puzzle.search_within(start, u64::MAX);
-    let distances = puzzle.field(start);
-    let (moves, paths) = found.get(target).map_or((-1, 0), |&(moves, paths)| (moves as i64, paths));
+    [start, target]: [&[i64]; 2],
+    moves: i64,
+) {
     for method in 0..=4 {
         let board = if method % 2 == 0 { puzzle.masked_board() } else { puzzle.board() };
         let request = proto::MinMovesRequest { method, board, ..query(puzzle, start, target) };
@@ -106,6 +103,18 @@ async fn assert_rpcs_match(
             answer => assert_eq!(answer.unwrap().into_inner().moves, moves, "method {method}"),
         }
     }
+}
+
+async fn assert_rpcs_match(
+    server: &Server,
+    puzzle: &Puzzle,
+    start: &[i64],
+    target: &[i64],
+) -> Vec<Point> {
+    let found = puzzle.search_within(start, u64::MAX);
+    let distances = puzzle.field(start);
+    let (moves, paths) = found.get(target).map_or((-1, 0), |&(moves, paths)| (moves as i64, paths));
+    assert_every_method_matches(server, puzzle, [start, target], moves).await;
 
     let reached = server.field(field(puzzle, start)).await.unwrap();
     assert!(reached.moves.iter().map(|&moves| i64::from(moves)).eq(distances.iter().copied()));
@@ -116,15 +125,29 @@ async fn assert_rpcs_match(
         (0..).map(at_distance).take_while(|&count| count > 0).collect::<Vec<_>>()
     );
 
-    let sample: Vec<_> = puzzle.squares().into_iter().zip(distances).step_by(7).collect();
-    let (targets, expected): (Vec<_>, Vec<_>) = sample.iter().cloned().unzip();
+    let sample = puzzle.squares().into_iter().zip(distances).step_by(7);
+    let (targets, expected): (Vec<_>, Vec<_>) = sample.unzip();
     assert_eq!(server.batch(batch(puzzle, start, &targets.concat())).await.unwrap(), expected);
-    let (starts, expected): (Vec<_>, Vec<_>) =
-        sample.into_iter().filter(|(square, _)| puzzle.is_free(square)).unzip();
+
+    // The way back, with all that the way out has left in the cache.
+    let back = puzzle.reversed().search_within(start, u64::MAX);
+    let moves_back = |from: &[i64]| back.get(from).map_or(-1, |found| found.0 as i64);
+    if puzzle.is_free(target) {
+        assert_every_method_matches(server, puzzle, [target, start], moves_back(target)).await;
+    }
+    let starts: Vec<_> = targets.into_iter().filter(|square| puzzle.is_free(square)).collect();
     assert_eq!(
         server.batch(batch(puzzle, &starts.concat(), &start.repeat(starts.len()))).await.unwrap(),
-        expected
+        starts.iter().map(|from| moves_back(from)).collect::<Vec<_>>()
     );
+    let mut queries = vec![query(puzzle, start, target)];
+    let mut expected = vec![moves];
+    for square in starts.iter().take(40) {
+        queries.extend([bare_query(square, start), bare_query(start, square)]);
+        expected.extend([moves_back(square), found.get(square).map_or(-1, |found| found.0 as i64)]);
+    }
+    let streamed = server.stream(queries).await.into_iter().map(|reply| reply.unwrap().moves);
+    assert_eq!(streamed.collect::<Vec<_>>(), expected);
 
     let reply = server
         .client()
@@ -144,7 +167,7 @@ async fn assert_rpcs_match(
 }
 
 proptest! {
-    #![proptest_config(cases(200))]
+    #![proptest_config(cases(400))]
 
     #[test]
     fn every_rpc_matches_on_any_board_with_any_cache((puzzle, start, target) in prop_oneof![9 => any_query(400), 1 => any_query(12_000), 2 => any_maze(40_000)]) {

@@ -78,7 +78,7 @@ async fn a_hash_stands_only_for_its_own_bytes_on_its_own_board() {
 }
 
 proptest! {
-    #![proptest_config(cases(100))]
+    #![proptest_config(cases(200))]
 
     #[test]
     fn every_call_sees_an_edited_map_as_the_board_that_it_spells((puzzle, start, target) in any_maze(6000), [blocks, frees] in [2..40_usize, 2..40_usize]) {
@@ -91,7 +91,7 @@ proptest! {
         let freed = doors.iter().chain(units.first().copied()).filter_map(|square| wire(square)).collect();
         let blocked = units.iter().filter_map(|square| wire(square)).collect();
         let edited = Board { blocked, freed, ..map.masked_board().unwrap() };
-        let distances = puzzle.field(&start);
+        let (distances, is_two_way) = (puzzle.field(&start), puzzle.is_two_way());
         let moves = distances[squares.binary_search(&target).unwrap()];
         RUNTIME.block_on(async {
             let server = Server::start().await;
@@ -116,9 +116,10 @@ proptest! {
                     let count = CountWalksRequest { board: board.clone(), piece: piece.clone(), start: start.clone(), moves: 3, ..Default::default() };
                     let count = client.count_walks(count).await.unwrap().into_inner();
                     let back = client.return_time(ReturnTimeRequest { board, piece, start }).await;
-                    walks.push((count, back.unwrap().into_inner()));
+                    walks.push((count, back.map(tonic::Response::into_inner).map_err(|status| status.code())));
                 }
                 assert_eq!(walks[0], walks[1]);
+                assert_eq!(walks[0].1.is_ok(), is_two_way);
             }
         });
     }

@@ -7,7 +7,7 @@ use tonic::Code;
 
 use crate::{
     harness::*,
-    oracle::{KNIGHT, Point, Puzzle, any_leaps, any_maze, cases, point, wire},
+    oracle::{KNIGHT, Point, Puzzle, any_maze, any_piece, cases, point, wire},
 };
 
 async fn listed(server: &Server, request: ListPathsRequest) -> Vec<Vec<Point>> {
@@ -30,7 +30,7 @@ fn orders(squares: &[Point]) -> Vec<Vec<Point>> {
 }
 
 proptest! {
-    #![proptest_config(cases(150))]
+    #![proptest_config(cases(300))]
 
     #[test]
     fn paths_are_listed_in_order((puzzle, start, target) in any_maze(9000)) {
@@ -40,11 +40,11 @@ proptest! {
     }
 
     #[test]
-    fn paths_are_listed_on_the_infinite_board(leaps in any_leaps(), walk: [Index; 4], holes in prop::collection::vec([1..6_i64, -3..6_i64], 0..12)) {
-        let puzzle = Puzzle::infinite(2, &leaps).without(holes);
+    fn paths_are_listed_on_the_infinite_board(piece in any_piece(2), walk: [Index; 4], holes in prop::collection::vec([1..6_i64, -3..6_i64], 0..12)) {
+        let puzzle = piece.without(holes);
         let target = walk.iter().fold(vec![0, 0], |at, choice| {
             let onward = puzzle.neighbours(&at);
-            choice.get(&onward).clone()
+            if onward.is_empty() { at } else { choice.get(&onward).clone() }
         });
         let request = all_paths(&puzzle, &[0, 0], &target);
         let found = RUNTIME.block_on(async { listed(&Server::start().await, request).await });

@@ -10,7 +10,7 @@ use tonic::Code;
 
 use crate::{
     harness::*,
-    oracle::{KNIGHT, Point, Puzzle, any_leaps, any_maze, cases, wire},
+    oracle::{KNIGHT, Point, Puzzle, any_maze, any_piece, cases, wire},
 };
 
 /// One tick of a game, on a board that may have costs.
@@ -143,7 +143,7 @@ fn patch(dimensions: usize, first: i64, side: i64) -> Vec<Point> {
 }
 
 proptest! {
-    #![proptest_config(cases(150))]
+    #![proptest_config(cases(300))]
 
     #[test]
     fn routes_and_reach_are_exact_and_the_same_whatever_is_cached((map, ..) in any_maze(900), seed: u64) {
@@ -166,12 +166,12 @@ proptest! {
     }
 
     #[test]
-    fn routes_and_reach_are_exact_on_boards_of_any_size(leaps in any_leaps(), side in prop::sample::select(&[0, 400, FAR][..]), seed: u64) {
+    fn routes_and_reach_are_exact_on_boards_of_any_size(piece in any_piece(2), side in prop::sample::select(&[0, 400, FAR][..]), seed: u64) {
         let random = &mut Random::seed_from_u64(seed);
         let squares = patch(2, if side == 0 { -5 } else { 1 }, 12);
         let percent = *[0, 10, 50].choose(random).unwrap();
         let obstacles = squares.iter().filter(|_| random.random_ratio(percent, 100)).cloned();
-        let puzzle = Puzzle::new(&[side; 2], &leaps).without(obstacles);
+        let puzzle = piece.on(&[side; 2]).without(obstacles);
         let mut costs = if side == 400 { any_costs(160_000, random) } else { Vec::new() };
         // Where squares are free of cost, even a near route may cross the whole board.
         costs.iter_mut().for_each(|cost| *cost = (*cost).max(1));
@@ -188,8 +188,13 @@ proptest! {
 #[tokio::test]
 async fn routes_stay_the_same_once_a_map_has_landmarks_and_where_memory_is_short() {
     let random = &mut Random::seed_from_u64(1);
-    for leap in [KNIGHT, (1, 50)] {
-        let open = Puzzle::new(&[130, 130], &[leap]);
+    let sides = &[130, 130];
+    for open in [
+        Puzzle::knight(sides),
+        Puzzle::new(sides, &[(1, 50)]),
+        Puzzle::named(sides, "xiangqi-horse"),
+        Puzzle::jumping(sides, &[[2, 1], [-1, 2], [-1, -2], [1, -1], [-2, 0]]),
+    ] {
         let squares = open.squares();
         let is_wall =
             |point: &&Point| point[0] % 16 < 2 && (point[1] + point[0] / 16 * 40) % 130 > 5;

@@ -1,6 +1,10 @@
 //! The four walk RPCs, against plain answers and against each other.
 
-use std::{collections::HashMap, sync::LazyLock, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+    time::Duration,
+};
 
 use knight_solver::proto::*;
 use proptest::prelude::*;
@@ -310,12 +314,17 @@ fn is_close(a: f64, b: f64) -> bool {
 }
 
 proptest! {
-    #![proptest_config(cases(250))]
+    #![proptest_config(cases(500))]
 
     #[test]
     fn edge_arithmetic_equals_counting((mut puzzle, start, _) in any_query(2500), is_empty in prop::bool::weighted(0.9)) {
         puzzle.blocked.retain(|_| !is_empty);
-        let time = RUNTIME.block_on(SERVER.return_time(&puzzle, &start)).unwrap();
+        let time = RUNTIME.block_on(SERVER.return_time(&puzzle, &start));
+        if !puzzle.is_two_way() {
+            assert_invalid(time, "piece", "can undo its moves");
+            return Ok(());
+        }
+        let time = time.unwrap();
         prop_assert_eq!((time.edges, time.degree as usize), (edges_by_counting(&puzzle, &start), puzzle.neighbours(&start).len()));
     }
 
@@ -324,6 +333,11 @@ proptest! {
         prop_assume!(puzzle.squares().len() <= 200);
         let server = &*SERVER;
         RUNTIME.block_on(async {
+            if !puzzle.is_two_way() {
+                assert_invalid(server.hitting_time(&puzzle, &start, &target).await, "piece", "can undo");
+                assert_invalid(server.simulate(&puzzle, &start, None, 9, seed).await, "piece", "can undo");
+                return;
+            }
             let hitting = server.hitting_time(&puzzle, &start, &target).await.unwrap();
             assert!(is_close(hitting, plain_hitting_time(&puzzle, &start, &target)), "{hitting}");
 
@@ -347,7 +361,9 @@ proptest! {
     #[test]
     fn counts_equal_enumeration((puzzle, start, target) in any_query(400), moves in prop_oneof![0..5_u32, 5..40_u32], has_start: bool, has_target: bool) {
         let starts = if has_start { vec![start.clone()] } else { puzzle.free_squares() };
-        let steps = puzzle.steps(); let start_count = starts.len();
+        let steps = puzzle.steps();
+        let offsets: HashSet<_> = steps.iter().map(|step| &step.offset).collect();
+        let start_count = starts.len();
         // Many moves only where they are few to choose from, so that the counts fit.
         let moves = if steps.len() <= 8 && start_count <= 100 { moves } else { moves % 5 };
         let mut ends: HashMap<Point, u128> = starts.into_iter().map(|start| (start, 1)).collect();
@@ -360,6 +376,6 @@ proptest! {
         let request = SERVER.count(&puzzle, has_start.then_some(&start), has_target.then_some(&target), moves);
         let counted = RUNTIME.block_on(request).unwrap();
         prop_assert_eq!(counted.walks, expected.to_string());
-        prop_assert!(is_close(counted.probability, expected as f64 / (steps.len() as f64).powi(moves as i32) / start_count as f64));
+        prop_assert!(is_close(counted.probability, expected as f64 / (offsets.len() as f64).powi(moves as i32) / start_count as f64));
     }
 }

@@ -79,7 +79,7 @@ impl BatchArgs {
         }
         let board = sides(&map);
         let (sender, mut receiver) = mpsc::channel(CHUNK);
-        let has_piece = self.puzzle.piece.is_some();
+        let has_piece = self.puzzle.names_a_piece();
         let first = i64::from(!self.puzzle.zero_based);
         let reading = tokio::task::spawn_blocking(move || {
             let take = |row| sender.blocking_send(row).is_ok();

@@ -19,6 +19,8 @@ use crate::cli::{
 Examples:
   knight moves 6x6 1,1 4,5
   knight moves 8 a1 h8 --piece camel
+  knight moves 10x9 1,2 3,3 --piece xiangqi-horse --blocked 2,2
+  knight moves 4 1,1 4,4 --move 1,2 --move 2,1
   knight moves inf 0,0 -500,2000
   knight moves --map maze.txt")]
 pub(crate) struct MovesArgs {

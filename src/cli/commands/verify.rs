@@ -60,7 +60,8 @@ impl VerifyArgs {
             puzzle.numbers = Style::Numbers { first: 0 };
             puzzle.style = if puzzle.style == Style::Chess { Style::Chess } else { puzzle.numbers };
         }
-        if let Some(piece) = file.heading.piece.as_deref().filter(|_| self.puzzle.piece.is_none()) {
+        if let Some(piece) = file.heading.piece.as_deref().filter(|_| !self.puzzle.names_a_piece())
+        {
             puzzle.piece = notation::piece(piece)?;
         }
         file.lay_out(&mut puzzle)?;

@@ -96,7 +96,9 @@ impl Columns {
         let piece = find("piece")?;
         let blocked = find("blocked")?;
         if piece.is_some() && has_piece_flag {
-            return Err(Failure::bad_input("the file names its own pieces; leave out --piece"));
+            return Err(Failure::bad_input(
+                "the file names its own pieces; leave out --piece and --move",
+            ));
         }
         if find("layers")?.is_some() {
             return Err(Failure::bad_input(

@@ -8,7 +8,9 @@ use crate::{
     resources::{Budget, Reservation},
 };
 
-pub(super) struct Ball {
+pub(super) struct Ball<'a> {
+    /// Reversed, for a ball around the target.
+    graph: &'a Graph,
     squares: SquareSet,
     parents: Vec<usize>,
     /// The positions of the squares exactly `radius` moves from the centre.
@@ -17,10 +19,11 @@ pub(super) struct Ball {
     memory: Reservation,
 }
 
-impl Ball {
-    pub(super) fn new(centre: &Square, budget: &Budget) -> Result<Self> {
+impl<'a> Ball<'a> {
+    pub(super) fn new(graph: &'a Graph, centre: &Square, budget: &Budget) -> Result<Self> {
         let memory = budget.reserve(0)?;
         Ok(Self {
+            graph,
             squares: SquareSet::of_one(centre),
             parents: vec![0],
             rim: 0..1,
@@ -43,17 +46,13 @@ impl Ball {
 
     /// Adds a layer. Stops early at the first square that `other` has too, and returns it. Either
     /// centre may be blocked.
-    pub(super) fn grow(
-        &mut self,
-        other: &Self,
-        graph: &Graph,
-        budget: &Budget,
-    ) -> Result<Option<Square>> {
+    pub(super) fn grow(&mut self, other: &Self, budget: &Budget) -> Result<Option<Square>> {
+        let graph = self.graph;
         self.radius += 1;
         let far_end = other.squares.get(0);
         let may_land = |square: &Square| !graph.board().is_blocked(square) || *square == far_end;
         for position in self.rim.clone() {
-            budget.spend(graph.moves().len())?;
+            budget.spend(graph.lookups())?;
             // An 8-byte parent for each square, in a vector that may be half full.
             budget.track(&mut self.memory, self.squares.bytes() + 16 * self.parents.len())?;
             for square in graph.landings(self.squares.get(position)).filter(may_land) {

@@ -1,6 +1,7 @@
 //! Search from both ends, for boards and pieces that tiles do not suit.
 //!
-//! Several exact searches take turns with equal effort, and the first to finish answers:
+//! Several exact searches take turns with equal effort, and the first to finish answers. Those that
+//! begin at the target make the moves backwards.
 //!
 //! - A ball grows around each end until the two meet, or one turns out to be walled in.
 //! - A guided probe runs from each end to the other. It is quick unless obstacles near its far end
@@ -18,7 +19,7 @@ use self::{
 use super::{
     effort::{Effort, LOOKUP, Outcome},
     guide::Guide,
-    paths::check_path_length,
+    paths::{check_path_length, unsettled},
 };
 use crate::{
     error::Result,
@@ -96,6 +97,8 @@ struct Runner<'a> {
     effort: usize,
 }
 
+const NO_PATH: Result<(Outcome, Vec<Square>)> = Ok((Outcome::Moves(None), Vec::new()));
+
 fn search(
     graph: &Graph,
     guide: &Guide,
@@ -104,14 +107,22 @@ fn search(
     effort: &mut Effort,
     budget: &Budget,
 ) -> Result<(Outcome, Vec<Square>)> {
-    const NO_PATH: Result<(Outcome, Vec<Square>)> = Ok((Outcome::Moves(None), Vec::new()));
+    let Some(guide) = guide.aimed(graph, ends, budget)? else { return NO_PATH };
+    take_turns(graph, &guide, ends, wanted, effort, budget).map_err(|error| unsettled(graph, error))
+}
+
+fn take_turns(
+    graph: &Graph,
+    guide: &Guide,
+    ends: [&Square; 2],
+    wanted: Wanted,
+    effort: &mut Effort,
+    budget: &Budget,
+) -> Result<(Outcome, Vec<Square>)> {
     let [start, target] = ends;
     let wants_path = wanted == Wanted::Path;
     let is_too_far = |at_least: u64| matches!(wanted, Wanted::Distance { most } if at_least > most);
-    let Some(bound) = guide.bound(start, target) else {
-        return NO_PATH;
-    };
-    if bound == 0 {
+    if start == target {
         return Ok((Outcome::Moves(Some(0)), vec![*start]));
     }
     let route = |moves: u64, path: &dyn Fn() -> Vec<Square>| {
@@ -120,12 +131,14 @@ fn search(
         }
         Ok((Outcome::Moves(Some(moves)), if wants_path { path() } else { Vec::new() }))
     };
-    let runner = |balls: &[Ball; 2], towards: usize| -> Result<Runner<'_>> {
-        let probe = Probe::new(ends[1 - towards], &balls[towards], graph, guide, budget)?;
+    let runner = |balls: &[Ball<'_>; 2], towards: usize| -> Result<Runner<'_>> {
+        let probe =
+            Probe::new(ends[1 - towards], &balls[towards], towards == 0, graph, guide, budget)?;
         Ok(Runner { probe, towards, radius: balls[towards].radius(), effort: 0 })
     };
 
-    let mut balls = [Ball::new(start, budget)?, Ball::new(target, budget)?];
+    let mut balls =
+        [Ball::new(graph, start, budget)?, Ball::new(graph.reversed(), target, budget)?];
     let mut runners = vec![runner(&balls, 1)?, runner(&balls, 0)?];
     let mut ball_credit = 0;
     let mut aimed_at_len = 1;
@@ -140,10 +153,10 @@ fn search(
             } else {
                 (&mut *from_target, &*from_start)
             };
-            let cost = smaller.rim().len() * graph.moves().len();
+            let cost = smaller.rim().len() * graph.lookups();
             let Some(credit_left) = ball_credit.checked_sub(cost) else { break };
             ball_credit = credit_left;
-            if let Some(meeting) = smaller.grow(larger, graph, budget)? {
+            if let Some(meeting) = smaller.grow(larger, budget)? {
                 return route(from_start.radius() + from_target.radius(), &|| {
                     let mut path: Vec<_> =
                         [meeting].into_iter().chain(from_start.inward_from(&meeting)).collect();

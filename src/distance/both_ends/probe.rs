@@ -4,12 +4,16 @@
 //! threshold only once they are all used up. So a square is first reached by a shortest path, and
 //! where little is in the way it stores little more than the path.
 
+use std::collections::BTreeMap;
+
 use super::ball::Ball;
 use crate::{
-    distance::guide::Guide,
-    error::Result,
+    distance::{guide::Guide, heading::MOST_MOVES},
+    error::{Error, Result},
+    limits::Limit,
     model::{Blocked, Graph, Square, SquareSet},
     resources::{Budget, Reservation},
+    text::grouped,
 };
 
 /// After so many equal moves in a row, the probe tries to make many more of them at once.
@@ -18,6 +22,9 @@ const STREAK: u8 = 16;
 const SHORTEST_RUN: usize = 256;
 /// A run stops this short of its longest, which leaves room to back up around an obstacle.
 const RUN_SLACK: i64 = 64;
+
+/// The estimate of a square from which no goal can be reached.
+const NEVER: u64 = u64::MAX;
 
 /// How a square was reached: by making one move, once or many times over, from its parent.
 #[derive(Clone, Copy)]
@@ -33,8 +40,14 @@ struct Node {
 struct Visit {
     position: usize,
     tried: u16,
-    /// By how much the threshold has risen since the square was reached.
-    rise: u8,
+    /// The least threshold that may let in one of the moves that were turned down.
+    soonest: u64,
+}
+
+impl Visit {
+    fn new(position: usize) -> Self {
+        Self { position, tried: 0, soonest: NEVER }
+    }
 }
 
 pub(super) enum Progress {
@@ -45,8 +58,10 @@ pub(super) enum Progress {
 }
 
 pub(super) struct Probe<'a> {
+    /// Reversed, for a probe from the target. The guide is not.
     graph: &'a Graph,
     guide: &'a Guide,
+    is_backward: bool,
     budget: &'a Budget,
     /// The rim's squares, each after the bound on its distance from the origin, nearest first.
     goals: Vec<(u64, Square)>,
@@ -56,7 +71,8 @@ pub(super) struct Probe<'a> {
     squares: SquareSet,
     nodes: Vec<Node>,
     current: Vec<Visit>,
-    postponed: Vec<Visit>,
+    /// The positions to visit again, by the threshold at which that is of use.
+    postponed: BTreeMap<u64, Vec<usize>>,
     effort: usize,
     memory: Reservation,
 }
@@ -64,7 +80,8 @@ pub(super) struct Probe<'a> {
 impl<'a> Probe<'a> {
     pub(super) fn new(
         origin: &Square,
-        ball: &Ball,
+        ball: &Ball<'_>,
+        is_backward: bool,
         graph: &'a Graph,
         guide: &'a Guide,
         budget: &'a Budget,
@@ -73,20 +90,21 @@ impl<'a> Probe<'a> {
         let mut goals = Vec::with_capacity(ball.rim().len());
         for goal in ball.rim() {
             budget.spend(guide.cost())?;
-            goals.push((guide.bound(origin, &goal).unwrap_or(u64::MAX), goal));
+            goals.push((bound(guide, is_backward, origin, &goal).unwrap_or(NEVER), goal));
         }
         goals.sort_by_key(|&(bound, _)| bound);
         Ok(Self {
-            graph,
+            graph: graph.leaving(is_backward.into()),
             guide,
+            is_backward,
             budget,
             favourite: 0,
             threshold: goals.first().map_or(0, |&(bound, _)| bound),
             goals,
             squares: SquareSet::of_one(origin),
             nodes: vec![Node { parent: 0, moves: 0, step: 0, streak: 0 }],
-            current: vec![Visit { position: 0, tried: 0, rise: 0 }],
-            postponed: Vec::new(),
+            current: vec![Visit::new(0)],
+            postponed: BTreeMap::new(),
             effort: 0,
             memory,
         })
@@ -101,24 +119,30 @@ impl<'a> Probe<'a> {
     pub(super) fn advance(&mut self, effort: usize) -> Result<Progress> {
         while self.effort < effort {
             let Some(visit) = self.current.pop() else {
-                if self.postponed.is_empty() {
+                let Some((threshold, positions)) = self.postponed.pop_first() else {
                     return Ok(Progress::Exhausted);
-                }
-                std::mem::swap(&mut self.current, &mut self.postponed);
-                self.threshold += self.guide.stride();
+                };
+                self.threshold = threshold;
+                self.current.extend(positions.into_iter().map(Visit::new));
                 continue;
             };
+            if (MOST_MOVES..NEVER).contains(&self.threshold) {
+                let need = format!("any path has at least {} moves", grouped(MOST_MOVES));
+                return Err(Error::past(Limit::Distance, Some(MOST_MOVES), need));
+            }
             if let Some(position) = self.resume(visit)? {
                 // Nothing else is within the threshold after that many moves.
                 if self.nodes[position].moves == self.threshold {
                     return Ok(Progress::Arrived(position));
                 }
-                self.current.push(Visit { position, tried: 0, rise: 0 });
+                self.current.push(Visit::new(position));
             }
             // Their vectors may be half full.
             let per_square = 2 * (size_of::<Node>() + size_of::<Visit>());
             let goals = size_of_val(self.goals.as_slice());
-            let bytes = goals + self.squares.bytes() + self.nodes.len() * per_square;
+            // A threshold has its entry in a tree that may be half full, and a vector of at least four.
+            let thresholds = self.postponed.len() * 112;
+            let bytes = goals + thresholds + self.squares.bytes() + self.nodes.len() * per_square;
             self.budget.track(&mut self.memory, bytes)?;
         }
         Ok(Progress::Searching)
@@ -132,7 +156,7 @@ impl<'a> Probe<'a> {
         if node.streak == STREAK {
             self.nodes[visit.position].streak = 0;
             if let Some(run) = self.longest_run(&here, node)? {
-                let there = here.plus_times(&steps[usize::from(node.step)], run);
+                let there = here.plus_times(&steps[usize::from(node.step)].offset, run);
                 if let (position, true) = self.squares.insert(&there) {
                     let moves = node.moves + run as u64;
                     self.nodes.push(Node {
@@ -150,13 +174,19 @@ impl<'a> Probe<'a> {
             // The move that led here comes first: it usually still leads on.
             let step = (node.step + visit.tried) % steps.len() as u16;
             visit.tried += 1;
-            self.charge(1)?;
-            let there = here.plus(&steps[usize::from(step)]);
+            let made = &steps[usize::from(step)];
+            self.charge(1 + made.ways.iter().map(Vec::len).sum::<usize>())?;
+            let there = here.plus(&made.offset);
+            let board = self.graph.board();
             // A goal is blocked only where it is the whole rim.
-            if (self.graph.board().is_free(&there) || self.goals[0].1 == there)
+            if (board.is_free(&there) || self.goals[0].1 == there)
                 && self.squares.position(&there).is_none()
-                && self.is_within_threshold(&there, node.moves + 1)?
+                && made.is_clear(board, &here)
             {
+                if let Some(needed) = self.threshold_needed(&there, node.moves + 1)? {
+                    visit.soonest = visit.soonest.min(needed);
+                    continue;
+                }
                 let streak = if step == node.step { node.streak % STREAK + 1 } else { 0 };
                 self.nodes.push(Node {
                     parent: visit.position,
@@ -168,29 +198,30 @@ impl<'a> Probe<'a> {
                 return Ok(Some(self.squares.insert(&there).0));
             }
         }
-        // A move raises the estimate by at most two.
-        if visit.rise < 2 {
-            self.postponed.push(Visit {
-                tried: 0,
-                rise: visit.rise + self.guide.stride() as u8,
-                ..visit
-            });
+        if visit.soonest < NEVER {
+            self.postponed.entry(visit.soonest).or_default().push(visit.position);
         }
         Ok(None)
     }
 
-    fn is_within_threshold(&mut self, square: &Square, moves: u64) -> Result<bool> {
-        let Some(left) = self.threshold.checked_sub(moves) else { return Ok(false) };
+    /// `None` if a square that is reached in so many moves is within the threshold. Otherwise a
+    /// higher one, below which it is not.
+    fn threshold_needed(&mut self, square: &Square, moves: u64) -> Result<Option<u64>> {
         // By the triangle inequality, a goal beyond the threshold from the origin can't serve.
         let candidates = self.goals.partition_point(|&(bound, _)| bound <= self.threshold);
+        let mut needed = self.goals.get(candidates).map_or(NEVER, |&(bound, _)| bound);
         for goal in (self.favourite..candidates).chain(0..self.favourite) {
             self.charge(self.guide.cost())?;
-            if self.guide.bound(square, &self.goals[goal].1).is_some_and(|bound| bound <= left) {
+            let left = bound(self.guide, self.is_backward, square, &self.goals[goal].1);
+            let Some(left) = left else { continue };
+            let estimate = moves.saturating_add(left).min(MOST_MOVES);
+            if estimate <= self.threshold {
                 self.favourite = goal;
-                return Ok(true);
+                return Ok(None);
             }
+            needed = needed.min(estimate);
         }
-        Ok(false)
+        Ok(Some(needed))
     }
 
     /// How often the last move can be repeated within the threshold, if that is very often.
@@ -199,13 +230,21 @@ impl<'a> Probe<'a> {
         if board.blocked().is_some_and(Blocked::are_dense) {
             return Ok(None);
         }
-        let step = &self.graph.moves()[usize::from(node.step)];
+        let made = &self.graph.moves()[usize::from(node.step)];
+        let step = &made.offset;
+        let over = match made.clear_way(board, here) {
+            None if !made.ways.is_empty() => return Ok(None),
+            way => way.unwrap_or_default(),
+        };
         let obstacle_count = board.blocked_count() as usize;
         // The estimate never falls along a path, so the runs that fit are all those up to some length.
         let mut fits = |run: i64| {
             let there = here.plus_times(step, run);
             let moves = node.moves.saturating_add(run as u64);
-            Ok(board.admits(&there) && self.is_within_threshold(&there, moves)?)
+            let is_on_board = |over| board.contains(&there.plus_times(step, -1).plus(over));
+            Ok(board.admits(&there)
+                && over.iter().all(is_on_board)
+                && self.threshold_needed(&there, moves)?.is_none())
         };
         let mut run = SHORTEST_RUN.max(obstacle_count) as i64;
         if !fits(run)? {
@@ -217,10 +256,15 @@ impl<'a> Probe<'a> {
         for bit in (0..=run.ilog2()).rev() {
             run += if fits(run + (1 << bit))? { 1 << bit } else { 0 };
         }
-        self.charge(obstacle_count)?;
-        let obstacles = board.blocked().into_iter().flat_map(Blocked::squares);
-        let collisions = obstacles.filter_map(|obstacle| obstacle.minus(here).in_steps_of(step));
-        let run = collisions.fold(run, i64::min) - RUN_SLACK;
+        // What the run lands on is one line of squares, and so is each that it passes over.
+        for first in [step].into_iter().chain(over) {
+            self.charge(obstacle_count)?;
+            let before_first = here.plus(&first.minus(step));
+            let obstacles = board.blocked().into_iter().flat_map(Blocked::squares);
+            let collisions = obstacles.filter_map(|at| at.minus(&before_first).in_steps_of(step));
+            run = collisions.fold(run, i64::min);
+        }
+        run -= RUN_SLACK;
         Ok((run > 1).then_some(run))
     }
 
@@ -244,10 +288,16 @@ impl<'a> Probe<'a> {
             let end = self.squares.get(position);
             let node = self.nodes[position];
             let run = (node.moves - self.nodes[node.parent].moves) as i64;
-            let step = &self.graph.moves()[usize::from(node.step)];
+            let step = &self.graph.moves()[usize::from(node.step)].offset;
             path.extend((1..=run).map(|back| end.plus_times(step, -back)));
             position = node.parent;
         }
         path
     }
+}
+
+/// The fewest moves there can be from where a probe is to one of its goals.
+#[inline]
+fn bound(guide: &Guide, is_backward: bool, here: &Square, goal: &Square) -> Option<u64> {
+    if is_backward { guide.bound(goal, here) } else { guide.bound(here, goal) }
 }

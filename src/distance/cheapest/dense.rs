@@ -5,7 +5,7 @@ use std::array;
 use super::{estimate::Estimate, label::Label, store::Store};
 use crate::{
     error::Result,
-    model::{Extent, FiniteGraph, Graph},
+    model::{Extent, FiniteGraph, Graph, Square},
     resources::Budget,
 };
 
@@ -15,6 +15,8 @@ const GROUP: usize = 8;
 /// For boards of up to `AXES` dimensions. A square's node is its place in board order.
 pub(super) struct Dense<'a, const AXES: usize> {
     pub(super) extent: Extent,
+    /// Set where a move may be blocked on its way.
+    blockable: Option<&'a Graph>,
     /// 1 for each axis that the board lacks.
     sides: [u32; AXES],
     /// On each axis, the longest leg of a move.
@@ -57,17 +59,26 @@ impl<'a, const AXES: usize> Dense<'a, AXES> {
         let least_cost = costs.iter().zip(&labels).map(if_free).min().unwrap_or(1);
         let on_axis = |numbers: &[i64], axis: usize| numbers.get(axis).copied();
         let moves = graph.moves();
-        let longest = |axis| moves.iter().filter_map(|step| on_axis(step, axis)).max().unwrap_or(0);
+        let longest = |axis| {
+            moves
+                .iter()
+                .filter_map(|step| on_axis(&step.offset, axis))
+                .map(i64::abs)
+                .fold(0, i64::max)
+        };
         let groups = moves.chunks(GROUP).map(|group| Moves {
-            offsets: array::from_fn(|at| group.get(at).map_or(0, |step| extent.index_offset(step))),
+            offsets: array::from_fn(|at| {
+                group.get(at).map_or(0, |step| extent.index_offset(&step.offset))
+            }),
             legs: array::from_fn(|at| {
                 array::from_fn(|axis| {
-                    group.get(at).and_then(|step| on_axis(step, axis)).unwrap_or(0)
+                    group.get(at).and_then(|step| on_axis(&step.offset, axis)).unwrap_or(0)
                 })
             }),
         });
         Ok(Self {
             extent,
+            blockable: graph.is_blockable().then_some(graph),
             sides: array::from_fn(|axis| on_axis(extent.sides(), axis).unwrap_or(1) as u32),
             margins: array::from_fn(longest),
             groups: groups.collect(),
@@ -140,7 +151,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
     ) {
         let here = self.square(node);
         let is_clear_of_edges = self.is_inside(&here, &self.margins);
-        for Moves { offsets, legs } in &self.groups {
+        for (group, Moves { offsets, legs }) in self.groups.iter().enumerate() {
             let landing = |step: usize| array::from_fn(|axis| here[axis] + legs[step][axis]);
             let index = |step: usize| (node as usize).wrapping_add_signed(offsets[step]);
             let takes = |step: usize| offer < self.labels[index(step)];
@@ -149,6 +160,9 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
             } else {
                 bits(|step| self.is_inside(&landing(step), &[0; AXES]) && takes(step))
             };
+            if let Some(graph) = self.blockable {
+                takers = with_clear_ways(graph, &here, group, takers);
+            }
             while takers != 0 {
                 let step = takers.trailing_zeros() as usize % GROUP;
                 takers &= takers - 1;
@@ -180,6 +194,15 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
         let listed = 3 * (self.touched.capacity() + self.blocked_sources.capacity());
         size_of_val(&self.labels[..]) + size_of_val(&self.groups[..]) + listed * size_of::<u32>()
     }
+}
+
+/// Those of a group's `takers` that nothing stops on their way from `here`.
+#[inline(never)]
+fn with_clear_ways(graph: &Graph, here: &[i64], group: usize, takers: u32) -> u32 {
+    let here = Square::of(&here[..graph.board().dimensions()]);
+    // A move that fills up a group offers a square its own label, which is no better.
+    let is_clear = |step: usize| graph.moves()[group * GROUP + step].is_clear(graph.board(), &here);
+    bits(|step| takers >> step & 1 == 1 && is_clear(step))
 }
 
 #[inline(always)]

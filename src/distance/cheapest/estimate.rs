@@ -1,6 +1,6 @@
 //! A lower bound on the cost between a square and a goal, in two multiplications.
 
-use crate::model::{Piece, Square};
+use crate::model::{Square, Stride};
 
 const FRACTION_BITS: u32 = 16;
 
@@ -16,14 +16,14 @@ pub(super) struct Estimate {
 
 impl Estimate {
     /// Where no free square costs less than `least`, on a board of at most 10^8 squares.
-    pub(super) fn towards(goal: Square, piece: &Piece, least: u8) -> Self {
+    pub(super) fn towards(goal: Square, stride: &Stride, least: u8) -> Self {
         let per_move = u64::from(least);
         let per = |squares: u32| (per_move << FRACTION_BITS) / u64::from(squares);
         Self {
             goal,
             per_move,
-            per_leg: per(piece.longest_leg()),
-            per_leap: per(piece.longest_leap()),
+            per_leg: per(stride.longest_leg),
+            per_leap: per(stride.longest_leap),
         }
     }
 

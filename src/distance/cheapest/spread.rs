@@ -83,7 +83,7 @@ impl<'a> Spread<'a> {
             buckets: Buckets::new(rise),
             budget,
             memory: budget.reserve(0)?,
-            moves: graph.moves().len(),
+            moves: graph.lookups(),
             unchecked_moves: 0,
         };
         Ok(Self { graph, labels: Labels::Table(Sparse::new(graph, allowance)), work })
@@ -94,8 +94,9 @@ impl<'a> Spread<'a> {
         !matches!(self.labels, Labels::Table(_))
     }
 
-    /// After this, [`Self::onward`] is exact on the best routes from `starts` that cost at most
-    /// `most`. Starts and targets may be blocked. The board must have at most 10^8 squares.
+    /// It spreads from `targets`, so the routes are those of the reversed graph. After this,
+    /// [`Self::onward`] is exact on the best of them from `starts` that cost at most `most`. Starts and
+    /// targets may be blocked. The board must have at most 10^8 squares.
     pub(crate) fn search(
         &mut self,
         starts: impl Iterator<Item = Square> + Clone,
@@ -105,7 +106,7 @@ impl<'a> Spread<'a> {
         loop {
             let Self { graph, labels, work } = self;
             let (starts, targets) = (starts.clone(), targets.clone());
-            match by_store!(labels, store => to_targets::search(graph, store, work, starts, targets, most))?
+            match by_store!(labels, store => to_targets::search(graph.reversed(), store, work, starts, targets, most))?
             {
                 Ending::Done => return Ok(()),
                 Ending::Outgrown => self.move_to_array()?,

@@ -25,6 +25,7 @@ pub(super) fn onward(graph: &Graph, store: &impl Store, square: &Square) -> Opti
 }
 
 /// Gives exact labels to all squares on the best routes from `starts` that cost at most `most`.
+/// The store must be that of the reversed graph.
 pub(super) fn search(
     graph: &Graph,
     store: &mut impl Store,
@@ -35,7 +36,7 @@ pub(super) fn search(
 ) -> Result<Ending> {
     let (estimate, first_key) = match (only(starts.clone()), only(targets.clone())) {
         (Some(start), Some(target)) => {
-            let estimate = Estimate::towards(start, graph.piece(), store.least_cost());
+            let estimate = Estimate::towards(start, graph.stride(), store.least_cost());
             (estimate, estimate.from(&target))
         }
         _ => (Estimate::none(), 0),

@@ -6,7 +6,7 @@ mod leaper;
 
 pub(crate) use self::fill::Filler;
 use self::{knight::KnightFormula, leaper::LeaperFormula};
-use crate::model::{Board, Graph, Piece};
+use crate::model::{Board, Graph, Leaper};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Formula {
@@ -18,22 +18,22 @@ impl Formula {
     /// The formula that is exact on this graph, if there is one.
     #[inline]
     pub(crate) fn exact(graph: &Graph) -> Option<Self> {
-        (!graph.board().has_obstacles())
-            .then(|| Self::ignoring_blocked(graph.board(), graph.piece()))?
+        let leaper = graph.leaper().filter(|_| !graph.board().has_obstacles())?;
+        Self::ignoring_blocked(graph.board(), leaper)
     }
 
     #[inline]
-    pub(super) fn ignoring_blocked(board: &Board, piece: &Piece) -> Option<Self> {
+    pub(super) fn ignoring_blocked(board: &Board, leaper: &Leaper) -> Option<Self> {
         match board.sides() {
-            _ if piece.is_knight() => KnightFormula::new(board).map(Self::Knight),
+            _ if leaper.is_knight() => KnightFormula::new(board).map(Self::Knight),
             Some(_) => None,
-            None => Self::ignoring_edges(board.dimensions(), piece),
+            None => Self::ignoring_edges(board.dimensions(), leaper),
         }
     }
 
-    pub(super) fn ignoring_edges(dimensions: usize, piece: &Piece) -> Option<Self> {
-        match (piece.leaps(), dimensions) {
-            _ if piece.is_knight() => Some(Self::Knight(KnightFormula::unbounded(dimensions))),
+    pub(super) fn ignoring_edges(dimensions: usize, leaper: &Leaper) -> Option<Self> {
+        match (leaper.leaps(), dimensions) {
+            _ if leaper.is_knight() => Some(Self::Knight(KnightFormula::unbounded(dimensions))),
             (&[leap], 2) => Some(Self::Leaper(LeaperFormula::new(leap))),
             _ => None,
         }

@@ -7,11 +7,12 @@ use fearless_simd::{Level, dispatch, prelude::*, u16x16};
 use super::{
     layout::Layout,
     pull::{Hops, nearby},
+    shifts::Shifts,
     tile::{EMPTY, TILE, Tile},
 };
 use crate::{
     error::Result,
-    model::{Bits, Blocked, Graph},
+    model::{Bits, Blocked, Graph, Stride},
     resources::Budget,
 };
 
@@ -20,20 +21,36 @@ pub(crate) struct TiledBoard {
     pub(super) simd: Level,
     pub(super) layout: Layout,
     pub(super) free: Vec<Tile>,
+    /// The same, but for the ends of a route that are freed to land on. Empty unless moves can be blocked.
+    pub(super) passable: Vec<Tile>,
+    /// Forwards and, unless that is the same, backwards.
+    courses: Vec<Course>,
+    pub(super) stride: Stride,
+    pub(super) lookups: usize,
+}
+
+/// Which way a flood makes the piece's moves.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Direction {
+    #[default]
+    Forward,
+    Backward,
+}
+
+/// The moves in one direction.
+#[derive(Debug)]
+pub(super) struct Course {
     pub(super) hops: Hops,
     /// The offsets from a tile to itself, and to each that a move from it can land in.
     pub(super) nearby: Vec<isize>,
-    /// The most that one move covers on one axis, and on all together.
-    pub(super) longest_leg: u32,
-    pub(super) longest_leap: u32,
-    pub(super) alternates_colours: bool,
-    pub(super) moves: usize,
 }
 
 impl TiledBoard {
-    /// The free squares and, for each move, its offset and up to four nearby tiles.
+    /// The squares and, for each move and direction, its offset and up to four nearby tiles.
     pub(crate) fn bytes(graph: &Graph, layout: &Layout) -> usize {
-        size_of::<Self>() + layout.tiles * size_of::<Tile>() + graph.moves().len() * 6 * 8
+        let squares = (1 + usize::from(graph.is_blockable())) * layout.tiles * size_of::<Tile>();
+        let each = if graph.leaper().is_some() { 6 * 8 } else { 2 * (4 * 8 + Shifts::BYTES_EACH) };
+        size_of::<Self>() + 2 * size_of::<Course>() + squares + graph.lookups() * each
     }
 
     /// Of making one, and of the first touch of its memory.
@@ -50,17 +67,18 @@ impl TiledBoard {
                 free[place.tile][place.column] &= !(1 << place.row);
             }
         }
-        let piece = graph.piece();
+        let course = |end| {
+            let graph = graph.leaving(end);
+            Course { hops: Hops::new(graph, &layout), nearby: nearby(graph, &layout) }
+        };
         let mut tiles = Self {
             simd,
             layout,
+            passable: if graph.is_blockable() { free.clone() } else { Vec::new() },
             free,
-            hops: Hops::new(graph, &layout),
-            nearby: nearby(graph, &layout),
-            longest_leg: piece.longest_leg(),
-            longest_leap: piece.longest_leap(),
-            alternates_colours: piece.alternates_colours(),
-            moves: graph.moves().len(),
+            courses: (0..if graph.is_reversible() { 1 } else { 2 }).map(course).collect(),
+            stride: *graph.stride(),
+            lookups: graph.lookups(),
         };
         tiles.flip(graph.board().flipped());
         Ok(tiles)
@@ -71,18 +89,31 @@ impl TiledBoard {
         for &index in indices {
             let (place, _) = self.layout.locate(index);
             self.free[place.tile][place.column] ^= 1 << place.row;
+            if let Some(tile) = self.passable.get_mut(place.tile) {
+                tile[place.column] ^= 1 << place.row;
+            }
         }
     }
 
-    pub(crate) fn flip_square(&mut self, square: &[i64]) {
+    /// The same for landing on one square. Whether it can be passed over stays as it is.
+    pub(crate) fn flip_landing(&mut self, square: &[i64]) {
         let place = self.layout.place(square);
         self.free[place.tile][place.column] ^= 1 << place.row;
     }
 
     /// Leaves a board that has no squares.
     pub(crate) fn take(&mut self) -> Self {
-        let hops = std::mem::replace(&mut self.hops, Hops::Any(Vec::new()));
-        Self { free: take(&mut self.free), hops, nearby: take(&mut self.nearby), ..*self }
+        let Self { free, passable, courses, .. } = self;
+        Self { free: take(free), passable: take(passable), courses: take(courses), ..*self }
+    }
+
+    pub(super) fn is_reversible(&self) -> bool {
+        self.courses.len() == 1
+    }
+
+    #[inline]
+    pub(super) fn course(&self, direction: Direction) -> &Course {
+        self.courses.get(direction as usize).unwrap_or(&self.courses[0])
     }
 
     pub(crate) fn layout(&self) -> &Layout {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*, u16x16};
 
 use super::{
-    board::TiledBoard,
+    board::{Direction, TiledBoard},
     layout::Layout,
     pull::{Hops, KNIGHT, Pull},
     tile::{EMPTY, Place, Tile, any},
@@ -59,6 +59,7 @@ pub(crate) struct Flood {
     /// The first `gained` are the last level's.
     gains: Vec<Gain>,
     gained: usize,
+    direction: Direction,
     level: u32,
     effort: u64,
 }
@@ -78,6 +79,7 @@ impl Flood {
             awake: Vec::with_capacity(layout.tiles),
             gains: Vec::with_capacity(layout.tiles),
             gained: 0,
+            direction: Direction::Forward,
             level: 0,
             effort: 0,
         }
@@ -103,8 +105,9 @@ impl Flood {
     }
 
     /// Makes `starts`, which may be blocked, level 0 of a new search.
-    pub(super) fn begin(&mut self, starts: impl IntoIterator<Item = Place>) {
+    pub(super) fn begin(&mut self, starts: impl IntoIterator<Item = Place>, direction: Direction) {
         self.clear();
+        self.direction = direction;
         for Place { tile, column, row } in starts {
             if self.reached[tile] == EMPTY {
                 self.gains.push(Gain { squares: EMPTY, tile: tile as u32 });
@@ -129,6 +132,7 @@ impl Flood {
     ) -> Result<bool> {
         let level = self.level;
         let until = level + WAKE_LEVELS;
+        let nearby = &board.course(self.direction).nearby;
         // Both loops write first and then decide whether that counts, which spares a branch.
         let mut wakers = 0;
         for position in 0..self.gained {
@@ -138,9 +142,9 @@ impl Flood {
         }
         for centre in self.gains[..wakers].iter().map(|gain| gain.tile as usize) {
             self.watches[centre].neighbours_until = until;
-            budget.spend(board.nearby.len())?;
-            self.effort += 2 * board.nearby.len() as u64;
-            for tile in board.nearby.iter().map(|&offset| centre.wrapping_add_signed(offset)) {
+            budget.spend(nearby.len())?;
+            self.effort += 2 * nearby.len() as u64;
+            for tile in nearby.iter().map(|&offset| centre.wrapping_add_signed(offset)) {
                 let watch = &mut self.watches[tile];
                 if watch.limit == 0 {
                     self.touched.push(tile as u32);
@@ -170,7 +174,7 @@ impl Flood {
 
     fn visit(&mut self, board: &TiledBoard, budget: &Budget) -> Result<bool> {
         self.level += 1;
-        self.effort += LEVEL_EFFORT + self.awake.len() as u64 * visit_effort(board.moves);
+        self.effort += LEVEL_EFFORT + self.awake.len() as u64 * visit_effort(board.lookups);
         if self.gains.len() < self.awake.len() {
             self.gains.resize(self.awake.len(), Gain { squares: EMPTY, tile: 0 });
         }
@@ -179,8 +183,8 @@ impl Flood {
         let mut kept = 0;
         for first in (0..self.awake.len()).step_by(VISITS_PER_CHECK) {
             let part = first..self.awake.len().min(first + VISITS_PER_CHECK);
-            budget.spend(part.len() * board.moves)?;
-            kept = match &board.hops {
+            budget.spend(part.len() * board.lookups)?;
+            kept = match &board.course(self.direction).hops {
                 // With its legs as constants, the loop needs fewer registers and simpler shifts.
                 Hops::Planar(KNIGHT) => {
                     dispatch!(board.simd, simd => self.visit_by(simd, board, KNIGHT, part, kept))
@@ -188,7 +192,11 @@ impl Flood {
                 Hops::Planar(leap) => {
                     dispatch!(board.simd, simd => self.visit_by(simd, board, *leap, part, kept))
                 }
-                Hops::Any(hops) => {
+                Hops::Any(shifts) => {
+                    let shifts = (shifts, &board.passable[..]);
+                    dispatch!(board.simd, simd => self.visit_by(simd, board, shifts, part, kept))
+                }
+                Hops::Leaps(hops) => {
                     dispatch!(board.simd, simd => self.visit_by(simd, board, &hops[..], part, kept))
                 }
             };
@@ -266,7 +274,7 @@ impl Flood {
     }
 }
 
-/// Of one visit to a tile, by a piece with so many moves.
-pub(super) fn visit_effort(moves: usize) -> u64 {
-    moves as u64 / 2 + 1
+/// Of one visit to a tile, by a piece that looks at so many squares from each.
+pub(super) fn visit_effort(lookups: usize) -> u64 {
+    lookups as u64 / 2 + 1
 }

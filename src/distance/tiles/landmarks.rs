@@ -1,53 +1,77 @@
 //! Distances from a few far-flung squares, which bound all others by the triangle inequality.
 //!
 //! Only each landmark's least and greatest distance in each tile are kept. They are capped at
-//! 65,535, which brings no two distances farther apart, so the bounds still hold.
+//! 65,535, which brings no two distances farther apart, so the bounds still hold. Unless the piece
+//! can undo its moves, there is one set for the way from each landmark and one for the way to it.
 
 use super::{
-    board::TiledBoard,
-    flood::Flood,
-    layout::Layout,
-    tile::{Place, TILE, Tile},
+    board::{Direction, TiledBoard},
+    flood::{Flood, Gain},
+    tile::{EMPTY, Place, TILE, Tile},
 };
 use crate::{distance::effort::Effort, error::Result, resources::Budget};
 
 const COUNT: usize = 16;
 
-/// The distances from each landmark to the squares of one tile.
+/// The distances between each landmark and the squares of one tile.
 #[derive(Clone, Copy)]
-pub(super) struct Ranges {
+struct Ranges {
     least: [u16; COUNT],
     most: [u16; COUNT],
 }
 
-impl Ranges {
-    /// The fewest moves there can be between this tile and another.
+/// What floods in one direction show.
+struct Survey {
+    /// The same from every landmark.
+    reached: Vec<Tile>,
+    ranges: Vec<Ranges>,
+}
+
+/// For one part of a board: all the squares that can reach each other, and no more.
+pub(crate) struct Landmarks {
+    from_them: Survey,
+    /// `None` where it would be the same.
+    to_them: Option<Survey>,
+}
+
+/// What a part's landmarks show of the way from one square to another.
+#[derive(Clone, Copy)]
+pub(super) struct Bearings<'a> {
+    pub(super) are_cut_off: bool,
+    /// From the landmarks, and to them.
+    ranges: [&'a [Ranges]; 2],
+    /// For each of those, all ones if it knows every square on the way, and otherwise zero.
+    masks: [u16; 2],
+}
+
+impl Bearings<'_> {
+    /// The fewest moves there can be from one tile on the way to a later one.
     #[inline]
-    pub(super) fn moves_to(&self, other: &Self) -> u32 {
+    pub(super) fn moves_between(&self, [early, late]: [usize; 2]) -> u32 {
+        let [from_them, to_them] = self.ranges.map(|ranges| [&ranges[early], &ranges[late]]);
         let apart: [u16; COUNT] = std::array::from_fn(|landmark| {
-            let behind = other.least[landmark].saturating_sub(self.most[landmark]);
-            self.least[landmark].saturating_sub(other.most[landmark]).max(behind)
+            let farther = from_them[1].least[landmark].saturating_sub(from_them[0].most[landmark]);
+            let nearer = to_them[0].least[landmark].saturating_sub(to_them[1].most[landmark]);
+            (farther & self.masks[0]).max(nearer & self.masks[1])
         });
         apart.into_iter().fold(0, u16::max).into()
     }
 }
 
-/// For one part of a board: all the squares that can reach each other, and no more.
-pub(crate) struct Landmarks {
-    part: Vec<Tile>,
-    pub(super) ranges: Vec<Ranges>,
-}
-
 impl Landmarks {
     /// How many searches of the whole board it takes to make them.
-    pub(crate) const SEARCHES: u64 = COUNT as u64 + 1;
+    pub(crate) fn searches(board: &TiledBoard) -> u64 {
+        (directions(board).len() * (COUNT + 1)) as u64
+    }
 
-    pub(crate) fn bytes(layout: &Layout) -> usize {
-        size_of::<Self>() + layout.tiles * (size_of::<Tile>() + size_of::<Ranges>())
+    pub(crate) fn bytes(board: &TiledBoard) -> usize {
+        let survey = board.layout.tiles * (size_of::<Tile>() + size_of::<Ranges>());
+        size_of::<Self>() + directions(board).len() * survey
     }
 
     /// For the part that has `seed`, a free square. Each landmark is in the tile that is farthest
-    /// from those before it. `None` if the first flood takes more than the `allowed` effort.
+    /// from those before it. `None` if a first flood takes more than the `allowed` effort, or the
+    /// part is only the seed, as for a piece that never comes back.
     pub(crate) fn new(
         board: &TiledBoard,
         flood: &mut Flood,
@@ -55,52 +79,100 @@ impl Landmarks {
         allowed: u64,
         budget: &Budget,
     ) -> Result<Option<Self>> {
-        let blank = Ranges { least: [u16::MAX; COUNT], most: [0; COUNT] };
-        let mut ranges = vec![blank; board.layout.tiles];
-        let mut last_tile = 0;
         let seed = board.layout.place(seed);
-        if !search(board, flood, seed, allowed, budget, |tile, _| last_tile = tile)? {
+        let tiles = 0..board.layout.tiles;
+        let mut surveys = Vec::<Survey>::new();
+        let mut last_tile = seed.tile;
+        for &direction in directions(board) {
+            let note = |gain: &Gain, _| {
+                let tile = gain.tile as usize;
+                if surveys.iter().all(|other| common(&gain.squares, &other.reached[tile]) != EMPTY)
+                {
+                    last_tile = tile;
+                }
+            };
+            if !search(board, flood, (seed, direction), allowed, budget, note)? {
+                return Ok(None);
+            }
+            let blank = Ranges { least: [u16::MAX; COUNT], most: [0; COUNT] };
+            let reached = tiles.clone().map(|tile| flood.squares_of(tile)).collect();
+            surveys.push(Survey { reached, ranges: vec![blank; tiles.len()] });
+        }
+        let mut landmarks = Self { from_them: surveys.remove(0), to_them: surveys.pop() };
+        let squares = tiles.clone().flat_map(|tile| landmarks.part_in(tile)).map(u16::count_ones);
+        if landmarks.to_them.is_some() && squares.sum::<u32>() == 1 {
             return Ok(None);
         }
-        let part: Vec<_> = (0..board.layout.tiles).map(|tile| flood.squares_of(tile)).collect();
         for landmark in 0..COUNT {
-            let start = any_square(&part, last_tile);
-            search(board, flood, start, u64::MAX, budget, |tile, level| {
-                let Ranges { least, most } = &mut ranges[tile];
-                least[landmark] = least[landmark].min(level);
-                most[landmark] = level;
-            })?;
-            let remoteness = |tile: &usize| {
-                let Ranges { least, most } = &ranges[*tile];
-                (least[0] <= most[0]).then(|| least.iter().copied().fold(u16::MAX, u16::min))
-            };
-            last_tile = (0..ranges.len()).max_by_key(remoteness).unwrap_or(last_tile);
+            let start = any_square(landmarks.part_in(last_tile), last_tile);
+            let surveys = [&mut landmarks.from_them].into_iter().chain(&mut landmarks.to_them);
+            for (survey, &direction) in surveys.zip(directions(board)) {
+                search(board, flood, (start, direction), u64::MAX, budget, |gain, level| {
+                    let Ranges { least, most } = &mut survey.ranges[gain.tile as usize];
+                    least[landmark] = least[landmark].min(level);
+                    most[landmark] = level;
+                })?;
+            }
+            let remoteness =
+                |&tile: &usize| landmarks.from_them.ranges[tile].least.into_iter().min();
+            let in_part = tiles.clone().filter(|&tile| landmarks.part_in(tile) != EMPTY);
+            last_tile = in_part.max_by_key(remoteness).unwrap_or(last_tile);
         }
-        Ok(Some(Self { part, ranges }))
+        Ok(Some(landmarks))
     }
 
     /// Whether a square is in their part.
-    #[inline]
     pub(crate) fn covers(&self, board: &TiledBoard, square: &[i64]) -> bool {
-        board.layout.place(square).is_in(&self.part)
+        let place = board.layout.place(square);
+        self.surveys().iter().all(|survey| place.is_in(&survey.reached))
+    }
+
+    /// `None` unless they reach the start, or the target reaches them.
+    #[inline]
+    pub(super) fn bearings(&self, [start, target]: [Place; 2]) -> Option<Bearings<'_>> {
+        let [from_them, to_them] = self.surveys();
+        let knows = [start.is_in(&from_them.reached), target.is_in(&to_them.reached)];
+        knows.contains(&true).then(|| Bearings {
+            are_cut_off: (knows[0] && !target.is_in(&from_them.reached))
+                || (knows[1] && !start.is_in(&to_them.reached)),
+            ranges: [&from_them.ranges, &to_them.ranges],
+            masks: knows.map(|knows| u16::from(knows).wrapping_neg()),
+        })
+    }
+
+    fn surveys(&self) -> [&Survey; 2] {
+        [&self.from_them, self.to_them.as_ref().unwrap_or(&self.from_them)]
+    }
+
+    fn part_in(&self, tile: usize) -> Tile {
+        let [from_them, to_them] = self.surveys();
+        common(&from_them.reached[tile], &to_them.reached[tile])
     }
 }
 
-/// Tells `reached` of each tile and level at which there are new squares. Returns whether it got to
+fn directions(board: &TiledBoard) -> &'static [Direction] {
+    &[Direction::Forward, Direction::Backward][..if board.is_reversible() { 1 } else { 2 }]
+}
+
+fn common(a: &Tile, b: &Tile) -> Tile {
+    std::array::from_fn(|column| a[column] & b[column])
+}
+
+/// Tells `reached` of the new squares in each tile, and their level. Returns whether it got to
 /// the end within the `allowed` effort.
 fn search(
     board: &TiledBoard,
     flood: &mut Flood,
-    start: Place,
+    (start, direction): (Place, Direction),
     allowed: u64,
     budget: &Budget,
-    mut reached: impl FnMut(usize, u16),
+    mut reached: impl FnMut(&Gain, u16),
 ) -> Result<bool> {
     let mut effort = Effort::up_to(allowed);
-    flood.begin([start]);
+    flood.begin([start], direction);
     while !effort.is_used_up() {
         let level = flood.level().try_into().unwrap_or(u16::MAX);
-        flood.gains().iter().for_each(|gain| reached(gain.tile as usize, level));
+        flood.gains().iter().for_each(|gain| reached(gain, level));
         if !flood.advance(board, |_| u32::MAX, budget)? {
             return Ok(true);
         }
@@ -110,7 +182,7 @@ fn search(
 }
 
 /// For a tile that has some.
-fn any_square(squares: &[Tile], tile: usize) -> Place {
-    let column = squares[tile].iter().position(|&word| word != 0).unwrap_or(0);
-    Place { tile, column, row: squares[tile][column].trailing_zeros() as usize % TILE }
+fn any_square(squares: Tile, tile: usize) -> Place {
+    let column = squares.iter().position(|&word| word != 0).unwrap_or(0);
+    Place { tile, column, row: squares[column].trailing_zeros() as usize % TILE }
 }

@@ -44,10 +44,7 @@ impl Layout {
         let dimensions = extent.dimensions();
         let mut sides = [1; MAX_DIMENSIONS];
         sides.iter_mut().zip(extent.sides()).for_each(|(slot, &side)| *slot = side as u32);
-        let reach = |axis: usize| {
-            let legs = graph.piece().leaps().iter().flat_map(|&(a, b)| [a, b]);
-            legs.filter(|&leg| leg < sides[axis]).max().unwrap_or(0) as usize
-        };
+        let reach = |axis: usize| graph.widest_along(axis) as usize;
         let mut strides = [0; MAX_DIMENSIONS];
         let mut words = 1_usize;
         let mut span = 0;

@@ -11,6 +11,7 @@ mod packed;
 mod pair;
 mod pull;
 mod recorder;
+mod shifts;
 #[cfg(test)]
 mod tests;
 mod tile;

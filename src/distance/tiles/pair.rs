@@ -2,13 +2,19 @@
 //!
 //! A tile is left alone once its level, plus a lower bound on the way from it to the goal, is over
 //! the bound. Every path within the bound survives that, so a goal that is found is found exactly.
-//! Otherwise the bound grows, and the ends trade places, which soon shows up one that is walled in.
+//! Otherwise the bound grows, and the next flood goes the other way, which soon shows up an end that is
+//! walled in.
 
 use std::ops::RangeInclusive;
 
 use super::{
-    board::TiledBoard, flood::Flood, landmarks::Landmarks, layout::Layout, packed::PackedArray,
-    recorder::Recorder, tile::Place,
+    board::{Direction, TiledBoard},
+    flood::Flood,
+    landmarks::{Bearings, Landmarks},
+    layout::Layout,
+    packed::PackedArray,
+    recorder::Recorder,
+    tile::Place,
 };
 use crate::{
     distance::{
@@ -16,7 +22,7 @@ use crate::{
         route,
     },
     error::Result,
-    model::{Graph, Square},
+    model::{Graph, Square, Stride},
     resources::{Budget, Held},
 };
 
@@ -30,10 +36,10 @@ const SLACK_ON_A_DETOUR: u32 = 24;
 pub(crate) struct Pair<'a> {
     board: &'a TiledBoard,
     ends: [&'a Square; 2],
-    /// Whether the ends have traded places.
-    is_reversed: bool,
-    /// Those of the part that has either end.
-    landmarks: Option<&'a Landmarks>,
+    /// Of the present flood, which begins at the second end if it goes backwards.
+    direction: Direction,
+    /// From the first landmarks that know of either end.
+    bearings: Option<Bearings<'a>>,
 }
 
 impl<'a> Pair<'a> {
@@ -42,8 +48,9 @@ impl<'a> Pair<'a> {
         mut landmarks: impl Iterator<Item = &'a Landmarks>,
         ends: [&'a Square; 2],
     ) -> Self {
-        let has_an_end = |part: &&Landmarks| ends.iter().any(|end| part.covers(board, end));
-        Self { board, ends, is_reversed: false, landmarks: landmarks.find(has_an_end) }
+        let places = ends.map(|end| board.layout.place(end));
+        let bearings = landmarks.find_map(|part| part.bearings(places));
+        Self { board, ends, direction: Direction::Forward, bearings }
     }
 
     /// The memory that [`Self::distances_on_the_way`] needs, unless there are long detours.
@@ -52,7 +59,7 @@ impl<'a> Pair<'a> {
     }
 
     pub(crate) fn has_landmarks(&self) -> bool {
-        self.landmarks.is_some()
+        self.bearings.is_some()
     }
 
     /// The distance, which is known to be no less than `moves` starts at. One past their end
@@ -64,10 +71,7 @@ impl<'a> Pair<'a> {
         effort: &mut Effort,
         budget: &Budget,
     ) -> Result<Outcome> {
-        if self
-            .landmarks
-            .is_some_and(|part| !self.ends.iter().all(|end| part.covers(self.board, end)))
-        {
+        if self.bearings.is_some_and(|bearings| bearings.are_cut_off) {
             return Ok(Outcome::Moves(None));
         }
         let at_least = *moves.start() as u32;
@@ -81,7 +85,7 @@ impl<'a> Pair<'a> {
         loop {
             let [start, target] = self.places();
             let bound = at_least.saturating_add(slack).min(at_most);
-            flood.begin([start]);
+            flood.begin([start], self.direction);
             while self.advance(flood, target, bound, budget)? {
                 effort.add(flood.take_effort());
                 if flood.has_just_reached(target) {
@@ -96,8 +100,10 @@ impl<'a> Pair<'a> {
             if has_no_way {
                 return Ok(Outcome::Moves(None));
             }
-            self.ends.reverse();
-            self.is_reversed ^= true;
+            self.direction = match self.direction {
+                Direction::Forward => Direction::Backward,
+                Direction::Backward => Direction::Forward,
+            };
             slack = slack.saturating_mul(growth);
         }
     }
@@ -127,9 +133,7 @@ impl<'a> Pair<'a> {
         read: impl FnOnce(&mut dyn Iterator<Item = Square>) -> Result<T>,
         budget: &Budget,
     ) -> Result<T> {
-        if self.is_reversed {
-            self.ends.reverse();
-        }
+        let was_backward = std::mem::take(&mut self.direction) == Direction::Backward;
         if steps > 1 {
             let mut levels =
                 spare.take().map_or_else(|| Recorder::readable(self.board, budget), Ok)?;
@@ -139,9 +143,9 @@ impl<'a> Pair<'a> {
             spare.insert(levels).clear(flood);
             return outcome;
         }
-        if self.is_reversed && steps == 1 {
+        if was_backward && steps == 1 {
             let [start, target] = self.places();
-            flood.begin([start]);
+            flood.begin([start], self.direction);
             for _ in 0..moves {
                 self.advance(flood, target, moves as u32, budget)?;
             }
@@ -160,7 +164,7 @@ impl<'a> Pair<'a> {
         budget: &Budget,
     ) -> Result<()> {
         let [start, target] = self.places();
-        flood.begin([start]);
+        flood.begin([start], self.direction);
         recorder.add(flood, budget)?;
         while self.advance(flood, target, moves as u32, budget)? {
             recorder.add(flood, budget)?;
@@ -168,8 +172,14 @@ impl<'a> Pair<'a> {
         Ok(())
     }
 
+    /// Where the present flood begins, and where it is bound for.
+    fn course(&self) -> [&'a Square; 2] {
+        let [start, target] = self.ends;
+        if self.direction == Direction::Forward { [start, target] } else { [target, start] }
+    }
+
     fn places(&self) -> [Place; 2] {
-        self.ends.map(|end| self.board.layout.place(end))
+        self.course().map(|end| self.board.layout.place(end))
     }
 
     #[inline]
@@ -187,14 +197,16 @@ impl<'a> Pair<'a> {
         )
     }
 
-    /// The fewest moves there can be from a tile to the target.
+    /// The fewest moves there can be between a tile and the end that the flood is bound for.
     #[inline]
-    fn bound_from(&self, tile: usize, target: Place) -> u32 {
-        let board = self.board;
-        let gaps = board.layout.gaps(tile, self.ends[1]);
-        let in_the_open =
-            gaps.most.div_ceil(board.longest_leg).max(gaps.sum.div_ceil(board.longest_leap));
-        let ranges = self.landmarks.map(|part| &part.ranges);
-        ranges.map_or(0, |ranges| ranges[tile].moves_to(&ranges[target.tile])).max(in_the_open)
+    fn bound_from(&self, tile: usize, goal: Place) -> u32 {
+        let Stride { longest_leg, longest_leap, .. } = self.board.stride;
+        let gaps = self.board.layout.gaps(tile, self.course()[1]);
+        let in_the_open = gaps.most.div_ceil(longest_leg).max(gaps.sum.div_ceil(longest_leap));
+        let tiles = match self.direction {
+            Direction::Forward => [tile, goal.tile],
+            Direction::Backward => [goal.tile, tile],
+        };
+        self.bearings.map_or(0, |bearings| bearings.moves_between(tiles)).max(in_the_open)
     }
 }

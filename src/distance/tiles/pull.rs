@@ -6,9 +6,10 @@ use fearless_simd::{prelude::*, u16x16};
 
 use super::{
     layout::Layout,
+    shifts::Shifts,
     tile::{TILE, Tile},
 };
-use crate::model::Graph;
+use crate::model::{Graph, Offset};
 
 pub(super) trait Pull: Copy {
     /// The squares of `tile` that are one move from any in `from`. `strip` is in tiles.
@@ -19,7 +20,10 @@ pub(super) trait Pull: Copy {
 #[derive(Debug)]
 pub(super) enum Hops {
     Planar(PlanarLeap),
-    Any(Vec<Hop>),
+    /// Any other leaper's, each of which is made both up and down.
+    Leaps(Vec<Hop>),
+    /// Any other piece's.
+    Any(Shifts),
 }
 
 /// One leap on a plane, with two different legs from 1 to 15, such as the knight's.
@@ -40,17 +44,18 @@ pub(super) struct Hop {
 
 impl Hops {
     pub(super) fn new(graph: &Graph, layout: &Layout) -> Self {
+        let Some(leaper) = graph.leaper() else { return Self::Any(Shifts::new(graph, layout)) };
         let is_planar = graph.board().dimensions() == 2 && graph.moves().len() == 8;
-        if let &[(short @ 1.., long @ ..16)] = graph.piece().leaps()
+        if let &[(short @ 1.., long @ ..16)] = leaper.leaps()
             && is_planar
         {
             return Self::Planar(PlanarLeap { short: short as usize, long: long as usize });
         }
         let mut hops = BTreeMap::<usize, Vec<isize>>::new();
-        for step in graph.moves().iter().filter(|step| step[0] >= 0) {
+        for step in offsets(graph).filter(|step| step[0] >= 0) {
             hops.entry(step[0] as usize).or_default().push(layout.word_offset(step));
         }
-        Self::Any(hops.into_iter().map(|(rows, offsets)| Hop { rows, offsets }).collect())
+        Self::Leaps(hops.into_iter().map(|(rows, offsets)| Hop { rows, offsets }).collect())
     }
 }
 
@@ -60,7 +65,7 @@ pub(super) fn nearby(graph: &Graph, layout: &Layout) -> Vec<isize> {
     let spanned = |offset: isize| [offset, offset + SIDE - 1].map(|end| end.div_euclid(SIDE));
     let strip = layout.strip_words as isize / SIDE;
     let mut nearby = BTreeSet::from([0]);
-    for step in graph.moves() {
+    for step in offsets(graph) {
         for strips in spanned(step[0] as isize) {
             if strips.unsigned_abs() * TILE < layout.rows() {
                 nearby.extend(spanned(layout.word_offset(step)).map(|tile| strips * strip + tile));
@@ -68,6 +73,18 @@ pub(super) fn nearby(graph: &Graph, layout: &Layout) -> Vec<isize> {
         }
     }
     nearby.into_iter().collect()
+}
+
+fn offsets(graph: &Graph) -> impl Iterator<Item = &Offset> {
+    graph.moves().iter().map(|step| &step.offset)
+}
+
+/// With the squares that moves may pass over.
+impl Pull for (&Shifts, &[Tile]) {
+    #[inline(always)]
+    fn pull<S: Simd>(self, simd: S, from: &[Tile], tile: usize, _: usize) -> u16x16<S> {
+        self.0.pull(simd, from, self.1, tile)
+    }
 }
 
 impl Pull for PlanarLeap {

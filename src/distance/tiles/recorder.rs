@@ -49,7 +49,7 @@ impl Recorder {
 
     /// For [`Self::finish`], after a flood from one square.
     pub(super) fn new(board: &TiledBoard, budget: &Budget) -> Result<Self> {
-        Ok(Self { shift: board.alternates_colours.into(), ..Self::readable(board, budget)? })
+        Ok(Self { shift: board.stride.alternates_colours.into(), ..Self::readable(board, budget)? })
     }
 
     /// For [`Self::level_of`].

@@ -30,9 +30,11 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
     let start = &square(start);
     for target in targets.iter().filter(|&target| **target != **start) {
         let expected = found.get(target);
+        let returns = puzzle.search_within(target, u64::MAX);
+        let back = returns.get(&start[..]);
         let target = &square(target);
         for landmarks in [&parts[..0], &parts[..], &parts[1..]] {
-            for ends in [[start, target], [target, start]] {
+            for (ends, expected) in [([start, target], expected), ([target, start], back)] {
                 let mut pair = Pair::new(&board, landmarks.iter(), ends);
                 let outcome = pair.distance(0..=u64::MAX, flood, &mut Effort::unlimited(), budget);
                 assert_eq!(outcome, Ok(Outcome::Moves(expected.map(|found| found.0))), "{ends:?}");
@@ -59,7 +61,7 @@ fn some_free_squares(puzzle: &Puzzle, count: usize) -> Vec<Point> {
 }
 
 proptest! {
-    #![proptest_config(cases(300))]
+    #![proptest_config(cases(600))]
 
     #[test]
     fn pairs_match_on_any_maze((puzzle, start, _) in prop_oneof![4 => any_maze(2500), 1 => any_maze(25_000)], is_baseline: bool) {

@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 
 use super::{
-    board::TiledBoard,
+    board::{Direction, TiledBoard},
     flood::{Flood, Gain, visit_effort},
     layout::Layout,
     packed::PackedArray,
@@ -36,7 +36,7 @@ pub(crate) fn work_bytes(graph: &Graph, layout: &Layout) -> usize {
 
 /// A knight visits a tile about 20 times, and recording its distances costs as much again.
 pub(crate) fn likely_effort(graph: &Graph, layout: &Layout) -> u64 {
-    layout.inner_tiles() as u64 * (20 * visit_effort(graph.moves().len()) + 100)
+    layout.inner_tiles() as u64 * (20 * visit_effort(graph.lookups()) + 100)
 }
 
 /// `None` where the general kernel suits the board better.
@@ -55,7 +55,7 @@ pub(crate) fn search(
     let mut recorder = Recorder::new(&board, budget)?;
     // What the general kernel would have spent so far, less what this one has, with a head start.
     let mut lead = (likely_effort(graph, &layout) / 4) as i64;
-    flood.value.begin([layout.place(start)]);
+    flood.value.begin([layout.place(start)], Direction::Forward);
     loop {
         let flood = &mut flood.value;
         recorder.add(flood, budget)?;

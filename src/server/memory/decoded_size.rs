@@ -8,7 +8,7 @@ use prost_reflect::{Kind, MessageDescriptor};
 use crate::{
     error::Result,
     limits::MAX_LISTED_BLOCKED,
-    model::{bytes_beyond_mask, check_listed, too_many_leaps},
+    model::{bytes_beyond_mask, check_listed, check_move_count, too_many_leaps},
     solver::check_waypoints,
 };
 
@@ -88,6 +88,7 @@ struct Lists {
     blocked: usize,
     freed: usize,
     leaps: usize,
+    moves: usize,
     via: usize,
 }
 
@@ -97,6 +98,7 @@ impl Lists {
             "blocked" => self.blocked += 1,
             "freed" => self.freed += 1,
             "leaps" => self.leaps += 1,
+            "moves" => self.moves += 1,
             "via" => self.via += 1,
             _ => {}
         }
@@ -107,6 +109,7 @@ impl Lists {
         check_listed("blocked", self.blocked)?;
         check_listed("freed", self.freed)?;
         check_waypoints(self.via)?;
+        check_move_count(self.moves)?;
         if self.leaps > MAX_LISTED_BLOCKED { Err(too_many_leaps()) } else { Ok(()) }
     }
 }

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use foldhash::HashMap;
 
-use super::pairs::Pairs;
+use super::pairs::{Pairs, hub};
 use crate::{
     distance::{DistanceArray, Mirror, read_scattered},
     model::{Extent, Graph},
@@ -16,7 +16,7 @@ pub(super) struct CachedArrays<'a> {
     cache: &'a Cache,
     graph: &'a Graph,
     extent: &'a Extent,
-    /// Places in `found`, by square. The table remembers some of the map's entries more cheaply.
+    /// Places in `found`, by [`hub`]. The table remembers some of the map's entries more cheaply.
     places: HashMap<usize, u32>,
     table: Vec<(u32, u32)>,
     found: Vec<(Mirror, Arc<DistanceArray>)>,
@@ -46,7 +46,7 @@ impl<'a> CachedArrays<'a> {
         let mut cells = Vec::with_capacity(turn.len());
         for pair in turn.clone() {
             let [start, target] = pairs.ends(pair);
-            match self.cell(start, target).or_else(|| self.cell_from_target(start, target)) {
+            match self.cell(0, start, target).or_else(|| self.cell_from_target(start, target)) {
                 Some((place, index)) => cells.push((pair as u32, place, index)),
                 None => missing.push(pair),
             }
@@ -58,13 +58,14 @@ impl<'a> CachedArrays<'a> {
         read_scattered(wanted, |pair, moves| answers[pair] = moves.into());
     }
 
-    /// Which of the arrays found has the distance, and where in it.
+    /// Which of the arrays found has the distance, and where in it. `from` is the start (0) or the
+    /// target (1).
     #[inline(always)]
-    fn cell(&mut self, from: &[i64], to: &[i64]) -> Option<(u32, u32)> {
-        let index = self.extent.index(from);
+    fn cell(&mut self, end: usize, from: &[i64], to: &[i64]) -> Option<(u32, u32)> {
+        let index = hub(self.graph, end, self.extent.index(from)) as usize;
         let slot = index & (self.table.len() - 1);
         if self.table[slot].0 != index as u32 {
-            self.table[slot] = (index as u32, self.place(index, from));
+            self.table[slot] = (index as u32, self.place(index, end, from));
         }
         let place = self.table[slot].1;
         Some((place, self.found.get(place as usize)?.0.index(to) as u32))
@@ -72,15 +73,15 @@ impl<'a> CachedArrays<'a> {
 
     #[inline(never)]
     fn cell_from_target(&mut self, start: &[i64], target: &[i64]) -> Option<(u32, u32)> {
-        self.cell(target, start)
+        self.cell(1, target, start)
     }
 
     #[inline(never)]
-    fn place(&mut self, index: usize, from: &[i64]) -> u32 {
+    fn place(&mut self, index: usize, end: usize, from: &[i64]) -> u32 {
         if let Some(&place) = self.places.get(&index) {
             return place;
         }
-        let Address { key, mirror, .. } = Address::new(self.graph, self.extent, from);
+        let Address { key, mirror, .. } = Address::new(self.graph.leaving(end), self.extent, from);
         // Squares without an array may be too many to remember.
         let Some(array) = self.cache.array(&key, 0, Arc::clone) else { return u32::MAX };
         let place = self.found.len() as u32;

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::task::yield_now;
 
-use super::pairs::{Pairs, signed};
+use super::pairs::{Pairs, hub, signed};
 use crate::{
     distance::{
         Guide,
@@ -55,7 +55,7 @@ impl Arrays {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Miss {
-    /// Its simplest mirror image in board order or, without arrays, the pair's own number.
+    /// The [`hub`] of its simplest mirror image or, without arrays, the pair's own number.
     hub: u32,
     pair: u32,
     /// Whether the hub is the start (0) or the target (1).
@@ -97,24 +97,26 @@ impl Misses<'_> {
             let alone = |pair: usize| Miss { hub: pair as u32, pair: pair as u32, end: 0, left: 1 };
             return Ok(missing.into_iter().map(alone).collect());
         };
-        let origin = |end| Address::new(self.graph, extent, end).origin as u32;
+        let hubs = |ends: [&[i64]; 2]| {
+            [0, 1].map(|end| {
+                let address = Address::new(self.graph.leaving(end), extent, ends[end]);
+                hub(self.graph, end, address.origin)
+            })
+        };
         let mut origins = Vec::with_capacity(missing.len());
         for turn in missing.chunks(MISSES_PER_TURN) {
             if !origins.is_empty() {
                 yield_now().await;
             }
-            origins
-                .extend(turn.iter().map(|&pair| (pair as u32, self.pairs.ends(pair).map(origin))));
+            origins.extend(turn.iter().map(|&pair| (pair as u32, hubs(self.pairs.ends(pair)))));
         }
         let is_quick = origins.len() <= MISSES_PER_TURN;
         let kind = Kind::new("sort", [origins.len() as u64, 0]);
         self.solver.run_unless(is_quick, kind, move |budget| sorted_by_hub(&origins, budget)).await
     }
 
-    /// The hub first.
     fn ends(&self, miss: &Miss) -> [&[i64]; 2] {
-        let ends = self.pairs.ends(miss.pair as usize);
-        [ends[usize::from(miss.end)], ends[usize::from(1 - miss.end)]]
+        self.pairs.ends(miss.pair as usize)
     }
 
     /// For whole groups of pairs with one hub each.
@@ -152,21 +154,23 @@ impl Misses<'_> {
 
     async fn by_array(&self, extent: &Extent, group: &[Miss]) -> Result<Vec<i64>> {
         let searches = &self.solver.0.searches;
-        let address = |miss| Address::new(self.graph, extent, self.ends(miss)[0]);
+        let leaving = self.graph.leaving(group[0].end.into());
+        let address =
+            |miss: &Miss| Address::new(leaving, extent, self.ends(miss)[usize::from(miss.end)]);
         let misses = group.len() as u64;
         let made = searches
             .array(
                 self.solver.caller(),
-                self.graph,
+                leaving,
                 &address(&group[0]),
                 ArraySource::Search,
                 misses,
                 Origin::Batch,
             )
             .await?;
-        let answer = |miss| {
+        let answer = |miss: &Miss| {
             let ends = self.ends(miss);
-            let moves = made.array.get(address(miss).mirror.index(ends[1]));
+            let moves = made.array.get(address(miss).mirror.index(ends[usize::from(1 - miss.end)]));
             searches.keep_answer(self.graph, &made, ends, moves, Origin::Batch);
             signed(moves)
         };
@@ -174,7 +178,7 @@ impl Misses<'_> {
     }
 
     fn job(&self, misses: &[Miss], arrays: Arrays) -> Job {
-        let owned = |miss: &Miss| (self.ends(miss).map(Square::of), miss.left);
+        let owned = |miss: &Miss| (self.ends(miss).map(Square::of), *miss);
         Job {
             graph: self.graph.clone(),
             records: Arc::clone(&self.solver.0.records),
@@ -212,8 +216,7 @@ struct Job {
     records: Arc<Records>,
     layout: Option<Layout>,
     offer: Option<Offer>,
-    /// Each with its hub first, and with how many of that hub's are left.
-    pairs: Vec<([Square; 2], u32)>,
+    pairs: Vec<([Square; 2], Miss)>,
 }
 
 struct Done {
@@ -233,25 +236,27 @@ impl Job {
         // The searches from the present hub, and their effort.
         let mut searched = 0;
         let mut spent = 0;
-        for ([hub, other], left) in &self.pairs {
+        for (ends @ [start, target], Miss { end, left, .. }) in &self.pairs {
+            let (leaving, hub) = (graph.leaving(usize::from(*end)), &ends[usize::from(*end)]);
             let coming = u64::from(*left) * (plan::PER_PAIR + spent / u64::max(searched, 1));
-            done.wants_array = offer
-                .is_some_and(|offer| offer.pays(records.spent(graph, &offer.extent, hub), coming));
+            done.wants_array = offer.is_some_and(|offer| {
+                offer.pays(records.spent(leaving, &offer.extent, hub), coming)
+            });
             if done.wants_array || total > JOB_EFFORT {
                 break;
             }
             let mut effort = Effort::up_to(offer.map_or(u64::MAX, |offer| offer.patience));
             // The batch may have asked for the same pair before.
-            let known = records.cache.answer(&Key::answer(graph, [hub, other]), 0);
-            let moves = match (known, plan::glance(graph, &guide, [hub, other])) {
+            let known = records.cache.answer(&Key::answer(graph, [start, target]), 0);
+            let moves = match (known, plan::glance(graph, &guide, [start, target])) {
                 (Some(moves), _) | (_, Glance::Answer(moves)) => moves,
                 (_, Glance::AtLeast(at_least)) => {
                     let Outcome::Moves(moves) =
-                        between.distance([hub, other], at_least, &mut effort)?
+                        between.distance([start, target], at_least, &mut effort)?
                     else {
                         return Ok(Done { wants_array: true, ..done });
                     };
-                    records.searched(graph, [hub, other], moves, effort.spent(), Origin::Batch);
+                    records.searched(graph, [start, target], moves, effort.spent(), Origin::Batch);
                     moves
                 }
             };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{
     error::{Error, Result, check_limit},
     limits::Limit,
-    model::{Board, Square, count_packed},
+    model::{Board, Graph, Square, count_packed},
     text::{counted, grouped, sentence},
 };
 
@@ -118,6 +118,13 @@ impl<'a> Pairs<'a> {
         let turn = LOOKUPS_PER_TURN / cost;
         (0..len).step_by(turn).map(move |first| first..len.min(first + turn))
     }
+}
+
+/// A number for the array from a start (0), or back from a target (1), at a place in board order.
+/// The two are one array only if the moves can be undone.
+#[inline(always)]
+pub(super) fn hub(graph: &Graph, end: usize, index: usize) -> u32 {
+    index as u32 | u32::from(end == 1 && !graph.is_reversible()) << 31
 }
 
 pub(super) fn signed(moves: Option<u64>) -> i64 {

@@ -64,7 +64,7 @@ impl<'a> Found<'a> {
         self.budget.track(&mut self.memory, bytes)?;
         let mut packed = Vec::with_capacity(steps * dimensions);
         for square in way.take(steps) {
-            self.budget.spend(graph.moves().len())?;
+            self.budget.spend(graph.lookups())?;
             packed.extend_from_slice(&square);
         }
         if packed.len() < steps * dimensions {

@@ -37,6 +37,7 @@ impl Query {
         targets: Vec<i64>,
         options: RouteOptions,
     ) -> Result<Self> {
+        graph.check()?;
         let start_count = graph.board().check_packed("starts", &starts)?;
         let target_count = graph.board().check_packed("targets", &targets)?;
         let len = match options.nearest {

@@ -1,7 +1,7 @@
 //! Splits a query into searches, and runs each as the plan says.
 //!
-//! Floods and Dijkstra's method go outwards from targets, so starts that share their targets can share
-//! a search. Whichever of them runs, each route is the one that [`route::follow`] makes of exact prices.
+//! Floods and Dijkstra's method go outwards from targets, on the reversed graph, so starts that share
+//! their targets can share a search. Whichever of them runs, each route is the one that [`route::follow`] makes of exact prices.
 
 use std::iter;
 
@@ -44,7 +44,7 @@ enum Means<'a> {
     Far(Far<'a>),
 }
 
-/// A board's tiles, which are not taken until they are needed.
+/// The reversed graph's guide, and its tiles, which are not taken until they are needed.
 struct Tiles<'a> {
     query: &'a Query,
     layout: Layout,
@@ -61,12 +61,19 @@ impl<'a> Router<'a> {
         budget: &'a Budget,
     ) -> Result<Held<Vec<Option<Route>>>> {
         let graph = &query.graph;
-        let tiles = |layout| Tiles { query, layout, cache, guide: Guide::new(graph), lease: None };
+        let tiles = |layout| Tiles {
+            query,
+            layout,
+            cache,
+            guide: Guide::new(graph.reversed()),
+            lease: None,
+        };
         let means = match plan {
             RoutePlan::Tiles(layout) => Means::Tiles(tiles(layout)),
-            RoutePlan::Costs(room, layout) => {
-                Means::Costs(Box::new(Spread::new(graph, room, budget)?), layout.map(tiles))
-            }
+            RoutePlan::Costs(room, layout) => Means::Costs(
+                Box::new(Spread::new(graph.reversed(), room, budget)?),
+                layout.map(tiles),
+            ),
             RoutePlan::Far => Means::Far(Far::new(graph, budget)?),
         };
         let mut router = Self { query, budget, means, found: Found::new(query, budget)? };
@@ -149,14 +156,14 @@ impl<'a> Router<'a> {
         let starts = routes.iter().map(|&index| query.start(index));
         let mut read = |onward: &dyn Fn(&Square) -> Option<Price>| {
             for (&index, start) in routes.iter().zip(starts.clone()) {
-                budget.spend(graph.moves().len())?;
+                budget.spend(graph.lookups())?;
                 let best = route::best_from(graph, start, onward);
                 let Some(best) = best.filter(|best| best.cost <= most) else { continue };
                 let mut last = start;
                 let mut way = route::squares(graph, start, best, onward).inspect(|at| last = *at);
                 let route = found.set(index, best, &mut way)?;
                 if let Some(targets) = targets {
-                    way.try_for_each(|_| budget.spend(graph.moves().len()))?;
+                    way.try_for_each(|_| budget.spend(graph.lookups()))?;
                     drop(way);
                     route.target = targets.index_of(&last).ok_or_else(fault)?;
                 }
@@ -197,10 +204,10 @@ impl<'a> Tiles<'a> {
         budget: &Budget,
     ) -> Result<()> {
         let query = self.query;
-        let graph = &query.graph;
+        let graph = query.graph.reversed();
         let [start, target] = ends;
         let most = query.most_cost();
-        let Some(at_least) = self.guide.bound(start, target).filter(|&moves| moves <= most) else {
+        let Some(at_least) = self.guide.bound(target, start).filter(|&moves| moves <= most) else {
             return Ok(());
         };
         let lookups = plan::straight_lookups(graph, false);
@@ -218,7 +225,7 @@ impl<'a> Tiles<'a> {
     }
 
     fn are_joined(&mut self, ends: [&Square; 2], budget: &Budget) -> Result<bool> {
-        let Some(at_least) = self.guide.bound(ends[0], ends[1]) else { return Ok(false) };
+        let Some(at_least) = self.guide.bound(ends[1], ends[0]) else { return Ok(false) };
         // No route within the cost has more moves than that, unless some squares cost nothing.
         let least = self.query.graph.board().least_cost();
         let most = self.query.most_cost().checked_div(least.into()).unwrap_or(u64::MAX);
@@ -229,7 +236,12 @@ impl<'a> Tiles<'a> {
     fn lease(&mut self, budget: &Budget) -> Result<&mut Lease<'a>> {
         Ok(match &mut self.lease {
             Some(lease) => lease,
-            none => none.insert(Lease::new(&self.query.graph, self.layout, self.cache, budget)?),
+            none => none.insert(Lease::new(
+                self.query.graph.reversed(),
+                self.layout,
+                self.cache,
+                budget,
+            )?),
         })
     }
 }

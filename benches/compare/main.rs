@@ -12,6 +12,7 @@ mod game;
 mod growth;
 mod pairs;
 mod peers;
+mod pieces;
 mod queries;
 mod report;
 mod tours;
@@ -30,6 +31,7 @@ fn main() {
         game::run,
         peers::field,
         fields::run,
+        pieces::run,
         wire::run,
         peers::python_client,
         tours::run,

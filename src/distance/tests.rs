@@ -14,7 +14,7 @@ use super::{
 use crate::{
     error::Result,
     model::{FiniteGraph, Graph, Square},
-    oracle::{KNIGHT, Point, Puzzle, any_piece, any_query, cases, square},
+    oracle::{KNIGHT, Point, Puzzle, Step, any_piece, any_query, cases, square, sum, wrapped},
     resources::Budget,
 };
 
@@ -340,7 +340,7 @@ proptest! {
         if let Some(&(moves, paths)) = found.get(&target) {
             let guide = Guide::new(&graph);
             let count = paths::count(&graph, &square(&target), moves, |square| guide.bound(&start, square), &Budget::ample());
-            prop_assert_eq!(count.unwrap(), paths.into());
+            prop_assert_eq!(wrapped(&count.unwrap().to_string()), paths);
         }
     }
 
@@ -355,15 +355,70 @@ proptest! {
 
     #[test]
     fn searches_end_on_the_infinite_board(
-        piece in any_piece(2).prop_filter("a leaper", |piece| piece.moves.is_empty()),
+        piece in any_piece(2),
         target in prop::collection::vec(-4..=4_i64, 2),
         blocked in prop::collection::vec([-4..=4_i64, -4..=4], 0..40),
     ) {
         let puzzle = piece.without(blocked.into_iter().filter(|square| *square != [0, 0]));
+        let near = puzzle.search_within(&[0, 0], 6).get(&target).map(|found| found.0 as i64);
+        let (graph, budget) = (puzzle.graph(), Budget::apart(std::time::Duration::MAX, 1 << 20));
+        if graph.unblockable_leaper().is_none()
+            && let Err(error) = from_both_ends(&graph, &[0, 0].into(), &square(&target), &budget)
+        {
+            prop_assert!(near.is_none() && error.to_string().contains("nor a proof"), "{error}");
+            return Ok(());
+        }
         let moves = checked_path(&puzzle, &[0, 0], &target);
-        match puzzle.search_within(&[0, 0], 6).get(&target) {
-            Some(found) => prop_assert_eq!(moves, found.0 as i64),
-            None => prop_assert!(moves == -1 || moves > 6),
+        prop_assert!(near.map_or(moves == -1 || moves > 6, |near| moves == near), "{moves}");
+    }
+
+    /// On any route, however long, it is a lower bound that A* can trust from either end.
+    #[test]
+    fn an_aimed_guide_falls_by_at_most_one_with_each_move(
+        puzzle in prop_oneof![2..4_usize, 2..=8_usize].prop_flat_map(any_piece),
+        runs in prop::collection::vec((any::<prop::sample::Index>(), 0..1_i64 << 50, prop_oneof![0..50, 46..50]), 1..6),
+    ) {
+        let (graph, budget) = (puzzle.graph(), &Budget::ample());
+        let steps: Vec<_> = puzzle.steps().into_iter().map(|step| step.offset).collect();
+        let start = vec![0; puzzle.sides.len()];
+        let (mut target, mut moves) = (start.clone(), 0);
+        let mut corners = vec![start.clone()];
+        for (choice, times, shift) in runs {
+            target.iter_mut().zip(choice.get(&steps)).for_each(|(at, leg)| *at += leg * (times >> shift));
+            moves += (times >> shift) as u64;
+            corners.push(target.clone());
+        }
+        let guide = Guide::sharpened(&graph, budget).unwrap().value;
+        let guide = guide.aimed(&graph, [&square(&start), &square(&target)], budget).unwrap().unwrap();
+        prop_assert!(guide.bound(&start, &target).unwrap() <= moves);
+        for (here, step) in corners.iter().flat_map(|here| steps.iter().map(move |step| (here, step))) {
+            let left = |at: &Point| guide.bound(at, &target).unwrap_or(u64::MAX);
+            prop_assert!(left(here) < u64::MAX && left(here) <= left(&sum(here, step)).saturating_add(1));
+            let made = |at: &Point| guide.bound(&start, at).unwrap();
+            prop_assert!(made(&sum(here, step)) <= made(here) + 1);
+        }
+    }
+
+    /// The moves are those that keep a sum of multiples of the coordinates whole, or from falling.
+    #[test]
+    fn a_target_off_the_lattice_or_outside_the_cone_needs_no_search(
+        vectors in (2..=8_usize).prop_flat_map(|axes| prop::collection::vec(prop::collection::vec(-9..=9_i64, axes), 3..60)),
+        modulus in prop::option::of(2..6_i64),
+        scale in prop::sample::select(&[1, FAR / 10 + 1][..]),
+    ) {
+        let (weights, vectors) = vectors.split_first().unwrap();
+        let is_move = |vector: &&Point| {
+            let product: i128 = vector.iter().zip(weights).map(|(&a, &b)| i128::from(a) * i128::from(b)).sum();
+            modulus.map_or(product >= 0, |modulus| product % i128::from(modulus) == 0)
+        };
+        let moves = vectors.iter().filter(is_move).filter(|legs| legs.iter().any(|&leg| leg != 0));
+        let puzzle = Puzzle::moving(&vec![0; weights.len()], moves.map(|legs| Step::new(legs, &[])));
+        prop_assume!(!puzzle.moves.is_empty());
+        let (graph, start) = (puzzle.graph(), square(&puzzle.sides));
+        let targets = vectors.iter().map(|legs| legs.iter().map(|leg| leg * scale).collect::<Point>());
+        for target in targets.filter(|target| !is_move(&target)).take(3) {
+            let guide = Guide::new(&graph);
+            prop_assert!(guide.aimed(&graph, [&start, &square(&target)], &Budget::ample()).unwrap().is_none());
         }
     }
 
@@ -401,21 +456,26 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(cases(150))]
+    #![proptest_config(cases(300))]
 
     /// Long enough for the probes to make runs of equal moves, with obstacles where they would go.
     #[test]
     fn long_runs_stop_at_obstacles(
-        leaps in prop::sample::select(vec![vec![KNIGHT], vec![(2, 3)], vec![(0, 1), (1, 1)]]),
+        (open, [a, b]) in prop::sample::select(vec![
+            (Puzzle::knight(&[0; 2]), [1, 2]),
+            (Puzzle::infinite(2, &[(2, 3)]), [2, 3]),
+            (Puzzle::infinite(2, &[(0, 1), (1, 1)]), [1, 1]),
+            (Puzzle::named(&[0; 2], "xiangqi-horse"), [1, 2]),
+            (Puzzle::jumping(&[0; 2], &[[2, 1], [2, -1], [-1, 2], [-1, -2]]), [1, 2]),
+            (Puzzle::moving(&[0; 2], [Step::new(&[2, 1], &[&[2, 2]]), Step::new(&[1, 0], &[]), Step::new(&[0, 1], &[])]), [1, 2]),
+        ]),
         target in [700..=1200_i64, 1..=620],
-        hindrances in prop::collection::vec((1..300_i64, any::<bool>(), -1..=1_i64), 1..12),
+        hindrances in prop::collection::vec((1..300_i64, any::<bool>(), [-1..=0_i64, -1..=1]), 1..12),
     ) {
-        let a = i64::from(leaps[leaps.len() - 1].0);
-        let b = i64::from(leaps[leaps.len() - 1].1);
-        let open = Puzzle::new(&[1200, 620], &leaps);
-        let blocked = hindrances.iter().map(|&(times, near_start, aside)| match near_start {
-            true => [1 + b * times, 1 + a * times + aside],
-            false => [target[0] - b * times, target[1] - a * times + aside],
+        let open = open.on(&[1200, 620]);
+        let blocked = hindrances.iter().map(|&(times, near_start, [back, aside])| match near_start {
+            true => [1 + b * times + back, 1 + a * times + aside],
+            false => [target[0] - b * times + back, target[1] - a * times + aside],
         });
         let puzzle = open.clone().without(blocked.filter(|square| open.is_free(square) && *square != [1, 1]));
         let graph = finite(&puzzle);

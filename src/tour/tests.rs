@@ -17,7 +17,8 @@ use crate::{
 
 fn finite(puzzle: &Puzzle) -> TwoWayGraph {
     let graph = puzzle.graph().finite("a test").unwrap();
-    TwoWayGraph::by_trial(&graph, "a test", &Budget::ample()).unwrap()
+    let tried = || TwoWayGraph::by_trial(&graph, "a test", &Budget::ample()).unwrap();
+    TwoWayGraph::by_moves(&graph).unwrap_or_else(tried)
 }
 
 fn verdict(graph: &TwoWayGraph, options: TourOptions) -> TourVerdict {

@@ -37,6 +37,12 @@ pub fn square(point: &[i64]) -> Square {
     Square::new(point).unwrap()
 }
 
+/// A number of any size, modulo 2^128.
+pub fn wrapped(decimal: &str) -> u128 {
+    let digits = decimal.chars().map(|digit| digit.to_digit(10).unwrap().into());
+    digits.reduce(|sum: u128, digit| sum.wrapping_mul(10).wrapping_add(digit)).unwrap()
+}
+
 pub fn sum(a: &[i64], b: &[i64]) -> Point {
     a.iter().zip(b).map(|(a, b)| a + b).collect()
 }
@@ -160,7 +166,8 @@ impl Puzzle {
         self.landings(&self.steps(), from)
     }
 
-    /// The distance to each square within `radius` moves, and the number of shortest paths.
+    /// The distance to each square within `radius` moves, and the number of shortest paths
+    /// modulo 2^128.
     pub fn search_within(&self, start: &[i64], radius: u64) -> HashMap<Point, (u64, u128)> {
         let steps = self.steps();
         let mut found = HashMap::from([(start.to_vec(), (0, 1_u128))]);
@@ -173,7 +180,7 @@ impl Puzzle {
                     (moves + 1, 0)
                 });
                 if known.0 == moves + 1 {
-                    known.1 = known.1.saturating_add(paths);
+                    known.1 = known.1.wrapping_add(paths);
                 }
             }
         }

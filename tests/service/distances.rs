@@ -8,7 +8,7 @@ use tonic::Code;
 
 use crate::{
     harness::*,
-    oracle::{KNIGHT, Point, Puzzle, any_maze, any_query, cases, point},
+    oracle::{KNIGHT, Point, Puzzle, any_maze, any_query, cases, point, wrapped},
 };
 
 /// With a full cache, with one that keeps evicting, and with none.
@@ -157,8 +157,8 @@ async fn assert_rpcs_match(
         .into_inner();
     let squares: Vec<_> = reply.path.iter().map(point).collect();
     assert_eq!(
-        (reply.moves, squares.len() as i64, reply.number_of_paths),
-        (moves, moves + 1, paths.to_string())
+        (reply.moves, squares.len() as i64, wrapped(&reply.number_of_paths)),
+        (moves, moves + 1, paths)
     );
     if moves >= 0 {
         puzzle.assert_is_path(&squares, start, target);

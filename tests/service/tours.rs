@@ -15,7 +15,10 @@ pub(crate) fn tour(puzzle: &Puzzle, closed: bool) -> FindTourRequest {
     FindTourRequest { board: puzzle.board(), piece: puzzle.piece(), closed, ..Default::default() }
 }
 
-async fn find(server: &Server, request: FindTourRequest) -> Result<FindTourResponse, Status> {
+pub(crate) async fn find(
+    server: &Server,
+    request: FindTourRequest,
+) -> Result<FindTourResponse, Status> {
     let mut parts = server.client().find_tour(request).await?.into_inner();
     let mut whole = parts.message().await?.unwrap();
     while let Some(part) = parts.message().await? {
@@ -26,7 +29,7 @@ async fn find(server: &Server, request: FindTourRequest) -> Result<FindTourRespo
 }
 
 /// Sends seven numbers at a time, so that squares straddle messages.
-async fn verify(
+pub(crate) async fn verify(
     server: &Server,
     puzzle: &Puzzle,
     reachable_only: bool,

@@ -10,7 +10,7 @@ use crate::{
         paths,
     },
     model::Square,
-    oracle::{Point, Puzzle, any_maze, cases, square},
+    oracle::{Point, Puzzle, any_maze, cases, square, wrapped},
     resources::Budget,
 };
 
@@ -24,9 +24,9 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
     let found = puzzle.search_within(start, u64::MAX);
     let cut_off = targets.iter().find(|&target| !found.contains_key(target));
     let seeds = [Some(start), cut_off.map(Vec::as_slice)].into_iter().flatten();
-    let parts: Vec<_> = seeds
-        .map(|seed| Landmarks::new(&board, flood, seed, u64::MAX, budget).unwrap().unwrap())
-        .collect();
+    let parts: Vec<_> =
+        seeds.map(|seed| Landmarks::new(&board, flood, seed, u64::MAX, budget).unwrap()).collect();
+    assert!(!graph.is_reversible() || parts.iter().all(Option::is_some));
     let start = &square(start);
     for target in targets.iter().filter(|&target| **target != **start) {
         let expected = found.get(target);
@@ -35,12 +35,12 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
         let target = &square(target);
         for landmarks in [&parts[..0], &parts[..], &parts[1..]] {
             for (ends, expected) in [([start, target], expected), ([target, start], back)] {
-                let mut pair = Pair::new(&board, landmarks.iter(), ends);
+                let mut pair = Pair::new(&board, landmarks.iter().flatten(), ends);
                 let outcome = pair.distance(0..=u64::MAX, flood, &mut Effort::unlimited(), budget);
                 assert_eq!(outcome, Ok(Outcome::Moves(expected.map(|found| found.0))), "{ends:?}");
             }
             let Some(&(moves, count)) = expected else { continue };
-            let pair = Pair::new(&board, landmarks.iter(), [start, target]);
+            let pair = Pair::new(&board, landmarks.iter().flatten(), [start, target]);
             let on_the_way = pair.distances_on_the_way(moves, flood, budget).unwrap().value;
             let flooded = |square: &Square| on_the_way.moves_to(square);
             let exact = |square: &Square| Some(found.get(&square[..])?.0);
@@ -48,8 +48,9 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
                 paths::trace(&graph, target, moves, flooded, budget).unwrap(),
                 paths::trace(&graph, target, moves, exact, budget).unwrap()
             );
-            if moves < 40 && count < u128::MAX {
-                assert_eq!(paths::count(&graph, target, moves, flooded, budget), Ok(count.into()));
+            if moves < 40 {
+                let counted = paths::count(&graph, target, moves, flooded, budget).unwrap();
+                assert_eq!(wrapped(&counted.to_string()), count);
             }
         }
     }

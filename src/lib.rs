@@ -1,4 +1,5 @@
-//! Exact answers about a knight, or any other piece that moves by fixed offsets, on boards of 2 to 8 dimensions.
+//! Exact answers about a knight, or any other piece that moves by fixed offsets, on boards of 2 to 8
+//! dimensions.
 //!
 //! Ask a [`Solver`] about a [`Graph`], which is a [`Piece`] on a [`Board`].
 //!

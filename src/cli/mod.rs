@@ -41,7 +41,7 @@ column from 1: 4,5.
 Exit status: 0 for an answer (-1 is one), 1 for no tour or an invalid one, 2 for bad input, and 3
 for undecided, a limit or a failure of the server.";
 
-/// Exact answers about a knight, or any other leaper
+/// Exact answers about a knight, or any piece with fixed moves
 #[derive(Parser)]
 #[command(name = "knight", version, after_help = NOTATION, max_term_width = 100)]
 struct Cli {

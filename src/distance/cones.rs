@@ -1,10 +1,10 @@
 //! A lower bound for any piece on the plane, which is exact but for a few thin strips.
 //!
-//! Take two neighbouring corners of the convex hull of the moves and the origin. If those two moves could also be unmade,
-//! each time taking one off the count, a route's length would be linear in its offset, plus what its
-//! other moves waste. The least waste depends only on the offset modulo the lattice of the two
-//! moves, and comes from a search of that small group. This is Gomory's group relaxation. It is
-//! exact well inside the cone between the two, where neither need be unmade.
+//! Take two neighbouring corners of the convex hull of the moves and the origin. If those two moves
+//! could also be unmade, each time taking one off the count, a route's length would be linear in its
+//! offset, plus what its other moves waste. The least waste depends only on the offset modulo the
+//! lattice of the two moves, and comes from a search of that small group. This is Gomory's group
+//! relaxation. It is exact well inside the cone between the two, where neither need be unmade.
 
 use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
@@ -14,7 +14,9 @@ use num_integer::Integer;
 use crate::{error::Result, resources::Budget};
 
 /// The largest group that is searched. A wider cone counts no waste.
-const MOST_CLASSES: i128 = 2048;
+const MOST_CLASSES: usize = 2048;
+/// Nor do cones that would take more than their share of so many steps.
+const MOST_STEPS: usize = 1 << 22;
 
 type Vector = [i64; 2];
 
@@ -42,7 +44,9 @@ impl Cones {
         let halves = [half_hull(points.iter()), half_hull(points.iter().rev())];
         let edges = halves.iter().flat_map(|half| half.windows(2)).map(|edge| [edge[0], edge[1]]);
         let (walls, cones): (Vec<_>, Vec<_>) = edges.partition(|&[a, b]| cross(a, b) == 0);
-        let cones = cones.into_iter().map(|corners| Cone::new(corners, moves, budget));
+        let most_classes = MOST_CLASSES.min(MOST_STEPS / (cones.len() * moves.len()).max(1));
+        let cones =
+            cones.into_iter().map(|corners| Cone::new(corners, moves, most_classes, budget));
         Ok(Self {
             cones: cones.collect::<Result<_>>()?,
             walls: walls.into_iter().map(|[a, b]| [b[0] - a[0], b[1] - a[1]]).collect(),
@@ -81,25 +85,33 @@ fn half_hull<'a>(points: impl Iterator<Item = &'a Vector>) -> Vec<Vector> {
 }
 
 impl Cone {
-    fn new(corners: [Vector; 2], moves: &[Vector], budget: &Budget) -> Result<Self> {
+    fn new(
+        corners: [Vector; 2],
+        moves: &[Vector],
+        most_classes: usize,
+        budget: &Budget,
+    ) -> Result<Self> {
         let area = cross(corners[0], corners[1]);
         let mut cone = Self { corners, area, least_waste: HashMap::default() };
-        if area > MOST_CLASSES {
+        if area > most_classes as i128 {
             return Ok(cone);
         }
         let mut nearest = BinaryHeap::from([(Reverse(0), [0; 2])]);
+        cone.least_waste.insert([0; 2], 0);
         while let Some((Reverse(waste), class)) = nearest.pop() {
-            if cone.least_waste.contains_key(&class) {
+            if cone.least_waste[&class] < waste {
                 continue;
             }
             budget.spend(moves.len())?;
-            cone.least_waste.insert(class, waste);
             for &step in moves {
                 let [first, second] = cone.shares(step);
                 let next =
                     cone.class([first + i128::from(class[0]), second + i128::from(class[1])]);
-                if !cone.least_waste.contains_key(&next) {
-                    nearest.push((Reverse(waste + (area - first - second) as u64), next));
+                let waste = waste + (area - first - second) as u64;
+                let least = cone.least_waste.entry(next).or_insert(u64::MAX);
+                if waste < *least {
+                    *least = waste;
+                    nearest.push((Reverse(waste), next));
                 }
             }
         }

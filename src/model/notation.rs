@@ -84,22 +84,31 @@ pub fn piece(text: &str) -> Result<WrittenPiece> {
 
 /// An offset, and perhaps the squares that it passes over: `2,-1`, or `(3, 2) over (1, 0) and (2, 1)`.
 pub fn one_move(text: &str) -> Result<WrittenMove> {
-    let legs = |list: &str| -> Option<Vec<i32>> {
-        let words = list.split(|letter: char| letter.is_whitespace() || ",;()[]".contains(letter));
-        let words = words.filter(|word| !["", "and", "over"].contains(word));
-        let legs: Option<Vec<_>> = words.map(|word| integer(word)?.try_into().ok()).collect();
-        legs.filter(|legs| legs.len() >= 2)
+    let unreadable = |cause: &str| {
+        Error::invalid("piece", format!("can't read {:?} as one move; {cause}", text.trim()))
     };
-    let read = |text: &str| {
-        let Some((offset, over)) = text.split_once("over") else {
-            return Some(WrittenMove { offset: numbers(text).and(legs(text))?, over: Vec::new() });
-        };
-        Some(WrittenMove { offset: numbers(offset).and(legs(offset))?, over: legs(over)? })
+    let legs = |list: &str| -> Result<Vec<i32>> {
+        let numbers = numbers(list).filter(|numbers| numbers.len() >= 2);
+        let legs = numbers.and_then(|all| all.into_iter().map(|leg| leg.try_into().ok()).collect());
+        legs.ok_or_else(|| {
+            unreadable("write its rows and columns as in 2,-1, or \"3,2 over 1,0 and 2,1\" if it can be blocked")
+        })
     };
-    read(&text.to_lowercase()).ok_or_else(|| {
-        let forms = "its rows and columns as in 2,-1, or \"2,1 over 1,0\" if it can be blocked";
-        Error::invalid("piece", format!("can't read {:?} as one move; write {forms}", text.trim()))
-    })
+    let lower = text.to_lowercase();
+    let Some((offset, over)) = lower.split_once("over") else {
+        return Ok(WrittenMove { offset: legs(&lower)?, over: Vec::new() });
+    };
+    let offset = legs(offset)?;
+    let over = over.replace("and", ";").replace("over", ";");
+    let squares =
+        over.split([';', '(', ')', '[', ']']).map(|square| square.trim_matches([' ', ',']));
+    let squares: Vec<_> =
+        squares.filter(|square| !square.is_empty()).map(legs).collect::<Result<_>>()?;
+    if squares.is_empty() || squares.iter().any(|square| square.len() != offset.len()) {
+        let need = format!("after \"over\" come squares, and each needs {} numbers", offset.len());
+        return Err(unreadable(&need));
+    }
+    Ok(WrittenMove { offset, over: squares.concat() })
 }
 
 /// What [`piece`] reads back, without spaces: the name of these leaps if they have one.
@@ -197,6 +206,9 @@ mod tests {
         assert!(cause("move 2,1 over".parse::<Piece>().err()).contains("as one move"));
         assert!(cause("move 2,1 1,2".parse::<Piece>().err()).contains("as one move"));
         assert!(cause("move 2,1 over 1,0,0".parse::<Piece>().err()).contains("each needs 2"));
+        assert!(
+            cause("move 3,2 over 1,0,0 and 2,1,0".parse::<Piece>().err()).contains("each needs 2")
+        );
         assert!(cause("move 2,1 + move 1,1,1".parse::<Piece>().err()).contains("first has 2"));
     }
 

@@ -171,6 +171,13 @@ impl Piece {
         all
     }
 
+    /// The most that one of its own moves spans on an axis, with the squares that it passes over.
+    pub(crate) fn widest_move(&self) -> u32 {
+        let widest =
+            |own: &Move| (0..own.offset.len()).map(|axis| own.width(axis)).fold(0, i64::max);
+        self.moves.iter().map(widest).fold(0, i64::max) as u32
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.moves.iter().map(Move::bytes).sum()
     }

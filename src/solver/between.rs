@@ -17,6 +17,9 @@ use crate::{
     resources::{Budget, Held},
 };
 
+/// In moves.
+const NEAR: u64 = 32;
+
 /// Keeps what it has set up, for the next pair.
 pub(super) struct Between<'a> {
     graph: &'a Graph,
@@ -74,6 +77,11 @@ impl<'a> Between<'a> {
         at_least: u64,
         effort: &mut Effort,
     ) -> Result<Outcome> {
+        // The lattice and the cone of the moves take microseconds to check, which only a long search repays.
+        let may_be_ruled_out = at_least > NEAR && matches!(self.guide, Guide::Heading(_));
+        if may_be_ruled_out && self.guide.aimed(self.graph, ends, self.budget)?.is_none() {
+            return Ok(Outcome::Moves(None));
+        }
         if let Some(moves) = self.straight(ends, effort)? {
             return Ok(Outcome::Moves(Some(moves)));
         }

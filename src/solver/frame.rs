@@ -46,7 +46,9 @@ impl Frame {
 
 /// No less than so many moves cover on one axis, unless that is more than any board spans.
 fn span(graph: &Graph, moves: u64) -> i64 {
-    let span = moves.saturating_add(1).saturating_mul(graph.widest().into());
+    // In a box, a move needs room for squares that on the empty infinite board it could ignore.
+    let widest = graph.widest().max(graph.piece().widest_move());
+    let span = moves.saturating_add(1).saturating_mul(widest.into());
     span.min(2 * MAX_COORDINATE as u64) as i64
 }
 

@@ -82,8 +82,8 @@ impl Solver {
 
 /// How many squares are certainly within `most` of any start.
 ///
-/// On an open board, two of a leaper's moves that head for the middle along different lines give a new square for
-/// each pair of counts.
+/// On an open board, two of a leaper's moves that head for the middle along different lines give a
+/// new square for each pair of counts.
 fn fewest_squares(graph: &Graph, most: u64) -> u64 {
     let board = graph.board();
     let Some(leaper) = graph.leaper() else { return 0 };

@@ -54,8 +54,8 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For an infinite board, a piece that can't undo its moves, a start that is not free, or a board that needs a distance array and
-    /// has more than 10^8 squares.
+    /// For an infinite board, a piece that can't undo its moves, a start that is not free, or a board
+    /// that needs a distance array and has more than 10^8 squares.
     pub async fn return_time(&self, graph: &Graph, start: Square) -> Result<ReturnTime> {
         let graph = &self.checked_walk(graph, &start, None).await?;
         self.round_trip(graph, start).await
@@ -109,8 +109,8 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For an infinite board, a piece that can't undo its moves, a square off the board, a blocked start, or a system too large to
-    /// solve to that accuracy within the limits.
+    /// For an infinite board, a piece that can't undo its moves, a square off the board, a blocked
+    /// start, or a system too large to solve to that accuracy within the limits.
     pub async fn hitting_time(&self, graph: &Graph, start: Square, target: Square) -> Result<f64> {
         let graph = &self.checked_walk(graph, &start, Some(&target)).await?;
         if start == target {
@@ -185,8 +185,9 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For fewer than two walks, a target that no walk can reach, an infinite board, a piece that can't undo its moves, a square off
-    /// the board, a blocked start, or more than 10^10 expected moves.
+    /// For fewer than two walks, a target that no walk can reach, an infinite board, a piece that
+    /// can't undo its moves, a square off the board, a blocked start, or more than 10^10 expected
+    /// moves.
     pub async fn simulate_walks(
         &self,
         graph: &Graph,

@@ -245,9 +245,9 @@ async fn a_bad_piece_names_its_field_in_every_kind_of_call() {
             count_walks(proto::CountWalksRequest { board: chess.board(), ..Default::default() });
         }
         let streamed = proto::MinMovesRequest { piece: Some(piece), ..query(&chess, a1, b3) };
-        if name != "piece.moves" {
-            assert_eq!(server.stream(vec![streamed]).await.remove(0).unwrap_err().field, name);
-        }
+        let replies = server.stream(vec![streamed, query(&chess, a1, b3)]).await;
+        assert_eq!(replies[0].as_ref().unwrap_err().field, name);
+        assert!(replies[1].is_ok());
     }
 }
 
@@ -268,6 +268,9 @@ async fn the_command_line_takes_names_and_moves() {
     ] {
         assert_prints(line, expected).await;
     }
+    let near_the_edge = "path inf 999999999999999998,0 1000000000000000000,0 --all \
+        --move '1,0 over 0,9' --move 1,1 --move 1,-1";
+    assert_eq!(knight(near_the_edge).await.out.lines().count(), 1 + 3);
     assert_refuses("moves 8 a1 b3 --move 2", 2, "as one move").await;
     assert_refuses("moves 8 a1 b3 --move 1,1,1", 2, "board needs 2").await;
     assert_refuses("tour 8 --piece shogi-knight", 2, "but not back").await;

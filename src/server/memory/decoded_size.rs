@@ -109,7 +109,10 @@ impl Lists {
         check_listed("blocked", self.blocked)?;
         check_listed("freed", self.freed)?;
         check_waypoints(self.via)?;
-        check_move_count(self.moves)?;
+        // A few too many are left to the service, so that on a stream their query fails alone.
+        if self.moves > MAX_LISTED_BLOCKED {
+            check_move_count(self.moves)?;
+        }
         if self.leaps > MAX_LISTED_BLOCKED { Err(too_many_leaps()) } else { Ok(()) }
     }
 }

@@ -1,7 +1,8 @@
 //! Splits a query into searches, and runs each as the plan says.
 //!
 //! Floods and Dijkstra's method go outwards from targets, on the reversed graph, so starts that share
-//! their targets can share a search. Whichever of them runs, each route is the one that [`route::follow`] makes of exact prices.
+//! their targets can share a search. Whichever of them runs, each route is the one that
+//! [`route::follow`] makes of exact prices.
 
 use std::iter;
 

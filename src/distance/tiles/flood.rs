@@ -192,6 +192,12 @@ impl Flood {
                 Hops::Planar(leap) => {
                     dispatch!(board.simd, simd => self.visit_by(simd, board, *leap, part, kept))
                 }
+                Hops::TwoTwins(twins) => {
+                    dispatch!(board.simd, simd => self.visit_by(simd, board, *twins, part, kept))
+                }
+                Hops::FourTwins(twins) => {
+                    dispatch!(board.simd, simd => self.visit_by(simd, board, *twins, part, kept))
+                }
                 Hops::Any(shifts) => {
                     let shifts = (shifts, &board.passable[..]);
                     dispatch!(board.simd, simd => self.visit_by(simd, board, shifts, part, kept))

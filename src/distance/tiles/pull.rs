@@ -6,7 +6,7 @@ use fearless_simd::{prelude::*, u16x16};
 
 use super::{
     layout::Layout,
-    shifts::Shifts,
+    shifts::{Shifts, Twin},
     tile::{TILE, Tile},
 };
 use crate::model::{Graph, Offset};
@@ -22,6 +22,9 @@ pub(super) enum Hops {
     Planar(PlanarLeap),
     /// Any other leaper's, each of which is made both up and down.
     Leaps(Vec<Hop>),
+    /// A few moves that nothing can block.
+    TwoTwins([Twin; 2]),
+    FourTwins([Twin; 4]),
     /// Any other piece's.
     Any(Shifts),
 }
@@ -44,7 +47,12 @@ pub(super) struct Hop {
 
 impl Hops {
     pub(super) fn new(graph: &Graph, layout: &Layout) -> Self {
-        let Some(leaper) = graph.leaper() else { return Self::Any(Shifts::new(graph, layout)) };
+        let Some(leaper) = graph.leaper() else {
+            return Twin::all(graph, layout)
+                .map(Self::TwoTwins)
+                .or_else(|| Twin::all(graph, layout).map(Self::FourTwins))
+                .unwrap_or_else(|| Self::Any(Shifts::new(graph, layout)));
+        };
         let is_planar = graph.board().dimensions() == 2 && graph.moves().len() == 8;
         if let &[(short @ 1.., long @ ..16)] = leaper.leaps()
             && is_planar
@@ -84,6 +92,17 @@ impl Pull for (&Shifts, &[Tile]) {
     #[inline(always)]
     fn pull<S: Simd>(self, simd: S, from: &[Tile], tile: usize, _: usize) -> u16x16<S> {
         self.0.pull(simd, from, self.1, tile)
+    }
+}
+
+impl<const N: usize> Pull for [Twin; N] {
+    #[inline(always)]
+    fn pull<S: Simd>(self, simd: S, from: &[Tile], tile: usize, strip: usize) -> u16x16<S> {
+        let mut reached = u16x16::splat(simd, 0);
+        for twin in self {
+            reached |= twin.of(simd, from, tile, strip);
+        }
+        reached
     }
 }
 

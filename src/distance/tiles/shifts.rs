@@ -8,7 +8,7 @@ use super::{
     layout::Layout,
     tile::{TILE, Tile},
 };
-use crate::model::{Graph, Offset};
+use crate::model::{Graph, Offset, Step};
 
 #[derive(Debug)]
 pub(super) struct Shifts(Vec<Gate>);
@@ -89,5 +89,61 @@ impl Shift {
         // In two steps, as a shift by 16 is not defined.
         u16x16::from_slice(simd, first) >> self.rows
             | u16x16::from_slice(simd, second) << 1 << (TILE as u32 - 1 - self.rows)
+    }
+}
+
+/// Two moves that go as many rows, and so share a shift. They may be the same, and go under 16 columns.
+///
+/// A search by a fixed number of these keeps them all in registers.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Twin {
+    /// From the tile's strip to the one that has its first rows' bits.
+    strips: isize,
+    /// Where each move's bits begin, in a window of three tiles.
+    columns: [usize; 2],
+    rows: u32,
+}
+
+impl Twin {
+    /// `None` unless so many can make all the moves. Spare ones are repeats.
+    pub(super) fn all<const N: usize>(graph: &Graph, layout: &Layout) -> Option<[Self; N]> {
+        let column = |step: &Step| {
+            let words = layout.word_offset(&step.offset);
+            (words.unsigned_abs() < TILE).then(|| TILE.wrapping_add_signed(-words))
+        };
+        let twin = |moves: &[Step]| {
+            let up = -moves[0].offset[0];
+            Some(Self {
+                strips: up.div_euclid(TILE as i64) as isize,
+                columns: [column(&moves[0])?, column(&moves[moves.len() - 1])?],
+                rows: up.rem_euclid(TILE as i64) as u32,
+            })
+        };
+        let by_rows = graph.moves().chunk_by(|one, other| one.offset[0] == other.offset[0]);
+        let twins: Vec<_> =
+            by_rows.flat_map(|moves| moves.chunks(2)).map(twin).collect::<Option<_>>()?;
+        let suit = (1..=N).contains(&twins.len()) && !graph.is_blockable();
+        suit.then(|| std::array::from_fn(|number| twins[number % twins.len()]))
+    }
+
+    #[inline(always)]
+    pub(super) fn of<S: Simd>(
+        self,
+        simd: S,
+        from: &[Tile],
+        tile: usize,
+        strip: usize,
+    ) -> u16x16<S> {
+        let first = (tile - 1).wrapping_add_signed(self.strips * strip as isize);
+        let [first, second] =
+            [from[first..][..3].as_flattened(), from[first + strip..][..3].as_flattened()];
+        // The remainders change nothing, but let the compiler drop its checks of the windows.
+        let [left, right] = [self.columns[0] % (2 * TILE), self.columns[1] % (2 * TILE)];
+        let first = u16x16::from_slice(simd, &first[left..][..TILE])
+            | u16x16::from_slice(simd, &first[right..][..TILE]);
+        let second = u16x16::from_slice(simd, &second[left..][..TILE])
+            | u16x16::from_slice(simd, &second[right..][..TILE]);
+        // A product, as a shift by 16 is not defined.
+        (first >> self.rows) | (second * ((1_u32 << TILE) >> self.rows) as u16)
     }
 }

@@ -59,7 +59,10 @@ pub use crate::{
         SolverOptions, Via,
     },
     text::Sentence,
-    tour::{Tour, TourCheck, TourChecker, TourMethod, TourOptions, TourSquares, TourVerdict},
+    tour::{
+        CountOptions, Tour, TourCheck, TourChecker, TourMethod, TourOptions, TourSquares,
+        TourVerdict,
+    },
     walk::{counting::WalkCount, return_time::ReturnTime, simulation::Simulation},
 };
 #[cfg(feature = "server")]

@@ -78,7 +78,7 @@ pub enum Limit {
     ListedMoves,
     /// Expected moves in a simulation.
     SimulatedMoves,
-    /// Digits in a count of walks.
+    /// Digits in a count of walks or tours.
     CountDigits,
     /// The solver's [`max_query_time`](crate::SolverOptions::max_query_time), in nanoseconds.
     QueryTime(Duration),

@@ -15,6 +15,7 @@ mod peers;
 mod pieces;
 mod queries;
 mod report;
+mod tour_searches;
 mod tours;
 mod walks;
 mod wire;
@@ -35,6 +36,7 @@ fn main() {
         wire::run,
         peers::python_client,
         tours::run,
+        tour_searches::run,
         walks::run,
         growth::run,
     ] {

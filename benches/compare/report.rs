@@ -29,8 +29,12 @@ impl Report {
         Self { words, maps: maps.into_iter().map(PathBuf::from).collect() }
     }
 
-    pub(crate) fn wants(&self, work: &str) -> bool {
+    pub(crate) fn wants_all(&self) -> bool {
         self.words.is_empty()
+    }
+
+    pub(crate) fn wants(&self, work: &str) -> bool {
+        self.wants_all()
             || self.words.iter().any(|word| work.to_lowercase().contains(&word.to_lowercase()))
     }
 

@@ -18,6 +18,7 @@ use tower::{ServiceExt, util::BoxCloneSyncService};
 use super::{
     failure::{Failure, Result, root_cause},
     notation,
+    quantities::{positive_time, work_size},
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -44,17 +45,32 @@ pub(super) struct ClientArgs {
     /// The PEM key of that certificate
     #[arg(long, env = "KNIGHT_CLIENT_KEY", value_name = "FILE", requires = "client_cert")]
     client_key: Option<PathBuf>,
+    /// In process, the longest that one query computes, as in 5m [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = positive_time, help_heading = IN_PROCESS)]
+    max_query_time: Option<Duration>,
+    /// In process, the most memory for work, as in 4GiB [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = work_size, help_heading = IN_PROCESS)]
+    work_memory: Option<usize>,
 }
+
+const IN_PROCESS: &str = "Limits";
 
 impl ClientArgs {
     pub(super) async fn connect(&self) -> Result<Client> {
         let transport = match &self.server {
+            Some(url) if self.max_query_time.is_some() || self.work_memory.is_some() => {
+                return Err(Failure::bad_input(format!(
+                    "--max-query-time and --work-memory apply in process; {url} has its own limits"
+                )));
+            }
             Some(url) => self.dial(url).await?,
             None => {
                 // No other replica could take the work, so none is turned away for waiting.
                 let mut options = SolverOptions::default();
                 options.queue_size = usize::MAX;
                 options.queue_timeout = Duration::MAX;
+                options.max_query_time = self.max_query_time.unwrap_or(options.max_query_time);
+                options.work_bytes = self.work_memory.unwrap_or(options.work_bytes);
                 let service = knight_solver::service(Solver::new(options));
                 Transport::new(ServiceExt::<http::Request<Body>>::map_err(service, |never| {
                     match never {}

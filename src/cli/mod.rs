@@ -11,6 +11,7 @@ mod output;
 mod picture;
 mod puzzle;
 mod puzzle_args;
+mod quantities;
 mod telemetry;
 #[cfg(test)]
 mod tests;
@@ -24,7 +25,7 @@ use std::{
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
-    commands::{batch, distances, path, routes, serve, stats, tour, verify, walk},
+    commands::{batch, count, distances, path, routes, serve, stats, tour, verify, walk},
     failure::{Exit, Failure, Result},
 };
 
@@ -67,6 +68,8 @@ enum Command {
     Tour(tour::TourArgs),
     /// Check a tour
     Verify(verify::VerifyArgs),
+    /// Count the tours
+    Count(count::CountArgs),
     /// Ask about random walks
     #[command(subcommand)]
     Walk(walk::WalkCommand),
@@ -90,6 +93,7 @@ impl Command {
             Self::Batch(args) => args.run().await,
             Self::Tour(args) => args.run().await,
             Self::Verify(args) => args.run().await,
+            Self::Count(args) => args.run().await,
             Self::Walk(command) => command.run().await,
             Self::Stats(args) => args.run().await,
             Self::Serve(args) => args.run().await,

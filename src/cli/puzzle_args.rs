@@ -83,6 +83,23 @@ impl PuzzleArgs {
         self.read_with(words, most_squares, Extras { last, ..Default::default() })
     }
 
+    /// The same for a tour, whose last square is the target. Only `to` sets that, and not a map's mark.
+    pub(crate) fn read_tour(
+        &self,
+        words: &[String],
+        from: Option<&str>,
+        to: Option<&str>,
+    ) -> Result<Puzzle> {
+        let to = to.map(TypedSquare::parse).transpose()?;
+        let mut puzzle = self.read_with(
+            words,
+            1,
+            Extras { last: from, squares: &[to.as_slice()], costs: None },
+        )?;
+        puzzle.target = to.map(|end| puzzle.place("end", end)).transpose()?;
+        Ok(puzzle)
+    }
+
     /// The same, where a file of costs may also take the place of the board.
     pub(crate) fn read_with(
         &self,

@@ -60,11 +60,16 @@ impl Board {
 
     #[inline]
     pub(crate) fn check_start(&self, start: &[i64]) -> Result<()> {
-        self.check_square("start", start)?;
-        if self.is_blocked(start) {
+        self.check_free("start", start)
+    }
+
+    #[inline]
+    pub(crate) fn check_free(&self, field: &str, square: &[i64]) -> Result<()> {
+        self.check_square(field, square)?;
+        if self.is_blocked(square) {
             return Err(Error::invalid(
-                "start",
-                sentence!["start ", Square::of(start), " is blocked"],
+                field,
+                sentence![format!("{field} "), Square::of(square), " is blocked"],
             ));
         }
         Ok(())

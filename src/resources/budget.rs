@@ -94,6 +94,10 @@ impl Budget {
         }
     }
 
+    pub(crate) fn time_limit(&self) -> Duration {
+        self.time_limit
+    }
+
     /// The time that it has computed.
     pub(super) fn used(&self) -> Duration {
         self.used_before.get() + self.slice_began.get().elapsed()

@@ -10,7 +10,7 @@ use super::{
         self,
         knight_solver_server::{KnightSolver, KnightSolverServer},
     },
-    routes, tours,
+    routes, tour_counts, tours,
     wire::{self, Replies},
 };
 use crate::{
@@ -144,6 +144,14 @@ impl KnightSolver for Service {
     ) -> Reply<proto::VerifyTourResponse> {
         let (solver, parts) = self.open(request);
         tours::verify(&solver, parts).await.map(Response::new)
+    }
+
+    async fn count_tours(
+        &self,
+        request: Request<proto::CountToursRequest>,
+    ) -> Reply<Replies<proto::CountToursResponse>> {
+        let (solver, query) = self.open(request);
+        Ok(Response::new(tour_counts::count(solver, query).await?))
     }
 
     async fn return_time(

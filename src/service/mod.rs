@@ -10,6 +10,7 @@ pub mod proto;
 mod routes;
 mod schema;
 mod status;
+mod tour_counts;
 mod tours;
 mod wire;
 

@@ -39,8 +39,14 @@ pub(super) async fn find(
         return Err(wire::unknown_method(query.method));
     }
     let start = wire::optional_square("start", query.start.as_ref())?;
-    let options =
-        TourOptions { start, closed: query.closed, reachable_only: query.reachable_only, method };
+    let end = wire::optional_square("end", query.end.as_ref())?;
+    let options = TourOptions {
+        start,
+        end,
+        closed: query.closed,
+        reachable_only: query.reachable_only,
+        method,
+    };
     let without_tour = |verdict: proto::TourVerdict, reason: Sentence| {
         let reply = FindTourResponse {
             verdict: verdict.into(),

@@ -1,4 +1,4 @@
-//! A least-recently-used cache of distance arrays, single answers, maps and their tiles, bounded in bytes.
+//! A least-recently-used cache of distance arrays, single answers, counts, maps and tiles, bounded in bytes.
 //!
 //! The cache crates either treat their bound as best effort or shard it, so that an array which
 //! fits the whole cache may not be kept. One lock around linked hash maps has neither fault, and a
@@ -26,6 +26,8 @@ const BATCH_SHARE: usize = 8;
 pub(crate) enum Entry {
     Array(Arc<DistanceArray>),
     Answer(Answer),
+    /// In decimal.
+    TourCount(Arc<str>),
     /// With its bytes when it was put in. A board that has grown is put in again.
     Board(Arc<KeptBoard>, usize),
     /// A mask or costs that callers name by a hash.
@@ -45,6 +47,7 @@ impl Entry {
             + match self {
                 Self::Array(array) => array.bytes(),
                 Self::Answer(_) => 0,
+                Self::TourCount(digits) => digits.len(),
                 Self::Board(_, bytes) => *bytes,
                 Self::Map(map) => size_of::<Board>() + map.bytes(),
             }
@@ -55,7 +58,7 @@ impl Entry {
         match self {
             Self::Array(array) => Arc::strong_count(array) > 1,
             Self::Map(map) => map.is_shared(),
-            Self::Answer(_) | Self::Board(..) => false,
+            Self::Answer(_) | Self::TourCount(_) | Self::Board(..) => false,
         }
     }
 }
@@ -87,7 +90,7 @@ pub struct CacheStats {
     pub capacity_bytes: u64,
     /// Look-ups answered by a single answer that was there.
     pub answer_hits: u64,
-    /// Look-ups that had to wait for a search between two squares.
+    /// Look-ups that had to wait for a search between two squares, or a count of tours.
     pub answer_misses: u64,
 }
 
@@ -159,6 +162,15 @@ impl Cache {
                 stats.answer_hits += hits;
                 answer.moves
             })
+        })
+    }
+
+    /// A count of tours if it is there, and then counts a hit on a single answer.
+    pub(super) fn tour_count(&self, key: &Key) -> Option<Arc<str>> {
+        self.state.lock().read(key, |entry, stats| {
+            let Entry::TourCount(digits) = entry else { return None };
+            stats.answer_hits += 1;
+            Some(Arc::clone(digits))
         })
     }
 

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use crate::{
     distance::Mirror,
     model::{Board, Digest, Extent, Graph},
+    tour::CountOptions,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,8 @@ enum Subject {
     Board,
     /// Its sides, and the hash that callers know it by, are in the digest.
     Map,
+    /// Which tours is in the digest.
+    TourCount,
 }
 
 impl Key {
@@ -53,6 +56,17 @@ impl Key {
         Self { digest: hasher.finalize().into(), subject: Subject::HashedAnswer }
     }
 
+    pub(super) fn tour_count(graph: &Graph, options: &CountOptions) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(graph.digest()).update(&[options.closed.into()]);
+        for end in [&options.start, &options.end] {
+            let coordinates = end.as_deref().unwrap_or_default();
+            hasher.update(&[coordinates.len() as u8]);
+            coordinates.iter().for_each(|coordinate| _ = hasher.update(&coordinate.to_le_bytes()));
+        }
+        Self { digest: hasher.finalize().into(), subject: Subject::TourCount }
+    }
+
     pub(super) fn board(graph: &Graph) -> Self {
         Self { digest: *graph.map_digest(), subject: Subject::Board }
     }
@@ -72,7 +86,7 @@ impl Key {
         let squares = match self.subject {
             Subject::Array { start } => start.into(),
             Subject::Answer { ends } => u64::from(ends[1]) << 32 | u64::from(ends[0]),
-            Subject::HashedAnswer | Subject::Board | Subject::Map => u64::MAX,
+            Subject::HashedAnswer | Subject::Board | Subject::Map | Subject::TourCount => u64::MAX,
         };
         u64::from_le_bytes(std::array::from_fn(|byte| self.digest[byte])) ^ squares
     }

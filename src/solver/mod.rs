@@ -21,6 +21,7 @@ mod reach;
 mod records;
 mod routes;
 mod searches;
+mod tour_counts;
 mod tours;
 mod two_way;
 mod via;

@@ -27,7 +27,7 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// For an infinite board, a piece that can't undo its moves, a start that is not free, a method
+    /// For an infinite board, a piece that can't undo its moves, a start or end that is not free, a method
     /// that does not apply, or a board too large for its method.
     pub async fn find_tour(&self, graph: &Graph, options: TourOptions) -> Result<TourVerdict> {
         self.look_for_tour(graph, options).await.map(TourVerdict::from)

@@ -6,7 +6,11 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::{blocks, blocks::Place, links::Links, theorems::Rectangle};
+use super::{
+    blocks,
+    links::Links,
+    theorems::{Place, Rectangle},
+};
 use crate::{
     error::{Error, ErrorKind, Result},
     model::{Extent, FiniteGraph, NONE, Square},

@@ -9,8 +9,8 @@ use super::{
     plan::TourPlan,
     route::{Route, Tour},
     search,
-    theorems::KnightBoard,
-    tiled::TiledTour,
+    theorems::{KnightBoard, Place, Rectangle},
+    tiled::{TiledTour, four_rows},
     verdict::Finding,
 };
 use crate::{
@@ -25,18 +25,18 @@ pub(crate) fn find(
     plan: &TourPlan,
     budget: &Budget,
 ) -> Result<Finding> {
-    let found = |method, route| Ok(Finding::Found(Tour { extent: *graph.extent(), method, route }));
-    let methods = match plan {
-        TourPlan::Impossible(reason) => return Ok(Finding::Impossible(reason.clone())),
+    let built = [TourMethod::DivideAndConquer];
+    let methods = if let TourPlan::Search(methods) = plan { &methods[..] } else { &built };
+    let mut tried = methods.to_vec();
+    let outcome = match plan {
+        TourPlan::Impossible(reason) => Err(Stop::Proved(reason.clone())),
         TourPlan::Construct(known) => {
-            let route = construct(graph, options, known.clone(), budget)?;
-            return found(TourMethod::DivideAndConquer, route);
+            construct(graph, options, known, budget).map(|route| (built[0], route))
         }
-        TourPlan::Search(methods) => methods,
+        TourPlan::Search(_) => by_search(graph, options, &mut tried, budget),
     };
-    let mut tried = methods.clone();
-    match by_search(graph, options, &mut tried, budget) {
-        Ok((method, route)) => found(method, route),
+    match outcome {
+        Ok((method, route)) => Ok(Finding::Found(Tour { extent: *graph.extent(), method, route })),
         Err(Stop::Proved(reason)) => Ok(Finding::Impossible(reason)),
         Err(Stop::GaveUp) => {
             let names: Vec<_> = tried.iter().map(|method| method.name()).collect();
@@ -56,12 +56,16 @@ pub(crate) fn find(
 fn construct(
     graph: &TwoWayGraph,
     options: &TourOptions,
-    known: KnightBoard,
+    known: &KnightBoard,
     budget: &Budget,
-) -> Result<Route> {
-    let start = options.start.unwrap_or_else(|| graph.extent().first_square());
-    let indices = match known {
-        KnightBoard::Box(axes) => assembly::closed_box(graph, &axes, budget)?,
+) -> Attempt<Route> {
+    if let (KnightBoard::Rectangle(rectangle), [Some(start), Some(end)]) = (known, options.ends()) {
+        return between(graph, *rectangle, [start, end], budget);
+    }
+    // A tour to an end is one from it, backwards.
+    let start = options.start.or(options.end).unwrap_or_else(|| graph.extent().first_square());
+    let mut indices = match known {
+        KnightBoard::Box(axes) => assembly::closed_box(graph, axes, budget)?,
         KnightBoard::Rectangle(rectangle) => match rectangle.short_side_first() {
             narrow if narrow.sides[0] < 5 => {
                 let has_closed =
@@ -74,14 +78,43 @@ fn construct(
                 )?
             }
             _ => {
-                return Ok(Route::Tiled(
-                    TiledTour::new(rectangle.sides, rectangle.place(&start), budget)?,
-                    rectangle.axes,
-                ));
+                let mut tour = TiledTour::new(rectangle.sides, rectangle.place(&start), budget)?;
+                if options.end.is_some() {
+                    tour.reverse();
+                }
+                return Ok(Route::Tiled(tour, rectangle.axes));
             }
         },
     };
-    listed(graph, indices, Some(start), budget)
+    enter(graph, &mut indices, Some(start));
+    if options.end.is_some() {
+        indices.reverse();
+    }
+    Ok(listed(indices, budget)?)
+}
+
+fn between(
+    graph: &TwoWayGraph,
+    rectangle: Rectangle,
+    ends: [Square; 2],
+    budget: &Budget,
+) -> Attempt<Route> {
+    let narrow = rectangle.short_side_first();
+    let [4, cols @ 7..=i64::MAX] = narrow.sides else {
+        let ends = ends.map(|end| rectangle.place(&end));
+        return Ok(Route::Tiled(
+            TiledTour::between(rectangle.sides, ends, budget)?,
+            rectangle.axes,
+        ));
+    };
+    let memory = budget.reserve(4 * cols as usize * size_of::<u32>())?;
+    let mut indices = Vec::with_capacity(4 * cols as usize);
+    let strides = narrow.axes.map(|axis| graph.extent().strides()[axis]);
+    let visit = |[row, col]: Place| indices.push((row * strides[0] + col * strides[1]) as u32);
+    if !four_rows::tour(cols, ends.map(|end| narrow.place(&end)), budget, visit)? {
+        return Err(Stop::GaveUp);
+    }
+    Ok(Route::Listed(Arc::new(Held { value: indices, memory })))
 }
 
 fn by_search(
@@ -100,30 +133,24 @@ fn by_search(
             .map(|index| extent.square_at(index))
             .find(|square| !graph.board().is_blocked(square))
     };
-    let start = options.start.or_else(|| options.reachable_only.then(first_free)?);
-    let adjacency = search::adjacency(
-        graph,
-        squares,
-        start.as_ref().filter(|_| options.reachable_only),
-        budget,
-    )?;
-    let (method, indices) =
-        search::find(graph, &adjacency, start.as_ref(), options.closed, methods, budget)?;
-    Ok((method, listed(graph, indices, start, budget)?))
+    let root = options.start.or(options.end).or_else(|| options.reachable_only.then(first_free)?);
+    let within_reach_of = root.as_ref().filter(|_| options.reachable_only);
+    let adjacency = search::adjacency(graph, squares, within_reach_of, budget)?;
+    let start = root.filter(|_| options.start.is_some() || options.end.is_none());
+    let (method, mut indices) =
+        search::find(graph, &adjacency, [start, options.end], options.closed, methods, budget)?;
+    enter(graph, &mut indices, start);
+    Ok((method, listed(indices, budget)?))
 }
 
 /// Enters a closed tour at `start`. An open one already begins there.
-fn listed(
-    graph: &TwoWayGraph,
-    mut indices: Vec<u32>,
-    start: Option<Square>,
-    budget: &Budget,
-) -> Result<Route> {
+fn enter(graph: &TwoWayGraph, indices: &mut [u32], start: Option<Square>) {
     let start = start.map(|start| graph.extent().index(&start) as u32);
     let entry = indices.iter().position(|&index| Some(index) == start);
     indices.rotate_left(entry.unwrap_or(0));
-    Ok(Route::Listed(Arc::new(Held {
-        memory: budget.reserve(size_of_val(&indices[..]))?,
-        value: indices,
-    })))
+}
+
+fn listed(indices: Vec<u32>, budget: &Budget) -> Result<Route> {
+    let memory = budget.reserve(size_of_val(&indices[..]))?;
+    Ok(Route::Listed(Arc::new(Held { memory, value: indices })))
 }

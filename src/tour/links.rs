@@ -5,6 +5,7 @@ use std::ops::Index;
 use crate::model::NONE;
 
 /// For each vertex, the two that it is linked to, in no order. [`NONE`] stands for a missing link.
+#[derive(Clone)]
 pub(super) struct Links(Vec<[u32; 2]>);
 
 impl Links {

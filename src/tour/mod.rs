@@ -3,6 +3,9 @@
 mod assembly;
 mod blocks;
 mod checker;
+mod choices;
+mod count;
+mod cover;
 mod diamonds;
 mod effort;
 mod exact;
@@ -12,7 +15,9 @@ mod options;
 mod plan;
 mod problem;
 mod route;
+mod sat;
 mod search;
+mod sieve;
 #[cfg(test)]
 mod tests;
 mod theorems;
@@ -23,11 +28,13 @@ mod warnsdorff;
 
 pub use self::{
     checker::{TourCheck, TourChecker},
+    count::CountOptions,
     options::{TourMethod, TourOptions},
     route::{Tour, TourSquares},
     verdict::TourVerdict,
 };
 pub(crate) use self::{
+    count::count,
     find::find,
     plan::{TourPlan, plan},
     verdict::Finding,

@@ -8,7 +8,7 @@ use crate::model::Square;
 pub enum TourMethod {
     /// Always move to the square with the fewest onward moves, and repair dead ends.
     Warnsdorff,
-    /// Walk the four 16-square networks of 8 x 8, one after another.
+    /// Walk the squares and diamonds of 8 x 8, a quarter at a time.
     SquaresAndDiamonds,
     /// Cover the board with small circuits and join them into one.
     Vandermonde,
@@ -36,10 +36,19 @@ impl TourMethod {
 pub struct TourOptions {
     /// Where it starts. `None` for any square from which a tour starts.
     pub start: Option<Square>,
+    /// Where an open tour ends. `None` for any square.
+    pub end: Option<Square>,
     /// The last square must be a move away from the first.
     pub closed: bool,
-    /// Tour only what the piece can reach from the start or, without one, from the first free square.
+    /// Tour only what the piece can reach from the start. Without one, that is from the end, or else
+    /// from the first free square.
     pub reachable_only: bool,
     /// `None` lets the solver choose, and try others where one gives up.
     pub method: Option<TourMethod>,
+}
+
+impl TourOptions {
+    pub(super) fn ends(&self) -> [Option<Square>; 2] {
+        [self.start, self.end]
+    }
 }

@@ -21,15 +21,21 @@ pub(crate) enum TourPlan {
 
 pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPlan> {
     let board = graph.board();
-    let TourOptions { start, closed, method, .. } = *options;
+    let TourOptions { start, end, closed, method, .. } = *options;
     let extent = graph.extent();
     let sides = extent.sides();
     start.map(|start| board.check_start(&start)).transpose()?;
+    end.map(|end| board.check_free("end", &end)).transpose()?;
+    if closed && end.is_some() {
+        return Err(Error::invalid("end", "only an open tour can be given an end"));
+    }
+    let ends = options.ends();
+    let has_both_ends = start.is_some() && end.is_some();
     let knight_board = KnightBoard::new(graph);
     let is_connected = knight_board.as_ref().is_some_and(|known| known.is_connected(extent));
     let is_odd = sides.iter().all(|side| side % 2 == 1);
-    let can_construct =
-        is_connected && !(is_odd && matches!(knight_board, Some(KnightBoard::Box(_))));
+    let can_construct = is_connected
+        && !((is_odd || has_both_ends) && matches!(knight_board, Some(KnightBoard::Box(_))));
     let misfit = |method: TourMethod, needs| {
         Err(Error::invalid(
             "method",
@@ -49,8 +55,8 @@ pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPla
     }
 
     if is_connected || !options.reachable_only {
-        let by_theorem = || knight_board.as_ref()?.objection(extent, start.as_ref(), closed);
-        let by_counting = || theorems::objection(graph, start.as_ref(), closed);
+        let by_theorem = || knight_board.as_ref()?.objection(extent, ends, closed);
+        let by_counting = || theorems::objection(graph, ends, closed);
         let objection = if is_connected {
             by_counting().or_else(by_theorem)
         } else {
@@ -72,7 +78,10 @@ pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPla
             ),
         },
         (Some(method @ TourMethod::DivideAndConquer), _) if board.squares() != Some(1) => {
-            return misfit(method, "a rectangle of at least 3 x 4, or a box with a closed tour");
+            return misfit(
+                method,
+                "a rectangle of at least 3 x 4, or a box with a closed tour and at most one end given",
+            );
         }
         _ => (
             TourPlan::Search(method.map_or(search::IN_TURN.into(), |method| vec![method])),

@@ -1,11 +1,14 @@
 //! A tour problem, and the quick proofs that it has no solution.
 
+use foldhash::HashSet;
+
 use super::{
     effort::{Attempt, Stop},
     links::Links,
     theorems::{ColourCounts, cut_off},
 };
 use crate::{
+    distance::Mirror,
     error::Result,
     model::{Adjacency, NONE, Square, TwoWayGraph},
     resources::{Budget, Reservation},
@@ -16,8 +19,8 @@ use crate::{
 pub(super) struct Problem<'a> {
     pub(super) graph: &'a TwoWayGraph,
     pub(super) adjacency: &'a Adjacency,
-    /// Where an open tour must start. A closed one is found first and entered afterwards.
-    pub(super) start: Option<u32>,
+    /// Where an open tour must start and end. A closed one is found first and entered afterwards.
+    pub(super) ends: [Option<u32>; 2],
     pub(super) closed: bool,
     /// For each vertex, which of two sets it is in, if every move goes from one to the other.
     pub(super) colours: Option<Vec<bool>>,
@@ -29,7 +32,7 @@ impl<'a> Problem<'a> {
     pub(super) fn new(
         graph: &'a TwoWayGraph,
         adjacency: &'a Adjacency,
-        start: Option<u32>,
+        ends: [Option<u32>; 2],
         closed: bool,
         budget: &Budget,
     ) -> Attempt<Self> {
@@ -37,12 +40,12 @@ impl<'a> Problem<'a> {
         let mut problem = Self {
             graph,
             adjacency,
-            start: start.filter(|_| !closed),
+            ends: ends.map(|end| end.filter(|_| !closed)),
             closed,
             colours: None,
             _memory,
         };
-        problem.colours = problem.check_connected(start.unwrap_or(0), budget)?;
+        problem.colours = problem.check_connected(ends[0].or(ends[1]).unwrap_or(0), budget)?;
         problem.check_colours()?;
         problem.check_dead_ends()?;
         Ok(problem)
@@ -95,8 +98,8 @@ impl<'a> Problem<'a> {
     fn check_colours(&self) -> Attempt<()> {
         let Some(colours) = &self.colours else { return Ok(()) };
         let ones = colours.iter().filter(|&&colour| colour).count();
-        let start =
-            self.start.map(|start| (self.square(start), usize::from(colours[start as usize])));
+        let with_set = |end: u32| (self.square(end), usize::from(colours[end as usize]));
+        let ends = self.ends.map(|end| end.map(with_set));
         let noun = if self.graph.stride().alternates_colours { "colour" } else { "set" };
         let subject = match noun {
             "colour" => "the part to be toured".to_owned(),
@@ -104,17 +107,25 @@ impl<'a> Problem<'a> {
         };
         let colours =
             ColourCounts { subject, noun, counts: [(colours.len() - ones).into(), ones.into()] };
-        colours.objection(start, self.closed).map_or(Ok(()), |reason| Err(Stop::Proved(reason)))
+        colours.objection(ends, self.closed).map_or(Ok(()), |reason| Err(Stop::Proved(reason)))
     }
 
     fn check_dead_ends(&self) -> Attempt<()> {
         let is_dead_end = |&vertex: &u32| {
-            self.adjacency.neighbours(vertex).len() == 1 && Some(vertex) != self.start
+            self.adjacency.neighbours(vertex).len() == 1 && !self.ends.contains(&Some(vertex))
         };
-        let (free_ends, rule) = match (self.closed, self.start) {
+        let (free_ends, rule) = match (self.closed, self.ends) {
             (true, _) => (0, "a closed tour must both enter and leave every square"),
-            (false, Some(_)) => (1, "a tour from another square can end on only one of them"),
-            (false, None) => (2, "a tour has only two ends"),
+            (false, [Some(_), Some(_)]) => {
+                (0, "a tour between two other squares can't pass through one")
+            }
+            (false, [Some(_), None]) => {
+                (1, "a tour from another square can end on only one of them")
+            }
+            (false, [None, Some(_)]) => {
+                (1, "a tour to another square can start on only one of them")
+            }
+            (false, [None, None]) => (2, "a tour has only two ends"),
         };
         let dead_ends: Vec<_> =
             self.adjacency.vertices().filter(is_dead_end).take(free_ends + 1).collect();
@@ -134,31 +145,52 @@ impl<'a> Problem<'a> {
         ]))
     }
 
-    /// For an open tour, a graph whose closed tours are the open ones with a chain of extra
-    /// vertices between their two ends. Where moves alternate between two sets, they still do.
-    pub(super) fn closed_up(&self, budget: &Budget) -> Result<Option<Adjacency>> {
-        if self.closed {
-            return Ok(None);
-        }
-        let count = self.adjacency.len() as u32;
-        let first = count;
-        let last = count + 3 - count % 2;
-        // Up to two 8-byte edges for each vertex, in a vector that may be half full.
-        let _memory = budget.reserve(32 * count as usize)?;
-        let start_colour = self.start.map_or(self.commoner_colour(), |start| self.colour(start));
-        let end_colour = start_colour.map(|colour| colour ^ count.is_multiple_of(2));
-        let is_start = |&vertex: &u32| {
-            self.start.map_or(self.colour(vertex) == start_colour, |start| vertex == start)
+    /// The set that the start (0) or the end (1) of an open tour is in. Where a tour could go either
+    /// way between two sets, one way is picked.
+    fn set_of_end(&self, which: usize) -> Option<bool> {
+        let ends_differ = self.adjacency.len().is_multiple_of(2);
+        let of_start = match self.ends {
+            [Some(start), _] => self.colour(start),
+            [None, Some(end)] => self.colour(end).map(|set| set ^ ends_differ),
+            [None, None] => self.commoner_colour(),
         };
-        let starts = self.adjacency.vertices().filter(is_start).map(|vertex| [vertex, first]);
-        let ends = self
-            .adjacency
-            .vertices()
-            .filter(|&vertex| self.colour(vertex) == end_colour)
-            .map(|vertex| [vertex, last]);
+        of_start.map(|set| set ^ (which == 1 && ends_differ))
+    }
+
+    /// How many open tours each one from [`Self::candidates`] of the start to those of the end stands for.
+    pub(super) fn directions(&self) -> u8 {
+        let is_free = !self.closed && self.ends == [None; 2];
+        1 + u8::from(is_free && self.set_of_end(0) != self.set_of_end(1))
+    }
+
+    /// The vertices that an open tour may start (0) or end (1) on.
+    pub(super) fn candidates(&self, which: usize) -> impl Iterator<Item = u32> {
+        let set = self.set_of_end(which);
+        self.adjacency.vertices().filter(move |&vertex| match self.ends[which] {
+            Some(end) => vertex == end,
+            None => self.colour(vertex) == set && self.ends[1 - which] != Some(vertex),
+        })
+    }
+
+    pub(super) fn network(&'a self, budget: &Budget) -> Result<Network<'a>> {
+        let count = self.adjacency.len() as u32;
+        let chain = if self.closed { 0 } else { 4 - count % 2 };
+        let _memory = budget.reserve((count + chain) as usize)?;
+        let of_start = self.set_of_end(0) == Some(true);
+        let of_chain = (0..chain).map(|link| of_start ^ (link % 2 == 0));
+        let sets = self.colours.as_ref().map(|sets| sets.iter().copied().chain(of_chain).collect());
+        if self.closed {
+            return Ok(Network { problem: self, closed_up: None, sets, _memory });
+        }
+        let [first, last] = [count, count + chain - 1];
+        // Up to two 8-byte edges for each vertex, in a vector that may be half full.
+        let _edges_memory = budget.reserve(32 * count as usize)?;
+        let starts = self.candidates(0).map(|vertex| [vertex, first]);
+        let ends = self.candidates(1).map(|vertex| [vertex, last]);
         let edges: Vec<_> =
             starts.chain(ends).chain((first..last).map(|link| [link, link + 1])).collect();
-        self.adjacency.extended((last - first + 1) as usize, &edges, budget).map(Some)
+        let closed_up = Some(self.adjacency.extended(chain as usize, &edges, budget)?);
+        Ok(Network { problem: self, closed_up, sets, _memory })
     }
 
     /// The tour that a single circuit stands for.
@@ -168,5 +200,46 @@ impl<'a> Problem<'a> {
         let (before, first) =
             if self.closed { (NONE, 0) } else { (count, links[count][0].min(links[count][1])) };
         links.along(before, first).take(count as usize).collect()
+    }
+}
+
+/// A graph whose circuits through every vertex are a problem's tours. For open ones, it has a chain of
+/// extra vertices between their two ends. Where moves alternate between two sets, they still do.
+pub(super) struct Network<'a> {
+    problem: &'a Problem<'a>,
+    closed_up: Option<Adjacency>,
+    sets: Option<Vec<bool>>,
+    _memory: Reservation,
+}
+
+impl Network<'_> {
+    pub(super) fn adjacency(&self) -> &Adjacency {
+        self.closed_up.as_ref().unwrap_or(self.problem.adjacency)
+    }
+
+    /// For each vertex, which of two sets of one size it is in, if every edge goes between them.
+    pub(super) fn sets(&self) -> Option<&[bool]> {
+        self.sets.as_deref()
+    }
+
+    /// The vertices of the chain that are joined to an open tour's start and to its end.
+    pub(super) fn chain(&self) -> Option<[u32; 2]> {
+        Some([self.problem.adjacency.len() as u32, self.closed_up.as_ref()?.len() as u32 - 1])
+    }
+
+    /// The starts that need not be tried, since they are mirror images of earlier ones.
+    pub(super) fn mirrored_starts(&self) -> impl Iterator<Item = u32> {
+        let problem = self.problem;
+        let mut seen = HashSet::default();
+        problem.candidates(0).filter(move |&start| {
+            let square = problem.square(start);
+            let image = Mirror::new(problem.graph, problem.graph.extent(), &square).index(&square);
+            !seen.insert(image) && problem.ends == [None; 2]
+        })
+    }
+
+    /// `None` for a vertex of the chain.
+    pub(super) fn square(&self, vertex: u32) -> Option<Square> {
+        ((vertex as usize) < self.problem.adjacency.len()).then(|| self.problem.square(vertex))
     }
 }

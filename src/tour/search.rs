@@ -2,11 +2,11 @@
 
 use super::{
     diamonds,
-    effort::{Attempt, Effort, FULL_EFFORT, Stop},
+    effort::{Attempt, Effort, LEAST_EFFORT, Stop},
     exact,
     options::TourMethod,
     problem::Problem,
-    theorems::TOO_FEW,
+    theorems::{TOO_FEW, cut_off, same_ends},
     vandermonde, warnsdorff,
 };
 use crate::{
@@ -19,6 +19,11 @@ use crate::{
 /// The methods that are tried in turn when none is named.
 pub(super) const IN_TURN: [TourMethod; 3] =
     [TourMethod::Warnsdorff, TourMethod::Vandermonde, TourMethod::ExactSearch];
+
+/// The effort of a search grows by so much with each move on the board.
+const STEPS_A_MOVE: u64 = 2000;
+/// It stops growing at so much for each second of the time limit, which a slow machine can do.
+const STEPS_A_SECOND: u64 = 100_000_000;
 
 /// Borrows at once the least that a tour of all free squares needs by any of `methods`, so that
 /// one which can't fit is refused before any work.
@@ -62,51 +67,63 @@ pub(super) fn adjacency(
     )
 }
 
+/// Fails with a proof where one is quick. `None` where the tour is a single square.
+pub(super) fn problem<'a>(
+    graph: &'a TwoWayGraph,
+    adjacency: &'a Adjacency,
+    ends: [Option<Square>; 2],
+    closed: bool,
+    budget: &Budget,
+) -> Attempt<Option<Problem<'a>>> {
+    let vertices = ends.map(|end| adjacency.vertex(graph.extent().index(&end?)));
+    Err(Stop::Proved(match (adjacency.len(), ends) {
+        (_, [Some(start), Some(end)]) if vertices[1].is_none() => cut_off(graph, &start, &end),
+        (0, _) => "every square is blocked".into(),
+        (1 | 2, _) if closed => TOO_FEW.into(),
+        (1, _) => return Ok(None),
+        (_, [Some(start), Some(end)]) if start == end => same_ends(start),
+        _ => return Problem::new(graph, adjacency, vertices, closed, budget).map(Some),
+    }))
+}
+
 /// The method that found a tour, and its squares as places in board order. A closed tour may
 /// start anywhere. Methods that the work memory has no room for are taken out of `methods`.
 pub(super) fn find(
     graph: &TwoWayGraph,
     adjacency: &Adjacency,
-    start: Option<&Square>,
+    ends: [Option<Square>; 2],
     closed: bool,
     methods: &mut Vec<TourMethod>,
     budget: &Budget,
 ) -> Attempt<(TourMethod, Vec<u32>)> {
-    match adjacency.len() {
-        0 => return Err(Stop::Proved("every square is blocked".into())),
-        1 | 2 if closed => return Err(Stop::Proved(TOO_FEW.into())),
-        1 => return Ok((methods[0], vec![adjacency.index(0) as u32])),
-        _ => {}
-    }
-    let start = start.and_then(|start| adjacency.vertex(graph.extent().index(start)));
-    let problem = Problem::new(graph, adjacency, start, closed, budget)?;
-    let by = |method, steps| {
-        let tour = attempt(method, &problem, &mut Effort::new(steps, budget))?;
-        Ok((method, tour.into_iter().map(|vertex| adjacency.index(vertex) as u32).collect()))
+    let Some(problem) = problem(graph, adjacency, ends, closed, budget)? else {
+        return Ok((methods[0], vec![adjacency.index(0) as u32]));
     };
+    let moves = adjacency.moves() as u64;
+    let in_time = budget.time_limit().as_secs().saturating_mul(STEPS_A_SECOND);
+    let steps = (LEAST_EFFORT + STEPS_A_MOVE * moves).min(in_time).max(LEAST_EFFORT);
+    let mut effort = Effort::new(steps, budget);
     // Short turns first, so that what one method finds at once does not wait for another to fail.
-    let given = methods.len();
-    let share = FULL_EFFORT / given as u64;
-    let turns =
-        if given == 1 { vec![share] } else { vec![share / 4096, share / 256, share / 16, share] };
-    for steps in
-        turns.into_iter().filter(|&steps| steps == share || steps > 8 * adjacency.moves() as u64)
-    {
+    let first_patience = (8 * moves).max(1 << 16) as f64;
+    for round in 0.. {
         for method in methods.clone() {
-            match by(method, steps) {
-                Err(Stop::GaveUp) => {}
+            // Only a long turn can finish a proof, whereas the heuristics do as well to start afresh.
+            let growth: f64 = if method == TourMethod::ExactSearch { 16.0 } else { 4.0 };
+            effort.begin_turn((first_patience * growth.powi(round)) as u64);
+            match attempt(method, &problem, &mut effort) {
+                Ok(tour) => {
+                    let indices = tour.into_iter().map(|vertex| adjacency.index(vertex) as u32);
+                    return Ok((method, indices.collect()));
+                }
+                Err(Stop::GaveUp) if !effort.is_used_up() => {}
                 Err(Stop::Failed(error)) if error.is_past_work_memory() && methods.len() > 1 => {
                     methods.retain(|&other| other != method);
                 }
-                outcome => return outcome,
+                Err(stop) => return Err(stop),
             }
         }
     }
-    // A board that is too large for a method may be too large for a share of the effort too.
-    match methods[..] {
-        [.., last] if methods.len() < given => by(last, FULL_EFFORT),
-        _ => Err(Stop::GaveUp),
-    }
+    Err(Stop::GaveUp)
 }
 
 pub(super) fn attempt(
@@ -114,20 +131,24 @@ pub(super) fn attempt(
     problem: &Problem<'_>,
     effort: &mut Effort<'_>,
 ) -> Attempt<Vec<u32>> {
-    match method {
-        TourMethod::Warnsdorff => return warnsdorff::search(problem, effort),
+    // Methods that walk do best to set out from the end that is known.
+    let is_backwards = matches!(problem.ends, [None, Some(_)]);
+    let ends = if is_backwards { [problem.ends[1], None] } else { problem.ends };
+    let mut tour = match method {
+        TourMethod::Warnsdorff => warnsdorff::search(problem, ends, effort)?,
         TourMethod::SquaresAndDiamonds => {
-            return diamonds::search(problem.adjacency, problem.start, problem.closed, effort);
+            diamonds::search(problem.adjacency, ends, problem.closed, effort)?
         }
-        _ => {}
-    }
-    let closed_up = problem.closed_up(effort.budget)?;
-    let adjacency = closed_up.as_ref().unwrap_or(problem.adjacency);
-    let links = match method {
-        TourMethod::Vandermonde => {
-            vandermonde::search(adjacency, problem.colours.is_some(), effort)?
+        _ => {
+            let network = problem.network(effort.budget)?;
+            return Ok(problem.tour_from(&match method {
+                TourMethod::Vandermonde => vandermonde::search(&network, effort)?,
+                _ => exact::search(&network, &[], effort)?,
+            }));
         }
-        _ => exact::search(adjacency, &[], effort)?,
     };
-    Ok(problem.tour_from(&links))
+    if is_backwards {
+        tour.reverse();
+    }
+    Ok(tour)
 }

@@ -5,17 +5,19 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 
 use super::{
+    choices::Choices,
     effort::{Effort, Stop},
     problem::Problem,
+    sieve::Sieve,
     *,
 };
 use crate::{
     model::TwoWayGraph,
-    oracle::{KNIGHT, Point, Puzzle, any_query, cases, square},
+    oracle::{KNIGHT, Point, Puzzle, any_query, any_tour_query, cases, square},
     resources::Budget,
 };
 
-fn finite(puzzle: &Puzzle) -> TwoWayGraph {
+pub(super) fn finite(puzzle: &Puzzle) -> TwoWayGraph {
     let graph = puzzle.graph().finite("a test").unwrap();
     let tried = || TwoWayGraph::by_trial(&graph, "a test", &Budget::ample()).unwrap();
     TwoWayGraph::by_moves(&graph).unwrap_or_else(tried)
@@ -39,6 +41,11 @@ fn has_tour(puzzle: &Puzzle, options: TourOptions) -> bool {
                 start,
                 options.closed,
                 options.reachable_only,
+            );
+            assert!(
+                options
+                    .end
+                    .is_none_or(|end| tour.iter().nth(tour.length() as usize - 1) == Some(end))
             );
             assert!(options.method.is_none_or(|method| method == tour.method()));
             true
@@ -162,7 +169,7 @@ fn by_exact_search(puzzle: &Puzzle, start: Option<&[i64]>, closed: bool) -> bool
     match search::find(
         &graph,
         &adjacency,
-        start.map(square).as_ref(),
+        [start.map(square), None],
         closed,
         &mut vec![TourMethod::ExactSearch],
         &budget,
@@ -216,23 +223,176 @@ fn warnsdorff_handles_the_sizes_that_stop_the_plain_rule() {
     }
 }
 
-#[test]
-fn squares_and_diamonds_walks_one_network_after_another() {
+/// Each square's network, and its quarter.
+fn circuits_walked(options: TourOptions) -> Vec<(u8, [i64; 2])> {
     let puzzle = Puzzle::knight(&[8, 8]);
-    for (start, closed) in puzzle.squares().iter().flat_map(|start| [(start, false), (start, true)])
+    assert_tour(&puzzle, options);
+    let TourVerdict::Found(tour) = verdict(&finite(&puzzle), options) else { unreachable!() };
+    let circuit = |square: crate::Square| {
+        let [row, col] = [square[0] - 1, square[1] - 1];
+        let network =
+            ["ABCD", "CDAB", "BADC", "DCBA"][row as usize % 4].as_bytes()[col as usize % 4];
+        (network, [row / 4, col / 4])
+    };
+    tour.iter().map(circuit).collect()
+}
+
+#[test]
+fn squares_and_diamonds_walks_whole_circuits_and_one_network_after_another() {
+    for (start, closed) in
+        Puzzle::knight(&[8, 8]).squares().iter().flat_map(|start| [(start, false), (start, true)])
     {
-        let options = by(TourMethod::SquaresAndDiamonds, Some(start), closed);
-        assert_tour(&puzzle, options);
-        let TourVerdict::Found(tour) = verdict(&finite(&puzzle), options) else { unreachable!() };
-        let network = |square: &[i64]| {
-            ["ABCD", "CDAB", "BADC", "DCBA"][(square[0] - 1) as usize % 4].as_bytes()
-                [(square[1] - 1) as usize % 4]
+        let mut walked = circuits_walked(by(TourMethod::SquaresAndDiamonds, Some(start), closed));
+        // A closed tour is entered at its start, which may be within a network.
+        let entered = walked.iter().take_while(|at| closed && at.0 == walked[0].0).count();
+        walked.rotate_left(entered);
+        assert_eq!(walked.chunk_by(|a, b| a.0 == b.0).count(), 4, "from {start:?}");
+        assert_eq!(walked.chunk_by(PartialEq::eq).count(), 16, "from {start:?}, closed: {closed}");
+    }
+}
+
+#[test]
+fn squares_and_diamonds_leaves_a_circuit_early_to_come_back_to_its_end() {
+    let options = between(&[1, 1], &[2, 3]);
+    let walked =
+        circuits_walked(TourOptions { method: Some(TourMethod::SquaresAndDiamonds), ..options });
+    assert_eq!(walked[0], walked[63]);
+    assert_eq!(walked.chunk_by(PartialEq::eq).count(), 17);
+}
+
+fn between(start: &[i64], end: &[i64]) -> TourOptions {
+    TourOptions { end: Some(square(end)), ..wanted(Some(start), false) }
+}
+
+/// These are past the size of a block, so a refusal has to come from an argument. A search confirms each
+/// one that is not about colours or inner lines.
+#[test]
+fn both_ends_on_the_shortest_rectangles_that_are_cut() {
+    for sides in
+        [[3, 31], [32, 3], [4, 7], [4, 8], [46, 4], [5, 19], [20, 5], [6, 16], [7, 14], [15, 7]]
+    {
+        let puzzle = Puzzle::knight(&sides);
+        let graph = finite(&puzzle);
+        let budget = Budget::ample();
+        let squares = puzzle.squares();
+        let adjacency = search::adjacency(&graph, squares.len(), None, &budget).unwrap();
+        let pairs = squares.iter().flat_map(|start| squares.iter().map(move |end| (start, end)));
+        for (number, (start, end)) in pairs.enumerate() {
+            let options = between(start, end);
+            match plan(&graph, &options).unwrap() {
+                TourPlan::Impossible(reason) if !reason.to_string().contains("colour") => {
+                    let methods = &mut vec![TourMethod::ExactSearch];
+                    let search =
+                        search::find(&graph, &adjacency, options.ends(), false, methods, &budget);
+                    assert!(matches!(search, Err(Stop::Proved(_))), "{sides:?}: {options:?}");
+                }
+                TourPlan::Construct(_) if number % 13 == 0 => assert_tour(&puzzle, options),
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn small_boards_that_defeat_backtracking_have_proofs() {
+    let leaper = |sides: [i64; 2], leap| Puzzle::new(&sides, &[leap]);
+    for (puzzle, closed, words) in [
+        (leaper([12, 12], (2, 3)), true, "cover the board with circuits"),
+        (leaper([11, 11], (1, 4)), false, "cover the board with circuits"),
+        (
+            Puzzle::knight(&[4, 20]).without([[2, 10], [4, 5]]),
+            true,
+            "cover the board with circuits",
+        ),
+        (leaper([8, 8], (1, 4)), false, "SAT solver"),
+    ] {
+        let outcome = verdict(&finite(&puzzle), wanted(None, closed));
+        assert!(
+            matches!(&outcome, TourVerdict::Impossible(reason) if reason.contains(words)),
+            "{outcome:?}"
+        );
+    }
+}
+
+#[test]
+fn a_large_board_with_holes_goes_to_the_method_that_makes_progress() {
+    let open = Puzzle::knight(&[200, 200]);
+    let is_hole = |at: &Point| {
+        at.iter().all(|at| (5..195).contains(at))
+            && (at[0] * at[0] * 7 + at[1] * at[1] * 13 + at[0] * at[1]) % 101 < 6
+    };
+    let (mut even, mut odd): (Vec<_>, Vec<_>) =
+        open.squares().into_iter().filter(is_hole).partition(|at| (at[0] + at[1]) % 2 == 0);
+    even.truncate(odd.len());
+    odd.truncate(even.len());
+    let puzzle = open.without(even).without(odd);
+    assert_tour(&puzzle, wanted(None, true));
+    assert_tour(
+        &puzzle,
+        TourOptions { method: Some(TourMethod::Vandermonde), ..wanted(None, false) },
+    );
+}
+
+/// By the sieve and the SAT solver, which small boards would not get as far as.
+fn by_proof_alone(puzzle: &Puzzle, options: TourOptions) -> bool {
+    let graph = finite(puzzle);
+    let budget = &Budget::ample();
+    let adjacency = search::adjacency(&graph, puzzle.squares().len(), None, budget).unwrap();
+    let prove = || {
+        let Some(problem) =
+            search::problem(&graph, &adjacency, options.ends(), options.closed, budget)?
+        else {
+            return Ok(());
         };
-        let networks: Vec<_> = tour.squares(0..64).chunks(2).map(network).collect();
-        let changes = (0..if closed { 64 } else { 63 })
-            .filter(|&at| networks[at] != networks[(at + 1) % 64])
-            .count();
-        assert_eq!(changes, if closed { 4 } else { 3 }, "from {start:?}");
+        let effort = &mut Effort::new(u64::MAX, budget);
+        let network = problem.network(budget)?;
+        let mut choices = Choices::new(network.adjacency());
+        let mut sieve = Sieve::new(&network, effort)?;
+        if !choices.settle()
+            || sieve.as_mut().is_some_and(|sieve| !sieve.sift(&mut choices, effort).unwrap())
+        {
+            return Err(Stop::Proved("".into()));
+        }
+        let tour = problem.tour_from(&exact::prove(&network, choices, sieve, effort)?);
+        let squares: Vec<_> =
+            tour.into_iter().flat_map(|vertex| problem.square(vertex).to_vec()).collect();
+        puzzle.assert_is_tour(&squares, options.start.as_deref(), options.closed, false);
+        Ok(())
+    };
+    prove().inspect_err(|stop| assert!(matches!(stop, Stop::Proved(_)), "{stop:?}")).is_ok()
+}
+
+proptest! {
+    #![proptest_config(cases(800))]
+
+    #[test]
+    fn no_proof_rules_out_a_tour_that_exists((puzzle, [start, end], closed) in any_tour_query()) {
+        let expected = puzzle.tours([start.as_deref(), end.as_deref()], closed) > 0;
+        let options = TourOptions { end: end.as_deref().map(square), ..wanted(start.as_deref(), closed) };
+        prop_assert_eq!(has_tour(&puzzle, options), expected);
+        prop_assert_eq!(by_proof_alone(&puzzle, options), expected);
+        for method in [TourMethod::Warnsdorff, TourMethod::Vandermonde].into_iter().filter(|_| expected) {
+            let graph = finite(&puzzle);
+            let budget = &Budget::ample();
+            let adjacency = search::adjacency(&graph, puzzle.squares().len(), None, budget).unwrap();
+            if let Some(problem) = search::problem(&graph, &adjacency, options.ends(), closed, budget).unwrap() {
+                let outcome = search::attempt(method, &problem, &mut Effort::new(100_000, budget));
+                prop_assert!(matches!(outcome, Ok(_) | Err(Stop::GaveUp)), "{:?}", outcome);
+            }
+        }
+    }
+
+    #[test]
+    fn a_rectangle_with_an_end_given_is_never_undecided(
+        (sides, start, end) in prop_oneof![[3..=6_i64, 3..=300], [3..=40_i64, 3..=40]]
+            .prop_flat_map(|sides| (Just(sides), [1..=sides[0], 1..=sides[1]], [1..=sides[0], 1..=sides[1]])),
+    ) {
+        let puzzle = Puzzle::knight(&sides);
+        let has_both = has_tour(&puzzle, between(&start, &end));
+        let has_end = has_tour(&puzzle, TourOptions { start: None, ..between(&start, &end) });
+        prop_assert_eq!(has_end, crate::oracle::rectangle_has_tour(sides, Some(&end), false));
+        let colours_fit = start != end && has_end && (start.iter().chain(&end).sum::<i64>() + sides[0] * sides[1]) % 2 == 1;
+        prop_assert!(sides[0].min(sides[1]) < 6 || has_both == colours_fit);
     }
 }
 
@@ -271,7 +431,7 @@ fn a_method_that_gives_up_proves_nothing() {
     let graph = finite(&Puzzle::knight(&[4, 6]));
     let budget = Budget::ample();
     let adjacency = search::adjacency(&graph, 24, None, &budget).unwrap();
-    let problem = Problem::new(&graph, &adjacency, None, true, &budget).unwrap();
+    let problem = Problem::new(&graph, &adjacency, [None; 2], true, &budget).unwrap();
     for method in [TourMethod::Warnsdorff, TourMethod::Vandermonde] {
         assert!(matches!(
             search::attempt(method, &problem, &mut Effort::new(100_000, &budget)),

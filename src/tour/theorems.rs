@@ -11,6 +11,9 @@ use crate::{
     text::{Sentence, counted, grouped, sentence},
 };
 
+/// Row and column, counting from 0.
+pub(super) type Place = [i64; 2];
+
 /// A board without obstacles for the knight, with its sides of 1 set aside.
 #[derive(Clone, Debug)]
 pub(crate) enum KnightBoard {
@@ -65,12 +68,45 @@ impl KnightBoard {
         }
     }
 
-    /// Why there is no tour, beyond the count of colours. On a rectangle, and for a closed tour of
-    /// a box, there is a tour if neither objects.
+    /// Why there is no tour, beyond the count of colours. On a rectangle with at most one end
+    /// given, and for a closed tour of a box, there is a tour if neither objects.
     pub(super) fn objection(
         &self,
         board: &Extent,
-        start: Option<&Square>,
+        ends: [Option<Square>; 2],
+        closed: bool,
+    ) -> Option<Sentence> {
+        let of_one_end = |which: usize| self.objection_at(board, ends[which], VERBS[which], closed);
+        of_one_end(0).or_else(|| of_one_end(1)).or_else(|| match (self, ends) {
+            (Self::Rectangle(rectangle), [Some(start), Some(end)])
+                if board.squares() != Some(1) =>
+            {
+                Some(match snag(rectangle.sides, [start, end].map(|end| rectangle.place(&end)))? {
+                    Snag::SameSquare => same_ends(start),
+                    Snag::Corners(which) => sentence![
+                        "two corners that are not ends must each use their move to ",
+                        [start, end][which],
+                        ", but an end has only one move"
+                    ],
+                    Snag::Shortcut => sentence![
+                        "the moves that the squares at that end of the board must make join ",
+                        start,
+                        " to ",
+                        end,
+                        " without the rest"
+                    ],
+                })
+            }
+            _ => None,
+        })
+    }
+
+    /// The same for a tour with one known end, which it is said to `verb` on.
+    fn objection_at(
+        &self,
+        board: &Extent,
+        start: Option<Square>,
+        verb: &str,
         closed: bool,
     ) -> Option<Sentence> {
         let sides = board.sides();
@@ -87,7 +123,7 @@ impl KnightBoard {
             }
             Self::Box(_) => return None,
         };
-        let start = start.map(|start| (*start, rectangle.place(start)));
+        let start = start.map(|start| (start, rectangle.place(&start)));
         Some(match (rectangle.sides, closed, start) {
             ([1, 1], false, _) => return None,
             ([1, 1], true, _) => TOO_FEW.into(),
@@ -110,13 +146,13 @@ impl KnightBoard {
             }
             ([4, _], false, Some((start, [1 | 2, _])))
             | ([3, 4], false, Some((start, [_, 1 | 2]))) => sentence![
-                format!("a tour of {board} must start on an outer line, not on "),
+                format!("a tour of {board} must {verb} on an outer line, not on "),
                 start,
-                format!(": {OUTER_LINES}, so a tour from an inner one {WOULD_ALTERNATE}")
+                format!(": {OUTER_LINES}, so a tour with an end on an inner one {WOULD_ALTERNATE}")
             ],
             ([3, 7], false, Some((start, [1, 3]))) | ([3, 8], false, Some((start, [1, 2 | 5]))) => {
                 sentence![
-                    format!("no tour of {board} starts on "),
+                    format!("no tour of {board} {verb}s on "),
                     start,
                     ", as a search of all routes shows"
                 ]
@@ -126,6 +162,48 @@ impl KnightBoard {
     }
 }
 
+/// What keeps the knight from touring a rectangle between two squares, whatever their colours.
+pub(super) enum Snag {
+    SameSquare,
+    /// This end is a move from two corners, which have just two moves each.
+    Corners(usize),
+    /// On three rows, the squares of the first two columns have so few moves that they join the ends.
+    Shortcut,
+}
+
+/// Both sides are at least 3, and one is at least 4.
+pub(super) fn snag(sides: [i64; 2], ends: [Place; 2]) -> Option<Snag> {
+    let [last_row, last_col] = sides.map(|side| side - 1);
+    let corners = [[0, 0], [0, last_col], [last_row, 0], [last_row, last_col]];
+    let is_overused = |end: &Place| {
+        let needs_it = |corner: &&Place| {
+            !ends.contains(corner) && ((corner[0] - end[0]) * (corner[1] - end[1])).abs() == 2
+        };
+        corners.iter().filter(needs_it).count() >= 2
+    };
+    // From (0, 2), either (1, 0) leads to (2, 2), or all of (1, 0), (2, 2), (0, 1), (2, 0), (1, 2),
+    // (0, 0) and (2, 1) lead to (1, 3).
+    let is_cut_short = |across: usize, edge: i64| {
+        let is_near = |end: &Place| {
+            matches!([end[across], (end[1 - across] - edge).abs()], [0 | 2, 2] | [1, 3])
+        };
+        sides[across] == 3 && ends.iter().all(is_near)
+    };
+    if ends[0] == ends[1] {
+        Some(Snag::SameSquare)
+    } else if let Some(which) = ends.iter().position(is_overused) {
+        Some(Snag::Corners(which))
+    } else {
+        let edges = [(0, 0), (0, last_col), (1, 0), (1, last_row)];
+        edges.into_iter().any(|(across, edge)| is_cut_short(across, edge)).then_some(Snag::Shortcut)
+    }
+}
+
+pub(super) fn same_ends(square: Square) -> Sentence {
+    sentence!["a tour visits ", square, " only once, so it can't both start and end there"]
+}
+
+const VERBS: [&str; 2] = ["start", "end"];
 pub(super) const TOO_FEW: &str = "a closed tour needs at least three squares";
 const OUTER_LINES: &str =
     "across its side of 4, the two outer lines lead only to the two inner ones";
@@ -140,30 +218,39 @@ pub(super) struct ColourCounts {
 }
 
 impl ColourCounts {
-    /// `start` comes with the number of its set.
+    /// Each end comes with the number of its set.
     pub(super) fn objection(
         &self,
-        start: Option<(Square, usize)>,
+        ends: [Option<(Square, usize)>; 2],
         closed: bool,
     ) -> Option<Sentence> {
         let Self { subject, noun, counts } = self;
         let fewer = usize::from(counts[1] < counts[0]);
         let many = &counts[1 - fewer];
         let few = &counts[fewer];
-        let rule = match start {
+        let rule = match ends {
+            [Some((start, one)), Some((end, other))] if many == few && one == other => sentence![
+                format!("a tour must end on the other {noun} than it starts on, which "),
+                start,
+                " and ",
+                end,
+                " don't allow"
+            ],
             _ if many == few => return None,
             _ if closed => "a closed tour needs as many of each".into(),
             _ if *many > few + 1_u8 => {
                 "a tour alternates, so it can have only one more of either".into()
             }
-            Some((start, set)) if set == fewer => {
+            _ => {
+                let mut ends = VERBS.into_iter().zip(ends);
+                let (verb, (end, _)) =
+                    ends.find_map(|(verb, end)| Some((verb, end.filter(|end| end.1 == fewer)?)))?;
                 sentence![
-                    format!("a tour must start on the commoner {noun}, which "),
-                    start,
+                    format!("a tour must {verb} on the commoner {noun}, which "),
+                    end,
                     " is not"
                 ]
             }
-            _ => return None,
         };
         let counts =
             format!("{} of one {noun} and {} of the other", counted(many, "square"), grouped(few));
@@ -174,7 +261,7 @@ impl ColourCounts {
 /// Why the whole of a board, of any size, has no tour, by arithmetic alone.
 pub(super) fn objection(
     graph: &TwoWayGraph,
-    start: Option<&Square>,
+    ends: [Option<Square>; 2],
     closed: bool,
 ) -> Option<Sentence> {
     let board = graph.board();
@@ -203,7 +290,7 @@ pub(super) fn objection(
         subject += " without its blocked squares";
     }
     ColourCounts { subject, noun: "colour", counts }
-        .objection(start.map(|start| (*start, set(start))), closed)
+        .objection(ends.map(|end| end.map(|end| (end, set(&end)))), closed)
 }
 
 pub(super) fn cut_off(graph: &TwoWayGraph, from: &Square, lost: &Square) -> Sentence {

@@ -19,7 +19,12 @@ pub(super) fn bytes(vertices: usize) -> usize {
     24 * vertices
 }
 
-pub(super) fn search(problem: &Problem<'_>, effort: &mut Effort<'_>) -> Attempt<Vec<u32>> {
+/// Only with a first square may `ends` have a last.
+pub(super) fn search(
+    problem: &Problem<'_>,
+    ends: [Option<u32>; 2],
+    effort: &mut Effort<'_>,
+) -> Attempt<Vec<u32>> {
     let adjacency = problem.adjacency;
     let _memory = effort.budget.reserve(bytes(adjacency.len()))?;
     let sides = problem.graph.extent().sides();
@@ -33,8 +38,8 @@ pub(super) fn search(problem: &Problem<'_>, effort: &mut Effort<'_>) -> Attempt<
     }
     let mut reversals = 256 + 16 * adjacency.len().isqrt();
     for attempt in 0.. {
-        let first = problem.start.unwrap_or_else(|| first_square(problem, attempt, effort));
-        let mut path = Path::new(problem, &remoteness, attempt > 0);
+        let first = ends[0].unwrap_or_else(|| first_square(problem, attempt, effort));
+        let mut path = Path::new(problem, ends, &remoteness, attempt > 0);
         effort.spend(adjacency.len())?;
         if path.complete(first, reversals, effort)? {
             return Ok(path.vertices);
@@ -64,6 +69,7 @@ fn first_square(problem: &Problem<'_>, attempt: u64, effort: &mut Effort<'_>) ->
 struct Path<'a> {
     problem: &'a Problem<'a>,
     adjacency: &'a Adjacency,
+    ends: [Option<u32>; 2],
     remoteness: &'a [f32],
     /// Later attempts break some ties at random.
     is_shaken: bool,
@@ -75,11 +81,17 @@ struct Path<'a> {
 }
 
 impl<'a> Path<'a> {
-    fn new(problem: &'a Problem<'a>, remoteness: &'a [f32], is_shaken: bool) -> Self {
+    fn new(
+        problem: &'a Problem<'a>,
+        ends: [Option<u32>; 2],
+        remoteness: &'a [f32],
+        is_shaken: bool,
+    ) -> Self {
         let adjacency = problem.adjacency;
         Self {
             problem,
             adjacency,
+            ends,
             remoteness,
             is_shaken,
             vertices: Vec::with_capacity(adjacency.len()),
@@ -112,12 +124,13 @@ impl<'a> Path<'a> {
             {
                 return Ok(true);
             }
+            effort.note_gap(self.adjacency.len() - self.vertices.len());
             if repairs == reversals {
                 return Ok(false);
             }
             if repairs % PATIENCE == 0 {
                 // With no fixed start, the other end may have better luck.
-                if repairs > 0 && self.problem.start.is_none() && effort.below(4) == 0 {
+                if repairs > 0 && self.ends[0].is_none() && effort.below(4) == 0 {
                     self.reverse_from(0, effort)?;
                 }
                 aim = if is_full { self.vertices[0] } else { self.any_unvisited(effort) };
@@ -137,11 +150,10 @@ impl<'a> Path<'a> {
 
     fn best_move(&self, from: u32, effort: &mut Effort<'_>) -> Option<u32> {
         let at_random = self.is_shaken && effort.below(8) == 0;
-        let open = self
-            .adjacency
-            .neighbours(from)
-            .iter()
-            .filter(|&&vertex| self.places[vertex as usize] == NONE);
+        let kept_for_last = self.ends[1].filter(|_| self.vertices.len() + 1 < self.adjacency.len());
+        let is_open =
+            |&&vertex: &&u32| self.places[vertex as usize] == NONE && Some(vertex) != kept_for_last;
+        let open = self.adjacency.neighbours(from).iter().filter(is_open);
         open.copied().min_by_key(|&vertex| {
             // Positive floats order as their bits do.
             let tie = if at_random {
@@ -192,7 +204,7 @@ impl<'a> Path<'a> {
     }
 
     fn reverse_from(&mut self, tail: usize, effort: &mut Effort<'_>) -> Attempt<()> {
-        effort.spend((self.vertices.len() - tail) / 4)?;
+        effort.spend(self.vertices.len() - tail)?;
         self.vertices[tail..].reverse();
         for (place, &vertex) in self.vertices.iter().enumerate().skip(tail) {
             self.places[vertex as usize] = place as u32;

@@ -1,6 +1,6 @@
 //! Random pieces, boards and queries.
 
-use proptest::prelude::*;
+use proptest::{prelude::*, sample::Index};
 
 use super::{KNIGHT, Point, Puzzle, Step};
 
@@ -92,4 +92,36 @@ pub fn any_maze(squares: u32) -> impl Strategy<Value = (Puzzle, Point, Point)> {
             (puzzle, start, target)
         },
     )
+}
+
+/// A board that is small enough to follow every route on and often has tours, perhaps with holes; then a
+/// tour's start and end if they are given, and whether it is closed.
+pub fn any_tour_query() -> impl Strategy<Value = (Puzzle, [Option<Point>; 2], bool)> {
+    let roomy = prop::sample::select(vec![
+        Puzzle::knight(&[3, 7]),
+        Puzzle::knight(&[8, 3]),
+        Puzzle::knight(&[4, 5]),
+        Puzzle::knight(&[2, 3, 3]),
+        Puzzle::new(&[4, 6], &[(0, 1)]),
+        Puzzle::new(&[5, 5], &[(0, 1)]),
+        Puzzle::new(&[2, 2, 4], &[(0, 1)]),
+        Puzzle::new(&[3, 4], &[(0, 1), (1, 1)]),
+        Puzzle::new(&[2, 7], &[(1, 1), (1, 2)]),
+        Puzzle::new(&[3, 5], &[(1, 2), (1, 3)]),
+        Puzzle::new(&[1, 13], &[(0, 1), (0, 2), (0, 5)]),
+    ]);
+    let holed = (roomy, prop::collection::vec(any::<Index>(), 0..4)).prop_map(|(puzzle, holes)| {
+        let squares = puzzle.squares();
+        puzzle.without(holes.iter().map(|hole| hole.get(&squares).clone()))
+    });
+    let odd = any_query(10).prop_map(|(puzzle, ..)| puzzle);
+    let odd = odd.prop_filter("small and two-way", |puzzle| {
+        puzzle.free_squares().len() <= 12 && puzzle.is_two_way()
+    });
+    (prop_oneof![3 => holed, 1 => odd], any::<[Option<Index>; 2]>(), prop::bool::weighted(0.3))
+        .prop_map(|(puzzle, ends, closed)| {
+            let free = puzzle.free_squares();
+            let ends = ends.map(|end| end.filter(|_| !closed).map(|end| end.get(&free).clone()));
+            (puzzle, ends, closed)
+        })
 }

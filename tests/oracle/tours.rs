@@ -1,6 +1,6 @@
 //! An independent checker of tours, plain backtracking, and the published rules for rectangles.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Point, Puzzle};
 
@@ -30,6 +30,38 @@ impl Puzzle {
             !closed || (tour.len() >= 3 && self.is_move(tour[tour.len() - 1], tour[0])),
             "{context}"
         );
+    }
+
+    /// By following every route, and adding up those with the same squares and last square. A closed tour
+    /// counts once.
+    pub fn tours(&self, [start, end]: [Option<&[i64]>; 2], closed: bool) -> u64 {
+        let squares = self.free_squares();
+        let all = 0..squares.len();
+        let moves =
+            |from: &Point| all.clone().filter(|&to| self.is_move(from, &squares[to])).collect();
+        let moves: Vec<Vec<usize>> = squares.iter().map(moves).collect();
+        let may_start = |&first: &usize| {
+            if closed { first == 0 } else { start.is_none_or(|start| squares[first] == start) }
+        };
+        let mut routes: HashMap<_, u64> =
+            all.clone().filter(may_start).map(|first| ((first, 1_u64 << first), 1)).collect();
+        for _ in all.skip(1) {
+            for ((last, visited), count) in std::mem::take(&mut routes) {
+                for &next in moves[last].iter().filter(|&next| visited >> next & 1 == 0) {
+                    *routes.entry((next, visited | 1 << next)).or_default() += count;
+                }
+            }
+        }
+        let may_end = |last: usize| match closed {
+            true => squares.len() >= 3 && moves[last].contains(&0),
+            false => end.is_none_or(|end| squares[last] == end),
+        };
+        let tours: u64 = routes
+            .into_iter()
+            .filter(|&((last, _), _)| may_end(last))
+            .map(|(_, count)| count)
+            .sum();
+        if closed { tours / 2 } else { tours }
     }
 
     /// By trying every route. `reachable_only` needs a start.

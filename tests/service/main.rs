@@ -22,6 +22,7 @@ mod scheduling;
 mod security;
 mod streams;
 mod telemetry;
+mod tour_counts;
 mod tours;
 mod unknown_fields;
 mod walks;

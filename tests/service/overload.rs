@@ -92,6 +92,7 @@ async fn every_rpc_ends_at_its_deadline_and_its_work_stops() {
             "VerifyTour",
             VerifyTourRequest { board: board.clone(), ..Default::default() }.encode_to_vec(),
         ),
+        ("CountTours", crate::tour_counts::tours(&Puzzle::knight(&[8, 8]), true).encode_to_vec()),
         (
             "ReturnTime",
             ReturnTimeRequest {

@@ -1,6 +1,7 @@
 //! One module for each command, or family of them.
 
 pub(super) mod batch;
+pub(super) mod count;
 pub(super) mod distances;
 mod names;
 pub(super) mod path;

@@ -9,6 +9,7 @@ use tokio::net::TcpListener;
 use crate::cli::{
     failure::{Exit, Failure, Result},
     memory_watch,
+    quantities::{positive_time, size, size_text, time, time_text, work_size},
     telemetry::LogArgs,
 };
 
@@ -180,33 +181,4 @@ fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
     Ok(async { _ = tokio::signal::ctrl_c().await })
-}
-
-fn size(text: &str) -> Result<usize, &'static str> {
-    let bytes =
-        text.parse::<bytesize::ByteSize>().ok().and_then(|size| usize::try_from(size.0).ok());
-    bytes.filter(|&bytes| bytes <= isize::MAX as usize).ok_or("write a size such as 512MiB or 2GiB")
-}
-
-fn work_size(text: &str) -> Result<usize, &'static str> {
-    Some(size(text)?).filter(|&bytes| bytes >= 1 << 20).ok_or("the least is 1MiB")
-}
-
-fn size_text(bytes: usize) -> String {
-    bytesize::ByteSize(bytes as u64).to_string().replace(".0 ", "")
-}
-
-fn time(text: &str) -> Result<Duration, &'static str> {
-    let time =
-        humantime::parse_duration(text).map_err(|_| "write a time such as 500ms, 30s or 5m")?;
-    // Timers add these to the clock, which must not overflow.
-    Some(time).filter(|time| time.as_secs() <= u32::MAX.into()).ok_or("that is over a century")
-}
-
-fn positive_time(text: &str) -> Result<Duration, &'static str> {
-    Some(time(text)?).filter(|time| !time.is_zero()).ok_or("it must be more than zero")
-}
-
-fn time_text(time: Duration) -> String {
-    humantime::format_duration(time).to_string()
 }

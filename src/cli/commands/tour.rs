@@ -22,6 +22,7 @@ Prints a numbered grid if it is small, and otherwise one square a line. `knight 
 
 Examples:
   knight tour 8x8 --from e4 --closed
+  knight tour 8x8 --from a1 --to h1
   knight tour 10x10 --piece camel --reachable-only --svg tour.svg
   knight tour 1e9x1e9 --offset 500000000000000000 --limit 5")]
 pub(crate) struct TourArgs {
@@ -31,6 +32,9 @@ pub(crate) struct TourArgs {
     /// The first square [default: any that works]
     #[arg(long, value_name = "SQUARE")]
     from: Option<String>,
+    /// The last square of an open tour [default: any that works]
+    #[arg(long, value_name = "SQUARE")]
+    to: Option<String>,
     /// End a move away from the first square
     #[arg(long)]
     closed: bool,
@@ -64,7 +68,8 @@ enum Method {
 
 impl TourArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let puzzle = self.puzzle.read(&self.words, 1, self.from.as_deref())?;
+        let puzzle =
+            self.puzzle.read_tour(&self.words, self.from.as_deref(), self.to.as_deref())?;
         let mut output = Output::new();
         let json = self.puzzle.json;
         let offset = self.offset.unwrap_or(0);
@@ -72,6 +77,7 @@ impl TourArgs {
             board: puzzle.board(),
             piece: puzzle.piece(),
             start: puzzle.start(),
+            end: puzzle.target(),
             closed: self.closed,
             reachable_only: self.reachable_only,
             method: self.method.map_or(0, |method| method as i32),

@@ -4,6 +4,8 @@
 //! of each for two between them. Every block's tour has the moves that a splice needs. A board with
 //! an odd number of squares has one odd block, around the start, whose tour is open.
 
+mod between;
+pub(super) mod four_rows;
 mod rope;
 
 use std::{
@@ -13,8 +15,16 @@ use std::{
 
 use foldhash::HashMap;
 
-use self::rope::{Rope, far_port, near_port};
-use super::{blocks, blocks::Place};
+use self::{
+    between::{Between, Terrain, is_block},
+    rope::{Rope, far_port, near_port},
+};
+use super::{
+    blocks,
+    effort::{Attempt, Stop},
+    exact,
+    theorems::Place,
+};
 use crate::{error::Result, resources::Budget};
 
 /// The longest side that is not cut: one more splits into 8 and 6.
@@ -29,6 +39,7 @@ pub(super) struct TiledTour {
     rope: Arc<Rope>,
     /// Where in the rope the tour starts.
     first: u64,
+    is_reversed: bool,
 }
 
 impl TiledTour {
@@ -40,7 +51,20 @@ impl TiledTour {
         } else {
             builder.open(sides, start)?
         };
-        Ok(Self { first: rope.position(start), rope })
+        Ok(Self { first: rope.position(start), rope, is_reversed: false })
+    }
+
+    /// Sides may be as short as 3, and a short rectangle may have one of 4.
+    pub(super) fn between(sides: [i64; 2], ends: [Place; 2], budget: &Budget) -> Attempt<Self> {
+        match Between::new(Terrain::Rectangle, budget).tour(sides, ends)? {
+            Some(rope) => Ok(Self { rope, first: 0, is_reversed: false }),
+            None if is_block(sides) => Err(Stop::Proved(exact::EXHAUSTED.into())),
+            None => Err(Stop::GaveUp),
+        }
+    }
+
+    pub(super) fn reverse(&mut self) {
+        self.is_reversed = !self.is_reversed;
     }
 
     pub(super) fn len(&self) -> u64 {
@@ -51,6 +75,7 @@ impl TiledTour {
     pub(super) fn read(&self, range: Range<u64>) -> Vec<Place> {
         let len = self.rope.len();
         let mut places = Vec::with_capacity((range.end - range.start) as usize);
+        let range = if self.is_reversed { len - range.end..len - range.start } else { range };
         let [from, to] = [range.start, range.end].map(|position| position + self.first);
         self.rope.read([1, 1], from.min(len), to.min(len), false, &mut places);
         self.rope.read(
@@ -60,6 +85,9 @@ impl TiledTour {
             false,
             &mut places,
         );
+        if self.is_reversed {
+            places.reverse();
+        }
         places
     }
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::tour::blocks::Place;
+use crate::tour::theorems::Place;
 
 #[derive(Debug)]
 pub(super) struct Rope {
@@ -46,7 +46,7 @@ pub(super) fn near_port(axis: usize) -> [Place; 2] {
     [place(axis, 0, 0), place(axis, 1, 2)]
 }
 
-fn place(axis: usize, along: i64, across: i64) -> Place {
+pub(super) fn place(axis: usize, along: i64, across: i64) -> Place {
     if axis == 0 { [along, across] } else { [across, along] }
 }
 
@@ -85,13 +85,33 @@ impl Rope {
         let [second, third] = if backwards { [low, high] } else { [high, low] };
         let strands =
             [strand(host, 0, before, false), second, third, strand(host, before, host_len, false)];
+        Self::of_strands(parts, axis, strands)
+    }
+
+    /// The open tour that follows the `host`'s for so many squares, then all of the other part's, and
+    /// then the rest of the host's.
+    pub(super) fn insert(parts: [Arc<Self>; 2], axis: usize, host: usize, after: u64) -> Arc<Self> {
+        let guest = 1 - host;
+        let runs = [
+            (host, 0, after),
+            (guest, 0, parts[guest].len()),
+            (host, after, parts[host].len()),
+            (host, 0, 0),
+        ];
+        let strands = runs.map(|(part, first, end)| Strand {
+            part,
+            first,
+            len: end - first,
+            backwards: false,
+        });
+        Self::of_strands(parts, axis, strands)
+    }
+
+    fn of_strands(parts: [Arc<Self>; 2], axis: usize, strands: [Strand; 4]) -> Arc<Self> {
         let mut sides = parts[0].sides;
         sides[axis] += parts[1].sides[axis];
-        Arc::new(Self {
-            sides,
-            is_open: parts[host].is_open,
-            shape: Shape::Joined { parts, axis, strands },
-        })
+        let is_open = parts[strands[0].part].is_open;
+        Arc::new(Self { sides, is_open, shape: Shape::Joined { parts, axis, strands } })
     }
 
     pub(super) fn len(&self) -> u64 {

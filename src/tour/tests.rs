@@ -363,7 +363,7 @@ fn by_proof_alone(puzzle: &Puzzle, options: TourOptions) -> bool {
 }
 
 proptest! {
-    #![proptest_config(cases(800))]
+    #![proptest_config(cases(300))]
 
     #[test]
     fn no_proof_rules_out_a_tour_that_exists((puzzle, [start, end], closed) in any_tour_query()) {

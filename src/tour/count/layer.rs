@@ -3,6 +3,8 @@
 //! States are grouped by their degrees. A step takes whole groups to other groups, so it reads and
 //! writes memory in order, and merges equal states in a table that fits the processor's cache.
 
+use std::cmp::Reverse;
+
 use super::{
     merger::Merger,
     pairing::{Degrees, Link, MOST_ENDS, Relink, slots},
@@ -81,6 +83,13 @@ impl Layer {
             merger.add_all(&group.states, self.width, &relinks);
         }
         Ok(Held { value: merger.states().to_vec(), memory })
+    }
+
+    /// Keeps so many of the groups with most ends, and one state of each. It is then only good for a trial.
+    pub(super) fn keep_widest(&mut self, groups: usize) {
+        self.groups.sort_by_key(|group| Reverse(group.degrees.ends.count_ones()));
+        self.groups.truncate(groups);
+        self.groups.iter_mut().for_each(|group| group.states = group.states[..self.width].into());
     }
 
     fn group(&self, degrees: Degrees) -> Option<&Group> {

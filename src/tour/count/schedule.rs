@@ -2,18 +2,15 @@
 //!
 //! An open tour is counted as a circuit through an extra vertex, which belongs to the band.
 
-use super::pairing::{Degrees, Link, MOST_ENDS, Relink, slots};
+use super::pairing::{Degrees, Link, slots};
 use crate::{
     error::Result,
     model::{NONE, Square},
     resources::{Budget, Reservation},
-    tour::{effort::Effort, problem::Problem},
+    tour::problem::Problem,
 };
 
 const SLOTS: usize = 32;
-/// Routes that are tried, each for so many steps, to see whether a sweep would have too many ends.
-const TRIALS: usize = 256;
-const TRIAL_STEPS: usize = 128;
 /// A vertex has its 72-byte square twice, to sort by; a list of its own, with room for extra vertices;
 /// a 20-byte step in a vector that may be half full; and six numbers.
 const BYTES_A_VERTEX: usize = 256;
@@ -88,7 +85,7 @@ pub(super) struct Schedule {
 type Lists = Vec<Vec<u32>>;
 
 impl Schedule {
-    /// `None` if the board is too wide for the slots or the pairings, or too short to have two halves.
+    /// `None` if the board is too wide for the slots, or too short to have two halves.
     pub(super) fn new(problem: &Problem<'_>, budget: &Budget) -> Result<Option<Self>> {
         let adjacency = problem.adjacency;
         let mut extremes = vec![[i64::MAX, 0]; problem.graph.extent().dimensions()];
@@ -159,45 +156,12 @@ impl Schedule {
                 }
             }
         }
-        for half in &halves {
-            if meets_too_many_ends(&half.steps, budget)? {
-                return Ok(None);
-            }
-        }
         let band = (0..lists.len()).filter(|&vertex| half_of(vertex as u32).is_none());
         let band =
             band.map(|vertex| halves.each_ref().map(|half| half.slots[vertex] as u8)).collect();
         let directions = if !problem.closed && problem.ends == [None; 2] { 2 } else { 1 };
         Ok(Some(Self { halves: halves.map(|half| half.steps), band, directions, _memory }))
     }
-}
-
-/// Whether routes that mostly go for more ends get to too many. A sweep would too, but much later.
-fn meets_too_many_ends(steps: &[Step], budget: &Budget) -> Result<bool> {
-    let mut effort = Effort::new(u64::MAX, budget);
-    for _ in 0..TRIALS {
-        let mut state = (Degrees::default(), 0);
-        for step in steps.iter().take(TRIAL_STEPS) {
-            budget.spend(16)?;
-            let mut best = None;
-            step.ways(state.0, |link, after| {
-                best = best.max(Some((
-                    after.ends.count_ones() as usize + effort.below(3),
-                    link,
-                    after,
-                )));
-            });
-            let Some((_, link, after)) = best else { break };
-            if after.ends.count_ones() > MOST_ENDS {
-                return Ok(true);
-            }
-            let relinked =
-                link.map_or(Some(state.1), |link| Relink::new(state.0, link).apply(state.1));
-            let Some(pairing) = relinked else { break };
-            state = (after, pairing);
-        }
-    }
-    Ok(false)
 }
 
 /// The extra vertex is joined to each possible end. Where just one end is given, a second vertex

@@ -20,6 +20,10 @@ const STEPS_A_STATE: u64 = 8;
 /// one group at a time as it is joined.
 const PUT_OFF: usize = 6;
 
+/// A trial follows so many states, for so many steps.
+const TRIAL_STATES: usize = 1024;
+const TRIAL_STEPS: usize = 48;
+
 pub(super) enum Outcome {
     Counted(BigUint),
     Unfinished,
@@ -40,6 +44,17 @@ impl Half {
         let mut put_off: Vec<_> = steps.iter().rev().take(PUT_OFF).map_while(Step::offer).collect();
         put_off.reverse();
         Ok(Self { steps, taken: 0, layer: Layer::first(budget)?, put_off })
+    }
+
+    /// Whether the states with most ends get to too many. The sweep would too, but much later.
+    fn fails_its_trial(&self, budget: &Budget) -> Result<bool> {
+        let mut layer = Layer::first(budget)?;
+        for step in self.steps.iter().take(TRIAL_STEPS) {
+            let Some(next) = layer.after(step, budget)? else { return Ok(true) };
+            layer = next;
+            layer.keep_widest(TRIAL_STATES);
+        }
+        Ok(false)
     }
 
     fn steps_left(&self) -> usize {
@@ -115,6 +130,9 @@ impl Sweep {
     /// Takes one step, or joins one group.
     pub(super) fn advance(&mut self, budget: &Budget) -> Result<Outcome> {
         if let Some(half) = self.halves.iter_mut().find(|half| half.steps_left() > 0) {
+            if half.taken == 0 && half.fails_its_trial(budget)? {
+                return Ok(Outcome::TooWide);
+            }
             let Some(next) = half.layer.after(&half.steps[half.taken], budget)? else {
                 return Ok(Outcome::TooWide);
             };

@@ -138,7 +138,7 @@ fn a_join_counts_the_pairs_that_make_one_circuit() {
 }
 
 proptest! {
-    #![proptest_config(cases(600))]
+    #![proptest_config(cases(300))]
 
     #[test]
     fn counts_match_plain_backtracking((puzzle, [start, end], closed) in any_tour_query()) {

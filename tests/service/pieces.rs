@@ -268,7 +268,7 @@ async fn the_command_line_takes_names_and_moves() {
     ] {
         assert_prints(line, expected).await;
     }
-    let near_the_edge = "path inf 999999999999999998,0 1000000000000000000,0 --all \
+    let near_the_edge = "path inf 999999999999999998,0 1000000000000000000,0 --all --plain \
         --move '1,0 over 0,9' --move 1,1 --move 1,-1";
     assert_eq!(knight(near_the_edge).await.out.lines().count(), 1 + 3);
     assert_refuses("moves 8 a1 b3 --move 2", 2, "as one move").await;

@@ -78,7 +78,7 @@ async fn a_count_that_is_wrong_or_too_large_says_why() {
     for (request, field, words) in [
         (CountToursRequest { start: wire(&[1, 1]), ..tours(&chess, true) }, "start", "circuits"),
         (CountToursRequest { end: wire(&[1, 1]), ..tours(&chess, true) }, "end", "circuits"),
-        (CountToursRequest { end: wire(&[9, 1]), ..tours(&chess, false) }, "end", "(9, 1)"),
+        (CountToursRequest { end: wire(&[9, 1]), ..tours(&chess, false) }, "end.row", "(9, 1)"),
         (CountToursRequest { end: wire(&[2, 2]), ..tours(&holed, false) }, "end", "is blocked"),
         (tours(&Puzzle::infinite(2, &[KNIGHT]), false), "board.infinite", "a count of tours"),
         (tours(&Puzzle::named(&[8, 8], "shogi-knight"), false), "piece", "but not back"),

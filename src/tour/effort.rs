@@ -60,7 +60,7 @@ impl<'a> Effort<'a> {
     }
 
     pub(super) fn left_in_turn(&self) -> u64 {
-        self.left_in_turn.min(self.left)
+        self.left_in_turn
     }
 
     pub(super) fn is_used_up(&self) -> bool {

@@ -49,7 +49,7 @@ pub(super) fn search(
     let settled = choices.decided();
     let suits_sat =
         adjacency.moves() <= MOST_MOVES_FOR_SAT && effort.left_in_turn() > SHORTEST_TURN_FOR_SAT;
-    let left_for_sat = suits_sat.then(|| effort.left_in_turn() / 64 * 63);
+    let mut left_for_sat = suits_sat.then(|| effort.left_in_turn() / 64 * 63);
     for run in 1_u32.. {
         // Mostly short runs, which find tours; and ever longer ones, which can finish a proof.
         let leash = 64_u64 << (2 * run.trailing_zeros()).min(50);
@@ -58,8 +58,11 @@ pub(super) fn search(
             Some(false) => return Err(Stop::Proved(EXHAUSTED.into())),
             None => choices.undo_to(settled),
         }
-        if left_for_sat.is_some_and(|left| effort.left_in_turn() < left) {
-            return prove(network, choices, sieve, effort);
+        if left_for_sat.take_if(|left| effort.left_in_turn() < *left).is_some() {
+            match prove(network, &mut choices, sieve.take(), effort) {
+                Err(Stop::Failed(error)) if error.is_past_work_memory() => choices.undo_to(settled),
+                outcome => return outcome,
+            }
         }
     }
     Err(Stop::GaveUp)
@@ -68,7 +71,7 @@ pub(super) fn search(
 /// Narrows down the ends of an open tour, and leaves the rest to the SAT solver.
 pub(super) fn prove(
     network: &Network<'_>,
-    mut choices: Choices<'_>,
+    choices: &mut Choices<'_>,
     sieve: Option<Sieve<'_>>,
     effort: &mut Effort<'_>,
 ) -> Attempt<Links> {
@@ -78,11 +81,11 @@ pub(super) fn prove(
                 choices.drop_edge(chain[0], start);
             }
         }
-        if !(choices.settle() && sieve.sift_ends(&mut choices, chain, effort)?) {
+        if !(choices.settle() && sieve.sift_ends(choices, chain, effort)?) {
             return Err(Stop::Proved(format!("wherever its ends are, {}", sieve::PROOF).into()));
         }
     }
-    sat::search(&choices, effort)?.ok_or_else(|| Stop::Proved(sat::PROOF.into()))
+    sat::search(choices, effort)?.ok_or_else(|| Stop::Proved(sat::PROOF.into()))
 }
 
 /// Whether there is a circuit, or `None` after `leash` dead ends.

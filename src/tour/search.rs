@@ -102,19 +102,25 @@ pub(super) fn find(
     let moves = adjacency.moves() as u64;
     let in_time = budget.time_limit().as_secs().saturating_mul(STEPS_A_SECOND);
     let steps = (LEAST_EFFORT + STEPS_A_MOVE * moves).min(in_time).max(LEAST_EFFORT);
-    let mut effort = Effort::new(steps, budget);
+    let (method, tour) = by_turns(&problem, methods, &mut Effort::new(steps, budget))?;
+    Ok((method, tour.into_iter().map(|vertex| adjacency.index(vertex) as u32).collect()))
+}
+
+/// The same, with the tour's vertices.
+pub(super) fn by_turns(
+    problem: &Problem<'_>,
+    methods: &mut Vec<TourMethod>,
+    effort: &mut Effort<'_>,
+) -> Attempt<(TourMethod, Vec<u32>)> {
     // Short turns first, so that what one method finds at once does not wait for another to fail.
-    let first_patience = (8 * moves).max(1 << 16) as f64;
+    let first_patience = (8 * problem.adjacency.moves()).max(1 << 16) as f64;
     for round in 0.. {
         for method in methods.clone() {
             // Only a long turn can finish a proof, whereas the heuristics do as well to start afresh.
             let growth: f64 = if method == TourMethod::ExactSearch { 16.0 } else { 4.0 };
             effort.begin_turn((first_patience * growth.powi(round)) as u64);
-            match attempt(method, &problem, &mut effort) {
-                Ok(tour) => {
-                    let indices = tour.into_iter().map(|vertex| adjacency.index(vertex) as u32);
-                    return Ok((method, indices.collect()));
-                }
+            match attempt(method, problem, effort) {
+                Ok(tour) => return Ok((method, tour)),
                 Err(Stop::GaveUp) if !effort.is_used_up() => {}
                 Err(Stop::Failed(error)) if error.is_past_work_memory() && methods.len() > 1 => {
                     methods.retain(|&other| other != method);

@@ -48,6 +48,7 @@ impl<'a> Sieve<'a> {
                 if !choices.is_undecided(link, end) {
                     continue;
                 }
+                effort.spend(adjacency.moves())?;
                 let mark = choices.decided();
                 let may_end_there = choices.take(link, end) && self.sift(choices, effort)?;
                 choices.undo_to(mark);

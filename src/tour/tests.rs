@@ -353,7 +353,7 @@ fn by_proof_alone(puzzle: &Puzzle, options: TourOptions) -> bool {
         {
             return Err(Stop::Proved("".into()));
         }
-        let tour = problem.tour_from(&exact::prove(&network, choices, sieve, effort)?);
+        let tour = problem.tour_from(&exact::prove(&network, &mut choices, sieve, effort)?);
         let squares: Vec<_> =
             tour.into_iter().flat_map(|vertex| problem.square(vertex).to_vec()).collect();
         puzzle.assert_is_tour(&squares, options.start.as_deref(), options.closed, false);

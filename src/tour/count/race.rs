@@ -14,7 +14,7 @@ use crate::{
     resources::Budget,
     text::grouped,
     tour::{
-        effort::{Attempt, Effort, Stop},
+        effort::{Attempt, Effort, LEAST_EFFORT, Stop},
         exact,
         options::TourOptions,
         plan::{TourPlan, plan},
@@ -23,7 +23,7 @@ use crate::{
     },
 };
 
-/// For a proof that there are no tours to count.
+/// For a first try at a proof that there are no tours to count.
 const STEPS_FOR_A_PROOF: u64 = 20_000_000;
 /// Backtracking is not begun if it is estimated to take so many steps for each second that it may.
 /// That is a hundred times too many, and an estimate is so high by chance at most once in as many.
@@ -59,29 +59,21 @@ pub(crate) fn count(
         ));
     }
     let options = TourOptions { start, end, closed, ..Default::default() };
-    if matches!(plan(graph, &options)?, TourPlan::Impossible(_)) {
-        return Ok("0".into());
+    match plan(graph, &options) {
+        Ok(TourPlan::Impossible(_)) => return Ok("0".into()),
+        // The limit on squares is lower for a count.
+        Err(error) if error.limit().is_none() => return Err(error),
+        _ => {}
     }
     let squares = graph.extent().squares_up_to(Limit::ListedTourSquares, "a count of tours")?;
     let adjacency = search::adjacency(graph, squares as usize, None, budget)?;
-    let counted = || -> Attempt<BigUint> {
-        let Some(problem) = search::problem(graph, &adjacency, [start, end], closed, budget)?
-        else {
-            return Ok(1_u8.into());
-        };
-        match exact::search(
-            &problem.network(budget)?,
-            &[],
-            &mut Effort::new(STEPS_FOR_A_PROOF, budget),
-        ) {
-            Ok(_) | Err(Stop::GaveUp) => Ok(race(&problem, report, budget)?),
-            Err(stop) => Err(stop),
-        }
-    };
-    let tours = match counted() {
-        Ok(tours) => tours,
-        Err(Stop::Failed(error)) => return Err(error),
+    let problem = search::problem(graph, &adjacency, [start, end], closed, budget);
+    let tours = match problem
+        .and_then(|problem| problem.map(|problem| race(&problem, report, budget)).transpose())
+    {
+        Ok(tours) => tours.unwrap_or_else(|| 1_u8.into()),
         Err(Stop::Proved(_)) => BigUint::ZERO,
+        Err(Stop::Failed(error)) => return Err(error),
         Err(Stop::GaveUp) => return Err(fault()),
     };
     let digits = (tours.bits() as f64 * std::f64::consts::LOG10_2) as u64;
@@ -92,43 +84,57 @@ pub(crate) fn count(
 }
 
 /// Backtracking joins in once the sweep has taken as long as it is estimated to.
-fn race(problem: &Problem<'_>, report: &dyn Fn(f64), budget: &Budget) -> Result<BigUint> {
+fn race(problem: &Problem<'_>, report: &dyn Fn(f64), budget: &Budget) -> Attempt<BigUint> {
     let network = problem.network(budget)?;
+    let has_a_tour =
+        unless_given_up(exact::search(&network, &[], &mut Effort::new(STEPS_FOR_A_PROOF, budget)))?;
     let mut backtrack = Backtrack::new(network.adjacency(), budget)?;
     let estimate = backtrack.estimate(budget)?;
-    let time_limit = budget.time_limit();
-    let mut refusal = Error::past(
-        Limit::QueryTime(time_limit),
-        None,
-        "the board is too wide to sweep, and counting its tours one by one would take far too long",
-    );
-    if let Some(schedule) = Schedule::new(problem, budget)? {
-        let mut sweep = Sweep::new(schedule, budget)?;
-        loop {
-            while sweep.spent() as f64 > estimate + backtrack.spent as f64 {
-                if let Some(circuits) = backtrack.advance(budget)? {
-                    return Ok(BigUint::from(circuits) * problem.directions());
-                }
+    let mut backtrack_until = |steps: f64| -> Result<Option<BigUint>> {
+        while (backtrack.spent as f64) < steps {
+            if let Some(circuits) = backtrack.advance(budget)? {
+                return Ok(Some(BigUint::from(circuits) * problem.directions()));
             }
-            match sweep.advance(budget) {
-                Ok(Outcome::Counted(tours)) => return Ok(tours),
-                Ok(Outcome::Unfinished) => report(sweep.progress().max(backtrack.progress)),
-                Ok(Outcome::TooWide) => break,
-                Err(error) if error.limit().is_some() => {
-                    refusal = error;
-                    break;
-                }
-                Err(error) => return Err(error),
+            report(backtrack.progress);
+        }
+        Ok(None)
+    };
+    let mut by_sweep = || -> Result<Option<BigUint>> {
+        let Some(schedule) = Schedule::new(problem, budget)? else { return Ok(None) };
+        let Some(mut sweep) = Sweep::new(schedule, budget)? else { return Ok(None) };
+        loop {
+            if let Some(tours) = backtrack_until(sweep.spent() as f64 - estimate)? {
+                return Ok(Some(tours));
+            }
+            match sweep.advance(budget)? {
+                Outcome::Counted(tours) => return Ok(Some(tours)),
+                Outcome::Unfinished => report(sweep.progress()),
+                Outcome::TooWide => return Ok(None),
             }
         }
+    };
+    let time_limit = budget.time_limit();
+    let refusal = match by_sweep() {
+        Ok(Some(tours)) => return Ok(tours),
+        Ok(None) => Error::past(
+            Limit::QueryTime(time_limit),
+            None,
+            "the board is too wide or too short to sweep, and counting its tours one by one would take far too long",
+        ),
+        Err(error) if error.is_past_work_memory() => error,
+        Err(error) => return Err(error.into()),
+    };
+    if !has_a_tour {
+        let mut effort = Effort::new(LEAST_EFFORT, budget);
+        unless_given_up(search::by_turns(problem, &mut search::IN_TURN.into(), &mut effort))?;
     }
     if estimate > HOPELESS * time_limit.as_secs_f64() {
-        return Err(refusal);
+        return Err(refusal.into());
     }
-    loop {
-        if let Some(circuits) = backtrack.advance(budget)? {
-            return Ok(BigUint::from(circuits) * problem.directions());
-        }
-        report(backtrack.progress);
-    }
+    Ok(backtrack_until(f64::INFINITY)?.ok_or(refusal)?)
+}
+
+/// Whether a search found a tour. Its proof that there is none is passed on.
+fn unless_given_up<T>(search: Attempt<T>) -> Attempt<bool> {
+    if matches!(search, Err(Stop::GaveUp)) { Ok(false) } else { search.map(|_| true) }
 }

@@ -1,6 +1,7 @@
 //! The order in which a board is swept: from both ends, up to a band in the middle that no move crosses.
 //!
-//! An open tour is counted as a circuit through an extra vertex, which belongs to the band.
+//! An open tour is counted as a circuit through an extra vertex, which belongs to the band. The chain of
+//! a search's network would take more slots, and make the halves differ.
 
 use super::pairing::{Degrees, Link, slots};
 use crate::{
@@ -76,8 +77,7 @@ pub(super) struct Schedule {
     pub(super) halves: [Vec<Step>; 2],
     /// For each vertex of the band, its slot in each half.
     pub(super) band: Vec<[u8; 2]>,
-    /// How many tours each circuit stands for.
-    pub(super) directions: u8,
+    pub(super) tours_a_circuit: u8,
     _memory: Reservation,
 }
 
@@ -159,8 +159,8 @@ impl Schedule {
         let band = (0..lists.len()).filter(|&vertex| half_of(vertex as u32).is_none());
         let band =
             band.map(|vertex| halves.each_ref().map(|half| half.slots[vertex] as u8)).collect();
-        let directions = if !problem.closed && problem.ends == [None; 2] { 2 } else { 1 };
-        Ok(Some(Self { halves: halves.map(|half| half.steps), band, directions, _memory }))
+        let tours_a_circuit = if !problem.closed && problem.ends == [None; 2] { 2 } else { 1 };
+        Ok(Some(Self { halves: halves.map(|half| half.steps), band, tours_a_circuit, _memory }))
     }
 }
 

@@ -101,13 +101,19 @@ struct Joining {
 }
 
 impl Sweep {
-    pub(super) fn new(mut schedule: Schedule, budget: &Budget) -> Result<Self> {
+    /// `None` if a trial shows that it would be too wide.
+    pub(super) fn new(mut schedule: Schedule, budget: &Budget) -> Result<Option<Self>> {
         let [first, second] = std::mem::take(&mut schedule.halves);
         let is_mirrored = |&[own, other]: &[u8; 2]| schedule.band.contains(&[other, own]);
         let is_own_image = first == second && schedule.band.iter().all(is_mirrored);
         let halves = [first].into_iter().chain((!is_own_image).then_some(second));
-        let halves = halves.map(|steps| Half::new(steps, budget)).collect::<Result<_>>()?;
-        Ok(Self { halves, schedule, joining: None, circuits: BigUint::ZERO, spent: 0 })
+        let halves: Vec<_> = halves.map(|steps| Half::new(steps, budget)).collect::<Result<_>>()?;
+        for half in &halves {
+            if half.fails_its_trial(budget)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(Self { halves, schedule, joining: None, circuits: BigUint::ZERO, spent: 0 }))
     }
 
     /// In the steps of a search.
@@ -130,9 +136,6 @@ impl Sweep {
     /// Takes one step, or joins one group.
     pub(super) fn advance(&mut self, budget: &Budget) -> Result<Outcome> {
         if let Some(half) = self.halves.iter_mut().find(|half| half.steps_left() > 0) {
-            if half.taken == 0 && half.fails_its_trial(budget)? {
-                return Ok(Outcome::TooWide);
-            }
             let Some(next) = half.layer.after(&half.steps[half.taken], budget)? else {
                 return Ok(Outcome::TooWide);
             };
@@ -146,7 +149,7 @@ impl Sweep {
             return Ok(if self.joining.is_some() { Outcome::Unfinished } else { Outcome::TooWide });
         };
         let Some(&own) = degrees.value.get(*done) else {
-            return Ok(Outcome::Counted(&self.circuits * self.schedule.directions));
+            return Ok(Outcome::Counted(&self.circuits * self.schedule.tours_a_circuit));
         };
         *done += 1;
         let band = &self.schedule.band;

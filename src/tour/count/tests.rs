@@ -41,8 +41,9 @@ fn by_each_method(
     backtrack.estimate(budget).unwrap();
     let circuits = std::iter::repeat_with(|| backtrack.advance(budget).unwrap()).flatten().next();
     let mut counts = vec![BigUint::from(circuits.unwrap()) * problem.directions()];
-    if let Some(schedule) = Schedule::new(&problem, budget).unwrap() {
-        let mut sweep = Sweep::new(schedule, budget).unwrap();
+    if let Some(schedule) = Schedule::new(&problem, budget).unwrap()
+        && let Some(mut sweep) = Sweep::new(schedule, budget).unwrap()
+    {
         loop {
             match sweep.advance(budget).unwrap() {
                 Outcome::Counted(tours) => break counts.push(tours),
@@ -97,6 +98,15 @@ fn what_can_never_fit_is_refused_before_it_takes_memory() {
             "{refusal}"
         );
     }
+}
+
+#[test]
+fn a_proof_or_backtracking_counts_what_the_sweep_cannot() {
+    assert_eq!(counted(&Puzzle::new(&[12, 12], &[(2, 3)]), CountOptions::default()), "0");
+    let ladder = finite(&Puzzle::new(&[2, 2000], &[(0, 1)]));
+    let budget = Budget::apart(std::time::Duration::from_secs(600), 1 << 20);
+    let closed = CountOptions { closed: true, ..Default::default() };
+    assert_eq!(count(&ladder, closed, &|_| {}, &budget).unwrap(), "1");
 }
 
 #[test]

@@ -39,9 +39,12 @@ pub(super) fn is_block([rows, cols]: [i64; 2]) -> bool {
     rows.max(cols) <= 2 * SHORTEST + 1 || rows * cols <= 90
 }
 
+/// Its sides, and its tour's ends.
+type Part = ([i64; 2], [Place; 2]);
+
 pub(super) struct Between<'a> {
     terrain: Terrain,
-    made: HashMap<([i64; 2], [Place; 2]), Option<Arc<Rope>>>,
+    made: HashMap<Part, Option<Arc<Rope>>>,
     budget: &'a Budget,
 }
 

@@ -207,6 +207,9 @@ impl<'a> Probe<'a> {
     /// `None` if a square that is reached in so many moves is within the threshold. Otherwise a
     /// higher one, below which it is not.
     fn threshold_needed(&mut self, square: &Square, moves: u64) -> Result<Option<u64>> {
+        if moves > self.threshold {
+            return Ok(Some(moves.min(MOST_MOVES)));
+        }
         // By the triangle inequality, a goal beyond the threshold from the origin can't serve.
         let candidates = self.goals.partition_point(|&(bound, _)| bound <= self.threshold);
         let mut needed = self.goals.get(candidates).map_or(NEVER, |&(bound, _)| bound);

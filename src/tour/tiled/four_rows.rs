@@ -16,7 +16,7 @@ const STRETCH: u64 = 1 << 12;
 
 /// Gives `visit` the places in order, and returns whether it found a tour. The ends are in outer rows,
 /// and of different colours.
-pub(in crate::tour) fn tour(
+pub(crate) fn tour(
     cols: i64,
     ends: [Place; 2],
     budget: &Budget,

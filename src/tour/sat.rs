@@ -90,7 +90,7 @@ impl Formula<'_, '_> {
         self.0.add_clause_reuse(&mut clause);
     }
 
-    /// Sinz's counter: for each number up to `count`, whether at least so many have held so far.
+    /// `count` is 1 or 2.
     fn exactly(&mut self, count: usize, literals: &[Lit]) {
         if literals.is_empty() {
             return;
@@ -116,6 +116,7 @@ impl Formula<'_, '_> {
             }
             return;
         }
+        // Sinz's counter: for each number up to `count`, whether at least so many have held so far.
         let mut so_far = Vec::<Lit>::new();
         for &literal in literals {
             let now: Vec<_> = (0..count.min(so_far.len() + 1)).map(|_| self.variable()).collect();

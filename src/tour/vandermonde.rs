@@ -59,7 +59,8 @@ fn shake(
     ([vertex, partner], cover.force(vertex, partner, |_, links| links[effort.below(2)]))
 }
 
-/// Gives the `lacking` vertices their links, and keeps the `new` edge if it can: the nearest way to mend a shake is often to undo it.
+/// Gives the `lacking` vertices their links, and keeps the `new` edge if it can: the nearest way to
+/// mend a shake is often to undo it.
 fn mend(
     adjacency: &Adjacency,
     cover: &mut Cover<'_>,

@@ -114,9 +114,10 @@ impl Layer {
         let bundles = || ways.chunk_by(|one, other| one.to == other.to);
 
         let width = self.width + usize::from(!self.is_roomy);
-        let mut bytes = bundles().count() * size_of::<Group>();
+        let most_groups = bundles().count();
+        let mut bytes = most_groups * size_of::<Group>();
         let mut memory = budget.reserve(bytes)?;
-        let mut groups = Vec::with_capacity(bytes / size_of::<Group>());
+        let mut groups = Vec::with_capacity(most_groups);
         let mut merger = Merger::new(width);
         let mut merger_memory = budget.reserve(0)?;
         let mut len = 0;

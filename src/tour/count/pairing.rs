@@ -7,7 +7,7 @@ pub(super) const MOST_ENDS: u32 = 16;
 pub(super) type Link = [u8; 2];
 
 /// How many moves each slot has, as a bit in one of two sets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Degrees {
     /// One move: a path ends here.
     pub(super) ends: u32,

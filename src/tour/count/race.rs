@@ -67,11 +67,13 @@ pub(crate) fn count(
     }
     let squares = graph.extent().squares_up_to(Limit::ListedTourSquares, "a count of tours")?;
     let adjacency = search::adjacency(graph, squares as usize, None, budget)?;
-    let problem = search::problem(graph, &adjacency, [start, end], closed, budget);
-    let tours = match problem
-        .and_then(|problem| problem.map(|problem| race(&problem, report, budget)).transpose())
-    {
-        Ok(tours) => tours.unwrap_or_else(|| 1_u8.into()),
+    let counted = match search::problem(graph, &adjacency, [start, end], closed, budget) {
+        Ok(Some(problem)) => race(&problem, report, budget),
+        Ok(None) => Ok(1_u8.into()),
+        Err(stop) => Err(stop),
+    };
+    let tours = match counted {
+        Ok(tours) => tours,
         Err(Stop::Proved(_)) => BigUint::ZERO,
         Err(Stop::Failed(error)) => return Err(error),
         Err(Stop::GaveUp) => return Err(fault()),

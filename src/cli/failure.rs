@@ -21,7 +21,6 @@ pub(crate) enum Exit {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Failure {
     pub(crate) exit: Exit,
-    /// Empty where there is nothing to say.
     pub(crate) message: String,
 }
 
@@ -72,11 +71,7 @@ impl From<knight_solver::Error> for Failure {
 /// An error in writing the results.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        match error.kind() {
-            // The reader, such as `head`, has all that it wants.
-            io::ErrorKind::BrokenPipe => Self { exit: Exit::Answered, message: String::new() },
-            _ => Self::no_answer(format!("can't write the results: {error}")),
-        }
+        Self::no_answer(format!("can't write the results: {error}"))
     }
 }
 

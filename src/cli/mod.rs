@@ -17,17 +17,14 @@ mod telemetry;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    ffi::OsString,
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::{ffi::OsString, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
     commands::{batch, count, distances, path, routes, serve, stats, tour, verify, walk},
     failure::{Exit, Failure, Result},
+    output::Output,
 };
 
 const NOTATION: &str = "\
@@ -99,10 +96,10 @@ impl Command {
             Self::Stats(args) => args.run().await,
             Self::Serve(args) => args.run().await,
             Self::Completions { shell } => {
-                // Through a buffer, since the generator panics on a closed pipe.
+                // Through a buffer, since the generator panics if it can't write.
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "knight", &mut script);
-                io::stdout().write_all(&script)?;
+                Output::new().answer(String::from_utf8_lossy(&script).trim_end())?;
                 Ok(Exit::Answered)
             }
         }
@@ -123,9 +120,7 @@ pub(crate) fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let exit = outcome.unwrap_or_else(|failure| {
-        if !failure.message.is_empty() {
-            _ = writeln!(io::stderr(), "knight: {failure}");
-        }
+        output::remark(&failure);
         failure.exit
     });
     ExitCode::from(exit as u8)

@@ -12,9 +12,42 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 const QUIET_TIME: Duration = Duration::from_millis(500);
 
 pub(crate) struct Output {
-    writer: BufWriter<Stdout>,
+    writer: BufWriter<Pipe>,
     is_terminal: bool,
     progress: ProgressBar,
+}
+
+/// Standard output, whose reader may leave early, as `head` does. That is no failure, and must not
+/// cost the command its exit status or its picture.
+struct Pipe {
+    stdout: Stdout,
+    is_closed: bool,
+}
+
+impl Pipe {
+    fn unless_closed(
+        &mut self,
+        write: impl FnOnce(&mut Stdout) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if !self.is_closed {
+            match write(&mut self.stdout) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.is_closed = true,
+                written => written?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.unless_closed(|stdout| stdout.write_all(bytes))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.unless_closed(Stdout::flush)
+    }
 }
 
 impl Output {
@@ -33,7 +66,10 @@ impl Output {
             });
         }
         Self {
-            writer: BufWriter::with_capacity(1 << 16, io::stdout()),
+            writer: BufWriter::with_capacity(
+                1 << 16,
+                Pipe { stdout: io::stdout(), is_closed: false },
+            ),
             is_terminal: io::stdout().is_terminal(),
             progress,
         }
@@ -50,6 +86,11 @@ impl Output {
         self.progress.inc(done as u64);
     }
 
+    /// Whether the reader has left, so that results which are only printed need not be computed.
+    pub(crate) fn is_closed(&self) -> bool {
+        self.writer.get_ref().is_closed
+    }
+
     pub(crate) fn has_colour(&self) -> bool {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
         self.is_terminal
@@ -59,7 +100,13 @@ impl Output {
 
     /// Says something on standard error.
     pub(crate) fn remark(&self, message: impl Display) {
-        self.progress.suspend(|| _ = writeln!(io::stderr(), "knight: {message}"));
+        self.progress.suspend(|| remark(message));
+    }
+
+    /// The same for another thread.
+    pub(crate) fn remarks(&self) -> impl Fn(String) + Send + use<> {
+        let progress = self.progress.clone();
+        move |message| progress.suspend(|| remark(message))
     }
 
     /// Writes a result that is one line, and is the last.
@@ -67,6 +114,11 @@ impl Output {
         writeln!(self, "{line}")?;
         self.flush()
     }
+}
+
+/// Says something on standard error, where no progress bar is showing.
+pub(crate) fn remark(message: impl Display) {
+    _ = writeln!(io::stderr(), "knight: {message}");
 }
 
 fn style(template: &str) -> ProgressStyle {

@@ -15,6 +15,7 @@ mod maps;
 mod memory;
 #[path = "../oracle/mod.rs"]
 mod oracle;
+mod output;
 mod overload;
 mod paths;
 mod pieces;

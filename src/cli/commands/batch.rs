@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use knight_solver::proto::{self, stream_min_moves_response::Result as Reply};
 use serde_json::json;
-use tokio::sync::mpsc;
+use tokio::{sync::mpsc, time::Instant};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
@@ -33,6 +33,9 @@ use crate::cli::{
 const CHUNK: usize = 1 << 14;
 /// How often a busy server is asked for the same rows before they count as errors.
 const ATTEMPTS: usize = 5;
+/// How long rows are still checked, for the exit status, once nobody reads the answers. The file may
+/// never end.
+const AFTER_CLOSING: Duration = Duration::from_secs(1);
 
 #[derive(Args, Debug)]
 #[command(after_help = "\
@@ -93,12 +96,18 @@ impl BatchArgs {
 
         let mut rows = Vec::<Row>::new();
         let mut exit = Exit::Answered;
-        while receiver.recv_many(&mut rows, CHUNK).await > 0 {
+        let mut deadline = None;
+        loop {
+            match until(deadline, receiver.recv_many(&mut rows, CHUNK)).await {
+                None => return Ok(exit),
+                Some(0) => break,
+                Some(_) => {}
+            }
             let (lines, queries): (Vec<_>, Vec<_>) =
                 rows.drain(..).map(|row| (row.line, row.query)).unzip();
-            for (line, answer) in
-                lines.into_iter().zip(self.answer(queries, map.as_ref(), &client).await?)
-            {
+            let answers = self.answer(queries, map.as_ref(), &client);
+            let Some(answers) = until(deadline, answers).await else { return Ok(exit) };
+            for (line, answer) in lines.into_iter().zip(answers?) {
                 match (&answer, self.puzzle.json) {
                     (Ok(moves), false) => writeln!(output, "{moves}")?,
                     (Ok(moves), true) => writeln!(output, r#"{{"line":{line},"moves":{moves}}}"#)?,
@@ -113,6 +122,7 @@ impl BatchArgs {
                 }
             }
             output.flush()?;
+            deadline = deadline.or(output.is_closed().then(|| Instant::now() + AFTER_CLOSING));
         }
         reading.await.map_err(|error| Failure::no_answer(error.to_string()))??;
         Ok(exit)
@@ -244,6 +254,15 @@ impl Group {
             return Err(Failure::no_answer("the server sent the wrong number of answers"));
         }
         Ok(self.rows.into_iter().zip(answers).collect())
+    }
+}
+
+/// `None` once the deadline has passed, even for work that is ready.
+async fn until<T>(deadline: Option<Instant>, work: impl Future<Output = T>) -> Option<T> {
+    match deadline {
+        None => Some(work.await),
+        Some(deadline) if deadline <= Instant::now() => None,
+        Some(deadline) => tokio::time::timeout_at(deadline, work).await.ok(),
     }
 }
 

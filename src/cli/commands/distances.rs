@@ -122,6 +122,9 @@ impl FieldArgs {
                 write!(output, "{before}{moves}{after}")?;
             }
             output.advance(part.moves.len());
+            if self.picture.is_unwanted(&output) {
+                return Ok(Exit::Answered);
+            }
         }
         if json {
             writeln!(output, r#"],"squares_at_distance":{}}}"#, json!(summary))?;

@@ -132,6 +132,9 @@ impl PathArgs {
                 true => write!(output, "{}", as_json(puzzle, &path))?,
                 false => writeln!(output, "{}", puzzle.style.write_all(&path).join(" "))?,
             }
+            if self.picture.is_unwanted(output) {
+                return Ok(());
+            }
             next = replies.message().await?;
             if json && next.is_some() {
                 write!(output, ",")?;

@@ -228,6 +228,9 @@ impl ReachArgs {
         let [mut low, mut high] = [(); 2].map(|()| starts[0].clone());
         let mut last_cost = None;
         while let Some(part) = parts.message().await? {
+            if picture.is_unwanted(&output) {
+                return Ok(Exit::Answered);
+            }
             for (square, cost) in part.squares.chunks_exact(dimensions).zip(part.costs) {
                 let is_first = last_cost.is_none();
                 let is_dearer = last_cost.replace(cost) != Some(cost);

@@ -137,6 +137,9 @@ impl TourArgs {
                     false => writeln!(output, "{}", puzzle.style.write(square))?,
                 }
             }
+            if self.picture.is_unwanted(&output) {
+                return Ok(Exit::Answered);
+            }
             next = parts.message().await?;
         }
         if json {

@@ -4,7 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use clap::Args;
 
-use super::{drawing::Picture, frame::Frame, svg};
+use super::{drawing::Picture, file, frame::Frame, svg};
 use crate::cli::{
     failure::{Failure, Result},
     notation,
@@ -53,9 +53,14 @@ impl PictureArgs {
         Ok(wanted)
     }
 
+    /// Whether the rest of a long result would be neither read nor saved.
+    pub(crate) fn is_unwanted(&self, output: &Output) -> bool {
+        output.is_closed() && self.svg.is_none()
+    }
+
     pub(crate) fn save(&self, picture: &Picture) -> Result<()> {
         let Some(path) = &self.svg else { return Ok(()) };
-        std::fs::write(path, svg::Svg(picture).to_string())
+        file::replace(path, svg::Svg(picture).to_string().as_bytes())
             .map_err(|error| Failure::bad_input(format!("can't write {}: {error}", path.display())))
     }
 

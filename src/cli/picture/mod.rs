@@ -2,6 +2,7 @@
 
 mod args;
 mod drawing;
+mod file;
 mod frame;
 mod svg;
 mod text;

@@ -48,6 +48,8 @@ impl fmt::Display for Failure {
     }
 }
 
+impl Error for Failure {}
+
 impl From<Status> for Failure {
     fn from(status: Status) -> Self {
         match (status.code(), status.source()) {

@@ -9,13 +9,16 @@ mod memory_watch;
 mod notation;
 mod output;
 mod picture;
+mod position;
 mod puzzle;
 mod puzzle_args;
 mod quantities;
 mod span_export;
 mod telemetry;
+mod terms;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::{ffi::OsString, process::ExitCode};
 

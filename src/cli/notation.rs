@@ -6,7 +6,11 @@ use knight_solver::{
     proto::{self, sentence::part::Content},
 };
 
-use super::failure::{Failure, Result};
+pub(crate) use super::terms::file_letters;
+use super::{
+    failure::{Failure, Result},
+    terms::{self, Term},
+};
 
 /// In a grid, parts a row's label from its squares.
 pub(crate) const AXIS: char = '│';
@@ -37,6 +41,14 @@ pub(crate) fn rejoined(arguments: &[String]) -> Vec<String> {
 
 pub(crate) fn board(text: &str) -> Result<Sides> {
     Ok(notation::sides(text)?)
+}
+
+/// The same, where JSON may have it as a list of sides.
+pub(crate) fn listed_board(text: &str) -> Result<Sides> {
+    match text.strip_prefix('[').and_then(|text| text.strip_suffix(']')) {
+        Some(sides) => board(&sides.replace(',', "x")),
+        None => board(text),
+    }
 }
 
 pub(crate) fn board_message(sides: &[i64]) -> proto::Board {
@@ -148,7 +160,16 @@ pub(crate) struct TypedSquare {
 
 impl TypedSquare {
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        Ok(Self { numbers: notation::coordinates(text)?, is_chess: chess_square(text).is_some() })
+        match notation::coordinates(text) {
+            Ok(numbers) => Ok(Self { numbers, is_chess: chess_square(text).is_some() }),
+            // As in `Nf3+`.
+            Err(error) => match terms::terms(text, i64::MAX)[..] {
+                [Term::Square(square)] if !text.contains('-') => {
+                    Ok(Self { numbers: square.into(), is_chess: true })
+                }
+                _ => Err(error.into()),
+            },
+        }
     }
 
     /// Squares that each stand apart, as in `b3,c2`, `2,3 3,2` or `(2, 3), (3, 2)`.
@@ -186,31 +207,24 @@ impl TypedSquare {
     }
 
     /// Squares that run on, as in `b1-d5` or `1 1 4 5`, with `dimensions` numbers to each.
-    pub(crate) fn parse_run(text: &str, dimensions: usize) -> Result<Vec<Self>> {
+    pub(crate) fn parse_run(text: &str, sides: &[i64], dimensions: usize) -> Result<Vec<Self>> {
         let mut squares = Vec::new();
         let mut numbers = Vec::new();
-        for token in tokens(text) {
-            // A dash is a sign only at the start of a number.
-            let parts = if integer(token).is_some() {
-                vec![token]
-            } else {
-                token.split(['-', '–']).collect()
-            };
-            for part in parts.into_iter().filter(|part| !part.is_empty()) {
-                match (chess_square(part), integer(part)) {
-                    (Some(square), _) if numbers.is_empty() => {
-                        squares.push(Self { numbers: square.into(), is_chess: true })
-                    }
-                    (_, Some(number)) => numbers.push(number),
-                    _ => {
-                        return Err(Failure::bad_input(format!(
-                            "can't read {part:?} as a square or a coordinate"
-                        )));
-                    }
+        for term in terms::terms(text, terms::files(sides)) {
+            match term {
+                Term::Square(square) if numbers.is_empty() => {
+                    squares.push(Self { numbers: square.into(), is_chess: true })
                 }
-                if numbers.len() == dimensions {
-                    squares.push(Self { numbers: std::mem::take(&mut numbers), is_chess: false });
+                Term::Square(_) => break,
+                Term::Number(number) => numbers.push(number),
+                Term::Word(word) => {
+                    return Err(Failure::bad_input(format!(
+                        "can't read {word:?} as a square or a coordinate"
+                    )));
                 }
+            }
+            if numbers.len() == dimensions {
+                squares.push(Self { numbers: std::mem::take(&mut numbers), is_chess: false });
             }
         }
         if !numbers.is_empty() {
@@ -230,7 +244,15 @@ impl TypedSquare {
     }
 
     /// The coordinates counting from 1. The error, unlike the server's, is in the user's notation.
-    pub(crate) fn on_board(self, role: &str, sides: &[i64], numbers: Style) -> Result<Vec<i64>> {
+    pub(crate) fn on_board(
+        mut self,
+        role: &str,
+        sides: &[i64],
+        numbers: Style,
+    ) -> Result<Vec<i64>> {
+        if self.is_chess {
+            self.numbers[1] = terms::without_piece_letter(self.numbers[1], terms::files(sides));
+        }
         let style = if self.is_chess { Style::Chess } else { numbers };
         let square = self.coordinates(numbers);
         let problem = if sides.is_empty() || sides.iter().any(|&side| side < 1) {
@@ -276,21 +298,6 @@ pub(crate) fn square_at(sides: &[i64], index: usize) -> Point {
         (rest, *at) = (rest / *at, rest % *at + 1);
     }
     square
-}
-
-/// The words of a line, whatever parts them.
-pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| letter.is_whitespace() || ",;:|\"'()[]>→".contains(letter))
-        .filter(|word| !word.is_empty())
-}
-
-pub(crate) fn file_letters(mut file: i64) -> String {
-    let mut letters = String::new();
-    while file > 0 {
-        letters.insert(0, char::from(b'a' + ((file - 1) % 26) as u8));
-        file = (file - 1) / 26;
-    }
-    letters
 }
 
 pub(crate) fn joined(numbers: &[impl ToString], separator: &str) -> String {

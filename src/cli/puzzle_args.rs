@@ -8,10 +8,13 @@ use knight_solver::proto;
 use super::{
     client::ClientArgs,
     failure::{Failure, Result},
-    files::{costs::Costs, map::Map},
+    files::{costs::Costs, legend::Legend, map::Map},
     notation,
     notation::{Sides, Style, TypedSquare},
+    output,
+    position::{self, PositionArgs},
     puzzle::Puzzle,
+    words,
 };
 
 /// The flags that every question about a board takes.
@@ -32,6 +35,9 @@ pub(crate) struct PuzzleArgs {
     /// A map in place of the board: . or 0 is free, # * or 1 is blocked, S is the start and T the target; or a MovingAI map
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub(crate) map: Option<PathBuf>,
+    /// What a map's own marks mean, as in "W=blocked,_=free,A=start,B=target"
+    #[arg(long, value_name = "MARKS", allow_hyphen_values = true, help_heading = HEADING)]
+    legend: Option<Legend>,
     /// Count rows and columns from 0
     #[arg(long, help_heading = HEADING)]
     pub(crate) zero_based: bool,
@@ -44,8 +50,11 @@ pub(crate) const HEADING: &str = "Board and piece";
 /// What a command's own flags add to its puzzle.
 #[derive(Default)]
 pub(crate) struct Extras<'a> {
-    /// A square that takes the last place of those among the words.
-    pub(crate) last: Option<&'a str>,
+    /// The start and the target, where flags give them. The words then fill the other places.
+    pub(crate) ends: [Option<&'a str>; 2],
+    /// Whether the command needs no start, so that `4 4 4` may be a box.
+    pub(crate) is_start_optional: bool,
+    pub(crate) position: Option<&'a PositionArgs>,
     /// Squares that the command places itself. Their notation counts as that of the others.
     pub(crate) squares: &'a [&'a [TypedSquare]],
     pub(crate) costs: Option<&'a Path>,
@@ -68,84 +77,115 @@ impl PuzzleArgs {
         Ok(piece)
     }
 
-    pub(crate) fn read_map(&self) -> Result<Option<Map>> {
-        self.map.as_deref().map(Map::read).transpose()
+    pub(crate) fn legend(&self) -> Legend {
+        self.legend.clone().unwrap_or_default()
     }
 
-    /// `words` are the board, unless there is a map, and then up to `most_squares` squares.
-    /// `last` is a square that was given by a flag, and takes the last of those places.
+    /// Whether `--blocked` has a square in numbers, which `--zero-based` would move.
+    pub(crate) fn blocks_by_numbers(&self) -> Result<bool> {
+        Ok(TypedSquare::parse_lists(&self.blocked)?.iter().any(|square| !square.is_chess))
+    }
+
+    pub(crate) fn read_map(&self) -> Result<Option<Map>> {
+        self.map.as_deref().map(|path| self.read_map_at(path)).transpose()
+    }
+
+    pub(crate) fn read_map_at(&self, path: &Path) -> Result<Map> {
+        let map = Map::read(path, &self.legend())?;
+        tell(path, map.notes.iter());
+        Ok(map)
+    }
+
+    /// A tour's puzzle, whose last square is the target. Only `to` sets that, and not a map's mark.
+    pub(crate) fn read_tour(
+        &self,
+        words: &[String],
+        ends: [Option<&str>; 2],
+        position: &PositionArgs,
+    ) -> Result<Puzzle> {
+        let extras = Extras {
+            ends,
+            is_start_optional: true,
+            position: Some(position),
+            ..Default::default()
+        };
+        let mut puzzle = self.read(words, 1, extras)?;
+        puzzle.target.take_if(|_| ends[1].is_none());
+        Ok(puzzle)
+    }
+
+    /// `words` are the board, unless a map, costs or a position take its place, and then up to
+    /// `most_squares` squares.
     pub(crate) fn read(
         &self,
         words: &[String],
         most_squares: usize,
-        last: Option<&str>,
+        extras: Extras<'_>,
     ) -> Result<Puzzle> {
-        self.read_with(words, most_squares, Extras { last, ..Default::default() })
-    }
-
-    /// The same for a tour, whose last square is the target. Only `to` sets that, and not a map's mark.
-    pub(crate) fn read_tour(
-        &self,
-        words: &[String],
-        from: Option<&str>,
-        to: Option<&str>,
-    ) -> Result<Puzzle> {
-        let to = to.map(TypedSquare::parse).transpose()?;
-        let mut puzzle = self.read_with(
-            words,
-            1,
-            Extras { last: from, squares: &[to.as_slice()], costs: None },
-        )?;
-        puzzle.target = to.map(|end| puzzle.place("end", end)).transpose()?;
-        Ok(puzzle)
-    }
-
-    /// The same, where a file of costs may also take the place of the board.
-    pub(crate) fn read_with(
-        &self,
-        words: &[String],
-        most_squares: usize,
-        Extras { last, squares, costs }: Extras<'_>,
-    ) -> Result<Puzzle> {
-        let mut words = notation::rejoined(words).into_iter().peekable();
+        let Extras { ends: flagged, is_start_optional, position, squares, costs } = extras;
+        let words = notation::rejoined(words);
         let map = self.read_map()?;
-        let sides = match &map {
-            Some(map) => Some(map.sides.to_vec()),
-            None => {
-                let board =
-                    words.next_if(|word| costs.is_none() || TypedSquare::parse(word).is_err());
-                board.map(|word| notation::board(&word)).transpose()?
+        if map.is_none() && self.legend.is_some() {
+            return Err(Failure::bad_input("--legend names the marks of a map; give --map"));
+        }
+        let position = position.filter(|position| position.is_given());
+        let numbers: Option<Vec<_>> = words.iter().map(|word| notation::integer(word)).collect();
+        match (numbers.as_deref(), &map) {
+            (Some(&[a, b, c]), None) if is_start_optional => {
+                return Err(Failure::bad_input(format!(
+                    "write {a}x{b}x{c} for a box, or {a} {b},{c} for a board and a start"
+                )));
             }
+            (Some(numbers), Some(map)) if numbers == map.sides => {
+                return Err(Failure::bad_input(
+                    "a map takes the place of the board; for a square, put a comma between its numbers",
+                ));
+            }
+            _ => {}
+        }
+        let (sides, words, mut hint) = match (&map, position) {
+            (Some(map), _) => {
+                (Some(map.sides.to_vec()), &words[..], "; a map takes the place of the board")
+            }
+            (_, Some(_)) => (
+                Some(position::SIDES.to_vec()),
+                &words[..],
+                "; --fen takes the place of the board, and needs quotes",
+            ),
+            _ => match words::board(&words) {
+                Ok((sides, rest)) => (Some(sides), rest, ""),
+                Err(failure) if costs.is_none() && !words.is_empty() => return Err(failure),
+                Err(_) => (None, &words[..], ""),
+            },
         };
-        let costs = costs.map(|path| Costs::read(path, sides.as_ref())).transpose()?;
+        if hint.is_empty() && !self.blocked.is_empty() {
+            hint = "; for several squares, write --blocked b3,c2 or put them in quotes";
+        }
+        let costs = costs.map(|path| {
+            Costs::read(path, sides.as_ref()).inspect(|costs| tell(path, costs.notes().iter()))
+        });
+        let costs = costs.transpose()?;
         let sides = sides.or_else(|| costs.as_ref().map(|costs| costs.sides().clone()));
         let sides =
             sides.ok_or_else(|| Failure::bad_input("give a board, such as 8x8, or --map"))?;
-        let mut ends = [None, None];
-        for (end, word) in
-            ends.iter_mut().zip(words.by_ref().take(most_squares - usize::from(last.is_some())))
-        {
-            *end = Some(TypedSquare::parse(&word)?);
-        }
-        if let Some(extra) = words.next() {
-            let hint = if map.is_some() { "; a map takes the place of the board" } else { "" };
-            return Err(Failure::bad_input(format!(
-                "{:?} is one argument too many{hint}",
-                extra.trim()
-            )));
-        }
-        if let Some(last) = last {
-            ends[most_squares - 1] = Some(TypedSquare::parse(last)?);
-        }
 
+        let open_places = flagged[..most_squares].iter().filter(|end| end.is_none()).count();
+        let mut typed = words::squares(words, &sides, open_places, hint)?.into_iter();
+        let mut ends = [None, None];
+        for (end, flag) in ends.iter_mut().zip(flagged) {
+            *end = flag.map(TypedSquare::parse).transpose()?.or_else(|| typed.next());
+        }
         let typed = ends.iter().flatten().chain(squares.iter().copied().flatten());
-        let is_chess: Vec<_> = typed.map(|square| square.is_chess).collect();
+        let mut is_chess: Vec<_> = typed.map(|square| square.is_chess).collect();
+        is_chess.extend(position.map(|_| true));
         let mut puzzle = self.on_terrain(sides, map.as_ref(), costs.as_ref(), &is_chess)?;
         let [start, target] = ends;
+        let target_role = if most_squares == 1 { "end" } else { "target" };
         puzzle.start =
             start.map(|start| puzzle.place("start", start)).transpose()?.or(puzzle.start);
         puzzle.target =
-            target.map(|target| puzzle.place("target", target)).transpose()?.or(puzzle.target);
+            target.map(|target| puzzle.place(target_role, target)).transpose()?.or(puzzle.target);
+        position.map_or(Ok(()), |position| position.block(&mut puzzle))?;
         Ok(puzzle)
     }
 
@@ -191,11 +231,34 @@ impl PuzzleArgs {
         }
         if let Some(costs) = costs {
             // Beside a map, the grid lies as the map does.
-            let bottom_up = puzzle.style == Style::Chess || (costs.is_chess() && map.is_none());
+            let own = costs.is_bottom_up();
+            let labels = map.map_or(own, |map| map.is_bottom_up.map(|maps| own.unwrap_or(maps)));
+            let bottom_up = labels.unwrap_or(puzzle.style == Style::Chess);
             let mask = &mut puzzle.board.blocked_mask;
             puzzle.board.costs = costs.laid_out(bottom_up, puzzle.style, mask)?;
         }
         puzzle.block(blocked)?;
         Ok(puzzle)
+    }
+}
+
+fn tell<'a>(path: &Path, notes: impl Iterator<Item = &'a str>) {
+    notes.for_each(|note| output::remark(format_args!("{}: {note}", path.display())));
+}
+
+/// The flags that give a start and a target, as a map may need for one of them alone.
+#[derive(Args, Debug)]
+pub(crate) struct EndArgs {
+    /// The start, in place of a word or a map's mark
+    #[arg(long, value_name = "SQUARE")]
+    from: Option<String>,
+    /// The target, in place of a word or a map's mark
+    #[arg(long, value_name = "SQUARE")]
+    to: Option<String>,
+}
+
+impl EndArgs {
+    pub(crate) fn get(&self) -> [Option<&str>; 2] {
+        [self.from.as_deref(), self.to.as_deref()]
     }
 }

@@ -17,6 +17,18 @@ pub(crate) struct Run {
     pub(crate) err: String,
 }
 
+impl Run {
+    /// Standard error, without the remarks on how a file was read.
+    pub(crate) fn complaints(&self) -> Vec<&str> {
+        let remarks =
+            [": skipped ", ": ignored the ", ": read the list as", ": found no header, so"];
+        self.err
+            .lines()
+            .filter(|line| !remarks.iter().any(|remark| line.contains(remark)))
+            .collect()
+    }
+}
+
 /// `line` is split at spaces, except inside single quotes.
 pub(crate) fn command(line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_knight"));

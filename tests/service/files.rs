@@ -27,12 +27,12 @@ fn as_saved(text: &str) -> Vec<Vec<u8>> {
         .collect()
 }
 
-async fn assert_reads(line: &str, text: &str, expected: &str) {
+pub(crate) async fn assert_reads(line: &str, text: &str, expected: &str) {
     for bytes in as_saved(text) {
         let run = knight_with_input(line, &bytes).await;
         assert_eq!(
-            (run.status, run.out.trim_end(), run.err.as_str()),
-            (0, expected, ""),
+            (run.status, run.out.trim_end(), run.complaints()),
+            (0, expected, vec![]),
             "knight {line} < {:?}",
             String::from_utf8_lossy(&bytes)
         );

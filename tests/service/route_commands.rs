@@ -71,11 +71,27 @@ async fn costs_are_read_as_people_save_them() {
         lines(&|row| format!("[{}],\n", row.replace(' ', ", "))),
         lines(&|row| format!("{}.000000000000000000e+00\n", row.replace(' ', ".0 "))),
         TERRAIN.replace('9', "#"),
+        format!("[{}]", lines(&|row| format!("[{}],", row.replace(' ', ", ")))),
+        format!("4 4\n{TERRAIN}Saved in 3 ms\n"),
+        format!(
+            ",0,1,2,3\n{}",
+            TERRAIN
+                .lines()
+                .zip(0..)
+                .map(|(row, at)| format!("{at},{}\n", row.replace(' ', ",")))
+                .collect::<String>()
+        ),
     ];
     for form in forms {
         let costs = file(&folder, "costs", &form);
-        assert_prints(&format!("route --costs {costs} 1,1 4,4 --plain"), CHEAPEST).await;
-        assert_prints(&format!("route 4x4 1,1 4,4 --costs {costs} --plain"), CHEAPEST).await;
+        for board in ["", "4x4"] {
+            let run = knight(&format!("route {board} 1,1 4,4 --costs {costs} --plain")).await;
+            assert_eq!(
+                (run.status, run.out.trim_end(), run.complaints()),
+                (0, CHEAPEST, vec![]),
+                "{form}"
+            );
+        }
     }
     let costs = file(&folder, "costs", TERRAIN);
     let map = file(&folder, "map", "S...\n....\n.#..\n...T\n");

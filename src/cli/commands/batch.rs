@@ -1,6 +1,6 @@
 //! `knight batch`: answers a file a chunk at a time, so that memory stays flat.
 
-use std::{io::Write, path::PathBuf, time::Duration};
+use std::{io::Write, path::PathBuf, sync::Arc, time::Duration};
 
 use clap::Args;
 use foldhash::HashMap;
@@ -15,12 +15,12 @@ use crate::cli::{
     client::{Client, with_affinity},
     failure::{Exit, Failure, Result},
     files::{
-        lines::Lines,
         map::Map,
-        moving_ai::Scenario,
-        queries,
-        queries::Row,
-        query::{Query, Setting},
+        queries::{
+            file::{Entry, QueryFile},
+            query::{Given, Query, Setting},
+        },
+        text::lines::Lines,
     },
     notation,
     notation::{Point, Sides, TypedSquare},
@@ -40,8 +40,9 @@ const AFTER_CLOSING: Duration = Duration::from_secs(1);
 #[derive(Args, Debug)]
 #[command(after_help = "\
 The file is a table with the columns rows, cols, start_row, start_col, target_row and target_col,
-or board, start and target; JSON Lines with the same keys; a MovingAI scenario; or, with --board,
-two squares a line. A bad row prints `error`, and its cause goes to standard error.
+or board, start and target; JSON with the same keys; a MovingAI scenario; or two squares a line,
+after the board unless --board gives it. A bad row prints `error`, and its cause goes to standard
+error.
 
 Examples:
   knight batch queries.csv
@@ -53,6 +54,9 @@ pub(crate) struct BatchArgs {
     /// The board, for a file that names none
     #[arg(long, conflicts_with = "map")]
     board: Option<String>,
+    /// The target, for a file that names only starts
+    #[arg(long, value_name = "SQUARE")]
+    to: Option<String>,
     #[command(flatten)]
     puzzle: PuzzleArgs,
 }
@@ -72,29 +76,30 @@ impl BatchArgs {
         // A bad flag is one error, not one for each row.
         let sides =
             |map: &Option<Map>| board.clone().or(map.as_ref().map(|map| map.sides.to_vec()));
-        self.puzzle.on_board(sides(&map).unwrap_or_default(), None, &[])?;
+        let flags_alone = self.puzzle.on_board(sides(&map).unwrap_or_default(), None, &[])?;
+        let target = self.to.as_deref().map(TypedSquare::parse).transpose()?;
+        target.clone().map(|target| flags_alone.place("target", target)).transpose()?;
         let client = self.puzzle.client.connect().await?;
-        let mut lines =
+        let lines =
             Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?;
-        let scenario = Scenario::open(&mut lines)?;
-        if let (Some(scenario), None) = (&scenario, &map) {
-            map = Some(Map::read(&scenario.find_map(&self.file)?)?);
+        let file = QueryFile::open(lines, flags_alone.sides.len().max(2))?;
+        if map.is_none() {
+            map =
+                file.own_map(&self.file)?.map(|path| self.puzzle.read_map_at(&path)).transpose()?;
         }
-        let board = sides(&map);
+        let given = Given {
+            board: sides(&map).map(Arc::new),
+            target,
+            has_piece: self.puzzle.names_a_piece(),
+            zero_based: self.puzzle.zero_based,
+        };
         let (sender, mut receiver) = mpsc::channel(CHUNK);
-        let has_piece = self.puzzle.names_a_piece();
-        let first = i64::from(!self.puzzle.zero_based);
+        let say = output.remarks();
         let reading = tokio::task::spawn_blocking(move || {
-            let take = |row| sender.blocking_send(row).is_ok();
-            match (scenario, board) {
-                (Some(scenario), Some(sides)) => {
-                    queries::read_scenario(lines, &scenario, sides, first, take)
-                }
-                (_, board) => queries::read(lines, board, has_piece, take),
-            }
+            file.read(&given, |entry| sender.blocking_send(entry).is_ok(), say)
         });
 
-        let mut rows = Vec::<Row>::new();
+        let mut rows = Vec::<Entry>::new();
         let mut exit = Exit::Answered;
         let mut deadline = None;
         loop {
@@ -167,6 +172,17 @@ impl BatchArgs {
             puzzle.piece = notation::piece(&setting.piece)?;
         }
         puzzle.block(TypedSquare::parse_list(&setting.blocked)?)?;
+        let is_the_same_transposed = || {
+            puzzle.sides.first() == puzzle.sides.get(1)
+                && puzzle.blocked().next().is_none()
+                && puzzle.piece.moves.is_empty()
+                && puzzle.piece.name.is_empty()
+        };
+        if setting.has_unnamed_axes && !is_the_same_transposed() {
+            return Err(Failure::bad_input(
+                "x may be the row or the column; name the columns start_row, start_col, target_row and target_col",
+            ));
+        }
         Ok(puzzle)
     }
 }

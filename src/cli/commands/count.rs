@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::cli::{
     failure::{Exit, Failure, Result},
     output::Output,
+    position::PositionArgs,
     puzzle_args::PuzzleArgs,
 };
 
@@ -37,12 +38,17 @@ pub(crate) struct CountArgs {
     to: Option<String>,
     #[command(flatten)]
     puzzle: PuzzleArgs,
+    #[command(flatten)]
+    position: PositionArgs,
 }
 
 impl CountArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let puzzle =
-            self.puzzle.read_tour(&self.words, self.from.as_deref(), self.to.as_deref())?;
+        let puzzle = self.puzzle.read_tour(
+            &self.words,
+            [self.from.as_deref(), self.to.as_deref()],
+            &self.position,
+        )?;
         let output = Output::new();
         let request = puzzle.request(proto::CountToursRequest {
             board: puzzle.board(),

@@ -11,7 +11,8 @@ use crate::cli::{
     failure::{Exit, Result},
     output::Output,
     picture::{Frame, Picture, PictureArgs},
-    puzzle_args::PuzzleArgs,
+    position::PositionArgs,
+    puzzle_args::{EndArgs, Extras, PuzzleArgs},
 };
 
 #[derive(Args, Debug)]
@@ -22,16 +23,21 @@ Examples:
   knight moves 10x9 1,2 3,3 --piece xiangqi-horse --blocked 2,2
   knight moves 4 1,1 4,4 --move 1,2 --move 2,1
   knight moves inf 0,0 -500,2000
-  knight moves --map maze.txt")]
+  knight moves --map maze.txt --to 9,9
+  knight moves h1 a8 --fen '8/8/8/3q4/8/8/8/7N w' --safe")]
 pub(crate) struct MovesArgs {
     /// The board (8x8, 8x8x8, inf) and two squares (a1, or row and column as in 1,1)
     #[arg(value_name = "BOARD START TARGET")]
     words: Vec<String>,
+    #[command(flatten)]
+    ends: EndArgs,
     /// How to find the answer [default: the fastest way]
     #[arg(long, ignore_case = true)]
     method: Option<Method>,
     #[command(flatten)]
     puzzle: PuzzleArgs,
+    #[command(flatten)]
+    position: PositionArgs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -44,7 +50,9 @@ enum Method {
 
 impl MovesArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let puzzle = self.puzzle.read(&self.words, 2, None)?.with_both_ends()?;
+        let extras =
+            Extras { ends: self.ends.get(), position: Some(&self.position), ..Default::default() };
+        let puzzle = self.puzzle.read(&self.words, 2, extras)?.with_both_ends()?;
         let output = Output::new();
         let request = puzzle.request(proto::MinMovesRequest {
             board: puzzle.board(),
@@ -84,11 +92,14 @@ pub(crate) struct FieldArgs {
     picture: PictureArgs,
     #[command(flatten)]
     puzzle: PuzzleArgs,
+    #[command(flatten)]
+    position: PositionArgs,
 }
 
 impl FieldArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let puzzle = self.puzzle.read(&self.words, 1, None)?.with_start()?;
+        let extras = Extras { position: Some(&self.position), ..Default::default() };
+        let puzzle = self.puzzle.read(&self.words, 1, extras)?.with_start()?;
         let mut output = Output::new();
         let json = self.puzzle.json;
         let request = puzzle.request(proto::DistanceFieldRequest {

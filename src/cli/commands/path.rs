@@ -12,8 +12,9 @@ use crate::cli::{
     notation::{Point, TypedSquare},
     output::Output,
     picture::{Frame, Picture, PictureArgs},
+    position::PositionArgs,
     puzzle::Puzzle,
-    puzzle_args::{Extras, PuzzleArgs},
+    puzzle_args::{EndArgs, Extras, PuzzleArgs},
 };
 
 #[derive(Args, Debug)]
@@ -29,6 +30,8 @@ pub(crate) struct PathArgs {
     /// The board (8x8, 8x8x8, inf) and two squares (a1, or row and column as in 1,1)
     #[arg(value_name = "BOARD START TARGET")]
     words: Vec<String>,
+    #[command(flatten)]
+    ends: EndArgs,
     /// Also count the shortest paths
     #[arg(long)]
     count: bool,
@@ -48,13 +51,20 @@ pub(crate) struct PathArgs {
     picture: PictureArgs,
     #[command(flatten)]
     puzzle: PuzzleArgs,
+    #[command(flatten)]
+    position: PositionArgs,
 }
 
 impl PathArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
         let via = TypedSquare::parse_lists(&self.via)?;
-        let extras = Extras { squares: &[&via], ..Default::default() };
-        let puzzle = self.puzzle.read_with(&self.words, 2, extras)?.with_both_ends()?;
+        let extras = Extras {
+            ends: self.ends.get(),
+            position: Some(&self.position),
+            squares: &[&via],
+            ..Default::default()
+        };
+        let puzzle = self.puzzle.read(&self.words, 2, extras)?.with_both_ends()?;
         let via = puzzle.place_all("waypoint", via)?;
         let mut output = Output::new();
         match self.all {

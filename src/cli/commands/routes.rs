@@ -42,9 +42,13 @@ impl UnitArgs {
         targets: &[TypedSquare],
     ) -> Result<(Puzzle, Vec<Point>)> {
         let from = TypedSquare::parse_lists(&self.from)?;
-        let extras =
-            Extras { last: None, squares: &[&from, targets], costs: self.costs.as_deref() };
-        let mut puzzle = self.puzzle.read_with(words, most_squares, extras)?;
+        let extras = Extras {
+            squares: &[&from, targets],
+            costs: self.costs.as_deref(),
+            is_start_optional: !from.is_empty(),
+            ..Default::default()
+        };
+        let mut puzzle = self.puzzle.read(words, most_squares, extras)?;
         let mut starts = puzzle.place_all("start", from)?;
         starts.splice(..0, puzzle.start.take());
         puzzle.start = starts.first().cloned();

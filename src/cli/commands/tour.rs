@@ -9,10 +9,11 @@ use serde_json::json;
 use super::names::short_name;
 use crate::cli::{
     failure::{Exit, Failure, Result},
-    files::heading::Heading,
+    files::tour::heading::Heading,
     notation::Point,
     output::Output,
     picture::{Frame, Picture, PictureArgs},
+    position::PositionArgs,
     puzzle_args::PuzzleArgs,
 };
 
@@ -54,6 +55,8 @@ pub(crate) struct TourArgs {
     picture: PictureArgs,
     #[command(flatten)]
     puzzle: PuzzleArgs,
+    #[command(flatten)]
+    position: PositionArgs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -68,8 +71,11 @@ enum Method {
 
 impl TourArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let puzzle =
-            self.puzzle.read_tour(&self.words, self.from.as_deref(), self.to.as_deref())?;
+        let puzzle = self.puzzle.read_tour(
+            &self.words,
+            [self.from.as_deref(), self.to.as_deref()],
+            &self.position,
+        )?;
         let mut output = Output::new();
         let json = self.puzzle.json;
         let offset = self.offset.unwrap_or(0);

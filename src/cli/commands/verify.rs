@@ -10,9 +10,16 @@ use tokio::sync::mpsc;
 
 use crate::cli::{
     failure::{Exit, Failure, Result},
-    files::{lines::Lines, tour::TourFile},
+    files::{
+        legend::Legend,
+        text::lines::Lines,
+        tour::{
+            file::{Rest, TourFile},
+            reading::{Reading, Readings},
+        },
+    },
     notation,
-    notation::{Style, TypedSquare},
+    notation::Style,
     output::Output,
     puzzle::Puzzle,
     puzzle_args::PuzzleArgs,
@@ -50,9 +57,12 @@ impl VerifyArgs {
             .map(notation::board)
             .transpose()?
             .or(map.as_ref().map(|map| map.sides.to_vec()));
-        let mut file = TourFile::read(
+        // Beside a map, the legend is the map's.
+        let legend = if map.is_some() { Legend::default() } else { self.puzzle.legend() };
+        let file = TourFile::read(
             Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?,
             given,
+            &legend,
         )?;
         let mut puzzle =
             self.puzzle.on_board(file.sides.clone(), map.as_ref(), file.is_chess.as_slice())?;
@@ -64,15 +74,36 @@ impl VerifyArgs {
         {
             puzzle.piece = notation::piece(piece)?;
         }
-        file.lay_out(&mut puzzle)?;
+        let reachable_only = self.reachable_only || file.heading.reachable_only;
+        let (Readings { all, doubt }, mut rest) =
+            file.readings(&mut puzzle, map.as_ref(), self.puzzle.blocks_by_numbers()?)?;
 
-        let check = match file.misnumbering(puzzle.style) {
-            Some((position, reason)) => {
-                VerifyTourResponse { reason, position, ..Default::default() }
+        let mut verdict = None;
+        let mut question = None;
+        for reading in all {
+            let check = self.check(&puzzle, reachable_only, &reading, rest.take(), &output).await?;
+            let is_valid = check.valid;
+            match reading.question {
+                Some(own) if is_valid => question = question.or(Some(own)),
+                _ if is_valid || verdict.is_none() => {
+                    verdict = Some((check, reading.style, reading.notes))
+                }
+                _ => {}
             }
-            None => self.ask(&puzzle, file).await?,
+            if verdict.as_ref().is_some_and(|(check, ..)| check.valid) {
+                break;
+            }
+        }
+        let (check, style, notes) = match (verdict, question.or(doubt)) {
+            (Some(verdict), unsure) if verdict.0.valid || unsure.is_none() => verdict,
+            (_, unsure) => {
+                return Err(
+                    unsure.unwrap_or_else(|| Failure::bad_input("the file has no tour in it"))
+                );
+            }
         };
-        let reason = puzzle.style.retell(&check.reason, check.sentence.as_ref());
+        notes.iter().for_each(|note| output.remark(note));
+        let reason = style.retell(&check.reason, check.sentence.as_ref());
         output.answer(match (self.puzzle.json, check.valid) {
             (true, true) => json!({ "valid": true, "closed": check.closed }).to_string(),
             (true, false) => json!({ "valid": false, "reason": reason, "position": Some(check.position).filter(|&at| at > 0) }).to_string(),
@@ -82,24 +113,39 @@ impl VerifyArgs {
         Ok(if check.valid { Exit::Answered } else { Exit::NoTour })
     }
 
-    /// Streams the file's squares as they are read.
-    async fn ask(&self, puzzle: &Puzzle, file: TourFile) -> Result<VerifyTourResponse> {
-        let reachable_only = self.reachable_only || file.heading.reachable_only;
+    /// Streams a reading's squares, and then the `rest` of the file's as they are read.
+    async fn check(
+        &self,
+        puzzle: &Puzzle,
+        reachable_only: bool,
+        reading: &Reading,
+        rest: Option<Rest>,
+        output: &Output,
+    ) -> Result<VerifyTourResponse> {
+        if let Some((position, reason)) = reading.fault.clone() {
+            return Ok(VerifyTourResponse { reason, position, ..Default::default() });
+        }
+        let mut board = puzzle.board.clone();
+        board.blocked.extend(reading.blocked.iter().map(|square| notation::square_message(square)));
         let first = VerifyTourRequest {
-            board: puzzle.board(),
+            board: Some(board),
             piece: puzzle.piece(),
             reachable_only,
             squares: Vec::new(),
         };
         let (sender, mut receiver) = mpsc::channel(2);
-        let numbers = puzzle.numbers;
+        let (held, style, say) = (reading.squares.clone(), reading.style, output.remarks());
+        let dimensions = puzzle.sides.len().max(2);
         let reading = tokio::task::spawn_blocking(move || {
             let mut chunk = Vec::new();
-            let read = file.for_each_square(|square: TypedSquare| {
-                chunk.extend(square.coordinates(numbers));
+            let mut take = |squares: &[i64]| {
+                chunk.extend(squares);
                 // The server stops listening at the first fault.
                 chunk.len() < CHUNK || sender.blocking_send(std::mem::take(&mut chunk)).is_ok()
-            });
+            };
+            let is_wanted = held.chunks(dimensions).all(&mut take);
+            let read =
+                rest.filter(|_| is_wanted).map_or(Ok(()), |rest| rest.read(style, take, say));
             _ = sender.blocking_send(chunk);
             read
         });

@@ -5,9 +5,9 @@ use knight_solver::proto;
 use serde_json::{Value, json};
 
 use crate::cli::{
-    failure::{Exit, Result},
+    failure::{Exit, Failure, Result},
     output::Output,
-    puzzle_args::PuzzleArgs,
+    puzzle_args::{Extras, PuzzleArgs},
 };
 
 #[derive(Subcommand, Debug)]
@@ -38,9 +38,6 @@ pub(crate) enum WalkCommand {
         /// The length of the walks
         #[arg(long, value_name = "N")]
         moves: u32,
-        /// The target, where no start is given
-        #[arg(long, value_name = "SQUARE")]
-        to: Option<String>,
         /// Print instead the chance that random moves, legal or not, make such a walk
         #[arg(long)]
         probability: bool,
@@ -54,6 +51,9 @@ pub(crate) struct WalkArgs {
     /// The board (8x8, 8x8x8) and its squares (a1, or row and column as in 1,1)
     #[arg(value_name = "BOARD START [TARGET]")]
     words: Vec<String>,
+    /// The target, where no start is given or a map marks that
+    #[arg(long, value_name = "SQUARE")]
+    to: Option<String>,
     #[command(flatten)]
     puzzle: PuzzleArgs,
 }
@@ -65,12 +65,23 @@ impl WalkCommand {
         | Self::Hit(args)
         | Self::Simulate { args, .. }
         | Self::Count { args, .. }) = &self;
-        let read = |most_squares, last| args.puzzle.read(&args.words, most_squares, last);
+        let read = |most_squares| {
+            let is_start_optional = matches!(self, Self::Count { .. });
+            let extras = Extras {
+                ends: [None, args.to.as_deref()],
+                is_start_optional,
+                ..Default::default()
+            };
+            args.puzzle.read(&args.words, most_squares, extras)
+        };
         let puzzle = match &self {
-            Self::Return(_) => read(1, None)?.with_start()?,
-            Self::Hit(_) => read(2, None)?.with_both_ends()?,
-            Self::Simulate { .. } => read(2, None)?.with_start()?,
-            Self::Count { to, .. } => read(2, to.as_deref())?,
+            Self::Return(_) if args.to.is_some() => {
+                return Err(Failure::bad_input("a return has no target; for --to, use `walk hit`"));
+            }
+            Self::Return(_) => read(1)?.with_start()?,
+            Self::Hit(_) => read(2)?.with_both_ends()?,
+            Self::Simulate { .. } => read(2)?.with_start()?,
+            Self::Count { .. } => read(2)?,
         };
         let board = puzzle.board();
         let piece = puzzle.piece();

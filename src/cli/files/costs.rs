@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    grid::{self, Cell, Grid, Names},
-    lines::{Line, Lines},
+    grid::{Cell, Expected, Grid},
+    legend::Legend,
+    text::{lines::Lines, row::Row, rows::Rows},
+    titles::{self, Notes},
 };
 use crate::cli::{
     failure::{Failure, Result},
     notation::{LAYER, Sides, Style},
+    terms,
 };
 
 pub(crate) struct Costs {
@@ -27,9 +30,13 @@ impl Costs {
         &self.grid.sides
     }
 
-    /// Whether its columns have letters, so that its bottom line is row 1.
-    pub(crate) fn is_chess(&self) -> bool {
-        self.grid.is_chess
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.grid.notes
+    }
+
+    /// Whether its labels put row 1 at the bottom, if it has any.
+    pub(crate) fn is_bottom_up(&self) -> Option<bool> {
+        self.grid.is_bottom_up
     }
 
     /// The costs in board order. Squares that it blocks are added to `mask`.
@@ -39,8 +46,9 @@ impl Costs {
         style: Style,
         mask: &mut Vec<u8>,
     ) -> Result<Vec<u8>> {
-        let mut costs = vec![1; self.sides().iter().product::<i64>() as usize];
-        for (cell, square) in self.grid.squares(bottom_up) {
+        let mut costs = vec![1; self.grid.cells.len()];
+        for (place, &cell) in self.grid.cells.iter().enumerate() {
+            let square = self.grid.square(place, bottom_up);
             let place = square.iter().zip(self.sides());
             let index = place.fold(0, |index, (at, side)| index * side + at - 1) as usize;
             let fault = |cause: &str| {
@@ -53,7 +61,7 @@ impl Costs {
                         fault(&format!("costs {cost}; costs run from 0 to 255, and # is blocked"))
                     })?;
                 }
-                Cell::Blocked => {
+                Cell::Blocked | Cell::MinusOne => {
                     mask.resize(costs.len().div_ceil(8), 0);
                     mask[index / 8] |= 1 << (index % 8);
                 }
@@ -66,40 +74,38 @@ impl Costs {
     }
 }
 
-fn parse(mut lines: Lines, sides: Option<&Sides>) -> Result<Grid> {
+fn parse(lines: Lines, sides: Option<&Sides>) -> Result<Grid> {
     if sides.is_some_and(Vec::is_empty) {
         return Err(Failure::bad_input("the infinite board can't have costs"));
     }
-    let mut rows = Vec::new();
-    while let Some(line) = lines.next()? {
-        let is_title = line.is_title() || line.named_separator().is_some();
-        if !(rows.is_empty() && is_title) {
-            rows.push(line);
-        }
-    }
-    let is_run = |line: &Line| {
-        line.text.trim().bytes().all(|letter| letter.is_ascii_digit() || b"#*xX".contains(&letter))
+    let mut rows = Rows::new(lines, &["costs", "grid", "map", "board"]).all()?;
+    let is_run = |row: &Row| {
+        row.text.trim().bytes().all(|letter| letter.is_ascii_digit() || b"#*xX".contains(&letter))
     };
-    let is_row = |line: &&mut Line| !line.text.starts_with(LAYER);
+    let is_words = |row: &Row| titles::is_words(&row.text, &terms::terms(&row.text, 0));
     // Unspaced digits are a cost each, unless the board has a single column.
     if sides.is_none_or(|sides| sides[1] > 1)
-        && rows.iter_mut().filter(is_row).all(|line| is_run(line))
+        && rows.iter().all(|row| is_run(row) || row.text.starts_with(LAYER) || is_words(row))
     {
-        for line in rows.iter_mut().filter(is_row) {
-            line.text = line.text.chars().flat_map(|digit| [digit, ' ']).collect();
+        for row in rows.iter_mut().filter(|row| is_run(row)) {
+            row.text = row.text.chars().flat_map(|digit| [digit, ' ']).collect();
         }
     }
-    if let Some(first) = rows.first().filter(|first| sides.is_none() && counts_columns(first)) {
-        return Err(first
+    let legend = &Legend::default();
+    let expected = Expected { whole: "costs", number: "a cost from 0 to 255", sides, legend };
+    let mut grids = Grid::readings(&rows, expected)?;
+    // Costs that happen to count up are costs, but for the first row of a saved data frame.
+    let is_full = |grid: &Grid| !grid.cells.contains(&Cell::Unvisited);
+    let mut grid = grids.swap_remove(grids.iter().position(is_full).unwrap_or(0));
+    let first_row = &grid.cells[..grid.sides[1] as usize];
+    let counts = first_row.len() > 2
+        && first_row.iter().zip(0..).all(|(&cell, at)| cell == Cell::Number(at));
+    if counts
+        && sides.is_none()
+        && let Some(row) = rows.iter().find(|row| row.text.contains([',', ';', '\t']))
+    {
+        return Err(row
             .fault("this may number the columns; remove it if so, or else give the board's size"));
     }
-    Grid::parse(&rows, sides, Names { whole: "costs", number: "a cost from 0 to 255" })
-}
-
-/// As in the first row of a saved data frame.
-fn counts_columns(line: &Line) -> bool {
-    let counts = |cells: Vec<Cell>| {
-        cells.len() > 2 && cells.into_iter().zip(0..).all(|(cell, at)| cell == Cell::Number(at))
-    };
-    line.text.contains([',', ';', '\t']) && grid::cells(&line.text).is_ok_and(counts)
+    grid.doubt.take().filter(|_| sides.is_none()).map_or(Ok(grid), Err)
 }

@@ -1,10 +1,19 @@
 //! A grid of numbers: a tour's moves, or a board's costs.
 
-use super::lines::Line;
+use super::{
+    frame::{self, Inside, Strip},
+    legend::{Legend, Role},
+    text::{
+        cells::GridSplitter,
+        row::{Form, Row},
+    },
+    titles::{self, Notes},
+};
 use crate::cli::{
     failure::{Failure, Result},
     notation,
-    notation::{AXIS, LAYER, Sides},
+    notation::{LAYER, Point, Sides},
+    terms,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,143 +21,224 @@ pub(super) enum Cell {
     Number(i64),
     Blocked,
     Unvisited,
+    /// People write it for either of those.
+    MinusOne,
 }
 
-/// What messages call a grid, and one of its numbers.
-pub(super) struct Names {
+/// What is known of a grid before it is read.
+#[derive(Clone, Copy)]
+pub(super) struct Expected<'a> {
+    /// What messages call the grid, and one of its numbers.
     pub(super) whole: &'static str,
     pub(super) number: &'static str,
+    /// Needed only for a grid with layers.
+    pub(super) sides: Option<&'a Sides>,
+    pub(super) legend: &'a Legend,
 }
 
 #[derive(Debug)]
 pub(super) struct Grid {
     pub(super) sides: Sides,
-    /// Its columns have letters, so its bottom line is row 1.
-    pub(super) is_chess: bool,
+    /// Whether its labels put row 1 at the bottom, if it has any.
+    pub(super) is_bottom_up: Option<bool>,
+    pub(super) has_file_letters: bool,
     /// Layer by layer, each from its top line down.
-    cells: Vec<Cell>,
+    pub(super) cells: Vec<Cell>,
+    pub(super) notes: Notes,
+    /// The complaint about a skipped line that may have been one of its rows.
+    pub(super) doubt: Option<Failure>,
+    /// Whether a column inside it has only empty cells.
+    pub(super) has_gap: bool,
 }
 
-/// A line's cells, or the word that is none.
-pub(super) fn cells(text: &str) -> Result<Vec<Cell>, &str> {
-    // Cells between visible separators may be empty, and are then told by their place.
-    let separator = [';', '\t', ',']
-        .into_iter()
-        .find(|&separator| text.contains(separator) && !text.contains('['));
-    let words: Vec<_> = match separator.filter(|_| !text.trim().contains(' ')) {
-        Some(separator) => {
-            text.split(separator).map(|word| word.trim().trim_matches('"')).collect()
+impl Expected<'_> {
+    fn cell(&self, word: &str) -> Option<Cell> {
+        match (self.legend.named(word), word) {
+            (Some(Role::Blocked), _) | (None, "#" | "*" | "x" | "X") => Some(Cell::Blocked),
+            (Some(_), _) | (None, "" | "." | "·" | "-" | "_" | "null" | "None") => {
+                Some(Cell::Unvisited)
+            }
+            (None, _) => match notation::integer(word)? {
+                -1 => Some(Cell::MinusOne),
+                number => (number >= 0).then_some(Cell::Number(number)),
+            },
         }
-        None => text
-            .split(|letter: char| letter.is_whitespace() || ",;:/|\"'[]{}│┃║".contains(letter))
-            .filter(|word| !word.is_empty())
-            .collect(),
-    };
-    let cell = |word| match word {
-        "#" | "*" | "x" | "X" | "-1" => Ok(Cell::Blocked),
-        "" | "." | "·" | "-" | "_" => Ok(Cell::Unvisited),
-        _ => notation::integer(word).filter(|&number| number >= 0).map(Cell::Number).ok_or(word),
-    };
-    words.into_iter().map(cell).collect()
-}
+    }
 
-/// A line that only draws a border.
-pub(super) fn is_rule(text: &str) -> bool {
-    !text.contains(|letter: char| letter.is_alphanumeric() || "#*.·".contains(letter))
-        && !text.contains("- -")
-}
+    fn unreadable(&self, row: &Row, word: &str) -> Failure {
+        let word: String = word.chars().take(40).collect();
+        row.fault(format!("can't read {word:?} as {}", self.number))
+    }
 
-pub(super) fn is_file_letters(text: &str) -> bool {
-    let files: Vec<_> = notation::tokens(text)
-        .filter(|word| !word.contains(AXIS))
-        .map(notation::file_number)
-        .collect();
-    !files.is_empty() && files.into_iter().zip(1..).all(|(file, expected)| file == Some(expected))
+    /// Words, as opposed to a row with a slip in it.
+    fn is_words(&self, row: &Strip<'_>) -> bool {
+        let readable = row.filled().filter(|word| self.cell(word).is_some()).count();
+        let others = row.filled().count() - readable;
+        let starts_well = row.filled().next().is_some_and(|word| self.cell(word).is_some());
+        let is_row = readable > 2 * others || (starts_well && readable > others);
+        let is_sized = || others > 0 && titles::size_among_words(&row.row.text).is_some();
+        matches!(row.row.form, Form::Members(_))
+            || (row.column_labels().is_none() && (!is_row || is_sized()))
+    }
 }
 
 impl Grid {
-    /// `sides` are needed only for a grid with layers.
-    pub(super) fn parse(lines: &[Line], sides: Option<&Sides>, names: Names) -> Result<Self> {
-        let letters = lines.iter().find(|line| is_file_letters(&line.text));
-        let files = letters
-            .map(|line| notation::tokens(&line.text).filter(|word| !word.contains(AXIS)).count());
-        let mut rows = Vec::new();
-        for line in lines.iter().filter(|line| {
-            !is_rule(&line.text) && !is_file_letters(&line.text) && !line.text.starts_with(LAYER)
-        }) {
-            let text = match line.text.split_once(AXIS).filter(|(_, rest)| !rest.contains(AXIS)) {
-                Some((label, _)) if label.trim().is_empty() => continue,
-                Some((_, cells)) => cells,
-                None => &line.text,
-            };
-            let mut row = cells(text)
-                .map_err(|word| line.fault(format!("can't read {word:?} as {}", names.number)))?;
-            if files.is_some_and(|files| row.len() == files + 1) {
-                row.remove(0);
+    /// Each way to read the rows as a grid, with the least trimmed first. There is at least one.
+    pub(super) fn readings(rows: &[Row], expected: Expected<'_>) -> Result<Vec<Self>> {
+        let is_drawn = |row: &&Row| {
+            row.is_blank() || titles::is_rule(&row.text) || row.text.starts_with(LAYER)
+        };
+        let rows: Vec<_> = rows.iter().filter(|row| !is_drawn(row)).collect();
+        let mut splitter = GridSplitter::new();
+        let cells: Vec<_> = rows.iter().map(|row| splitter.split(&row.text)).collect();
+        let strips = rows.iter().zip(&cells).map(|(row, text)| Strip { row, text });
+        let strips: Vec<_> = strips.filter(|strip| !strip.text.is_empty()).collect();
+
+        let (body, _) = frame::between_titles(&strips, |row| expected.is_words(row));
+        let width = body.iter().map(Strip::len).max().unwrap_or(0);
+        // A size or a timing.
+        let is_short = |row: &Strip<'_>| {
+            let is_labels = row.column_labels().is_some_and(|(len, _)| len > 1 && len + 2 >= width);
+            row.len() <= 2 && width > 2 && body.len() > 2 && !is_labels
+        };
+        let (body, titles) =
+            frame::between_titles(&strips, |row| expected.is_words(row) || is_short(row));
+        let Some(first) = body.first() else {
+            let word =
+                |row: &Strip<'_>| {
+                    Some(expected.unreadable(
+                        row.row,
+                        row.filled().find(|word| expected.cell(word).is_none())?,
+                    ))
+                };
+            let empty = || Failure::bad_input(format!("the file has no {} in it", expected.whole));
+            return Err(strips.iter().find_map(word).unwrap_or_else(empty));
+        };
+        let has_inner_lists =
+            |row: &&Strip<'_>| (2..row.len()).contains(&row.row.text.matches('[').count());
+        if let Some(row) = body.iter().find(has_inner_lists) {
+            return Err(row.row.fault(
+                "this row has lists in it; write each row on a line, and layers one below another",
+            ));
+        }
+
+        let layer = expected.sides.filter(|sides| sides.len() > 2).map(|sides| sides[0] as usize);
+        let mut failure = first.row.fault("these numbers fit no grid");
+        let mut grids = Vec::new();
+        for (rank, inside) in Inside::all(body, layer).into_iter().enumerate() {
+            match Self::parse(&inside, &titles, expected) {
+                // So few cells have labels only by chance.
+                Ok(Some(grid)) if !grids.is_empty() && grid.sides.contains(&1) => {}
+                Ok(grid) => grids.extend(grid),
+                // Letters are labels for certain, so what is wrong lies inside them.
+                Err(cause) if rank == 0 || inside.has_file_letters() => failure = cause,
+                Err(_) => {}
             }
-            rows.push((line, row));
         }
-        // A separator at the end of every line makes no column.
-        while !rows.is_empty()
-            && rows.iter().all(|(line, row)| {
-                row.last() == Some(&Cell::Unvisited)
-                    && line.text.trim_end_matches('"').ends_with([',', ';', '\t'])
-            })
-        {
-            rows.iter_mut().for_each(|(_, row)| _ = row.pop());
+        if grids.is_empty() { Err(failure) } else { Ok(grids) }
+    }
+
+    /// `None` if what was taken for labels does not suit it.
+    fn parse(
+        inside: &Inside<'_>,
+        titles: &[Strip<'_>],
+        expected: Expected<'_>,
+    ) -> Result<Option<Self>> {
+        let mut rows = inside.rows.clone();
+        let filled = frame::filled_columns(&mut rows);
+        let is_all_wanted =
+            expected.sides.is_some_and(|sides| sides.get(1) == Some(&(filled.len() as i64)))
+                || inside.labelled_columns() == Some(filled.len());
+        let margin = |filled: &mut dyn Iterator<Item = &bool>| {
+            filled.take_while(|&&is_filled| !is_filled && !is_all_wanted).count()
+        };
+        let left = margin(&mut filled.iter());
+        let kept = &filled[left..filled.len() - margin(&mut filled[left..].iter().rev())];
+        let mut cells = Vec::new();
+        for row in &rows {
+            for word in row.cells().skip(left).take(kept.len()) {
+                cells.push(expected.cell(word).ok_or_else(|| expected.unreadable(row.row, word))?);
+            }
+            if row.len() != rows[0].len() {
+                let (len, first) = (row.len(), rows[0].len());
+                return Err(row
+                    .row
+                    .fault(format!("this row has {len} squares, and the first has {first}")));
+            }
         }
-        let cols = rows
-            .first()
-            .ok_or_else(|| Failure::bad_input(format!("the file has no {} in it", names.whole)))?
-            .1
-            .len();
-        if let Some((line, row)) = rows.iter().find(|(_, row)| row.len() != cols) {
-            return Err(
-                line.fault(format!("this row has {} squares, and the first has {cols}", row.len()))
-            );
+        let plane = [rows.len(), kept.len()];
+        if cells.is_empty() || !inside.suits(plane) {
+            return Ok(None);
         }
-        let plane = vec![rows.len() as i64, cols as i64];
-        let cells = rows.into_iter().flat_map(|(_, row)| row).collect::<Vec<_>>();
-        let sides = sides.cloned().unwrap_or_else(|| plane.clone());
-        let squares = sides
-            .iter()
-            .try_fold(1_i64, |squares, &side| squares.checked_mul(side).filter(|_| side > 0));
-        if sides.get(1) != Some(&plane[1]) || squares != Some(cells.len() as i64) {
-            return Err(Failure::bad_input(format!(
-                "the grid is {}, and the board {}",
-                notation::board_text(&plane),
-                notation::board_text(&sides)
+        let mut notes = Notes::default();
+        titles.iter().for_each(|title| notes.skip(title.row));
+        inside.note(&mut notes);
+        if kept.len() < filled.len() {
+            notes.add("skipped the empty columns");
+        }
+        let data = |title: &Strip<'_>| {
+            terms::terms(title.text, 0).iter().filter(|term| term.word().is_none()).count()
+        };
+        if titles.iter().map(data).sum::<usize>() > cells.len().max(8) {
+            return Err(titles[0].row.fault(format!(
+                "can't read {} as a row of the {}",
+                titles[0].row.quoted(),
+                expected.whole
             )));
         }
-        Ok(Self { sides, is_chess: letters.is_some(), cells })
+        Ok(Some(Self {
+            sides: sides_of(plane, expected.sides)?,
+            is_bottom_up: inside.is_bottom_up(),
+            has_file_letters: inside.has_file_letters(),
+            cells,
+            notes,
+            doubt: titles.iter().find_map(|title| doubt_about(title, plane, expected)),
+            has_gap: !is_all_wanted && kept.contains(&false),
+        }))
     }
 
-    /// Each cell with its square.
-    pub(super) fn squares(&self, bottom_up: bool) -> impl Iterator<Item = (Cell, Vec<i64>)> {
+    /// The square of the cell at `index`.
+    pub(super) fn square(&self, index: usize, bottom_up: bool) -> Point {
         let (plane, layers) = self.sides.split_at(2);
         let plane_len = (plane[0] * plane[1]) as usize;
-        self.cells.iter().enumerate().map(move |(index, &cell)| {
-            let mut square = notation::square_at(plane, index % plane_len);
-            square[0] = if bottom_up { plane[0] + 1 - square[0] } else { square[0] };
-            square.extend(notation::square_at(layers, index / plane_len));
-            (cell, square)
-        })
+        let mut square = notation::square_at(plane, index % plane_len);
+        square[0] = if bottom_up { plane[0] + 1 - square[0] } else { square[0] };
+        square.extend(notation::square_at(layers, index / plane_len));
+        square
     }
+}
 
-    /// The numbered squares in order.
-    pub(super) fn route(&self, bottom_up: bool) -> Vec<(i64, Vec<i64>)> {
-        // Several zeros mark squares that were not visited.
-        let least =
-            i64::from(self.cells.iter().filter(|&&cell| cell == Cell::Number(0)).count() > 1);
-        let numbered = |(cell, square)| {
-            if let Cell::Number(number) = cell { Some((number, square)) } else { None }
-        };
-        let mut route: Vec<_> = self
-            .squares(bottom_up)
-            .filter_map(numbered)
-            .filter(|(number, _)| *number >= least)
-            .collect();
-        route.sort();
-        route
+/// The board's sides, if the grid has them, or has all its cells in one run.
+fn sides_of(plane: [usize; 2], board: Option<&Sides>) -> Result<Sides> {
+    let [rows, cols] = plane.map(|side| side as i64);
+    let Some(sides) = board else { return Ok(vec![rows, cols]) };
+    let squares = sides
+        .iter()
+        .try_fold(1_i64, |squares, &side| squares.checked_mul(side).filter(|_| side > 0));
+    let is_run = sides.len() == 2 && rows.min(cols) == 1;
+    if squares != Some(rows * cols) || !(is_run || sides.get(1) == Some(&cols)) {
+        let board = notation::board_text(sides);
+        return Err(Failure::bad_input(format!(
+            "the grid is {rows}x{cols}, and the board {board}"
+        )));
+    }
+    Ok(sides.clone())
+}
+
+fn doubt_about(title: &Strip<'_>, plane: [usize; 2], expected: Expected<'_>) -> Option<Failure> {
+    let text = &title.row.text;
+    let has_number = title.filled().any(|word| expected.cell(word).is_some());
+    match title.filled().find(|word| expected.cell(word).is_none()) {
+        Some(word) => (has_number
+            && title.len() == plane[1]
+            && !text.contains([':', '='])
+            && title.filled().all(|other| other == word || expected.cell(other).is_some()))
+        .then(|| expected.unreadable(title.row, word)),
+        None => (!frame::is_size(title.row, plane)).then(|| {
+            title.row.fault(format!(
+                "this is neither a row of {} squares nor the size, {} x {}",
+                plane[1], plane[0], plane[1]
+            ))
+        }),
     }
 }

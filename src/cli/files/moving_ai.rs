@@ -1,157 +1,72 @@
-//! The maps and scenarios of the MovingAI benchmarks: <https://movingai.com/benchmarks/formats.html>.
-
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+//! The maps of the MovingAI benchmarks: <https://movingai.com/benchmarks/formats.html>.
 
 use super::{
-    lines::{Line, Lines},
-    query::{Query, Setting},
+    drawing::Drawing,
+    legend::{Legend, Role},
+    text::row::Row,
 };
-use crate::cli::{
-    failure::{Failure, Result},
-    notation::{Sides, TypedSquare},
-};
+use crate::cli::failure::{Failure, Result};
 
-/// Ground, and swamp.
-const FREE: &str = ".GS";
-/// Out of bounds, trees and water.
-const BLOCKED: &str = "@OTW";
 const LEGEND: &str = ". G and S are free, and @ O T and W are blocked";
 
 /// The rest of a line that starts with `keyword`.
-fn value_of<'a>(line: &'a Line, keyword: &str) -> Option<&'a str> {
-    let (first, rest) = line.text.trim().split_once(char::is_whitespace)?;
+pub(super) fn value_of<'a>(row: &'a Row, keyword: &str) -> Option<&'a str> {
+    let (first, rest) = row.text.trim().split_once(char::is_whitespace)?;
     first.eq_ignore_ascii_case(keyword).then(|| rest.trim())
 }
 
-/// Which squares are blocked, from the top row down. `None`, with nothing read, for another kind of map.
-pub(super) fn map(lines: &mut Lines) -> Result<Option<Vec<Vec<bool>>>> {
-    let Some(first) = lines.next()? else { return Ok(None) };
-    if !value_of(&first, "type").is_some_and(|kind| kind.eq_ignore_ascii_case("octile")) {
-        lines.unread([first]);
+/// `None` for another kind of map.
+pub(super) fn map(rows: &[Row], legend: &Legend) -> Result<Option<Drawing>> {
+    let mut rows = rows.iter().filter(|row| !row.is_blank());
+    let kind = rows.next().and_then(|first| value_of(first, "type"));
+    if !kind.is_some_and(|kind| kind.eq_ignore_ascii_case("octile")) {
         return Ok(None);
     }
-    let [height, width] = header(lines)?;
-    let mut rows = Vec::new();
-    while let Some(line) = lines.next()? {
-        let is_blocked = |cell: char| match cell {
-            _ if FREE.contains(cell) => Ok(false),
-            _ if BLOCKED.contains(cell) => Ok(true),
-            _ => Err(line.fault(format!("can't read {cell:?} in a MovingAI map; {LEGEND}"))),
-        };
-        let row: Vec<_> = line.text.trim().chars().map(is_blocked).collect::<Result<_>>()?;
-        if row.len() != width {
-            return Err(
-                line.fault(format!("this row has {} squares, and the width is {width}", row.len()))
-            );
+    let [height, width] = header(&mut rows)?;
+    let mut blocked = Vec::new();
+    for row in rows {
+        let start = blocked.len();
+        for letter in row.text.trim().chars() {
+            blocked.push(match (legend.named_letter(letter), letter) {
+                (Some(role), _) => role == Role::Blocked,
+                // Ground, and swamp.
+                (None, '.' | 'G' | 'S') => false,
+                // Out of bounds, trees and water.
+                (None, '@' | 'O' | 'T' | 'W') => true,
+                _ => {
+                    return Err(
+                        row.fault(format!("can't read {letter:?} in a MovingAI map; {LEGEND}"))
+                    );
+                }
+            });
         }
-        rows.push(row);
+        let len = blocked.len() - start;
+        if len != width {
+            return Err(row.fault(format!("this row has {len} squares, and the width is {width}")));
+        }
     }
-    if rows.len() != height {
-        let found = rows.len();
+    let found = blocked.len() / width;
+    if found != height {
         return Err(Failure::bad_input(format!("the height is {height}, but {found} rows follow")));
     }
-    Ok(Some(rows))
+    Ok(Some(Drawing { cols: width, blocked, ..Default::default() }))
 }
 
 /// The height and width, up to and including the line `map`.
-fn header(lines: &mut Lines) -> Result<[usize; 2]> {
+fn header<'a>(rows: impl Iterator<Item = &'a Row>) -> Result<[usize; 2]> {
     const EXPECTED: &str =
         "a MovingAI map has the lines `height N`, `width N` and `map` above its rows";
     let mut sides = [None; 2];
-    while let Some(line) = lines.next()? {
-        let number = |keyword| value_of(&line, keyword)?.parse().ok().filter(|&side| side > 0);
+    for row in rows {
+        let number = |keyword| value_of(row, keyword)?.parse().ok().filter(|&side| side > 0);
         match (["height", "width"].map(number), sides) {
             ([Some(height), _], [None, _]) => sides[0] = Some(height),
             ([_, Some(width)], [_, None]) => sides[1] = Some(width),
-            (_, [Some(height), Some(width)]) if line.text.trim().eq_ignore_ascii_case("map") => {
+            (_, [Some(height), Some(width)]) if row.text.trim().eq_ignore_ascii_case("map") => {
                 return Ok([height, width]);
             }
-            _ => return Err(line.fault(EXPECTED)),
+            _ => return Err(row.fault(EXPECTED)),
         }
     }
     Err(Failure::bad_input(EXPECTED))
-}
-
-/// A `.scen` file, whose rows are all on one map.
-pub(crate) struct Scenario {
-    /// As its first row has it.
-    map_name: String,
-}
-
-impl Scenario {
-    /// Reads past the version line. `None`, with nothing read, for another kind of file.
-    pub(crate) fn open(lines: &mut Lines) -> Result<Option<Self>> {
-        let Some(first) = lines.next()? else { return Ok(None) };
-        let has_version = value_of(&first, "version").is_some();
-        let second = if has_version { lines.next()? } else { None };
-        let row = second.as_ref().unwrap_or(&first);
-        let map_name = fields(&row.text).map(|(name, _)| name.to_owned());
-        let is_version = has_version && map_name.is_some();
-        lines.unread((!is_version).then_some(first).into_iter().chain(second));
-        Ok(map_name.map(|map_name| Self { map_name }))
-    }
-
-    /// Where its map is, if `path` is the scenario's own: under the name given, or right beside it.
-    pub(crate) fn find_map(&self, path: &Path) -> Result<PathBuf> {
-        let named = Path::new(&self.map_name);
-        let beside = |name: &Path| path.parent().unwrap_or(path).join(name);
-        let places = [Some(named), named.file_name().map(Path::new)];
-        places.into_iter().flatten().map(beside).find(|place| place.is_file()).ok_or_else(|| {
-            let name = &self.map_name;
-            Failure::bad_input(format!("the scenario's map, {name}, is not beside it; give --map"))
-        })
-    }
-
-    /// `first` is what the command's squares count from.
-    pub(super) fn query(&self, text: &str, sides: &Arc<Sides>, first: i64) -> Result<Query> {
-        let unreadable = || {
-            Failure::bad_input(
-                "a scenario's row has a bucket, a map, its width and height, the start's x and y, the goal's, and a length",
-            )
-        };
-        let (name, numbers) = fields(text).ok_or_else(unreadable)?;
-        let numbers: Option<Vec<i64>> =
-            numbers.split_whitespace().take(6).map(|number| number.parse().ok()).collect();
-        let Some(&[width, height, start_x, start_y, goal_x, goal_y]) = numbers.as_deref() else {
-            return Err(unreadable());
-        };
-        if name != self.map_name {
-            return Err(Failure::bad_input(format!(
-                "this row is on {name}, and the first on {}",
-                self.map_name
-            )));
-        }
-        if sides[..] != [height, width] {
-            let message = format!(
-                "this row is for a map {width} wide and {height} high, which this one is not"
-            );
-            return Err(Failure::bad_input(message));
-        }
-        let square = |role: &str, x: i64, y: i64| {
-            if !(0..width).contains(&x) || !(0..height).contains(&y) {
-                return Err(Failure::bad_input(format!(
-                    "the {role}, at x {x} and y {y}, is off the map"
-                )));
-            }
-            Ok(TypedSquare { numbers: vec![y + first, x + first], is_chess: false })
-        };
-        let setting =
-            Setting { sides: Arc::clone(sides), piece: String::new(), blocked: String::new() };
-        Ok(Query {
-            setting,
-            ends: [square("start", start_x, start_y)?, square("goal", goal_x, goal_y)?],
-        })
-    }
-}
-
-/// After a row's bucket: its map's name, which may have spaces, and all that follows that.
-fn fields(row: &str) -> Option<(&str, &str)> {
-    const EXTENSION: &str = ".map";
-    let (bucket, rest) = row.trim().split_once(char::is_whitespace)?;
-    bucket.parse::<u64>().ok()?;
-    let (name, numbers) = rest.split_at(rest.rfind(EXTENSION)? + EXTENSION.len());
-    numbers.starts_with(char::is_whitespace).then_some((name.trim(), numbers))
 }

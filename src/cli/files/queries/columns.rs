@@ -1,0 +1,303 @@
+//! What the columns of a table of queries mean, which is also what the keys of JSON mean.
+
+use std::sync::Arc;
+
+use super::query::{Given, Query, Setting};
+use crate::cli::{
+    failure::{Failure, Result},
+    notation,
+    notation::{Sides, TypedSquare},
+};
+
+/// A part of a query has one column, or two for its numbers.
+struct Part {
+    /// The names that the manual gives. Where a table has one of these, the others mean nothing.
+    usual: [&'static str; 3],
+    /// Other names for the whole. With `row` and `col`, or `y` and `x`, they also name its numbers.
+    others: &'static [&'static str],
+    /// Other names for its row and column.
+    pairs: &'static [[&'static str; 2]],
+}
+
+const BOARD: Part = Part {
+    usual: ["board", "rows", "cols"],
+    others: &["size", "boardsize", "n"],
+    pairs: &[
+        ["height", "width"],
+        ["boardrows", "boardcols"],
+        ["boardheight", "boardwidth"],
+        ["n", "m"],
+    ],
+};
+const START: Part = Part {
+    usual: ["start", "start_row", "start_col"],
+    others: &["from", "source", "src", "origin", "startsquare", "fromsquare"],
+    pairs: &[["sr", "sc"], ["r1", "c1"], ["row1", "col1"], ["sy", "sx"], ["y1", "x1"]],
+};
+const TARGET: Part = Part {
+    usual: ["target", "target_row", "target_col"],
+    others: &[
+        "to",
+        "end",
+        "goal",
+        "finish",
+        "destination",
+        "dest",
+        "dst",
+        "targetsquare",
+        "endsquare",
+        "tosquare",
+    ],
+    pairs: &[
+        ["tr", "tc"],
+        ["er", "ec"],
+        ["r2", "c2"],
+        ["row2", "col2"],
+        ["ty", "tx"],
+        ["ey", "ex"],
+        ["gy", "gx"],
+        ["y2", "x2"],
+    ],
+};
+const BLOCKED: [&str; 8] = [
+    "blocked",
+    "obstacles",
+    "obstacle",
+    "walls",
+    "holes",
+    "forbidden",
+    "blockedsquares",
+    "blockedcells",
+];
+
+#[derive(Clone, Copy, Debug)]
+enum Place {
+    One(usize),
+    Two([usize; 2]),
+}
+
+impl Place {
+    fn columns(&self) -> &[usize] {
+        match self {
+            Self::One(place) => std::slice::from_ref(place),
+            Self::Two(places) => places,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Columns {
+    names: Vec<String>,
+    /// Each of these is otherwise what the command line gave.
+    board: Result<Place, Arc<Sides>>,
+    target: Result<Place, TypedSquare>,
+    start: Place,
+    piece: Option<usize>,
+    blocked: Option<usize>,
+    has_unnamed_axes: bool,
+}
+
+/// `Start Row`, `startRow` and `start_row` are all `startrow`.
+fn plain(name: &str) -> String {
+    let letters: String = name.chars().filter(|letter| letter.is_alphanumeric()).collect();
+    letters.to_lowercase().replace("column", "col")
+}
+
+impl Part {
+    fn other_pairs(&self) -> impl Iterator<Item = [String; 2]> {
+        let axes = |whole: &&str| {
+            [["row", "col"], ["r", "c"], ["y", "x"]]
+                .map(|axes| axes.map(|axis| format!("{whole}{axis}")))
+        };
+        let made = self.usual[..1].iter().chain(self.others).flat_map(axes);
+        self.pairs.iter().map(|pair| pair.map(String::from)).chain(made)
+    }
+
+    fn knows(&self, name: &str) -> bool {
+        self.usual.iter().chain(self.others).any(|known| plain(known) == name)
+            || self.other_pairs().flatten().any(|known| known == name)
+    }
+
+    fn usual_place(&self, names: &[String]) -> Result<Option<Place>> {
+        let [whole, first, second] = self.usual;
+        let missing = |name| Err(Failure::bad_input(format!("{name} is missing")));
+        match (find(names, whole)?, find(names, first)?, find(names, second)?) {
+            (None, None, None) => Ok(None),
+            (Some(place), None, None) => Ok(Some(Place::One(place))),
+            (None, Some(first), Some(second)) => Ok(Some(Place::Two([first, second]))),
+            (Some(_), ..) => Err(Failure::bad_input(format!(
+                "give either {whole}, or {first} and {second}, but not both"
+            ))),
+            (None, Some(_), None) => missing(second),
+            (None, None, Some(_)) => missing(first),
+        }
+    }
+
+    fn place(&self, names: &[String]) -> Result<Option<Place>> {
+        if let Some(place) = self.usual_place(names)? {
+            return Ok(Some(place));
+        }
+        let mut places = Vec::new();
+        for [row, col] in self.other_pairs() {
+            places.extend(
+                find(names, &row)?.zip(find(names, &col)?).map(|both| Place::Two(both.into())),
+            );
+        }
+        for whole in self.others {
+            let place = find(names, whole)?
+                .filter(|place| !places.iter().any(|other| other.columns().contains(place)));
+            places.extend(place.map(Place::One));
+        }
+        if let [one, other, ..] = places[..] {
+            let [one, other] = [one, other].map(|place| &names[place.columns()[0]]);
+            let whole = self.usual[0];
+            return Err(Failure::bad_input(format!(
+                "either of the columns {one} and {other} may be the {whole}; name that one {whole}"
+            )));
+        }
+        Ok(places.pop())
+    }
+
+    fn missing(&self, hint: &str) -> Failure {
+        let [whole, first, second] = self.usual;
+        Failure::bad_input(format!("{whole} is missing, or {first} and {second}{hint}"))
+    }
+}
+
+fn find(names: &[String], wanted: &str) -> Result<Option<usize>> {
+    let wanted_plain = plain(wanted);
+    let mut places = (0..names.len()).filter(|&place| names[place] == wanted_plain);
+    match (places.next(), places.next()) {
+        (_, Some(_)) => Err(Failure::bad_input(format!("there are two columns named {wanted}"))),
+        (place, None) => Ok(place),
+    }
+}
+
+impl Columns {
+    /// How many of these names are those of a board or a square.
+    pub(super) fn known<'a>(names: impl Iterator<Item = &'a str>) -> usize {
+        names
+            .map(plain)
+            .filter(|name| [BOARD, START, TARGET].iter().any(|part| part.knows(name)))
+            .count()
+    }
+
+    /// Whether a column of this name would change the answers.
+    pub(super) fn matters(name: &str) -> bool {
+        Self::known([name].into_iter()) > 0
+            || BLOCKED.contains(&&*plain(name))
+            || plain(name) == "piece"
+    }
+
+    pub(super) fn new(names: Vec<String>, given: &Given) -> Result<Self> {
+        let plain_names: Vec<_> = names.iter().map(|name| plain(name)).collect();
+        let own = |what: &str, flags: &str| {
+            Err(Failure::bad_input(format!("the file names its own {what}; leave out {flags}")))
+        };
+        let board = match &given.board {
+            None => {
+                Ok(BOARD.place(&plain_names)?.ok_or_else(|| BOARD.missing("; or give --board"))?)
+            }
+            Some(_) if BOARD.usual_place(&plain_names)?.is_some() => {
+                return own("boards", "--board and --map");
+            }
+            Some(sides) => Err(Arc::clone(sides)),
+        };
+        let start = START.place(&plain_names)?.ok_or_else(|| START.missing(""))?;
+        let target = match (TARGET.place(&plain_names)?, &given.target) {
+            (place, None) => Ok(place.ok_or_else(|| TARGET.missing("; or give --to"))?),
+            (None, Some(target)) => Err(target.clone()),
+            (Some(_), Some(_)) => return own("targets", "--to"),
+        };
+        let piece = find(&plain_names, "piece")?;
+        if piece.is_some() && given.has_piece {
+            return own("pieces", "--piece and --move");
+        }
+        if find(&plain_names, "layers")?.is_some() {
+            return Err(Failure::bad_input(
+                "for more than two dimensions, use the columns board, start and target, as in 8x8x8",
+            ));
+        }
+        let blocked =
+            BLOCKED.iter().find_map(|name| find(&plain_names, name).transpose()).transpose()?;
+        let second_name =
+            |place: &Place| place.columns().get(1).map_or("", |&second| &plain_names[second]);
+        let has_width = board.as_ref().is_ok_and(|place| second_name(place).contains("width"));
+        let has_x = [start].iter().chain(&target).any(|place| second_name(place).contains('x'));
+        Ok(Self {
+            names,
+            board,
+            target,
+            start,
+            piece,
+            blocked,
+            has_unnamed_axes: has_x && !has_width,
+        })
+    }
+
+    pub(super) fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub(super) fn ignored(&self) -> impl Iterator<Item = &str> {
+        let places =
+            self.board.iter().chain([&self.start]).chain(&self.target).flat_map(Place::columns);
+        let used: Vec<_> = places.chain(&self.piece).chain(&self.blocked).copied().collect();
+        let names = self
+            .names
+            .iter()
+            .zip(0..)
+            .filter(move |(name, place)| !name.is_empty() && !used.contains(place));
+        names.map(|(name, _)| name.as_str())
+    }
+
+    pub(super) fn query(&self, fields: &[&str]) -> Result<Query> {
+        if fields.iter().skip(self.names.len()).any(|field| !field.is_empty()) {
+            let counts =
+                format!("the row has {} fields, and the header {}", fields.len(), self.names.len());
+            return Err(Failure::bad_input(format!(
+                "{counts}; put quotes around a square such as \"4,5\""
+            )));
+        }
+        let optional = |place: Option<usize>| {
+            place.and_then(|place| fields.get(place)).map_or("", |field| field)
+        };
+        let field = |place: usize| match optional(Some(place)) {
+            "" => Err(Failure::bad_input(format!("{} is empty", self.names[place]))),
+            text => Ok(text),
+        };
+        let number = |place: usize| {
+            let text = field(place)?;
+            // Some spreadsheets write 4.0 as 4,0.
+            let number =
+                notation::integer(text).or_else(|| notation::integer(&text.replacen(',', ".", 1)));
+            number.ok_or_else(|| {
+                Failure::bad_input(format!(
+                    "{} is {text:?}; write a whole number in plain digits",
+                    self.names[place]
+                ))
+            })
+        };
+        let square = |place: Place| match place {
+            Place::One(place) => TypedSquare::parse(field(place)?),
+            Place::Two([row, col]) => {
+                Ok(TypedSquare { numbers: vec![number(row)?, number(col)?], is_chess: false })
+            }
+        };
+        let sides = match &self.board {
+            Ok(Place::One(place)) => Arc::new(notation::listed_board(field(*place)?)?),
+            Ok(Place::Two([rows, cols])) => Arc::new(vec![number(*rows)?, number(*cols)?]),
+            Err(given) => Arc::clone(given),
+        };
+        let setting = Setting {
+            sides,
+            piece: optional(self.piece).into(),
+            blocked: optional(self.blocked).into(),
+            has_unnamed_axes: self.has_unnamed_axes,
+        };
+        let start = square(self.start)?;
+        let target =
+            self.target.as_ref().map_or_else(|given| Ok(given.clone()), |&place| square(place))?;
+        Ok(Query { setting, ends: [start, target] })
+    }
+}

@@ -1,0 +1,194 @@
+//! Tells a grid from a list, under the heading that `knight tour` prints or not.
+
+pub(crate) use super::list::Rest;
+use super::{
+    heading::Heading,
+    list::{Counting, List},
+    numbered::Numbered,
+    reading::Readings,
+};
+use crate::cli::{
+    failure::{Failure, Result},
+    files::{
+        legend::Legend,
+        map::Map,
+        text::{lines::Lines, row::Row, rows::Rows},
+        titles,
+    },
+    notation::{AXIS, Sides, Style, TypedSquare},
+    puzzle::Puzzle,
+    terms::{self, Term},
+};
+
+const JSON_KEYS: &[&str] =
+    &["squares", "tour", "path", "route", "moves", "steps", "solution", "grid"];
+/// The rows of a list that show how it is written. The rest of a plain one is not kept.
+const FIRST_ROWS: usize = 1 << 16;
+
+pub(crate) struct TourFile {
+    pub(crate) sides: Sides,
+    pub(crate) heading: Heading,
+    /// `None` for a grid that does not say.
+    pub(crate) is_chess: Option<bool>,
+    body: Body,
+    /// Whether the user or the heading gave the board.
+    has_board: bool,
+}
+
+enum Body {
+    Grid(Numbered),
+    List(List, Option<Rows>),
+}
+
+const NEEDS_BOARD: &str = "a list of squares needs --board, and a grid must be one tour";
+
+impl TourFile {
+    /// `given` is the command line's board.
+    pub(crate) fn read(lines: Lines, given: Option<Sides>, legend: &Legend) -> Result<Self> {
+        let mut rows = Rows::new(lines, JSON_KEYS);
+        let mut held = Vec::new();
+        let is_whole = rows.hold(&mut held, FIRST_ROWS)?;
+        let mut heading = Heading::default();
+        heading.take_from(&mut held)?;
+        let board = |heading: &Heading| given.clone().or(heading.board.clone());
+        let long_list = board(&heading)
+            .filter(|_| !is_whole && !heading.may_go_on)
+            .and_then(|sides| Some((List::read(&held, &sides).ok()?, sides)))
+            .filter(|(list, _)| list.can_stream() && !list.looks_like_a_grid());
+        let (body, sides) = match long_list {
+            Some((list, sides)) => (Body::List(list, Some(rows)), sides),
+            None => {
+                if !is_whole {
+                    rows.hold(&mut held, usize::MAX)?;
+                    heading.take_from(&mut held)?;
+                }
+                match board(&heading) {
+                    Some(sides) => (on_board(&held, &sides, legend, heading.is_own)?, sides),
+                    None => without_board(&held, legend)?,
+                }
+            }
+        };
+        let is_chess = match &body {
+            Body::Grid(Numbered { grid, .. }) => {
+                (grid.is_bottom_up == Some(true) || grid.has_file_letters).then_some(true)
+            }
+            Body::List(list, _) => Some(list.is_chess()),
+        };
+        Ok(Self { has_board: board(&heading).is_some(), sides, heading, is_chess, body })
+    }
+
+    /// Adds the heading's obstacles to `puzzle`, whose notation says which way up a grid is.
+    pub(crate) fn readings(
+        self,
+        puzzle: &mut Puzzle,
+        map: Option<&Map>,
+        has_numbers_in_flags: bool,
+    ) -> Result<(Readings, Option<Rest>)> {
+        let Heading { blocked, is_own, notes, .. } = self.heading;
+        let has_numbers_in_flags = has_numbers_in_flags || !blocked.is_empty();
+        puzzle
+            .block(blocked.into_iter().map(|numbers| TypedSquare { numbers, is_chess: false }))?;
+        let (mut readings, rest) = match self.body {
+            Body::Grid(numbered) => {
+                let by_style = puzzle.style == Style::Chess;
+                // Beside a map without labels, the grid lies as the map does.
+                let own = numbered.grid.is_bottom_up;
+                let bottom_up =
+                    map.map_or(own, |map| map.is_bottom_up.map(|maps| own.unwrap_or(maps)));
+                let has_obstacles = map.is_some() || !puzzle.board.blocked.is_empty();
+                (
+                    numbered.readings(
+                        bottom_up.unwrap_or(by_style),
+                        puzzle.style,
+                        self.has_board,
+                        has_obstacles,
+                    ),
+                    None,
+                )
+            }
+            Body::List(list, rest) => {
+                let counting = match puzzle.numbers {
+                    Style::Numbers { first } if first == 0 || is_own => Counting::Known(first),
+                    _ if has_numbers_in_flags => Counting::AskIfZero,
+                    _ => Counting::AsFits,
+                };
+                let mut readings = list.checked_readings(counting, puzzle.style)?;
+                if !self.has_board {
+                    readings.doubt = Some(Failure::bad_input(NEEDS_BOARD));
+                }
+                if rest.is_some() && readings.all.len() > 1 {
+                    readings.all.truncate(1);
+                    let cause = "the list is too long to be read in several ways; start it with the heading that `knight tour` prints";
+                    readings.doubt = (!is_own).then(|| Failure::bad_input(cause));
+                }
+                (readings, rest.map(|rows| Rest { rows, sides: self.sides, counting }))
+            }
+        };
+        for reading in &mut readings.all {
+            // What `knight tour` prints is read without remark.
+            if is_own {
+                reading.notes.keep_only_lines();
+            }
+            notes.iter().for_each(|note| reading.notes.add(note));
+        }
+        Ok((readings, rest))
+    }
+}
+
+fn on_board(rows: &[Row], sides: &Sides, legend: &Legend, is_own: bool) -> Result<Body> {
+    let is_labelled = rows.iter().any(|row| row.text.contains(AXIS));
+    let list = || List::read(rows, sides);
+    if is_own
+        && !is_labelled
+        && let Ok(list) = list()
+        && list.is_on_board()
+    {
+        return Ok(Body::List(list, None));
+    }
+    let grid = Numbered::read(rows, Some(sides), legend);
+    match grid {
+        Ok(grid) if grid.counts_up() || is_labelled => Ok(Body::Grid(grid)),
+        Ok(grid) if !grid.looks_like_a_list() && sides[1] > 2 => Ok(Body::Grid(grid)),
+        Ok(grid) => Ok(list().map_or(Body::Grid(grid), |list| Body::List(list, None))),
+        Err(failure) => match list() {
+            Ok(list) if !is_labelled && !list.looks_like_a_grid() => Ok(Body::List(list, None)),
+            Err(cause) if !is_labelled && !is_mostly_distinct(rows) => Err(cause),
+            _ => Err(failure),
+        },
+    }
+}
+
+fn without_board(rows: &[Row], legend: &Legend) -> Result<(Body, Sides)> {
+    let failure = match Numbered::read(rows, None, legend) {
+        Ok(grid) if !grid.looks_like_a_list() => {
+            let sides = grid.grid.sides.clone();
+            return Ok((Body::Grid(grid), sides));
+        }
+        Ok(_) => None,
+        Err(failure) => Some(failure),
+    };
+    let stated = rows
+        .iter()
+        .filter(|row| !row.is_blank())
+        .take(3)
+        .find_map(|row| titles::size_among_words(&row.text));
+    if let Some(sides) = stated.filter(|size| size.iter().all(|&side| side > 0))
+        && let Ok(list) = List::read(rows, &sides)
+        && !list.looks_like_a_grid()
+    {
+        return Ok((Body::List(list, None), sides.into()));
+    }
+    let is_list = || !is_mostly_distinct(rows) && List::read(rows, &[]).is_ok();
+    Err(failure.filter(|_| !is_list()).unwrap_or_else(|| Failure::bad_input(NEEDS_BOARD)))
+}
+
+/// Whether a file that can't be read was meant as a grid, with mostly distinct numbers and no squares.
+fn is_mostly_distinct(rows: &[Row]) -> bool {
+    let all: Vec<_> =
+        rows.iter().take(FIRST_ROWS).flat_map(|row| terms::terms(&row.text, 0)).collect();
+    let numbers = all
+        .iter()
+        .filter_map(|term| if let Term::Number(number) = term { Some(number) } else { None });
+    let distinct = numbers.collect::<foldhash::HashSet<_>>().len();
+    3 * distinct > 2 * all.iter().filter(|term| term.word().is_none()).count()
+}

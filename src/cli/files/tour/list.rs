@@ -1,0 +1,280 @@
+//! A tour as a list of squares, or of moves from one square to another.
+
+use super::{
+    reading::{Reading, Readings},
+    steps::{Entry, Steps},
+};
+use crate::cli::{
+    failure::{Failure, Result},
+    files::{
+        text::{row::Row, rows::Rows},
+        titles,
+    },
+    notation::{self, Sides, Style},
+};
+
+pub(super) struct List {
+    sides: Sides,
+    /// Two where the first line may be the board's size or its last corner, the likelier first.
+    ways: Vec<Steps>,
+}
+
+/// What the numbers of a list count from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Counting {
+    Known(i64),
+    /// From 0 if its squares fit the board better so.
+    AsFits,
+    /// The same, but the flags have squares that would then count from 0 too.
+    AskIfZero,
+}
+
+const ASK_FOR_ZERO: &str = "the list seems to count from 0; if so, give --zero-based";
+
+impl List {
+    pub(super) fn read(rows: &[Row], sides: &[i64]) -> Result<Self> {
+        let whole = Steps::read(rows, sides);
+        let first = rows
+            .iter()
+            .position(|row| Entry::new(row, sides).is_some_and(|entry| !entry.may_be_title));
+        let size = first
+            .filter(|&first| titles::size(&rows[first].text).is_some_and(|size| size == sides));
+        let after_size = size.and_then(|size| {
+            let mut steps = Steps::read(&rows[size + 1..], sides).ok()?;
+            rows[..=size]
+                .iter()
+                .filter(|row| !row.is_blank())
+                .for_each(|row| steps.notes.skip(row));
+            Some(steps)
+        });
+        let ways = match (whole, after_size) {
+            (whole, None) => vec![whole?],
+            (Err(_), Some(rest)) => vec![rest],
+            (Ok(whole), Some(rest)) => {
+                let has_corner =
+                    rest.coordinates.chunks(2).any(|square| square == sides || square.contains(&0));
+                if has_corner { vec![rest, whole] } else { vec![whole, rest] }
+            }
+        };
+        Ok(Self { sides: sides.into(), ways })
+    }
+
+    fn dimensions(&self) -> usize {
+        self.sides.len().max(2)
+    }
+
+    pub(super) fn is_chess(&self) -> bool {
+        self.ways[0].is_chess.first() == Some(&true)
+    }
+
+    /// How many squares are off the board, if numbers count from `first`.
+    fn off_board(&self, coordinates: &[i64], first: i64) -> usize {
+        let is_on = |(at, side): (&i64, &i64)| (first..side.saturating_add(first)).contains(at);
+        coordinates
+            .chunks(self.dimensions())
+            .filter(|square| !square.iter().zip(&self.sides).all(is_on))
+            .count()
+    }
+
+    pub(super) fn is_on_board(&self) -> bool {
+        [0, 1].iter().any(|&first| self.off_board(&self.ways[0].coordinates, first) == 0)
+    }
+
+    /// Move numbers are mostly distinct, and run past the board's sides.
+    pub(super) fn looks_like_a_grid(&self) -> bool {
+        let Steps { coordinates, is_chess, .. } = &self.ways[0];
+        let distinct = || coordinates.iter().collect::<foldhash::HashSet<_>>().len();
+        !is_chess.contains(&true)
+            && !self.is_on_board()
+            && 4 * distinct() > 3 * coordinates.len().max(6)
+    }
+
+    /// Whether more rows like these could be checked as they come.
+    pub(super) fn can_stream(&self) -> bool {
+        let steps = &self.ways[0];
+        steps.is_plain
+            && !is_column_first(&steps.names)
+            && !is_moves(&steps.coordinates, self.dimensions())
+    }
+
+    pub(super) fn readings(&self, counting: Counting, style: Style) -> Readings {
+        let mut all: Vec<_> =
+            self.ways.iter().map(|steps| self.reading(steps, counting, style, false)).collect();
+        let steps = &self.ways[0];
+        if self.sides.len() == 2
+            && (!self.is_on_board() || steps.names.iter().any(|name| name == "x"))
+        {
+            let swapped = notation::board_text(&[self.sides[1], self.sides[0]]);
+            let question = Failure::bad_input(format!(
+                "this is a tour only with rows and columns swapped; squares and boards are written rows first, so swap each pair, or give --board {swapped}"
+            ));
+            all.push(Reading {
+                question: Some(question),
+                ..self.reading(steps, counting, style, true)
+            });
+        }
+        let squares = self
+            .sides
+            .iter()
+            .try_fold(1_usize, |squares, &side| squares.checked_mul(side.try_into().ok()?));
+        let len = all[0].squares.len() / self.dimensions();
+        let several =
+            squares.filter(|&squares| squares > 2 && len > squares && len.is_multiple_of(squares));
+        let distinct =
+            || all[0].squares.chunks(self.dimensions()).collect::<foldhash::HashSet<_>>().len();
+        let several = several.filter(|&squares| distinct() == squares).map(|squares| {
+            Failure::bad_input(format!(
+                "the list is as long as {} tours; give one at a time",
+                len / squares
+            ))
+        });
+        let mixed = (steps.is_chess.contains(&true) && steps.is_chess.contains(&false) && !self.is_on_board())
+            .then(|| Failure::bad_input("the list mixes chess squares with numbers, and some are off the board; write them one way"));
+        Readings { all, doubt: steps.doubt.clone().or(several).or(mixed) }
+    }
+
+    fn reading(
+        &self,
+        steps: &Steps,
+        counting: Counting,
+        style: Style,
+        is_swapped: bool,
+    ) -> Reading {
+        let dimensions = self.dimensions();
+        let mut squares = steps.coordinates.clone();
+        let mut notes = steps.notes.clone();
+        let is_column_first = is_column_first(&steps.names);
+        for (square, &is_chess) in squares.chunks_mut(dimensions).zip(&steps.is_chess) {
+            if is_swapped != (is_column_first && !is_chess) {
+                square.swap(0, 1);
+            }
+        }
+        let first = match counting {
+            Counting::Known(first) => first,
+            _ => i64::from(
+                self.off_board(&squares, 0) >= self.off_board(&squares, 1)
+                    || steps.is_chess.contains(&true),
+            ),
+        };
+        let is_guess = first == 0 && counting != Counting::Known(0);
+        if is_guess {
+            notes.add("read the list as counting from 0");
+        }
+        for (square, _) in
+            squares.chunks_mut(dimensions).zip(&steps.is_chess).filter(|(_, is_chess)| !**is_chess)
+        {
+            square.iter_mut().for_each(|at| *at = at.saturating_add(1 - first));
+        }
+        let style = if is_guess { Style::Numbers { first } } else { style };
+        let mut fault = None;
+        if is_moves(&squares, dimensions) {
+            (squares, fault) = join_moves(&squares, dimensions, style);
+        }
+        Reading { squares, blocked: Vec::new(), style, fault, question: None, notes }
+    }
+
+    /// The same, with a question in place of a guess that the flags' squares would depend on.
+    pub(super) fn checked_readings(&self, counting: Counting, style: Style) -> Result<Readings> {
+        let readings = self.readings(counting, style);
+        let is_from_zero = readings.all[0].style == Style::Numbers { first: 0 };
+        if counting == Counting::AskIfZero && is_from_zero {
+            return Err(Failure::bad_input(format!(
+                "{ASK_FOR_ZERO}, which applies to --blocked too"
+            )));
+        }
+        Ok(readings)
+    }
+}
+
+fn is_column_first(names: &[String]) -> bool {
+    let place = |word: &str, letter: &str| {
+        names.iter().position(|name| name.contains(word) || name == letter)
+    };
+    matches!((place("col", "c"), place("row", "r")), (Some(col), Some(row)) if col < row)
+}
+
+/// Whether the squares come in pairs, where most pairs start on the square that the last ended on.
+fn is_moves(coordinates: &[i64], dimensions: usize) -> bool {
+    let joints = coordinates.get(dimensions..).unwrap_or_default().chunks_exact(2 * dimensions);
+    let all = joints.len();
+    let joined = joints.filter(|joint| joint[..dimensions] == joint[dimensions..]).count();
+    coordinates.len().is_multiple_of(2 * dimensions)
+        && 2 * joined > all
+        && coordinates[..dimensions] != coordinates[dimensions..2 * dimensions]
+}
+
+/// The squares of some moves, and the first move that starts elsewhere than the last one ended.
+fn join_moves(moves: &[i64], dimensions: usize, style: Style) -> (Vec<i64>, Option<(u64, String)>) {
+    let mut squares = moves[..dimensions].to_vec();
+    for (one, number) in moves.chunks(2 * dimensions).zip(1..) {
+        let (from, to) = one.split_at(dimensions);
+        let last = &squares[squares.len() - dimensions..];
+        if from != last {
+            let [from, last] = [from, last].map(|square| style.mention(square));
+            return (
+                squares,
+                Some((
+                    number,
+                    format!("move {number} starts on {from}, but the last one ended on {last}"),
+                )),
+            );
+        }
+        squares.extend(to);
+    }
+    (squares, None)
+}
+
+/// The rows of a long list after those that were held.
+pub(crate) struct Rest {
+    pub(super) rows: Rows,
+    pub(super) sides: Sides,
+    pub(super) counting: Counting,
+}
+
+impl Rest {
+    /// Gives `take` the coordinates of each row's squares, from 1, for as long as it returns `true`.
+    pub(crate) fn read(
+        mut self,
+        style: Style,
+        mut take: impl FnMut(&[i64]) -> bool,
+        say: impl Fn(String),
+    ) -> Result<()> {
+        let dimensions = self.sides.len().max(2);
+        let first = match (self.counting, style) {
+            (Counting::Known(first), _) | (_, Style::Numbers { first }) => first,
+            _ => 1,
+        };
+        let mut steps = Steps::default();
+        let mut title = None;
+        while let Some(row) = self.rows.next()? {
+            let Some(entry) = Entry::new(&row, &self.sides) else { continue };
+            if !entry.is_plain() {
+                if !entry.may_be_title || !entry.data.iter().all(|term| term.weight() == 1) {
+                    return Err(entry.unreadable());
+                }
+                say(titles::skipped(&row));
+                title = title.or(Some(entry.unreadable()));
+                continue;
+            }
+            title.take().map_or(Ok(()), Err)?;
+            steps.coordinates.clear();
+            steps.is_chess.clear();
+            steps.add(&entry, dimensions)?;
+            if first == 1 && self.counting != Counting::Known(1) && steps.coordinates.contains(&0) {
+                return Err(row.fault(ASK_FOR_ZERO));
+            }
+            for (square, _) in steps
+                .coordinates
+                .chunks_mut(dimensions)
+                .zip(&steps.is_chess)
+                .filter(|(_, is_chess)| !**is_chess)
+            {
+                square.iter_mut().for_each(|at| *at = at.saturating_add(1 - first));
+            }
+            if !take(&steps.coordinates) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

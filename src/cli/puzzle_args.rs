@@ -230,10 +230,8 @@ impl PuzzleArgs {
                 map.laid_out(puzzle.style == Style::Chess);
         }
         if let Some(costs) = costs {
-            // Beside a map, the grid lies as the map does.
-            let own = costs.is_bottom_up();
-            let labels = map.map_or(own, |map| map.is_bottom_up.map(|maps| own.unwrap_or(maps)));
-            let bottom_up = labels.unwrap_or(puzzle.style == Style::Chess);
+            let bottom_up =
+                Map::orients(map, costs.is_bottom_up()).unwrap_or(puzzle.style == Style::Chess);
             let mask = &mut puzzle.board.blocked_mask;
             puzzle.board.costs = costs.laid_out(bottom_up, puzzle.style, mask)?;
         }

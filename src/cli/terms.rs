@@ -47,7 +47,7 @@ pub(crate) fn terms(text: &str, files: i64) -> Vec<Term<'_>> {
     let mut terms = Vec::new();
     for token in tokens(text) {
         // A dash is a sign only at the start of a number.
-        match integer(token) {
+        match integer(token).or_else(|| integer(token.strip_prefix('–')?)?.checked_neg()) {
             Some(number) => terms.push(Term::Number(number)),
             None => token.split(['-', '–', '—']).for_each(|part| push(part, files, &mut terms)),
         }
@@ -64,9 +64,9 @@ fn push<'a>(part: &'a str, files: i64, terms: &mut Vec<Term<'a>>) {
     }
 }
 
-/// A number, or squares as in `c1g6` and `2.Nf3+`.
+/// A number as in `#2`, or squares as in `c1g6` and `2.Nf3+`.
 fn push_run(part: &str, files: i64, terms: &mut Vec<Term<'_>>) -> Option<()> {
-    if let Some(number) = integer(part) {
+    if let Some(number) = integer(part.strip_prefix('#').unwrap_or(part)) {
         terms.push(Term::Number(number));
         return Some(());
     }
@@ -88,13 +88,14 @@ fn push_run(part: &str, files: i64, terms: &mut Vec<Term<'_>>) -> Option<()> {
     (part.is_empty() || part.contains(|letter: char| letter.is_ascii_digit())).then_some(())
 }
 
-/// `Nf3` and `Nxf3` are `f3`, unless the board has a file of that name.
+/// `Nf3`, `Nxf3` and the `xf3` of `g1xf3` are `f3`, unless the board has a file of that name.
 pub(crate) fn without_piece_letter(file: i64, files: i64) -> i64 {
     if file <= files {
         return file;
     }
     let letters = file_letters(file);
-    let shorter = ["n", "nx"].iter().filter_map(|piece| file_number(letters.strip_prefix(piece)?));
+    let shorter =
+        ["n", "nx", "x"].iter().filter_map(|piece| file_number(letters.strip_prefix(piece)?));
     shorter.into_iter().find(|file| (1..=files).contains(file)).unwrap_or(file)
 }
 

@@ -46,7 +46,7 @@ fn read_as_anything(text: &[u8], board: Option<Sides>, legend: &Legend) {
         _ = file.readings(&mut puzzle, None, false);
     }
     let given = Given { board: board.clone().map(Arc::new), ..Default::default() };
-    _ = QueryFile::open(lines(), 2).map(|file| file.read(&given, |_| true, drop));
+    _ = QueryFile::open(lines(), Some(2)).map(|file| file.read(&given, |_| true, drop));
 
     let text = String::from_utf8_lossy(text);
     _ = (notation::board(&text), notation::piece(&text), TypedSquare::parse_list(&text));

@@ -198,6 +198,83 @@ async fn queries_are_read_under_other_names_as_json_and_with_no_header() {
 }
 
 #[tokio::test]
+async fn no_row_of_a_grid_is_skipped_as_a_title() {
+    let map = "moves --map - 1,1 2,3";
+    let costs = "route --costs - 1,1 3,2";
+    assert_each(&[
+        (map, "grid = [\"...\",\n \"..#\",\n \"...\"]\n", 0, "-1"),
+        (map, "[\"...\", \"..#\",\n \"...\", \"...\"]\n", 0, "-1"),
+        (map, "Maze\n....\n....\n", 0, "1"),
+        (map, "0,0,0,\n1,1,0\n", 0, "1"),
+        (map, "Input: 0 0 1\n0 0 0\n0 1 0\n", 2, "line 1"),
+        (map, "...\n.#.\n..T  <- target here\n", 2, "line 3"),
+        (map, "oWoo\n..#.\n....\n", 2, "--legend"),
+        (map, "rnbq\n....\n....\nRNBQ\n", 2, "--legend"),
+        (map, "...\n+++\n...\n", 2, "line 2"),
+        (map, "0 0 0 0\n0 0 0 1\n0 0 0 2\n", 2, "can't read '2'"),
+        (map, "[0 0 1; 0 0 0; 0 1 0]", 2, "one row or several"),
+        (map, r#"{"grid": [[0,0,0], [0,0,0]], "blocked": [[2,3]]}"#, 2, "--blocked"),
+        (costs, "costs = [1,1,1],\n[1,1,1],\n[1,5,1],\n[1,7,1]\n", 2, "line 1"),
+        (costs, "S 1 G\n1 1 1\n1 5 1\n1 7 1\n", 2, "line 1"),
+        (costs, "1 1 1\n1 5 1\n1 7 1\n0.5 0.5 0.5\n", 2, "line 4"),
+        (costs, "x 1 2 3\n1 1 1 1\n2 1 5 1\n3 1 7 1\n", 2, "may number the columns"),
+        ("verify -", &format!("board = {GRID}"), 2, "line 1"),
+        ("verify -", &format!("{GRID}13 nan nan nan\n"), 2, "line 4"),
+        ("verify -", &format!("{GRID}13 14\n"), 2, "line 4"),
+        ("verify -", &format!("Board: 5x5\n{GRID}"), 2, "not the tour's size"),
+        ("verify -", &format!("# 3 x 4\n{GRID}"), 0, "valid"),
+        ("verify -", "x 1 2 3 4\n1 1 4 7 10\n2 12 9 2 5\n3 3 6 11 8\n", 0, "valid"),
+        ("verify -", "| 1 | 4 | 7 |\n|:-:|:-:|:-:|\n| 6 | # | 2 |\n| 3 | 8 | 5 |\n", 0, "valid"),
+        ("verify -", r#"{"board": [[1, 4, 7, 10], [12, 9, 2, 5], [3, 6, 11, 8]]}"#, 0, "valid"),
+        ("verify - --blocked 2,2", "1 4 7\n6 0 2\n3 8 5\n", 0, "valid"),
+        ("verify - --board 1x4 --piece king --zero-based", "0,0\n0,1\n0,2\n0,3\n", 0, "valid"),
+        ("verify - --board 3x4", &CHESS.replace(' ', "x"), 0, "valid"),
+        ("verify - --board 3x4", &format!("K{}", CHESS.replace(' ', " K")), 2, "can't read ka1"),
+        (
+            "verify - --board 3x4",
+            &each_step(|_, row, col| format!("r{row}c{col} ")),
+            2,
+            "can't read r1",
+        ),
+        ("verify -", r#"{"size": "2x3", "start": "a1", "moves": ["c2"]}"#, 2, "start"),
+    ])
+    .await;
+}
+
+#[tokio::test]
+async fn names_above_bare_pairs_neither_hide_nor_shift_them() {
+    for pairs in [
+        "# x1 y1 x2 y2\n1 1 8 8\n",
+        "# from to\na1 h8\n",
+        "start,end\n1,1,8,8\n",
+        "From To\na1 -> h8\n",
+        "row,col,row,col\n1,1,8,8\n",
+        "a,b\na1,h8\n",
+        "Knight moves from source to destination\na1 h8\n",
+        "Some queries :(\na1 h8\n",
+        "```\n| start | target |\n|---|---|\n| a1 | h8 |\n```\n",
+        "note,start,target\nsep=x,a1,h8\n",
+        r#"{"start": "a1", "target": "h8", "cases": []}"#,
+    ] {
+        assert_reads("batch - --board 8", pairs, "6").await;
+    }
+    assert_reads("batch - --board 3x8 --to 2,5", "col,row\n3,1\n", "1").await;
+    assert_reads("batch - --board 8 --to h8", "[[1, 1], [6, 7]]", "6\n1").await;
+    for (text, out) in [
+        ("null,null\na1,h8\n", "error\n6\n"),
+        ("#N/A,#N/A\na1,h8\n", "error\n6\n"),
+        (r#"[[], ["a1", "h8"]]"#, "error\n6\n"),
+        ("((1,1),(8,8))\n((1,1,1),(2,3))\n", "6\nerror\n"),
+        (&format!("a1 h8\n{}", "a((".repeat(100_000)), "6\nerror\n"),
+        ("column,row,column,row\n1,1,8,8\n", ""),
+        (r#"{"piece": "king", "queries": [["a1", "h8"]]}"#, ""),
+    ] {
+        let run = knight_with_input("batch - --board 8", text).await;
+        assert_eq!((run.status, run.out.as_str()), (2, out), "{text:.50}");
+    }
+}
+
+#[tokio::test]
 async fn what_was_skipped_is_said_and_a_clean_file_is_read_in_silence() {
     let own = knight("tour 5").await.out;
     for (line, text, said) in [
@@ -254,7 +331,9 @@ async fn a_long_list_is_checked_as_it_comes() {
     }
     let tour = knight("tour 300 --zero-based --closed").await.out;
     let list = tour.split_once('\n').unwrap().1;
-    assert_each(&[("verify - --board 300", list, 0, "valid closed")]).await;
+    for size in ["", "300 300\n"] {
+        assert_each(&[("verify - --board 300", &format!("{size}{list}"), 0, "valid closed")]).await;
+    }
 }
 
 #[tokio::test]

@@ -82,7 +82,8 @@ impl BatchArgs {
         let client = self.puzzle.client.connect().await?;
         let lines =
             Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?;
-        let file = QueryFile::open(lines, flags_alone.sides.len().max(2))?;
+        let file =
+            QueryFile::open(lines, target.is_none().then(|| flags_alone.sides.len().max(2)))?;
         if map.is_none() {
             map =
                 file.own_map(&self.file)?.map(|path| self.puzzle.read_map_at(&path)).transpose()?;

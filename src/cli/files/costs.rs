@@ -100,9 +100,12 @@ fn parse(lines: Lines, sides: Option<&Sides>) -> Result<Grid> {
     let first_row = &grid.cells[..grid.sides[1] as usize];
     let counts = first_row.len() > 2
         && first_row.iter().zip(0..).all(|(&cell, at)| cell == Cell::Number(at));
-    if counts
+    let is_framed = grids
+        .iter()
+        .any(|inner| inner.sides.iter().zip(&grid.sides).all(|(inner, whole)| inner < whole));
+    if (counts || is_framed)
         && sides.is_none()
-        && let Some(row) = rows.iter().find(|row| row.text.contains([',', ';', '\t']))
+        && let Some(row) = rows.iter().find(|row| is_framed || row.text.contains([',', ';', '\t']))
     {
         return Err(row
             .fault("this may number the columns; remove it if so, or else give the board's size"));

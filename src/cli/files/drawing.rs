@@ -26,8 +26,8 @@ pub(super) struct Drawing {
 impl Drawing {
     pub(super) fn read(mut rows: Vec<Row>, legend: &Legend) -> Result<Self> {
         let marks = Marks::new(legend);
-        rows.retain(|row| !marks.is_border(&row.text));
-        let rows: Vec<_> = rows.into_iter().flat_map(|row| quoted_rows(row, legend)).collect();
+        let has_borders = rows.extract_if(.., |row| marks.is_border(&row.text)).count() > 0;
+        let rows: Vec<_> = rows.into_iter().flat_map(|row| quoted_rows(row, &marks)).collect();
         let mut splitter = GridSplitter::new();
         let is_spelled_out = legend.names_a_separator();
         let split =
@@ -49,7 +49,15 @@ impl Drawing {
             return Err(unreadable.unwrap_or_else(|| Failure::bad_input("the map has no squares")));
         };
         if let [row] = body
-            && row.cells().filter(|cell| marks.squares(cell).count() > 1).count() > 1
+            && (row.cells().filter(|cell| marks.squares(cell).count() > 1).count() > 1
+                || row
+                    .row
+                    .text
+                    .trim()
+                    .split([';', '/'])
+                    .filter(|part| part.trim().contains([' ', ',']))
+                    .count()
+                    > 1)
         {
             return Err(row.row.fault(
                 "this may be one row or several; write each on a line, with no gaps in it",
@@ -87,8 +95,13 @@ impl Drawing {
                 false => draw_marked(&marks, inside.rows.clone(), is_spelled_out),
             };
             match drawing {
-                Ok(drawing) if inside.suits(drawing.sides()) => {
-                    return drawing.framed(&inside, &titles);
+                // Among 0 and 1, a 2 may be a mark.
+                Ok(_)
+                    if inside.has_few_row_labels()
+                        && inside.rows.iter().all(|row| row.text.contains(['0', '1'])) => {}
+                Ok(mut drawing) if inside.suits(drawing.sides()) => {
+                    drawing.notes.frame.extend(has_borders.then_some("skipped the borders"));
+                    return drawing.framed(&marks, &inside, &titles);
                 }
                 Ok(_) => {}
                 Err(_) if failure.is_some() && inside.size_line.is_some() => {}
@@ -102,14 +115,20 @@ impl Drawing {
         [self.blocked.len() / self.cols, self.cols]
     }
 
-    fn framed(mut self, inside: &Inside<'_>, titles: &[Strip<'_>]) -> Result<Self> {
+    fn framed(
+        mut self,
+        marks: &Marks<'_>,
+        inside: &Inside<'_>,
+        titles: &[Strip<'_>],
+    ) -> Result<Self> {
         let [rows, cols] = self.sides();
-        for Strip { row, .. } in titles {
+        for title @ Strip { row, .. } in titles {
             if titles::size(&row.text).is_some() && !frame::is_size(row, [rows, cols]) {
                 return Err(
                     row.fault(format!("this is not the map's size, which is {rows} x {cols}"))
                 );
             }
+            frame::check_title(title, [rows, cols], "map", |cell| marks.count(cell))?;
             self.notes.skip(row);
         }
         inside.note(&mut self.notes);
@@ -117,18 +136,11 @@ impl Drawing {
     }
 }
 
-/// A list of strings on one line, such as `["S..", "..T"]`, has a row in each.
-fn quoted_rows(row: Row, legend: &Legend) -> Vec<Row> {
-    let list = row
-        .text
-        .trim_end()
-        .trim_end_matches(';')
-        .strip_suffix(']')
-        .and_then(|text| text.split_once('['));
-    let strings = list.into_iter().flat_map(|(_, list)| list.split(['"', '\'']).skip(1).step_by(2));
-    let strings: Vec<_> = strings.collect();
-    let is_row = |text: &&str| text.len() > 1 && text.chars().count() == strings[0].chars().count();
-    if strings.len() < 2 || !strings.iter().all(is_row) || legend.named(strings[0]).is_some() {
+/// Strings on one line, such as `["S..", "..T"]`, are a row each.
+fn quoted_rows(row: Row, marks: &Marks<'_>) -> Vec<Row> {
+    let strings: Vec<_> = row.text.split(['"', '\'']).skip(1).step_by(2).collect();
+    let is_row = |text: &&str| marks.squares(text).nth(1).is_some();
+    if strings.len() < 2 || !strings.iter().all(is_row) {
         return vec![row];
     }
     strings.into_iter().map(|text| Row::new(row.line, text.into())).collect()
@@ -257,7 +269,7 @@ fn draw(
         return Err(Failure::bad_input("the map has no squares"));
     }
     if kept.contains(&false) {
-        drawing.notes.add("skipped the empty columns");
+        drawing.notes.frame.push("skipped the empty columns");
     }
     Ok(drawing)
 }

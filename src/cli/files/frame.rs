@@ -1,10 +1,10 @@
 //! Trims the frame off a grid or a map: titles, a size, labels and empty columns.
 
 use super::{
-    text::row::{JOINT, Row},
+    text::row::{Form, JOINT, Row},
     titles::{self, Notes},
 };
-use crate::cli::notation;
+use crate::cli::{failure::Result, notation, terms};
 
 /// Some of a row's cells.
 #[derive(Clone, Copy)]
@@ -36,8 +36,12 @@ impl<'a> Strip<'a> {
             None if first.len() > 2 => counted(first.split_inclusive(|_| true)),
             _ => counted(self.filled()),
         };
-        let after_corner =
-            || counted(cells.clone()).filter(|count| label(first).is_none() && count.len > 2);
+        let after_corner = || {
+            counted(cells.clone()).filter(|count| {
+                count.len > 2
+                    && label(first).is_none_or(|(_, is_letter)| is_letter && !count.has_letters)
+            })
+        };
         let count = own().or_else(after_corner).filter(|count| !count.is_falling)?;
         Some((count.len, count.has_letters))
     }
@@ -93,6 +97,46 @@ pub(super) fn between_titles<'a, 'b>(
     let start = rows.iter().take_while(|row| is_title(row)).count();
     let end = rows.len() - rows[start..].iter().rev().take_while(|row| is_title(row)).count();
     (&rows[start..end], [&rows[..start], &rows[end..]].concat())
+}
+
+/// Refuses to skip a line that says otherwise than the grid, or has one of its rows among its words.
+/// `squares` tells how many squares a cell would be.
+pub(super) fn check_title(
+    title: &Strip<'_>,
+    sides @ [rows, cols]: [usize; 2],
+    whole: &str,
+    squares: impl Fn(&str) -> Option<usize>,
+) -> Result<()> {
+    let Row { text, form, .. } = title.row;
+    if let Form::Members(members) = form {
+        let key = members.keys().find(|key| titles::BLOCKED.contains(&key.to_lowercase().as_str()));
+        return key.map_or(Ok(()), |key| {
+            Err(title.row.fault(format!(
+                "can't use {key:?}; mark those squares in the {whole}, or give --blocked"
+            )))
+        });
+    }
+    let is_pair = terms::tokens(text).nth(1).is_some();
+    if let Some(size) =
+        titles::size(text).filter(|_| is_pair).or_else(|| titles::size_among_words(text))
+    {
+        let cause = || format!("this is not the {whole}'s size, which is {rows} x {cols}");
+        return are_sides(size, sides).then_some(()).ok_or_else(|| title.row.fault(cause()));
+    }
+    let cells: Vec<_> = title.filled().map(squares).collect();
+    let mut runs = cells.split(Option::is_none).map(|run| run.iter().flatten().sum::<usize>());
+    let ends_with_size = text
+        .rsplit([':', '='])
+        .next()
+        .and_then(titles::size)
+        .is_some_and(|size| are_sides(size, sides));
+    if cols > 1 && !ends_with_size && runs.any(|run| run == cols) {
+        return Err(title.row.fault(format!(
+            "{} may have a row of the {whole} in it; put that on a line of its own",
+            title.row.quoted()
+        )));
+    }
+    Ok(())
 }
 
 /// What is left of some rows if certain numbers or letters around them are a size and labels.
@@ -164,6 +208,11 @@ impl<'a> Inside<'a> {
                 .is_none_or(|(len, _)| (sides[1]..=sides[1] + corner).contains(&len))
     }
 
+    /// Whether it has lost a column, on too little evidence to overrule a mark that can't be read.
+    pub(super) fn has_few_row_labels(&self) -> bool {
+        self.column_labels.is_none() && self.row_labels.is_some_and(|count| count.len < 4)
+    }
+
     pub(super) fn labelled_columns(&self) -> Option<usize> {
         self.column_labels.map(|(len, _)| len)
     }
@@ -181,18 +230,21 @@ impl<'a> Inside<'a> {
     pub(super) fn note(&self, notes: &mut Notes) {
         self.size_line.iter().for_each(|row| notes.skip(row));
         match (self.row_labels, self.column_labels) {
-            (Some(_), Some(_)) => notes.add("skipped the labels of the rows and columns"),
-            (Some(_), None) => notes.add("skipped the labels of the rows"),
-            (None, Some(_)) => notes.add("skipped the labels of the columns"),
+            (Some(_), Some(_)) => notes.frame.push("skipped the labels of the rows and columns"),
+            (Some(_), None) => notes.frame.push("skipped the labels of the rows"),
+            (None, Some(_)) => notes.frame.push("skipped the labels of the columns"),
             (None, None) => {}
         }
     }
 }
 
 /// Whether a line gives these sides, in either order.
-pub(super) fn is_size(row: &Row, [rows, cols]: [usize; 2]) -> bool {
-    let sides = [[rows, cols], [cols, rows]].map(|sides| sides.map(|side| side as i64));
-    titles::size(&row.text).is_some_and(|size| sides.contains(&size))
+pub(super) fn is_size(row: &Row, sides: [usize; 2]) -> bool {
+    titles::size(&row.text).is_some_and(|size| are_sides(size, sides))
+}
+
+fn are_sides(size: [i64; 2], [rows, cols]: [usize; 2]) -> bool {
+    [[rows, cols], [cols, rows]].map(|sides| sides.map(|side| side as i64)).contains(&size)
 }
 
 /// Which columns have something in them. Rows that differ in length have no columns to speak of, and

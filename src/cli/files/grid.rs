@@ -45,7 +45,7 @@ pub(super) struct Grid {
     /// Layer by layer, each from its top line down.
     pub(super) cells: Vec<Cell>,
     pub(super) notes: Notes,
-    /// The complaint about a skipped line that may have been one of its rows.
+    /// The complaint about a skipped number, which may be what is left of a row.
     pub(super) doubt: Option<Failure>,
     /// Whether a column inside it has only empty cells.
     pub(super) has_gap: bool,
@@ -70,6 +70,20 @@ impl Expected<'_> {
         row.fault(format!("can't read {word:?} as {}", self.number))
     }
 
+    /// Refuses to skip what may be a row, such as `13 nan nan nan` or `0.5 0.5 0.5`.
+    fn check_title(&self, title: &Strip<'_>, sides: [usize; 2]) -> Result<()> {
+        frame::check_title(title, sides, self.whole, |word| self.cell(word).map(|_| 1))?;
+        let mut others = title.filled().filter(|word| self.cell(word).is_none());
+        let Some(word) = others.next() else { return Ok(()) };
+        let is_row = title.len() == sides[1]
+            && (title.len() > 2 || (title.len() == 2 && word.parse::<f64>().is_ok()))
+            && !title.row.text.contains([':', '='])
+            && title.filled().any(|word| word.contains(|letter: char| letter.is_ascii_digit()))
+            && others
+                .all(|other| other == word || other.len() == 1 || other.parse::<f64>().is_ok());
+        if is_row { Err(self.unreadable(title.row, word)) } else { Ok(()) }
+    }
+
     /// Words, as opposed to a row with a slip in it.
     fn is_words(&self, row: &Strip<'_>) -> bool {
         let readable = row.filled().filter(|word| self.cell(word).is_some()).count();
@@ -85,6 +99,7 @@ impl Expected<'_> {
 impl Grid {
     /// Each way to read the rows as a grid, with the least trimmed first. There is at least one.
     pub(super) fn readings(rows: &[Row], expected: Expected<'_>) -> Result<Vec<Self>> {
+        let has_borders = rows.iter().any(|row| titles::is_rule(&row.text));
         let is_drawn = |row: &&Row| {
             row.is_blank() || titles::is_rule(&row.text) || row.text.starts_with(LAYER)
         };
@@ -135,6 +150,9 @@ impl Grid {
                 Err(_) => {}
             }
         }
+        for grid in grids.iter_mut().filter(|_| has_borders) {
+            grid.notes.frame.push("skipped the borders");
+        }
         if grids.is_empty() { Err(failure) } else { Ok(grids) }
     }
 
@@ -174,7 +192,7 @@ impl Grid {
         titles.iter().for_each(|title| notes.skip(title.row));
         inside.note(&mut notes);
         if kept.len() < filled.len() {
-            notes.add("skipped the empty columns");
+            notes.frame.push("skipped the empty columns");
         }
         let data = |title: &Strip<'_>| {
             terms::terms(title.text, 0).iter().filter(|term| term.word().is_none()).count()
@@ -186,13 +204,23 @@ impl Grid {
                 expected.whole
             )));
         }
+        let sides = sides_of(plane, expected.sides)?;
+        let shape = [sides[0], sides[1]].map(|side| side as usize);
+        titles.iter().try_for_each(|title| expected.check_title(title, shape))?;
+        let is_stray = |title: &&Strip<'_>| {
+            title.filled().all(|word| expected.cell(word).is_some())
+                && !frame::is_size(title.row, shape)
+        };
+        let stray = titles.iter().find(is_stray).map(|Strip { row, .. }| {
+            row.fault(format!("this is neither a row of {} squares nor the size", shape[1]))
+        });
         Ok(Some(Self {
-            sides: sides_of(plane, expected.sides)?,
+            sides,
             is_bottom_up: inside.is_bottom_up(),
             has_file_letters: inside.has_file_letters(),
             cells,
             notes,
-            doubt: titles.iter().find_map(|title| doubt_about(title, plane, expected)),
+            doubt: stray,
             has_gap: !is_all_wanted && kept.contains(&false),
         }))
     }
@@ -223,22 +251,4 @@ fn sides_of(plane: [usize; 2], board: Option<&Sides>) -> Result<Sides> {
         )));
     }
     Ok(sides.clone())
-}
-
-fn doubt_about(title: &Strip<'_>, plane: [usize; 2], expected: Expected<'_>) -> Option<Failure> {
-    let text = &title.row.text;
-    let has_number = title.filled().any(|word| expected.cell(word).is_some());
-    match title.filled().find(|word| expected.cell(word).is_none()) {
-        Some(word) => (has_number
-            && title.len() == plane[1]
-            && !text.contains([':', '='])
-            && title.filled().all(|other| other == word || expected.cell(other).is_some()))
-        .then(|| expected.unreadable(title.row, word)),
-        None => (!frame::is_size(title.row, plane)).then(|| {
-            title.row.fault(format!(
-                "this is neither a row of {} squares nor the size, {} x {}",
-                plane[1], plane[0], plane[1]
-            ))
-        }),
-    }
 }

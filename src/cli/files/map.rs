@@ -43,6 +43,11 @@ impl Map {
         Ok(Self { sides, notes, is_bottom_up, blocked, marks, masks: Default::default() })
     }
 
+    /// Which way up a grid lies whose labels say `own`. Beside a map without labels, it lies as that does.
+    pub(crate) fn orients(map: Option<&Self>, own: Option<bool>) -> Option<bool> {
+        map.map_or(own, |map| map.is_bottom_up.map(|maps| own.unwrap_or(maps)))
+    }
+
     /// The mask, and the marked start and target. Its own labels overrule `bottom_up`.
     pub(crate) fn laid_out(&self, bottom_up: bool) -> (Vec<u8>, [Option<Point>; 2]) {
         let bottom_up = self.is_bottom_up.unwrap_or(bottom_up);

@@ -46,8 +46,17 @@ impl<'a> Marks<'a> {
         row.cells().flat_map(|cell| self.squares(cell))
     }
 
-    pub(super) fn width(&self, row: &Strip<'_>) -> usize {
-        self.all(row).count() + row.cells().filter(|cell| cell.is_empty()).count()
+    /// Without its empty cells, and with them.
+    pub(super) fn width(&self, row: &Strip<'_>) -> [usize; 2] {
+        let marks = self.all(row).count();
+        [marks, marks + row.cells().filter(|cell| cell.is_empty()).count()]
+    }
+
+    /// How many squares a cell is, if it is nothing else. `Test` is more likely a word.
+    pub(super) fn count(&self, cell: &str) -> Option<usize> {
+        let is_word = titles::is_word(cell) && cell.chars().all(char::is_alphabetic);
+        (!is_word && self.squares(cell).all(|(_, role)| role.is_some()))
+            .then(|| self.squares(cell).count())
     }
 
     pub(super) fn has_free(&self, rows: &[Strip<'_>]) -> bool {
@@ -59,19 +68,31 @@ impl<'a> Marks<'a> {
             .try_for_each(|(letter, role)| role.map(drop).ok_or_else(|| unreadable(row, letter)))
     }
 
-    /// A rule that can't be a wall of the map itself.
+    fn has_named(&self, text: &str) -> bool {
+        text.chars().any(|letter| self.legend.named_letter(letter).is_some())
+    }
+
+    /// A table's rule, which unlike `---` or `+++` can't be a wall of the map itself.
     pub(super) fn is_border(&self, text: &str) -> bool {
-        titles::is_rule(text)
-            && !text.chars().any(|letter| self.legend.named_letter(letter).is_some())
+        let is_plain =
+            text.trim().bytes().all(|letter| text.trim().starts_with(char::from(letter)));
+        titles::is_rule(text) && !is_plain && !self.has_named(text)
     }
 
     /// Words or a size, as opposed to a row with a slip or unknown marks in it.
-    pub(super) fn is_title(&self, row: &Strip<'_>, width: Option<usize>) -> bool {
+    pub(super) fn is_title(&self, row: &Strip<'_>, width: Option<[usize; 2]>) -> bool {
         let text = &row.row.text;
         if matches!(row.row.form, Form::Members(_)) {
             return true;
         }
-        let is_odd = || width.is_some_and(|width| width != self.width(row));
+        let is_odd = || {
+            width.is_some_and(|width| {
+                width.iter().zip(self.width(row)).all(|(usual, own)| *usual != own)
+            })
+        };
+        if titles::is_rule(text) {
+            return !self.has_named(text) && (width.is_none() || is_odd());
+        }
         if row
             .column_labels()
             .is_some_and(|(len, _)| len > 2 || row.text.starts_with(['a', 'A', JOINT]))
@@ -82,7 +103,7 @@ impl<'a> Marks<'a> {
             // A run of digits is more likely a row of the wrong length.
             return row.filled().count() > 1
                 || self.check(row).is_err()
-                || width.is_some_and(|width| *row.text == width.to_string());
+                || width.is_some_and(|[width, _]| *row.text == width.to_string());
         }
         let readable =
             row.filled().filter(|cell| self.squares(cell).all(|(_, role)| role.is_some())).count();
@@ -100,11 +121,17 @@ impl<'a> Marks<'a> {
         let is_prose = terms::tokens(text).any(titles::is_word)
             || text.contains([':', '='])
             || titles::is_words(text, &terms::terms(text, 0));
+        // As wide as the map, `Maze` is a title and `oWoo` is not.
+        let is_name = text.trim().starts_with(char::is_uppercase)
+            && !text.trim().chars().skip(1).any(char::is_uppercase);
+        let is_plainly_words = unknown.len() > 1
+            && (is_name || row.filled().count() > 1)
+            && !self.has_named(&text.replace(char::is_lowercase, ""));
         !unknown.is_empty()
             && (!is_row || titles::size_among_words(text).is_some())
             && is_prose
             && letters > text.matches(['.', '#', '*']).count()
-            && (is_odd() || unknown.len() > 1)
+            && (is_odd() || is_plainly_words || (width.is_none() && unknown.len() > 1))
     }
 }
 

@@ -8,14 +8,18 @@ use crate::cli::{
 
 /// What was left out in reading a file, for standard error.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Notes(Vec<String>);
+pub(crate) struct Notes {
+    lines: Vec<String>,
+    /// About labels and borders, which `knight tour` prints too.
+    pub(super) frame: Vec<&'static str>,
+}
 
 impl Notes {
     pub(crate) fn add(&mut self, note: impl Into<String>) {
         const MOST: usize = 20;
-        match self.0.len() {
-            ..MOST => self.0.push(note.into()),
-            MOST => self.0.push("skipped more lines".into()),
+        match self.lines.len() {
+            ..MOST => self.lines.push(note.into()),
+            MOST => self.lines.push("skipped more lines".into()),
             _ => {}
         }
     }
@@ -24,13 +28,8 @@ impl Notes {
         self.add(skipped(row));
     }
 
-    /// Drops those about labels and the like.
-    pub(super) fn keep_only_lines(&mut self) {
-        self.0.retain(|note| !note.starts_with("skipped the"));
-    }
-
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(String::as_str)
+        self.lines.iter().map(String::as_str).chain(self.frame.iter().copied())
     }
 }
 
@@ -79,20 +78,41 @@ pub(super) fn is_rule(text: &str) -> bool {
     let mut tokens = terms::tokens(text).peekable();
     tokens.peek().is_some()
         && tokens.clone().all(|token| token.chars().all(draws))
-        && (text.contains("|-") || !tokens.all(is_spaced))
+        && (text.contains('|') || !tokens.all(is_spaced))
 }
 
 /// The size that a line gives, with nothing else: `8`, `8 10` or `8 x 10`.
 pub(super) fn size(text: &str) -> Option<[i64; 2]> {
-    let words: Vec<_> = terms::tokens(text).take(4).map(String::from).collect();
+    let words: Vec<_> =
+        terms::tokens(text.trim_start_matches('#')).take(4).map(String::from).collect();
     let words = notation::rejoined(&words);
     notation::board(&words.join("x")).ok()?.try_into().ok()
 }
 
-/// The same, or one among words, as in `Board: 8 x 10`.
+/// A size among words, as in `Board: 8 x 10`.
 pub(super) fn size_among_words(text: &str) -> Option<[i64; 2]> {
     let words: Vec<_> = terms::tokens(text).take(40).map(String::from).collect();
     let words = notation::rejoined(&words);
     let mut sizes = words.iter().filter(|word| notation::integer(word).is_none());
-    size(text).or_else(|| sizes.find_map(|word| size(word.trim_end_matches('.'))))
+    sizes.find_map(|word| size(word.trim_end_matches('.')))
+}
+
+/// The names of a column or a key with obstacles.
+pub(super) const BLOCKED: [&str; 8] = [
+    "blocked",
+    "obstacles",
+    "obstacle",
+    "walls",
+    "holes",
+    "forbidden",
+    "blockedsquares",
+    "blockedcells",
+];
+
+/// Whether these names, in lower case, have the column before the row.
+pub(super) fn is_column_first(names: &[String]) -> bool {
+    let place = |word: &str, letter: &str| {
+        names.iter().position(|name| name.contains(word) || name == letter)
+    };
+    matches!((place("col", "c"), place("row", "r")), (Some(col), Some(row)) if col < row)
 }

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::query::{Given, Query, Setting};
 use crate::cli::{
     failure::{Failure, Result},
-    files::{text::row::Row, titles},
+    files::{
+        text::row::{Row, quoted},
+        titles,
+    },
     notation,
     notation::TypedSquare,
     terms::{self, Term},
@@ -23,7 +26,7 @@ pub(super) fn query(text: &str, given: &Given) -> Result<Query> {
             1 => ("one square", format!("{example}e2, or its numbers")),
             _ => ("two squares", format!("{example}e2 e4, or their numbers")),
         };
-        let quoted = Row::new(0, text.into()).quoted();
+        let quoted = quoted(text);
         Failure::bad_input(format!("can't read {quoted} as {what}{squares}; write {example}"))
     };
     let own = without_number(text);
@@ -78,5 +81,12 @@ pub(super) fn is_title(row: &Row, given: &Given) -> bool {
         terms::terms(&row.text, if sides.is_empty() { terms::SHORT_FILES } else { sides[1] });
     let wanted = (2 - usize::from(given.target.is_some())) * sides.len().max(2);
     let weight: usize = terms.iter().map(Term::weight).sum();
-    titles::is_words(&row.text, &terms) && (weight < wanted || titles::has_date(&row.text))
+    let is_missing =
+        |word: &str| ["null", "none", "nan", "na", "#n/a"].contains(&word.to_lowercase().as_str());
+    let is_names = weight == 0
+        && terms.len() > 1
+        && !row.text.contains(|letter: char| letter.is_ascii_digit() || letter == '#');
+    (is_names || titles::is_words(&row.text, &terms))
+        && (weight < wanted || titles::has_date(&row.text))
+        && !terms.first().and_then(Term::word).is_some_and(is_missing)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::query::{Given, Query, Setting};
 use crate::cli::{
     failure::{Failure, Result},
+    files::titles::BLOCKED,
     notation,
     notation::{Sides, TypedSquare},
 };
@@ -32,7 +33,14 @@ const BOARD: Part = Part {
 const START: Part = Part {
     usual: ["start", "start_row", "start_col"],
     others: &["from", "source", "src", "origin", "startsquare", "fromsquare"],
-    pairs: &[["sr", "sc"], ["r1", "c1"], ["row1", "col1"], ["sy", "sx"], ["y1", "x1"]],
+    pairs: &[
+        ["sr", "sc"],
+        ["r1", "c1"],
+        ["row1", "col1"],
+        ["sy", "sx"],
+        ["y1", "x1"],
+        ["row", "col"],
+    ],
 };
 const TARGET: Part = Part {
     usual: ["target", "target_row", "target_col"],
@@ -59,16 +67,6 @@ const TARGET: Part = Part {
         ["y2", "x2"],
     ],
 };
-const BLOCKED: [&str; 8] = [
-    "blocked",
-    "obstacles",
-    "obstacle",
-    "walls",
-    "holes",
-    "forbidden",
-    "blockedsquares",
-    "blockedcells",
-];
 
 #[derive(Clone, Copy, Debug)]
 enum Place {
@@ -180,6 +178,20 @@ impl Columns {
             .map(plain)
             .filter(|name| [BOARD, START, TARGET].iter().any(|part| part.knows(name)))
             .count()
+    }
+
+    /// Whether they include the manual's own, so that their row is a header for certain.
+    pub(super) fn are_usual(names: &[String]) -> bool {
+        let usual = [BOARD, START, TARGET].map(|part| part.usual.map(plain));
+        names.iter().filter(|name| usual.as_flattened().contains(&plain(name))).count() > 1
+    }
+
+    /// Whether it has a start and then a target, and nothing else.
+    pub(super) fn is_bare(&self) -> bool {
+        matches!(
+            (self.names.len(), self.start, &self.target),
+            (2, Place::One(0), Ok(Place::One(1)))
+        )
     }
 
     /// Whether a column of this name would change the answers.

@@ -20,7 +20,7 @@ use crate::cli::{
         text::{
             cells::Splitter,
             lines::Lines,
-            row::{Form, JOINT, Row},
+            row::{Form, JOINT, Row, quoted},
             rows::{Rows, object_row},
         },
         titles,
@@ -30,8 +30,10 @@ use crate::cli::{
 
 /// How far down a header is looked for, and how many lines one quoted field may span.
 const MOST_LINES: usize = 50;
+/// Names past these are not looked at to tell a header.
+const MOST_COLUMNS: usize = 1000;
 const SEPARATORS: [char; 5] = [',', ';', '\t', '|', ' '];
-const JSON_KEYS: &[&str] = &["queries", "cases", "tests", "requests"];
+const JSON_KEYS: &[&str] = &["queries"];
 const NO_HEADER: &str = "found no header with the columns rows, cols, start_row, start_col, target_row and target_col, or board, start and target; for two squares a line, give --board";
 
 #[derive(Debug)]
@@ -46,13 +48,13 @@ pub(crate) struct QueryFile {
 }
 
 impl QueryFile {
-    /// `dimensions` are those of the command line's board.
-    pub(crate) fn open(lines: Lines, dimensions: usize) -> Result<Self> {
+    /// `dimensions` are those of a square, if each query has two.
+    pub(crate) fn open(lines: Lines, dimensions: Option<usize>) -> Result<Self> {
         let mut rows = Rows::new(lines, JSON_KEYS);
         rows.is_one_row = Box::new(move |list| {
             let first = list.split([']', ')', '}']).next().unwrap_or_default();
             let weight: usize = terms::terms(first, i64::MAX).iter().map(Term::weight).sum();
-            weight == dimensions && first.matches(['[', '(', '{']).count() == 2
+            Some(weight) == dimensions && first.matches(['[', '(', '{']).count() == 2
         });
         Ok(Self { scenario: Scenario::open(&mut rows)?, rows })
     }
@@ -93,13 +95,24 @@ struct Reader<'a, T, S> {
     told: HashSet<String>,
 }
 
+/// A comment or a rule. `#N/A` and `#REF!` are a spreadsheet's bad cells.
 fn is_comment(row: &Row) -> bool {
-    matches!(row.form, Form::Text) && row.text.trim_start().starts_with('#')
+    let text = row.text.trim_start();
+    let first = || terms::tokens(text).next().unwrap_or_default();
+    let is_bad_cell = || first().contains(['/', '!', '?']) && !first().contains(char::is_lowercase);
+    matches!(row.form, Form::Text) && ((text.starts_with('#') && !is_bad_cell()) || is_rule(row))
+}
+
+fn is_rule(row: &Row) -> bool {
+    row.text.trim_start().starts_with(['|', '+', '-', '=', ':'])
+        && titles::is_rule(&row.text)
+        && !row.text.contains([',', ';'])
 }
 
 impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
     fn read(&mut self) -> Result<()> {
         let mut above = Vec::new();
+        // With whether it is refused even above bare queries.
         let mut bad_header = None;
         let mut has_query = false;
         while !has_query
@@ -109,8 +122,13 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
             has_query =
                 !matches!(row.form, Form::Text) || bare::query(&row.text, self.given).is_ok();
             if !has_query && let Some((names, separator)) = self.header(&row) {
+                let is_usual = Columns::are_usual(&names);
+                let lower: Vec<_> = names.iter().map(|name| name.to_lowercase()).collect();
                 match Columns::new(names, self.given) {
-                    Ok(columns) => {
+                    _ if !is_usual
+                        && row.text.starts_with("# ")
+                        && !titles::is_column_first(&lower) => {}
+                    Ok(columns) if is_usual || !row.text.starts_with("# ") => {
                         above
                             .iter()
                             .filter(|row| !is_comment(row))
@@ -118,19 +136,27 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
                         return self.table(&columns, Splitter::new(separator));
                     }
                     // It may be a title after all, with the real header below it.
-                    Err(failure)
-                        if !row.text.contains(|letter: char| letter.is_ascii_digit())
-                            || Columns::known(terms::tokens(&row.text)) > 2 =>
-                    {
-                        bad_header = Some(row.fault(failure))
+                    read => {
+                        let cause = read.err().unwrap_or_else(|| {
+                            Failure::bad_input("remove the # before the header")
+                        });
+                        bad_header =
+                            Some((row.fault(cause), is_usual || titles::is_column_first(&lower)));
                     }
-                    Err(_) => {}
                 }
             }
             above.push(row);
         }
         let is_json = above.last().is_some_and(|row| !matches!(row.form, Form::Text));
-        bad_header.filter(|_| !is_json).map_or(Ok(()), Err)?;
+        if let Some((failure, is_certain)) = bad_header
+            && !is_json
+            && (is_certain || !has_query)
+        {
+            return Err(failure);
+        }
+        if !is_json {
+            self.rows.take_lines_as_they_are();
+        }
         above.retain(|row| !is_comment(row));
         let is_title =
             |row: &&Row| matches!(row.form, Form::Text) && bare::is_title(row, self.given);
@@ -184,7 +210,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
     fn tell_ignored(&mut self, columns: &Columns) {
         for name in columns.ignored() {
             if self.told.len() < MOST_LINES && self.told.insert(name.into()) {
-                (self.say)(format!("ignored the column {}", Row::new(0, name.into()).quoted()));
+                (self.say)(format!("ignored the column {}", quoted(name)));
             }
         }
     }
@@ -226,13 +252,18 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
             let query = if splitter.ends_in_quotes {
                 self.rows.unread(more);
                 Err(Failure::bad_input("a quote is not closed"))
-            } else if fields == columns.names() {
+            } else if fields == columns.names() || is_rule(&row) {
                 continue;
             } else {
-                columns.query(&fields)
+                // As in `1 1 4 5` under `from to`.
+                let unparted = |failure| match columns.is_bare() {
+                    true => bare::query(&row.text, self.given).map_err(|_| failure),
+                    false => Err(failure),
+                };
+                columns.query(&fields).or_else(unparted)
             };
             let is_remark = query.is_err()
-                && fields[0].starts_with('#')
+                && is_comment(&Row::new(row.line, fields[0].into()))
                 && fields[1..].iter().all(|field| field.is_empty());
             if !is_remark && !(self.take)(Entry { line: row.line, query }) {
                 break;
@@ -251,7 +282,12 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
                     reader.gather_case(&mut row)?;
                     bare::query(&row.text, reader.given)
                 }
-                Form::Text => bare::query(&row.text, reader.given),
+                Form::Text => {
+                    if let Some(key) = objects.shared.as_ref().and_then(key_that_matters) {
+                        return Err(row.fault(format!("for {key:?} to apply, write each query as an object with a start and a target")));
+                    }
+                    bare::query(&row.text, reader.given)
+                }
                 Form::BadJson => Err(Failure::bad_input(row.text)),
                 Form::Object(keys) => objects.query(reader, keys, row.text),
                 Form::Members(members) => {
@@ -289,9 +325,6 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
     }
 }
 
-/// Names past these are not looked at to tell a header.
-const MOST_COLUMNS: usize = 1000;
-
 /// Reads JSON objects, which mostly have the keys of the last one.
 #[derive(Default)]
 struct Objects {
@@ -300,10 +333,14 @@ struct Objects {
     last: Option<(Arc<Vec<String>>, Result<Columns>)>,
 }
 
+fn key_that_matters(row: &Row) -> Option<&String> {
+    row.keys()?.iter().find(|key| Columns::matters(key))
+}
+
 impl Objects {
     fn share(&mut self, line: usize, members: Map<String, Value>, is_late: bool) -> Result<()> {
         let row = object_row(line, members);
-        match row.keys().into_iter().flatten().find(|key| Columns::matters(key)) {
+        match key_that_matters(&row) {
             Some(key) if is_late => {
                 Err(row.fault(format!("put {key:?} before the list of queries")))
             }

@@ -14,18 +14,24 @@ fn opens(byte: u8) -> bool {
     matches!(byte, b'[' | b'(' | b'{')
 }
 
-/// Where in a line such a list begins: at a bracket before another one, or before the line's end.
+fn closes(byte: u8) -> bool {
+    matches!(byte, b']' | b')' | b'}')
+}
+
+/// Where in a line such a list begins: at a bracket before another one or before the line's end, or at
+/// one that is assigned and left open.
 pub(super) fn start(line: &[u8]) -> Option<usize> {
-    let at = line.iter().position(|&byte| opens(byte))?;
-    let outer = (at..line.len()).find(|&at| {
-        opens(line[at]) && line[at + 1..].trim_ascii_start().first().is_none_or(|&next| opens(next))
-    })?;
-    // The bracket of `array(` is no list's.
-    let is_call = line[outer] == b'(' && line[..outer].last().is_some_and(u8::is_ascii_alphabetic);
-    match is_call {
-        true => start(&line[outer + 1..]).filter(|&at| at == 0).map(|_| outer + 1),
-        false => Some(outer),
-    }
+    let last_closing = line.iter().rposition(|&byte| closes(byte));
+    (0..line.len()).filter(|&at| opens(line[at])).find(|&at| {
+        let before = line[..at].trim_ascii_end().last();
+        let is_value = before.is_none_or(|&byte| byte == b'=');
+        match line[at + 1..].trim_ascii_start().first() {
+            // The bracket of `array(` or `:(` is no list's.
+            _ if line[at] == b'(' && !is_value => false,
+            None => true,
+            Some(&next) => opens(next) || (before == Some(&b'=') && last_closing < Some(at)),
+        }
+    })
 }
 
 pub(super) struct Nested {
@@ -51,11 +57,15 @@ impl Nested {
         for (at, &byte) in part.bytes.iter().enumerate() {
             let was = self.depth;
             self.depth += usize::from(opens(byte));
-            self.depth -= usize::from(matches!(byte, b']' | b')' | b'}'));
+            self.depth -= usize::from(closes(byte));
             if was.min(self.depth) > 1 || was == self.depth {
                 self.line = if self.row.is_empty() { part.line } else { self.line };
                 self.row.push(byte);
                 continue;
+            }
+            // An empty list is a row too, or the answers after it would shift.
+            if was == 2 && self.row.is_empty() {
+                rows.push_back(Row::new(part.line, "[]".into()));
             }
             self.end_row(rows);
             if self.depth == 0 {

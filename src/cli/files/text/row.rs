@@ -46,12 +46,16 @@ impl Row {
         if let Form::Object(keys) = &self.form { Some(keys) } else { None }
     }
 
-    /// Its start, for a message.
     pub(crate) fn quoted(&self) -> String {
-        const MOST_LETTERS: usize = 60;
-        let text = self.text.trim().trim_matches([',', ';']);
-        let start: String = text.chars().take(MOST_LETTERS).collect();
-        let more = if start.len() < text.len() { "…" } else { "" };
-        format!("{:?}{more}", start.replace([JOINT, '\t'], " "))
+        quoted(&self.text)
     }
+}
+
+/// The start of some text, for a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const MOST_LETTERS: usize = 60;
+    let text = text.trim().trim_matches([',', ';']);
+    let start: String = text.chars().take(MOST_LETTERS).collect();
+    let more = if start.len() < text.len() { "…" } else { "" };
+    format!("{:?}{more}", start.replace([JOINT, '\t'], " "))
 }

@@ -46,7 +46,7 @@ impl Rows {
         }
     }
 
-    /// For a table, whose cells may have any text in them.
+    /// For when it is clear that each line is a row, whatever text it has.
     pub(crate) fn take_lines_as_they_are(&mut self) {
         if matches!(self.state, State::Lines) {
             self.state = State::Plain;
@@ -147,8 +147,12 @@ impl Rows {
         }
         let text = self.lines.complete(part)?;
         match text.trim_start_matches('"').strip_prefix("sep=") {
-            Some(named) => self.separator = named.chars().next().filter(char::is_ascii),
-            None => self.ready.push_back(Row::new(line, text)),
+            Some(named) if !matches!(self.state, State::Plain) => {
+                self.separator = named.chars().next().filter(char::is_ascii)
+            }
+            // Markdown's fence around a pasted file.
+            _ if text.starts_with("```") => {}
+            _ => self.ready.push_back(Row::new(line, text)),
         }
         Ok(())
     }

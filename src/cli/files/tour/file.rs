@@ -21,7 +21,7 @@ use crate::cli::{
 };
 
 const JSON_KEYS: &[&str] =
-    &["squares", "tour", "path", "route", "moves", "steps", "solution", "grid"];
+    &["squares", "tour", "path", "route", "moves", "steps", "solution", "grid", "board"];
 /// The rows of a list that show how it is written. The rest of a plain one is not kept.
 const FIRST_ROWS: usize = 1 << 16;
 
@@ -54,7 +54,7 @@ impl TourFile {
         let long_list = board(&heading)
             .filter(|_| !is_whole && !heading.may_go_on)
             .and_then(|sides| Some((List::read(&held, &sides).ok()?, sides)))
-            .filter(|(list, _)| list.can_stream() && !list.looks_like_a_grid());
+            .filter(|(list, _)| list.can_stream(heading.is_own));
         let (body, sides) = match long_list {
             Some((list, sides)) => (Body::List(list, Some(rows)), sides),
             None => {
@@ -84,27 +84,17 @@ impl TourFile {
         map: Option<&Map>,
         has_numbers_in_flags: bool,
     ) -> Result<(Readings, Option<Rest>)> {
-        let Heading { blocked, is_own, notes, .. } = self.heading;
+        let Heading { blocked, is_own, names_a_start, notes, .. } = self.heading;
         let has_numbers_in_flags = has_numbers_in_flags || !blocked.is_empty();
         puzzle
             .block(blocked.into_iter().map(|numbers| TypedSquare { numbers, is_chess: false }))?;
         let (mut readings, rest) = match self.body {
-            Body::Grid(numbered) => {
-                let by_style = puzzle.style == Style::Chess;
-                // Beside a map without labels, the grid lies as the map does.
-                let own = numbered.grid.is_bottom_up;
-                let bottom_up =
-                    map.map_or(own, |map| map.is_bottom_up.map(|maps| own.unwrap_or(maps)));
+            Body::Grid(mut numbered) => {
+                let bottom_up = Map::orients(map, numbered.grid.is_bottom_up)
+                    .unwrap_or(puzzle.style == Style::Chess);
                 let has_obstacles = map.is_some() || !puzzle.board.blocked.is_empty();
-                (
-                    numbered.readings(
-                        bottom_up.unwrap_or(by_style),
-                        puzzle.style,
-                        self.has_board,
-                        has_obstacles,
-                    ),
-                    None,
-                )
+                numbered.drop_zero_on(puzzle.blocked(), bottom_up);
+                (numbered.readings(bottom_up, puzzle.style, self.has_board, has_obstacles), None)
             }
             Body::List(list, rest) => {
                 let counting = match puzzle.numbers {
@@ -112,22 +102,24 @@ impl TourFile {
                     _ if has_numbers_in_flags => Counting::AskIfZero,
                     _ => Counting::AsFits,
                 };
-                let mut readings = list.checked_readings(counting, puzzle.style)?;
+                let mut readings = list.readings(counting, puzzle.style)?;
                 if !self.has_board {
                     readings.doubt = Some(Failure::bad_input(NEEDS_BOARD));
                 }
-                if rest.is_some() && readings.all.len() > 1 {
-                    readings.all.truncate(1);
-                    let cause = "the list is too long to be read in several ways; start it with the heading that `knight tour` prints";
-                    readings.doubt = (!is_own).then(|| Failure::bad_input(cause));
+                if names_a_start {
+                    readings.doubt = Some(Failure::bad_input(
+                        "the list is no tour without the JSON's start; put that first in it",
+                    ));
                 }
+                // The rest can be read only once.
+                readings.all.truncate(if rest.is_some() { 1 } else { usize::MAX });
                 (readings, rest.map(|rows| Rest { rows, sides: self.sides, counting }))
             }
         };
         for reading in &mut readings.all {
             // What `knight tour` prints is read without remark.
             if is_own {
-                reading.notes.keep_only_lines();
+                reading.notes.frame.clear();
             }
             notes.iter().for_each(|note| reading.notes.add(note));
         }
@@ -148,7 +140,9 @@ fn on_board(rows: &[Row], sides: &Sides, legend: &Legend, is_own: bool) -> Resul
     let grid = Numbered::read(rows, Some(sides), legend);
     match grid {
         Ok(grid) if grid.counts_up() || is_labelled => Ok(Body::Grid(grid)),
-        Ok(grid) if !grid.looks_like_a_list() && sides[1] > 2 => Ok(Body::Grid(grid)),
+        Ok(grid) if !grid.looks_like_a_list() && !grid.is_empty() && sides[1] > 2 => {
+            Ok(Body::Grid(grid))
+        }
         Ok(grid) => Ok(list().map_or(Body::Grid(grid), |list| Body::List(list, None))),
         Err(failure) => match list() {
             Ok(list) if !is_labelled && !list.looks_like_a_grid() => Ok(Body::List(list, None)),
@@ -167,11 +161,10 @@ fn without_board(rows: &[Row], legend: &Legend) -> Result<(Body, Sides)> {
         Ok(_) => None,
         Err(failure) => Some(failure),
     };
-    let stated = rows
-        .iter()
-        .filter(|row| !row.is_blank())
-        .take(3)
-        .find_map(|row| titles::size_among_words(&row.text));
+    let stated =
+        rows.iter().filter(|row| !row.is_blank()).take(3).find_map(|row| {
+            titles::size(&row.text).or_else(|| titles::size_among_words(&row.text))
+        });
     if let Some(sides) = stated.filter(|size| size.iter().all(|&side| side > 0))
         && let Ok(list) = List::read(rows, &sides)
         && !list.looks_like_a_grid()

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use crate::cli::{
     failure::{Failure, Result},
     files::{
-        text::row::{Form, Row},
+        text::row::{Form, Row, quoted},
         titles::Notes,
     },
     notation,
@@ -29,6 +29,8 @@ pub(crate) struct Heading {
     pub(super) is_own: bool,
     /// Whether JSON may have more of it after the squares.
     pub(super) may_go_on: bool,
+    /// Whether JSON has a start beside its list, which may then lack it.
+    pub(super) names_a_start: bool,
     pub(super) notes: Notes,
 }
 
@@ -109,10 +111,11 @@ impl Heading {
         self.reachable_only |= reachable_only == Some(true);
         self.zero_based |= zero_based == Some(true);
         self.blocked.extend(blocked);
+        self.names_a_start |= others.contains_key("start") || others.contains_key("from");
         for key in
             others.keys().filter(|key| !["verdict", "method", "length"].contains(&key.as_str()))
         {
-            self.notes.add(format!("ignored the key {}", Row::new(0, key.clone()).quoted()));
+            self.notes.add(format!("ignored the key {}", quoted(key)));
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! A tour as a list of squares, or of moves from one square to another.
 
+use foldhash::HashSet;
+
 use super::{
     reading::{Reading, Readings},
     steps::{Entry, Steps},
@@ -83,23 +85,30 @@ impl List {
     /// Move numbers are mostly distinct, and run past the board's sides.
     pub(super) fn looks_like_a_grid(&self) -> bool {
         let Steps { coordinates, is_chess, .. } = &self.ways[0];
-        let distinct = || coordinates.iter().collect::<foldhash::HashSet<_>>().len();
+        let distinct = || coordinates.iter().collect::<HashSet<_>>().len();
         !is_chess.contains(&true)
             && !self.is_on_board()
             && 4 * distinct() > 3 * coordinates.len().max(6)
     }
 
-    /// Whether more rows like these could be checked as they come.
-    pub(super) fn can_stream(&self) -> bool {
+    /// Whether more rows like these could be checked as they come. `knight tour`'s own have one reading.
+    pub(super) fn can_stream(&self, is_own: bool) -> bool {
         let steps = &self.ways[0];
         steps.is_plain
-            && !is_column_first(&steps.names)
+            && !titles::is_column_first(&steps.names)
             && !is_moves(&steps.coordinates, self.dimensions())
+            && !self.looks_like_a_grid()
+            && (is_own || (self.ways.len() == 1 && self.is_on_board()))
     }
 
-    pub(super) fn readings(&self, counting: Counting, style: Style) -> Readings {
+    pub(super) fn readings(&self, counting: Counting, style: Style) -> Result<Readings> {
         let mut all: Vec<_> =
             self.ways.iter().map(|steps| self.reading(steps, counting, style, false)).collect();
+        if counting == Counting::AskIfZero && all[0].style == (Style::Numbers { first: 0 }) {
+            return Err(Failure::bad_input(format!(
+                "{ASK_FOR_ZERO}, which applies to --blocked too"
+            )));
+        }
         let steps = &self.ways[0];
         if self.sides.len() == 2
             && (!self.is_on_board() || steps.names.iter().any(|name| name == "x"))
@@ -113,24 +122,52 @@ impl List {
                 ..self.reading(steps, counting, style, true)
             });
         }
-        let squares = self
+        let doubt = steps
+            .doubt
+            .clone()
+            .or_else(|| self.several(&all[0].squares))
+            .or_else(|| self.strange(steps));
+        Ok(Readings { all, doubt })
+    }
+
+    fn several(&self, coordinates: &[i64]) -> Option<Failure> {
+        let squares = coordinates.chunks(self.dimensions());
+        let board = self
             .sides
             .iter()
-            .try_fold(1_usize, |squares, &side| squares.checked_mul(side.try_into().ok()?));
-        let len = all[0].squares.len() / self.dimensions();
-        let several =
-            squares.filter(|&squares| squares > 2 && len > squares && len.is_multiple_of(squares));
-        let distinct =
-            || all[0].squares.chunks(self.dimensions()).collect::<foldhash::HashSet<_>>().len();
-        let several = several.filter(|&squares| distinct() == squares).map(|squares| {
+            .try_fold(1_usize, |all, &side| all.checked_mul(side.try_into().ok()?))?;
+        let len = squares.len();
+        let is_several = board > 2
+            && len > board
+            && len.is_multiple_of(board)
+            && squares.collect::<HashSet<_>>().len() == board;
+        is_several.then(|| {
             Failure::bad_input(format!(
                 "the list is as long as {} tours; give one at a time",
-                len / squares
+                len / board
             ))
-        });
-        let mixed = (steps.is_chess.contains(&true) && steps.is_chess.contains(&false) && !self.is_on_board())
-            .then(|| Failure::bad_input("the list mixes chess squares with numbers, and some are off the board; write them one way"));
-        Readings { all, doubt: steps.doubt.clone().or(several).or(mixed) }
+        })
+    }
+
+    /// Chess squares that are off the board since they are another notation, as `Ka1` and `r1c1` are.
+    fn strange(&self, steps: &Steps) -> Option<Failure> {
+        let files = *self.sides.get(1)?;
+        let squares = steps.coordinates.chunks(self.dimensions()).zip(&steps.is_chess);
+        let off: Vec<_> = squares
+            .filter(|&(square, &is_chess)| is_chess && square[1] > files)
+            .map(|(square, _)| square)
+            .collect();
+        let first = off.first()?;
+        let is_everywhere = 2 * off.iter().filter(|square| square[1] == first[1]).count()
+            >= steps.is_chess.len().max(6);
+        let is_strange =
+            is_everywhere || steps.is_chess.contains(&false) || (files <= 26 && first[1] > 26);
+        is_strange.then(|| {
+            let square = Style::Chess.write(first);
+            Failure::bad_input(format!(
+                "can't read {square} as a square of this board; write each as e4, or each as 4,5"
+            ))
+        })
     }
 
     fn reading(
@@ -143,7 +180,7 @@ impl List {
         let dimensions = self.dimensions();
         let mut squares = steps.coordinates.clone();
         let mut notes = steps.notes.clone();
-        let is_column_first = is_column_first(&steps.names);
+        let is_column_first = titles::is_column_first(&steps.names);
         for (square, &is_chess) in squares.chunks_mut(dimensions).zip(&steps.is_chess) {
             if is_swapped != (is_column_first && !is_chess) {
                 square.swap(0, 1);
@@ -172,25 +209,6 @@ impl List {
         }
         Reading { squares, blocked: Vec::new(), style, fault, question: None, notes }
     }
-
-    /// The same, with a question in place of a guess that the flags' squares would depend on.
-    pub(super) fn checked_readings(&self, counting: Counting, style: Style) -> Result<Readings> {
-        let readings = self.readings(counting, style);
-        let is_from_zero = readings.all[0].style == Style::Numbers { first: 0 };
-        if counting == Counting::AskIfZero && is_from_zero {
-            return Err(Failure::bad_input(format!(
-                "{ASK_FOR_ZERO}, which applies to --blocked too"
-            )));
-        }
-        Ok(readings)
-    }
-}
-
-fn is_column_first(names: &[String]) -> bool {
-    let place = |word: &str, letter: &str| {
-        names.iter().position(|name| name.contains(word) || name == letter)
-    };
-    matches!((place("col", "c"), place("row", "r")), (Some(col), Some(row)) if col < row)
 }
 
 /// Whether the squares come in pairs, where most pairs start on the square that the last ended on.

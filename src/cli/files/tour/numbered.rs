@@ -8,7 +8,7 @@ use crate::cli::{
         legend::Legend,
         text::row::Row,
     },
-    notation::{self, Sides, Style},
+    notation::{self, Point, Sides, Style},
 };
 
 pub(super) struct Numbered {
@@ -56,6 +56,25 @@ impl Numbered {
     /// Coordinates repeat all the time, and move numbers hardly ever.
     pub(super) fn looks_like_a_list(&self) -> bool {
         2 * self.distinct <= self.route.len() && self.route.len() > 2
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.route.is_empty()
+    }
+
+    /// A single 0 is the first move, unless it stands on a blocked square.
+    pub(super) fn drop_zero_on(
+        &mut self,
+        mut blocked: impl Iterator<Item = Point>,
+        bottom_up: bool,
+    ) {
+        if let Some(&(0, index)) = self.route.first() {
+            let square = self.grid.square(index, bottom_up);
+            if blocked.any(|blocked| blocked == square) {
+                self.route.remove(0);
+                self.distinct -= 1;
+            }
+        }
     }
 
     /// `has_board` and `has_obstacles` say whether the user gave those.

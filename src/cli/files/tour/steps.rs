@@ -114,7 +114,7 @@ impl Steps {
         }
         let is_numbered = drop_step_numbers(entries, sides)?;
         if is_numbered {
-            steps.notes.add("skipped the numbers of the steps");
+            steps.notes.frame.push("skipped the numbers of the steps");
         }
         steps.is_plain = !is_numbered && entries[0].words.is_empty();
         let names_one_square = steps.names.iter().filter(|name| name.contains("row")).count() == 1;

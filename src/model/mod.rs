@@ -41,6 +41,7 @@ pub(crate) use self::{
     board::check_dimensions,
     checks::check_listed,
     coordinates::Coordinates,
+    named::piece_names,
     piece::{check_move_count, too_many_leaps},
 };
 pub use self::{board::Board, graph::Graph, one_move::Move, piece::Piece, square::Square};

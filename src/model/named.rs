@@ -38,3 +38,7 @@ pub(super) const PATTERNS: &[Pattern] = &[
     Pattern { name: "janggi-elephant", moves: &[&[[3, 2], [1, 0], [2, 1]]], is_turned: true },
     Pattern { name: "shogi-knight", moves: &[&[[2, -1]], &[[2, 1]]], is_turned: false },
 ];
+
+pub(crate) fn piece_names() -> impl Iterator<Item = &'static str> {
+    LEAPERS.iter().map(|(name, _)| *name).chain(PATTERNS.iter().map(|pattern| pattern.name))
+}

@@ -3,7 +3,7 @@
 //! The `knight` binary shares these readers, since it prints back what was typed. They are no part
 //! of the library's promise: use `str::parse`.
 
-use super::named::{LEAPERS, PATTERNS};
+use super::named::{LEAPERS, PATTERNS, piece_names};
 use crate::error::{Error, Result};
 
 /// A board's sides, rows first. The infinite board has none.
@@ -72,8 +72,7 @@ pub fn piece(text: &str) -> Result<WrittenPiece> {
         {
             piece.leaps.push((a, b));
         } else {
-            let leapers = LEAPERS.iter().map(|(name, _)| *name);
-            let names: Vec<_> = leapers.chain(PATTERNS.iter().map(|known| known.name)).collect();
+            let names: Vec<_> = piece_names().collect();
             let forms = format!("a leap such as 2,3 or one of {}", names.join(", "));
             let message = format!("can't read {part:?} as a piece; write {forms}");
             return Err(Error::invalid("piece", message));

@@ -4,9 +4,20 @@ import { fileURLToPath } from "node:url";
 
 const TARGET = process.env.CARGO_TARGET_DIR ?? fileURLToPath(new URL("../../target", import.meta.url));
 
-/** Starts the real server on a free port. */
+export const KNIGHT = process.env.KNIGHT_BINARY ?? `${TARGET}/debug/knight`;
+
+/** Starts the real server, on a free port unless the flags name one. */
 export async function serve(...flags) {
-  const child = spawn(`${TARGET}/debug/knight`, ["serve", "--listen=127.0.0.1:0", ...flags]);
+  const listen = flags.some((flag) => flag.startsWith("--listen")) ? [] : ["--listen=127.0.0.1:0"];
+  const child = spawn(KNIGHT, ["serve", ...listen, ...flags]);
+  const exited = once(child, "exit");
   const [line] = await once(child.stderr, "data");
-  return { url: `http://${/127\.0\.0\.1:\d+/.exec(line)[0]}`, stop: () => child.kill("SIGKILL") };
+  const [address] = /127\.0\.0\.1:\d+/.exec(line);
+  return {
+    address,
+    url: `http://${address}`,
+    pause: () => child.kill("SIGSTOP"),
+    resume: () => child.kill("SIGCONT"),
+    stop: () => (child.kill("SIGKILL"), exited),
+  };
 }

@@ -2,6 +2,7 @@
 
 mod caching;
 mod cors;
+mod page;
 mod plain;
 mod router;
 

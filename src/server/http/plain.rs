@@ -5,14 +5,10 @@ use std::sync::Arc;
 use http::{HeaderMap, HeaderValue, Response, StatusCode, header};
 use tonic::body::Body;
 
+use super::page;
 use crate::server::{observe::Metrics, shutdown::Shutdown};
 
 const TEXT: &str = "text/plain; charset=utf-8";
-const PAGE: [(&str, &str, &str); 3] = [
-    ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
-    ("/page.css", "text/css; charset=utf-8", include_str!("page/page.css")),
-    ("/page.js", "text/javascript; charset=utf-8", include_str!("page/page.js")),
-];
 const CONTENT_POLICY: &str = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,8 +39,8 @@ impl PlainRoutes {
             }
             "/healthz" | "/readyz" => text(StatusCode::OK, "serving\n"),
             _ if self.port == (Port::Main { has_page: true }) => {
-                let (_, content_type, file) = PAGE.iter().find(|(own, ..)| *own == path)?;
-                response(StatusCode::OK, content_type, *file)
+                let (content_type, file) = page::file(path)?;
+                response(StatusCode::OK, content_type, file)
             }
             _ => return None,
         })

@@ -1,0 +1,83 @@
+// A puzzle as the part of the address after the #.
+
+import { HIGHEST_COST, LAST_PATH, LONGEST_SIDE, wholeNumber } from "./puzzle.js";
+import { nameOf, placeOf } from "./squares.js";
+
+/** @typedef {import("./puzzle.js").Puzzle} Puzzle */
+
+/** `e4`, or row and column as in `4,5`. @param {string} text */
+function square(text) {
+  const [, row, col] = /^\(?(\d{1,2}),\s*(\d{1,2})\)?$/.exec(text) ?? [];
+  const place = /^[a-z]{1,2}\d{1,2}$/i.test(text) ? placeOf(text.toLowerCase()) : { row: Number(row), col: Number(col) };
+  return [place.row, place.col].every((at) => at >= 1 && at <= LONGEST_SIDE) ? nameOf(place) : undefined;
+}
+
+/** The items of a list, which commas may part too unless they are inside a square. @param {string} text */
+const items = (text) => text.split(/[;\s]+|,(?=[a-z])/i).filter(Boolean);
+
+/** @param {string} text @returns {[string, number] | undefined} */
+function cost(text) {
+  const [where, amount = ""] = text.split(":");
+  const [name, number] = [square(where), wholeNumber(amount, 0, HIGHEST_COST)];
+  return name && number !== undefined ? [name, number] : undefined;
+}
+
+/** What makes no sense is replaced by a default, and named in the notice. @param {string} address */
+export function readAddress(address) {
+  // A + is a sum of pieces, and no space.
+  const query = new URLSearchParams(address.replaceAll("+", "%2B"));
+  /** @type {string[]} */
+  const ignored = [];
+  /** @template T @param {string} key @param {string} text @param {(text: string) => T | undefined} parse @param {string} form */
+  const read = (key, text, parse, form) => {
+    const value = parse(text.trim());
+    if (value === undefined) ignored.push(`The address has ${key}=${text.slice(0, 20)}, but ${form}.`);
+    return value;
+  };
+  /** @template T @param {string} key @param {(text: string) => T | undefined} parse @param {string} form */
+  const one = (key, parse, form) => (query.has(key) ? read(key, query.get(key) ?? "", parse, form) : undefined);
+  /** @template T @param {string} key @param {(text: string) => T | undefined} parse @param {string} form */
+  const many = (key, parse, form) =>
+    items(query.get(key) ?? "")
+      .map((item) => read(key, item, parse, form))
+      .filter((value) => value !== undefined);
+  /** @param {string} key @param {number} most */
+  const number = (key, most) => one(key, (text) => wholeNumber(text, 1, most), `that runs from 1 to ${most}`);
+  const squareForm = "a square is written e4, or 4,5";
+
+  /** @type {Puzzle} */
+  const puzzle = {
+    rows: number("rows", LONGEST_SIDE) ?? 8,
+    cols: number("cols", LONGEST_SIDE) ?? 8,
+    piece: query.get("piece")?.trim() || "knight",
+    mode: query.has("closed") ? "closed" : query.has("tour") ? "open" : "path",
+    start: one("start", square, squareForm) ?? "a1",
+    target: one("target", square, squareForm) ?? "",
+    last: one("last", square, squareForm) ?? "",
+    blocked: new Set(many("blocked", square, squareForm)),
+    costs: new Map(many("costs", cost, `a cost is written e4:9, up to ${HIGHEST_COST}`)),
+    path: number("path", LAST_PATH) ?? 1,
+    count: query.has("count"),
+  };
+  return { puzzle, notice: ignored.slice(0, 3).join(" ") };
+}
+
+/** @param {Puzzle} puzzle */
+export function writeAddress({ rows, cols, piece, mode, start, target, last, blocked, costs, path, count }) {
+  const values = {
+    rows,
+    cols,
+    piece: encodeURIComponent(piece),
+    start,
+    target,
+    last,
+    blocked: [...blocked].join(";"),
+    costs: [...costs].map((entry) => entry.join(":")).join(";"),
+    path: path > 1 && path,
+    tour: mode !== "path",
+    closed: mode === "closed",
+    count,
+  };
+  const given = Object.entries(values).filter(([, value]) => value);
+  return given.map(([key, value]) => (value === true ? key : `${key}=${value}`)).join("&");
+}

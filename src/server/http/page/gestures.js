@@ -1,0 +1,70 @@
+// Turns the pointer and the keys on the board into strokes: the squares that were passed over, in order.
+
+import { cellOf } from "./board.js";
+import { element } from "./dom.js";
+import { between, nameOf, placeOf } from "./squares.js";
+
+/** @type {Record<string, [number, number]>} */
+const STEPS = { arrowup: [1, 0], arrowdown: [-1, 0], arrowleft: [0, -1], arrowright: [0, 1] };
+/** @type {Record<string, import("./puzzle.js").Tool[]>} */
+const SHORTCUTS = { s: ["start"], t: ["target", "last"], b: ["blocked"], c: ["cost"] };
+
+/** @param {EventTarget | null} target */
+const squareOf = (target) =>
+  (target instanceof Element && target.closest("[data-square]")?.getAttribute("data-square")) || "";
+
+/**
+ * @param {object} on
+ * @param {(square: string) => void} on.point
+ * @param {(square: string) => void} on.focus
+ * @param {(stroke: string[]) => void} on.drag the stroke so far, which is empty if it was called off
+ * @param {(stroke: string[], tools?: import("./puzzle.js").Tool[]) => void} on.finish with any tools that a key asks for
+ */
+export function watchBoard(on) {
+  const grid = element("grid");
+  /** @type {{ pointer: number, stroke: string[], isMouse: boolean } | undefined} */
+  let drag;
+  /** A finger's events all go to the cell that it first touched. @param {PointerEvent} event */
+  const under = ({ clientX, clientY }) => squareOf(document.elementFromPoint(clientX, clientY));
+
+  grid.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || !event.isPrimary || !under(event)) return;
+    drag = { pointer: event.pointerId, stroke: [under(event)], isMouse: event.pointerType === "mouse" };
+    on.point(under(event));
+    // A finger may be about to scroll.
+    if (drag.isMouse) on.drag(drag.stroke);
+  });
+  addEventListener("pointermove", (event) => {
+    const square = under(event);
+    if (!square) return;
+    on.point(square);
+    const last = drag?.stroke.at(-1);
+    if (!drag || !last || drag.pointer !== event.pointerId || last === square) return;
+    drag.stroke.push(...between(last, square).slice(1));
+    on.drag(drag.stroke);
+  });
+  addEventListener("pointerup", (event) => {
+    if (drag?.pointer !== event.pointerId) return;
+    const { stroke } = drag;
+    drag = undefined;
+    on.finish(stroke);
+  });
+  addEventListener("pointercancel", (event) => {
+    if (drag?.pointer !== event.pointerId) return;
+    drag = undefined;
+    on.drag([]);
+  });
+  // A screen reader clicks without a pointer.
+  grid.addEventListener("click", ({ detail, target }) => detail === 0 && squareOf(target) && on.finish([squareOf(target)]));
+
+  grid.addEventListener("focusin", ({ target }) => on.focus(squareOf(target)));
+  grid.addEventListener("keydown", (event) => {
+    const [square, key] = [squareOf(event.target), event.key.toLowerCase()];
+    const [step, tools] = [STEPS[key], SHORTCUTS[key]];
+    if (event.ctrlKey || event.metaKey || event.altKey || !(step || tools || key === "enter" || key === " ")) return;
+    event.preventDefault();
+    const { row, col } = placeOf(square);
+    if (step) cellOf(nameOf({ row: row + step[0], col: col + step[1] }))?.focus();
+    else on.finish([square], tools);
+  });
+}

@@ -68,6 +68,13 @@ async fn a_list_is_read_with_steps_moves_and_words() {
         moves(" to "),
         squares.iter().zip(1..).map(|(square, step)| format!("{step}.N{square} ")).collect(),
         format!("Tour: {CHESS}\nFound in 3 ms\n"),
+        format!("The tour is {CHESS}"),
+        format!(",0,1\n{}", each_step(|step, row, col| format!("{},{row},{col}\n", step - 1))),
+        format!("0,1\n{}", each_step(|_, row, col| format!("{},{}\n", row - 1, col - 1))),
+        squares
+            .windows(2)
+            .map(|ends| format!("{{\"end\": {:?}, \"start\": {:?}}}\n", ends[1], ends[0]))
+            .collect(),
         format!("{squares:?}"),
         format!("3 4\n{}", each_step(|_, row, col| format!("{row} {col}\n"))),
         format!("[{}]", each_step(|_, row, col| format!("({}, {}), ", row - 1, col - 1))),
@@ -191,6 +198,8 @@ async fn queries_are_read_under_other_names_as_json_and_with_no_header() {
     }
     assert_each(&[
         ("batch - --board 6x8", "x1,y1,x2,y2\n1,1,2,3\n", 2, "x may be the row or the column"),
+        ("batch -", "game,from,to\n103,h1,g2\n", 2, "give --board"),
+        ("batch -", "game,white,black\n103,h1,g2\n", 2, "give --board"),
         ("batch - --to a1", "board,start,target\n", 2, "leave out --to"),
         ("batch -", "100\n1 1 4 5\n2 2 3 3\n", 2, "give --board"),
     ])
@@ -204,6 +213,19 @@ async fn no_row_of_a_grid_is_skipped_as_a_title() {
     assert_each(&[
         (map, "grid = [\"...\",\n \"..#\",\n \"...\"]\n", 0, "-1"),
         (map, "[\"...\", \"..#\",\n \"...\", \"...\"]\n", 0, "-1"),
+        (map, "grid:\n....\n....\n", 0, "1"),
+        (map, "Maze #2\n...\n...\n", 0, "1"),
+        (map, "A,B,C\n0,0,0\n0,0,1\n0,0,0\n0,0,0\n", 0, "-1"),
+        (map, "[0, 0, 0], [0, 0, 0]", 2, "one row or several"),
+        (map, r#"{"width": 3, "height": 2, "cells": [0, 0, 0, 0, 0, 0]}"#, 2, "contradicts"),
+        (
+            "verify -",
+            &format!("Case #1:\nTour of a 2x1 leaper\n{GRID}Time: 00:00:01\n"),
+            0,
+            "valid",
+        ),
+        ("verify - --board 3x4", &each_step(|_, row, col| format!("{row}{col} ")), 2, "4,5"),
+        ("verify - --board 3x4", r#"{"x": [1, 2, 3, 1, 2], "y": [1, 3, 1, 2, 4]}"#, 2, "one step"),
         (map, "Maze\n....\n....\n", 0, "1"),
         (map, "0,0,0,\n1,1,0\n", 0, "1"),
         (map, "Input: 0 0 1\n0 0 0\n0 1 0\n", 2, "line 1"),
@@ -220,8 +242,9 @@ async fn no_row_of_a_grid_is_skipped_as_a_title() {
         (costs, "x 1 2 3\n1 1 1 1\n2 1 5 1\n3 1 7 1\n", 2, "may number the columns"),
         ("verify -", &format!("board = {GRID}"), 2, "line 1"),
         ("verify -", &format!("{GRID}13 nan nan nan\n"), 2, "line 4"),
+        ("verify -", "n/a,4,7,10\n12,9,2,5\n3,6,11,8\n", 2, "line 1: can't read \"n/a\""),
         ("verify -", &format!("{GRID}13 14\n"), 2, "line 4"),
-        ("verify -", &format!("Board: 5x5\n{GRID}"), 2, "not the tour's size"),
+        ("verify -", &format!("Board: 5x5\n{GRID}"), 2, "not the grid's size"),
         ("verify -", &format!("# 3 x 4\n{GRID}"), 0, "valid"),
         ("verify -", "x 1 2 3 4\n1 1 4 7 10\n2 12 9 2 5\n3 3 6 11 8\n", 0, "valid"),
         ("verify -", "| 1 | 4 | 7 |\n|:-:|:-:|:-:|\n| 6 | # | 2 |\n| 3 | 8 | 5 |\n", 0, "valid"),
@@ -250,6 +273,10 @@ async fn names_above_bare_pairs_neither_hide_nor_shift_them() {
         "From To\na1 -> h8\n",
         "row,col,row,col\n1,1,8,8\n",
         "a,b\na1,h8\n",
+        "x_start,x_end,y_start,y_end\n1,8,1,8\n",
+        "size,from,to\n8,a1,h8\n",
+        "Case 1: a1 h8\n",
+        "[\"a1 h8\"]",
         "Knight moves from source to destination\na1 h8\n",
         "Some queries :(\na1 h8\n",
         "```\n| start | target |\n|---|---|\n| a1 | h8 |\n```\n",
@@ -261,6 +288,10 @@ async fn names_above_bare_pairs_neither_hide_nor_shift_them() {
     assert_reads("batch - --board 3x8 --to 2,5", "col,row\n3,1\n", "1").await;
     assert_reads("batch - --board 8 --to h8", "[[1, 1], [6, 7]]", "6\n1").await;
     for (text, out) in [
+        ("N/A,N/A\na1,h8\n", "error\n6\n"),
+        (r#"[["", ""], ["a1", "h8"]]"#, "error\n6\n"),
+        (r#"["a1 h8", "a1"]"#, "6\nerror\n"),
+        ("size,from,to\n4,a1,d1\n", "error\n"),
         ("null,null\na1,h8\n", "error\n6\n"),
         ("#N/A,#N/A\na1,h8\n", "error\n6\n"),
         (r#"[[], ["a1", "h8"]]"#, "error\n6\n"),

@@ -26,6 +26,9 @@ pub(super) struct Drawing {
 impl Drawing {
     pub(super) fn read(mut rows: Vec<Row>, legend: &Legend) -> Result<Self> {
         let marks = Marks::new(legend);
+        if let Some(row) = rows.iter().find(|row| row.text == "[]") {
+            return Err(row.fault("a row has no marks; write . or 0 for its free squares"));
+        }
         let has_borders = rows.extract_if(.., |row| marks.is_border(&row.text)).count() > 0;
         let rows: Vec<_> = rows.into_iter().flat_map(|row| quoted_rows(row, &marks)).collect();
         let mut splitter = GridSplitter::new();
@@ -50,6 +53,7 @@ impl Drawing {
         };
         if let [row] = body
             && (row.cells().filter(|cell| marks.squares(cell).count() > 1).count() > 1
+                || row.row.text.matches('[').count() > 1
                 || row
                     .row
                     .text

@@ -109,6 +109,13 @@ pub(super) fn check_title(
 ) -> Result<()> {
     let Row { text, form, .. } = title.row;
     if let Form::Members(members) = form {
+        let sizes = [("rows", rows), ("height", rows), ("cols", cols), ("width", cols)];
+        let is_other = |&(key, side): &(&str, usize)| {
+            members.get(key).and_then(|size| size.as_u64()).is_some_and(|size| size != side as u64)
+        };
+        if let Some((key, _)) = sizes.into_iter().find(is_other) {
+            return Err(title.row.fault(format!("the {whole} is {rows} x {cols}, which {key:?} contradicts; write each row as a list")));
+        }
         let key = members.keys().find(|key| titles::BLOCKED.contains(&key.to_lowercase().as_str()));
         return key.map_or(Ok(()), |key| {
             Err(title.row.fault(format!(
@@ -130,7 +137,7 @@ pub(super) fn check_title(
         .next()
         .and_then(titles::size)
         .is_some_and(|size| are_sides(size, sides));
-    if cols > 1 && !ends_with_size && runs.any(|run| run == cols) {
+    if cols > 1 && !ends_with_size && !titles::has_date(text) && runs.any(|run| run == cols) {
         return Err(title.row.fault(format!(
             "{} may have a row of the {whole} in it; put that on a line of its own",
             title.row.quoted()
@@ -219,8 +226,7 @@ impl<'a> Inside<'a> {
 
     /// Whether the labels put row 1 at the bottom, if they say.
     pub(super) fn is_bottom_up(&self) -> Option<bool> {
-        let by_rows = self.row_labels.filter(|count| count.len > 1).map(|count| count.is_falling);
-        by_rows.or(self.has_file_letters().then_some(true))
+        self.row_labels.filter(|count| count.len > 1).map(|count| count.is_falling)
     }
 
     pub(super) fn has_file_letters(&self) -> bool {

@@ -72,7 +72,7 @@ impl Expected<'_> {
 
     /// Refuses to skip what may be a row, such as `13 nan nan nan` or `0.5 0.5 0.5`.
     fn check_title(&self, title: &Strip<'_>, sides: [usize; 2]) -> Result<()> {
-        frame::check_title(title, sides, self.whole, |word| self.cell(word).map(|_| 1))?;
+        frame::check_title(title, sides, "grid", |word| self.cell(word).map(|_| 1))?;
         let mut others = title.filled().filter(|word| self.cell(word).is_none());
         let Some(word) = others.next() else { return Ok(()) };
         let is_row = title.len() == sides[1]
@@ -92,7 +92,8 @@ impl Expected<'_> {
         let is_row = readable > 2 * others || (starts_well && readable > others);
         let is_sized = || others > 0 && titles::size_among_words(&row.row.text).is_some();
         matches!(row.row.form, Form::Members(_))
-            || (row.column_labels().is_none() && (!is_row || is_sized()))
+            || (row.column_labels().is_none()
+                && (!is_row || is_sized() || titles::has_date(&row.row.text)))
     }
 }
 
@@ -209,6 +210,7 @@ impl Grid {
         titles.iter().try_for_each(|title| expected.check_title(title, shape))?;
         let is_stray = |title: &&Strip<'_>| {
             title.filled().all(|word| expected.cell(word).is_some())
+                && !titles::has_date(&title.row.text)
                 && !frame::is_size(title.row, shape)
         };
         let stray = titles.iter().find(is_stray).map(|Strip { row, .. }| {

@@ -122,8 +122,16 @@ impl<'a> Marks<'a> {
             || text.contains([':', '='])
             || titles::is_words(text, &terms::terms(text, 0));
         // As wide as the map, `Maze` is a title and `oWoo` is not.
-        let is_name = text.trim().starts_with(char::is_uppercase)
-            && !text.trim().chars().skip(1).any(char::is_uppercase);
+        let is_one_case =
+            |word: &str| !word.contains(char::is_uppercase) || !word.contains(char::is_lowercase);
+        let is_name = text.trim().ends_with(':')
+            || (text
+                .trim()
+                .strip_prefix(char::is_uppercase)
+                .is_some_and(|rest| !rest.contains(char::is_uppercase)))
+            || (unknown.len() > 2
+                && is_one_case(text)
+                && text.to_lowercase().contains(['a', 'e', 'i', 'o', 'u']));
         let is_plainly_words = unknown.len() > 1
             && (is_name || row.filled().count() > 1)
             && !self.has_named(&text.replace(char::is_lowercase, ""));

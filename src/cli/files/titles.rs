@@ -58,8 +58,17 @@ pub(super) fn is_words(text: &str, terms: &[Term<'_>]) -> bool {
     }
 }
 
+/// A date, or a time on a clock.
 pub(super) fn has_date(text: &str) -> bool {
-    text.contains(['-', '/', '.']) && text.split_whitespace().any(is_date)
+    text.contains(['-', '/', '.', ':'])
+        && text.split_whitespace().any(|word| is_date(word) || is_time(word))
+}
+
+fn is_time(word: &str) -> bool {
+    let mut parts = word.split(':');
+    parts.clone().count() == 3
+        && word.contains(":00")
+        && parts.all(|part| part.parse::<f64>().is_ok())
 }
 
 fn is_date(word: &str) -> bool {
@@ -93,8 +102,16 @@ pub(super) fn size(text: &str) -> Option<[i64; 2]> {
 pub(super) fn size_among_words(text: &str) -> Option<[i64; 2]> {
     let words: Vec<_> = terms::tokens(text).take(40).map(String::from).collect();
     let words = notation::rejoined(&words);
-    let mut sizes = words.iter().filter(|word| notation::integer(word).is_none());
-    sizes.find_map(|word| size(word.trim_end_matches('.')))
+    // Not as in `a 2x1 leaper`.
+    let is_of_board = |next: &String| {
+        ["board", "chess", "grid", "map", "maze", "tour", "knight"]
+            .iter()
+            .any(|noun| next.to_lowercase().starts_with(noun))
+    };
+    let is_size = |&(at, word): &(usize, &String)| {
+        word.contains(['x', 'X', '×', '*', 'y']) && words.get(at + 1).is_none_or(is_of_board)
+    };
+    words.iter().enumerate().filter(is_size).find_map(|(_, word)| size(word.trim_end_matches('.')))
 }
 
 /// The names of a column or a key with obstacles.
@@ -115,4 +132,12 @@ pub(super) fn is_column_first(names: &[String]) -> bool {
         names.iter().position(|name| name.contains(word) || name == letter)
     };
     matches!((place("col", "c"), place("row", "r")), (Some(col), Some(row)) if col < row)
+}
+
+/// The same for the end of a move before its start.
+pub(super) fn is_target_first(names: &[String]) -> bool {
+    let place = |words: &[&str]| {
+        names.iter().position(|name| words.iter().any(|word| name.starts_with(word)))
+    };
+    matches!((place(&["to", "end", "target", "dest"]), place(&["from", "start", "source"])), (Some(end), Some(start)) if end < start)
 }

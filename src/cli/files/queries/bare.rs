@@ -29,7 +29,7 @@ pub(super) fn query(text: &str, given: &Given) -> Result<Query> {
         let quoted = quoted(text);
         Failure::bad_input(format!("can't read {quoted} as {what}{squares}; write {example}"))
     };
-    let own = without_number(text);
+    let own = without_number(text, given.board.is_some());
     let (sides, squares) = match &given.board {
         Some(sides) => {
             let dimensions = match sides.len() {
@@ -56,12 +56,33 @@ pub(super) fn query(text: &str, given: &Given) -> Result<Query> {
     Ok(Query { setting: Setting::on(sides), ends: ends.into() })
 }
 
-/// A line without the `1.` or `1)` that numbers it.
-fn without_number(text: &str) -> &str {
-    let after_digits = text.trim_start().trim_start_matches(|letter: char| letter.is_ascii_digit());
-    let rest = after_digits.strip_prefix(". ").or_else(|| after_digits.strip_prefix(") "));
+/// A line without the `1.`, `1)` or `Case 1:` that numbers it.
+fn without_number(text: &str, has_board: bool) -> &str {
+    let after_word = text.trim_start().trim_start_matches(char::is_alphabetic).strip_prefix(' ');
+    let number = after_word.unwrap_or(text).trim_start().trim_start_matches('#');
+    let after_digits = number.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    // Without a board, `8:` may be that.
+    let colon = (has_board || after_word.is_some()).then_some(": ");
+    let rest =
+        [". ", ") "].into_iter().chain(colon).find_map(|mark| after_digits.strip_prefix(mark));
     // NumPy writes each of its numbers as `1.`.
-    rest.filter(|rest| !rest.contains('.')).unwrap_or(text)
+    rest.filter(|rest| after_digits.len() < number.len() && !rest.contains(['.', ':']))
+        .unwrap_or(text)
+}
+
+/// The strings of a list on one line, if each is a query.
+pub(super) fn listed(row: &Row, given: &Given) -> Option<Vec<Row>> {
+    let strings = row.text.trim().strip_prefix('[')?.split(['"', '\'']).skip(1).step_by(2);
+    let rows: Vec<_> = strings.map(|text| Row::new(row.line, text.into())).collect();
+    query(&rows.first()?.text, given).is_ok().then_some(rows)
+}
+
+/// Whether a title has a name for each cell of a query, whose order must then not be guessed.
+pub(super) fn names_columns(title: &Row, query: &Row) -> bool {
+    let counts = |row: &Row| {
+        [row.text.split([',', ';', '\t', '|']).count(), row.text.split_whitespace().count()]
+    };
+    counts(title).into_iter().zip(counts(query)).any(|(names, cells)| names == cells && cells > 2)
 }
 
 /// The number of queries, as a contest's file starts with it.
@@ -82,10 +103,12 @@ pub(super) fn is_title(row: &Row, given: &Given) -> bool {
     let wanted = (2 - usize::from(given.target.is_some())) * sides.len().max(2);
     let weight: usize = terms.iter().map(Term::weight).sum();
     let is_missing =
-        |word: &str| ["null", "none", "nan", "na", "#n/a"].contains(&word.to_lowercase().as_str());
-    let is_names = weight == 0
-        && terms.len() > 1
-        && !row.text.contains(|letter: char| letter.is_ascii_digit() || letter == '#');
+        |word: &str| ["null", "none", "nan", "na"].contains(&word.to_lowercase().as_str());
+    let is_name = |term: &Term<'_>| {
+        term.word()
+            .is_some_and(|word| word.chars().all(|letter| letter.is_alphabetic() || letter == '_'))
+    };
+    let is_names = terms.len() > 1 && terms.iter().all(is_name);
     (is_names || titles::is_words(&row.text, &terms))
         && (weight < wanted || titles::has_date(&row.text))
         && !terms.first().and_then(Term::word).is_some_and(is_missing)

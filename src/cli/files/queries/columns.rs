@@ -32,12 +32,13 @@ const BOARD: Part = Part {
 };
 const START: Part = Part {
     usual: ["start", "start_row", "start_col"],
-    others: &["from", "source", "src", "origin", "startsquare", "fromsquare"],
+    others: &["from", "source", "src", "origin", "startpos", "startsquare", "fromsquare"],
     pairs: &[
         ["sr", "sc"],
         ["r1", "c1"],
         ["row1", "col1"],
         ["sy", "sx"],
+        ["ky", "kx"],
         ["y1", "x1"],
         ["row", "col"],
     ],
@@ -52,6 +53,8 @@ const TARGET: Part = Part {
         "destination",
         "dest",
         "dst",
+        "endpos",
+        "targetpos",
         "targetsquare",
         "endsquare",
         "tosquare",
@@ -89,6 +92,8 @@ pub(super) struct Columns {
     /// Each of these is otherwise what the command line gave.
     board: Result<Place, Arc<Sides>>,
     target: Result<Place, TypedSquare>,
+    /// Columns that may give a board, though the command line did.
+    rival_board: Option<Place>,
     start: Place,
     piece: Option<usize>,
     blocked: Option<usize>,
@@ -98,14 +103,15 @@ pub(super) struct Columns {
 /// `Start Row`, `startRow` and `start_row` are all `startrow`.
 fn plain(name: &str) -> String {
     let letters: String = name.chars().filter(|letter| letter.is_alphanumeric()).collect();
-    letters.to_lowercase().replace("column", "col")
+    letters.to_lowercase().replace("column", "col").replace("position", "pos")
 }
 
 impl Part {
     fn other_pairs(&self) -> impl Iterator<Item = [String; 2]> {
         let axes = |whole: &&str| {
-            [["row", "col"], ["r", "c"], ["y", "x"]]
-                .map(|axes| axes.map(|axis| format!("{whole}{axis}")))
+            let axes = [["row", "col"], ["r", "c"], ["y", "x"]];
+            let after = axes.map(|axes| axes.map(|axis| format!("{whole}{axis}")));
+            after.into_iter().chain(axes.map(|axes| axes.map(|axis| format!("{axis}{whole}"))))
         };
         let made = self.usual[..1].iter().chain(self.others).flat_map(axes);
         self.pairs.iter().map(|pair| pair.map(String::from)).chain(made)
@@ -215,6 +221,10 @@ impl Columns {
             }
             Some(sides) => Err(Arc::clone(sides)),
         };
+        // An `n` may number the rows.
+        let is_rival =
+            |place: &Place| given.board.is_some() && plain_names[place.columns()[0]] != "n";
+        let rival_board = BOARD.place(&plain_names).ok().flatten().filter(is_rival);
         let start = START.place(&plain_names)?.ok_or_else(|| START.missing(""))?;
         let target = match (TARGET.place(&plain_names)?, &given.target) {
             (place, None) => Ok(place.ok_or_else(|| TARGET.missing("; or give --to"))?),
@@ -240,6 +250,7 @@ impl Columns {
             names,
             board,
             target,
+            rival_board,
             start,
             piece,
             blocked,
@@ -296,11 +307,19 @@ impl Columns {
                 Ok(TypedSquare { numbers: vec![number(row)?, number(col)?], is_chess: false })
             }
         };
+        let board = |place: Place| match place {
+            Place::One(place) => notation::listed_board(field(place)?),
+            Place::Two([rows, cols]) => Ok(vec![number(rows)?, number(cols)?]),
+        };
         let sides = match &self.board {
-            Ok(Place::One(place)) => Arc::new(notation::listed_board(field(*place)?)?),
-            Ok(Place::Two([rows, cols])) => Arc::new(vec![number(*rows)?, number(*cols)?]),
+            Ok(place) => Arc::new(board(*place)?),
             Err(given) => Arc::clone(given),
         };
+        if self.rival_board.is_some_and(|place| board(place).is_ok_and(|own| own != *sides)) {
+            return Err(Failure::bad_input(
+                "the row names another board; leave out --board and --map",
+            ));
+        }
         let setting = Setting {
             sides,
             piece: optional(self.piece).into(),

@@ -1,16 +1,13 @@
 //! Tells which form a file of queries has, and reads it a row at a time.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
-use serde_json::{Map, Value};
 
 use super::{
     bare,
     columns::Columns,
+    objects::Objects,
     query::{Given, Query},
     scenario::Scenario,
 };
@@ -21,7 +18,7 @@ use crate::cli::{
             cells::Splitter,
             lines::Lines,
             row::{Form, JOINT, Row, quoted},
-            rows::{Rows, object_row},
+            rows::Rows,
         },
         titles,
     },
@@ -121,6 +118,10 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
         {
             has_query =
                 !matches!(row.form, Form::Text) || bare::query(&row.text, self.given).is_ok();
+            if !has_query && let Some(rows) = bare::listed(&row, self.given) {
+                self.rows.unread(rows);
+                continue;
+            }
             if !has_query && let Some((names, separator)) = self.header(&row) {
                 let is_usual = Columns::are_usual(&names);
                 let lower: Vec<_> = names.iter().map(|name| name.to_lowercase()).collect();
@@ -140,8 +141,12 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
                         let cause = read.err().unwrap_or_else(|| {
                             Failure::bad_input("remove the # before the header")
                         });
-                        bad_header =
-                            Some((row.fault(cause), is_usual || titles::is_column_first(&lower)));
+                        bad_header = Some((
+                            row.fault(cause),
+                            is_usual
+                                || self.given.board.is_none()
+                                || titles::is_column_first(&lower),
+                        ));
                     }
                 }
             }
@@ -164,8 +169,11 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
         let is_in_cases = self.given.board.is_none()
             && !has_query
             && above.get(titles).is_some_and(bare::is_board);
-        let is_lost =
-            titles == above.len() || (self.given.board.is_none() && !has_query && !is_in_cases);
+        let has_names = || titles > 0 && bare::names_columns(&above[titles - 1], &above[titles]);
+        let is_lost = titles == above.len()
+            || (self.given.board.is_none()
+                && !is_json
+                && (!(has_query || is_in_cases) || has_names()));
         if let Some(first) = above.first().filter(|_| is_lost) {
             return Err(first.fault(if self.given.board.is_some() {
                 "found only words, and no query"
@@ -179,6 +187,12 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
         let stated = is_count.then(|| above.remove(0));
         if self.given.board.is_none() && !is_json {
             (self.say)("found no header, so each query is read as a board and then its squares, rows first".into());
+        }
+        if let Some(row) = above.first().filter(|row| row.text.trim() == "0,1,2,3") {
+            (self.say)(format!(
+                "line {} is read as a query; remove it if it is a header",
+                row.line
+            ));
         }
         self.rows.unread(above);
         self.without_header(stated, is_in_cases)
@@ -283,13 +297,13 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
                     bare::query(&row.text, reader.given)
                 }
                 Form::Text => {
-                    if let Some(key) = objects.shared.as_ref().and_then(key_that_matters) {
+                    if let Some(key) = objects.shared_key() {
                         return Err(row.fault(format!("for {key:?} to apply, write each query as an object with a start and a target")));
                     }
                     bare::query(&row.text, reader.given)
                 }
                 Form::BadJson => Err(Failure::bad_input(row.text)),
-                Form::Object(keys) => objects.query(reader, keys, row.text),
+                Form::Object(keys) => objects.query(keys, &row.text, reader.given, |columns| reader.tell_ignored(columns)),
                 Form::Members(members) => {
                     objects.share(row.line, *members, found > 0)?;
                     return Ok(None);
@@ -322,58 +336,5 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
             board.text.extend([" ", &next.text]);
         }
         Ok(())
-    }
-}
-
-/// Reads JSON objects, which mostly have the keys of the last one.
-#[derive(Default)]
-struct Objects {
-    /// What the object around the list says of every query.
-    shared: Option<Row>,
-    last: Option<(Arc<Vec<String>>, Result<Columns>)>,
-}
-
-fn key_that_matters(row: &Row) -> Option<&String> {
-    row.keys()?.iter().find(|key| Columns::matters(key))
-}
-
-impl Objects {
-    fn share(&mut self, line: usize, members: Map<String, Value>, is_late: bool) -> Result<()> {
-        let row = object_row(line, members);
-        match key_that_matters(&row) {
-            Some(key) if is_late => {
-                Err(row.fault(format!("put {key:?} before the list of queries")))
-            }
-            _ => {
-                *self = Self { shared: Some(row), last: None };
-                Ok(())
-            }
-        }
-    }
-
-    fn query<T: FnMut(Entry) -> bool, S: Fn(String)>(
-        &mut self,
-        reader: &mut Reader<'_, T, S>,
-        keys: Arc<Vec<String>>,
-        text: String,
-    ) -> Result<Query> {
-        let shared = self
-            .shared
-            .iter()
-            .flat_map(|row| row.keys().into_iter().flatten().zip(row.text.split(JOINT)));
-        let shared = shared.filter(|(key, _)| !keys.contains(key));
-        let fields: Vec<_> = text
-            .split(JOINT)
-            .take(keys.len())
-            .chain(shared.clone().map(|(_, field)| field))
-            .collect();
-        self.last.take_if(|(last, _)| *last != keys);
-        let (_, columns) = self.last.get_or_insert_with(|| {
-            let names = keys.iter().chain(shared.map(|(key, _)| key)).cloned().collect();
-            let columns =
-                Columns::new(names, reader.given).inspect(|columns| reader.tell_ignored(columns));
-            (Arc::clone(&keys), columns)
-        });
-        columns.as_ref().map_err(Failure::clone)?.query(&fields)
     }
 }

@@ -3,5 +3,6 @@
 mod bare;
 mod columns;
 pub(crate) mod file;
+mod objects;
 pub(crate) mod query;
 mod scenario;

@@ -87,8 +87,9 @@ impl GridSplitter {
         // Cells between visible separators may be empty, and are then told by their place.
         let splitter = self.0.iter_mut().find(|splitter| text.contains(splitter.separator));
         let cells = splitter.map(|splitter| splitter.split(&text));
+        // Beside those, a slash belongs to its cell, as in `n/a`.
         cells
-            .filter(|cells| !cells.contains(is_separator))
+            .filter(|cells| !cells.contains(|letter| letter != '/' && is_separator(letter)))
             .unwrap_or_else(|| joined(text.split(is_separator).filter(|cell| !cell.is_empty())))
     }
 }

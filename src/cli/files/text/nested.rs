@@ -64,7 +64,8 @@ impl Nested {
                 continue;
             }
             // An empty list is a row too, or the answers after it would shift.
-            if was == 2 && self.row.is_empty() {
+            if was == 2 && self.row.iter().all(|byte| b"\", ".contains(byte)) {
+                self.row.clear();
                 rows.push_back(Row::new(part.line, "[]".into()));
             }
             self.end_row(rows);

@@ -13,11 +13,12 @@ use crate::cli::{
         titles,
     },
     notation::{self, Sides, Style},
+    terms,
 };
 
 pub(super) struct List {
     sides: Sides,
-    /// Two where the first line may be the board's size or its last corner, the likelier first.
+    /// Two where the first line may be a square, or else the board's size or a header, the likelier first.
     ways: Vec<Steps>,
 }
 
@@ -39,8 +40,13 @@ impl List {
         let first = rows
             .iter()
             .position(|row| Entry::new(row, sides).is_some_and(|entry| !entry.may_be_title));
-        let size = first
-            .filter(|&first| titles::size(&rows[first].text).is_some_and(|size| size == sides));
+        // A data frame's header is its columns' numbers.
+        let is_header =
+            |text: &str| terms::tokens(text).zip(0..).all(|(token, at)| token.parse() == Ok(at));
+        let size = first.filter(|&first| {
+            is_header(&rows[first].text)
+                || titles::size(&rows[first].text).is_some_and(|size| size == sides)
+        });
         let after_size = size.and_then(|size| {
             let mut steps = Steps::read(&rows[size + 1..], sides).ok()?;
             rows[..=size]
@@ -53,9 +59,14 @@ impl List {
             (whole, None) => vec![whole?],
             (Err(_), Some(rest)) => vec![rest],
             (Ok(whole), Some(rest)) => {
-                let has_corner =
-                    rest.coordinates.chunks(2).any(|square| square == sides || square.contains(&0));
-                if has_corner { vec![rest, whole] } else { vec![whole, rest] }
+                let first = &whole.coordinates[..2];
+                let is_no_square =
+                    |square: &[i64]| square == first || (first == sides && square.contains(&0));
+                if rest.coordinates.chunks(2).any(is_no_square) {
+                    vec![rest, whole]
+                } else {
+                    vec![whole, rest]
+                }
             }
         };
         Ok(Self { sides: sides.into(), ways })
@@ -97,6 +108,7 @@ impl List {
         steps.is_plain
             && !titles::is_column_first(&steps.names)
             && !is_moves(&steps.coordinates, self.dimensions())
+            && !titles::is_target_first(&steps.names)
             && !self.looks_like_a_grid()
             && (is_own || (self.ways.len() == 1 && self.is_on_board()))
     }
@@ -203,6 +215,9 @@ impl List {
             square.iter_mut().for_each(|at| *at = at.saturating_add(1 - first));
         }
         let style = if is_guess { Style::Numbers { first } } else { style };
+        if titles::is_target_first(&steps.names) {
+            squares.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
+        }
         let mut fault = None;
         if is_moves(&squares, dimensions) {
             (squares, fault) = join_moves(&squares, dimensions, style);

@@ -130,10 +130,11 @@ impl Numbered {
         let Grid { sides, cells, .. } = &self.grid;
         let is_thin = cells.len() >= LEAST_TOUR && (sides[0] == 1 || sides[1] <= 2);
         let too_high = self.route.iter().filter(|(number, _)| *number > cells.len() as i64).count();
-        let is_odd = is_thin || self.grid.has_gap || 2 * too_high > self.route.len().max(4);
+        let is_odd =
+            !has_board && (is_thin || self.grid.has_gap) || 2 * too_high > self.route.len().max(4);
         let board = notation::board_text(sides);
-        let shape = (is_odd && !has_board).then(|| {
-            Failure::bad_input(format!("read as a {board} grid of move numbers, this is no tour; if that is not its board, or it is a list of squares, it needs --board"))
+        let shape = is_odd.then(|| {
+            Failure::bad_input(format!("read as a {board} grid of move numbers, this is no tour; another board needs --board, and so does a list, with squares as in 4,5"))
         });
         self.grid.doubt.clone().filter(|_| !self.counts_up()).or(shape)
     }

@@ -47,8 +47,11 @@ impl<'a> Entry<'a> {
         let text = row.text.split("# ").next().unwrap_or_default();
         let mut data = read(text);
         let starts_with_word = data.first()?.word().is_some();
-        let after_label =
-            text.split_once([':', '=']).filter(|_| starts_with_word).map(|(_, rest)| read(rest));
+        // As in `Tour 1: a1 …` and `The tour is a1 …`.
+        let after_label = starts_with_word.then(|| match text.split_once([':', '=']) {
+            Some((_, rest)) => read(rest),
+            None => data.iter().copied().skip_while(|term| term.word().is_some()).collect(),
+        });
         let after_label = after_label.filter(|rest| {
             rest.iter().all(|term| term.word().is_none()) && weight(rest) >= 3 * dimensions
         });
@@ -111,6 +114,24 @@ impl Steps {
         let entries = &mut entries[body];
         if let Some(labelled) = entries.iter().find(|entry| entry.had_label && entries.len() > 1) {
             steps.doubt = Some(labelled.row.fault("the list is no tour; if these squares are no part of it, remove them, or else their label"));
+        }
+        if let Some(entry) = entries
+            .iter()
+            .find(|entry| entry.row.keys().is_some() && entry.data.len() > 2 * dimensions + 2)
+        {
+            return Err(entry.row.fault(
+                "can't read this object as one step; list the squares in order, under \"squares\"",
+            ));
+        }
+        let is_axis = |entry: &Entry<'_>| {
+            entry.data.len() > 8
+                && entry.data.len() == entries[0].data.len()
+                && entry.data[0].weight() == 1
+        };
+        if entries.len() == dimensions && entries.iter().all(is_axis) {
+            steps.doubt = Some(Failure::bad_input(
+                "the list is no tour; if one line has its rows and another its columns, write them in pairs",
+            ));
         }
         let is_numbered = drop_step_numbers(entries, sides)?;
         if is_numbered {

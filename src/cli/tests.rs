@@ -65,7 +65,7 @@ proptest! {
     #![proptest_config(Config { cases: 20_000, rng_seed: RngSeed::Fixed(1759), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn no_text_makes_a_parser_panic(text in plausible_text(), board in prop::option::of(prop::sample::select(vec![vec![], vec![2, 3], vec![0, 0], vec![2, 2, 2]])), legend in prop::sample::select(vec!["", "", "space=free", "empty=margin,-1=blocked"])) {
+    fn no_text_makes_a_parser_panic(text in plausible_text(), board in prop::option::of(prop::sample::select(vec![vec![], vec![2, 3], vec![0, 0], vec![i64::MAX, -3], vec![2, 2, 2]])), legend in prop::sample::select(vec!["", "", "space=free", "empty=margin,-1=blocked"])) {
         read_as_anything(text.as_bytes(), board, &legend.parse().unwrap());
         _ = text.parse::<Legend>();
     }

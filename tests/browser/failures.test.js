@@ -66,8 +66,9 @@ test("so is a proxy that answers for the server, or cuts its answer off", async 
   reply = [502, "text/html", "<h1>Bad Gateway</h1>"];
   await cell(page, "e4").click();
   await sees(page, "Something in front of the server answered in its place, with HTTP 502.");
+  reply = [504, "application/json", '{"message": "timed out"}'];
   await choose(page, "a tour");
-  await sees(page, "with HTTP 502.");
+  await sees(page, "with HTTP 504.");
   reply = [200, "text/html", "<h1>Sign in</h1>"];
   await press(page, "Try again");
   await sees(page, "with HTTP 200.");
@@ -94,6 +95,8 @@ test("a server with a token asks a person for it, however it is pasted", async (
   await sees(page, "The server did not accept that token.");
   assert.doesNotMatch(await page.locator("body").innerText(), /header|authorization/);
   await page.keyboard.press("Escape");
+  await Promise.all([page.waitForResponse(/ReturnTime/), page.getByLabel("Piece").selectOption("gnu")]);
+  await page.getByLabel("Piece").selectOption("knight");
   await press(page, "Enter a token");
   await page.locator("#token").fill("open-sesame");
   await press(page, "Use this token");

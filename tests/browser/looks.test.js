@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { PHONE, cell, choose, hasCell, inAddress, middle, open, sees } from "./browser.js";
+import { PHONE, cell, choose, hasCell, inAddress, middle, open, sees, server } from "./browser.js";
 
 function contrast(...colours) {
   const linear = (part) => (part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4);
@@ -46,6 +46,24 @@ test("it has a key, a readout, and the path in words", async (context) => {
   assert.equal(await page.locator("#most").innerText(), "78");
   await cell(page, "an40").hover();
   await sees(page, "an40 (row 40, column 40), distance 78");
+});
+
+test("a large board keeps its start in sight, and its size whatever the answer", async (context) => {
+  const page = await open(context, "#rows=40&cols=40&piece=wazir", PHONE);
+  const isInSight = async (square) => {
+    const [[x, y], frame] = [await middle(page, square), await page.locator("#window").boundingBox()];
+    return x > frame.x && x < frame.x + frame.width && y > frame.y && y < frame.y + frame.height;
+  };
+  await sees(page, "78 moves");
+  const { width } = await cell(page, "a1").boundingBox();
+  const wall = "am1 an2 al1 am2 an3 ak1 al2 am3 an4 aj1 ak2 al3 am4 an5".split(" ").map((square) => `${square}:255`);
+  await page.goto(`${server.url}/#rows=40&cols=40&piece=wazir&start=an1&costs=${wall.join(";")}`);
+  await sees(page, "cheapest route costs 1055");
+  assert.deepEqual([await isInSight("an1"), (await cell(page, "a1").boundingBox()).width, await cell(page, "a1").innerText()], [true, width, "1k"]);
+  await page.getByLabel("Piece").selectOption("knight");
+  await choose(page, "a tour");
+  await sees(page, "A tour of 1,600");
+  assert.ok(await isInSight("an1"));
 });
 
 test("the board is chequered, with a dark a1", async (context) => {

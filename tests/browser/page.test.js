@@ -54,7 +54,17 @@ test("a drag acts on the squares that it passes, and Back undoes it whole", asyn
   assert.equal(await inAddress(page, "blocked"), "b6;e6;f6;g6");
   await page.goBack();
   await hasCell(page, "d6, blocked");
-  assert.equal(await inAddress(page, "start"), "a1");
+  await page.goForward();
+  await hasCell(page, "b6, blocked");
+  assert.equal(await inAddress(page, "blocked"), "b6;e6;f6;g6");
+
+  await press(page, "Clear obstacles");
+  await page.mouse.move(...(await middle(page, "b8")));
+  await page.mouse.down();
+  await page.mouse.move(1270, 5);
+  await page.mouse.move(...(await middle(page, "h2")));
+  await page.mouse.up();
+  assert.equal(await inAddress(page, "blocked"), "b8;h2");
 });
 
 test("a board that shrinks and grows again has the same puzzle", async (context) => {
@@ -73,10 +83,12 @@ test("a board that shrinks and grows again has the same puzzle", async (context)
 test("a size past the limit is left as typed, with the limit stated", async (context) => {
   const page = await open(context);
   for (const [label, size] of [["Rows", "0"], ["Rows", "1000"], ["Columns", "2.5"]]) {
-    await page.getByLabel(label).fill(size);
+    await page.getByLabel(label).selectText();
+    await page.keyboard.type(size);
     await page.keyboard.press("Tab");
     await sees(page, `${label} run from 1 to 40.`);
     assert.deepEqual([await page.getByLabel(label).inputValue(), await page.getByRole("gridcell").count()], [size, 64]);
+    assert.equal((await inAddress(page, label === "Rows" ? "rows" : "cols")) ?? "8", "8");
     await page.getByLabel(label).fill("8");
   }
   assert.ok(await page.getByText("run from").isHidden());
@@ -102,7 +114,7 @@ test("the address takes chess names and numbers, and says what it ignored", asyn
 test("a closed tour has its closing move drawn, or the reason why there is none", async (context) => {
   const page = await open(context, "#rows=6&cols=6", { reducedMotion: "no-preference" });
   await choose(page, "a closed tour");
-  await sees(page, "A closed tour of the 36 squares.");
+  await sees(page, "A closed tour of 36 squares.");
   const last = await page.getByRole("gridcell", { name: "step 36" }).getAttribute("data-square");
   assert.deepEqual((await written(page)).slice(35), [last, "a1"]);
   const ends = await page.locator("line").evaluate((line) => ["x1", "y1", "x2", "y2"].map((end) => line[end].baseVal.value));
@@ -112,19 +124,19 @@ test("a closed tour has its closing move drawn, or the reason why there is none"
   await page.goto(`${server.url}/#rows=5&cols=5&start=b1&tour`);
   await sees(page, "which b1 is not");
   await page.goto(`${server.url}/#rows=6&cols=6&piece=camel&tour`);
-  await sees(page, "A tour of the 18 squares within reach.");
+  await sees(page, "A tour of 18 squares, which is all within reach.");
 });
 
 test("a click during a tour stays in the tour, and any square but the start can be blocked", async (context) => {
   const page = await open(context, "#rows=6&cols=6", { reducedMotion: "no-preference" });
   await choose(page, "a tour");
-  await sees(page, "A tour of the 36 squares.");
+  await sees(page, "A tour of 36 squares.");
   assert.ok(await page.getByRole("radio", { name: "start" }).isChecked());
   await cell(page, "b1").click();
   await hasCell(page, "b1, start, step 1");
   await choose(page, "obstacle");
   await cell(page, "f6").click();
-  await sees(page, "A tour of the 35 squares.");
+  await sees(page, "A tour of 35 squares.");
   await choose(page, "a path");
   await sees(page, "The target, f6, is blocked.");
 });
@@ -132,20 +144,22 @@ test("a click during a tour stays in the tour, and any square but the start can 
 test("a tour can be given its last square, and counted", async (context) => {
   const page = await open(context, "#rows=5&cols=5&tour");
   await press(page, "Count the tours");
-  await sees(page, "The whole board has 304 tours from a1.");
+  await sees(page, "Over every free square: 304 tours from a1.");
   await choose(page, "last square");
   await cell(page, "c3").click();
   await hasCell(page, "c3, last square, step 25");
-  await sees(page, "has 16 tours from a1 to c3.");
+  await sees(page, "16 tours from a1 to c3.");
+  await page.goto(`${server.url}/#rows=6&cols=6&tour&last=f6&blocked=f6&start=b1`);
+  await sees(page, "A tour of 35 squares.");
   await page.goto(`${server.url}/#rows=6&cols=6&closed&count`);
-  await sees(page, "has 9,862 closed tours.");
+  await sees(page, "9,862 closed tours.");
 
   await page.goto(`${server.url}/#rows=7&cols=7&tour&count`);
   await page.waitForFunction(() => document.querySelector("progress").value > 0);
   await press(page, "Stop counting");
   await page.getByRole("progressbar").waitFor({ state: "hidden" });
   await page.getByLabel("Rows").fill("8");
-  await sees(page, "Tours are counted on boards up to 6 wide");
+  await sees(page, "Tours are counted on boards up to 5 x 40");
 });
 
 test("every shortest path can be stepped to, as the command line lists them", async (context) => {
@@ -186,14 +200,16 @@ test("the pieces are the server's, and each is answered", async (context) => {
   const names = refusal.trim().split("one of ")[1].split(", ");
   const page = await open(context);
   assert.deepEqual(await page.getByRole("option").allTextContents(), [...names, "another…"]);
-  await page.goto(`${server.url}/#target=b3`);
   for (const name of names) {
+    // So that the last piece's answer can't pass for this one's.
+    await page.goto(`${server.url}/#target=b3&piece=none`);
+    await sees(page, "as a piece");
     await page.getByLabel("Piece").selectOption(name);
     const moves = spawnSync(KNIGHT, ["moves", "8", "a1", "b3", "--piece", name]).stdout.toString().trim();
     await sees(page, moves === "-1" ? "can't be reached" : new RegExp(`^${moves} moves?,`));
   }
   await page.getByLabel("Piece").selectOption("another…");
-  await page.getByLabel("A leap or a sum").fill("0,1 + 0,2");
+  await page.getByLabel("Type one").fill("0,1 + 0,2");
   await page.keyboard.press("Enter");
   await sees(page, "2 moves, by 2");
 });
@@ -214,4 +230,6 @@ test("the keyboard alone is enough", async (context) => {
   // The button has gone, and has left the focus on the board.
   await keys("Shift+Tab Shift+Tab ArrowRight Tab Tab t");
   await hasCell(page, "d4, last square, step 72");
+  await keys("End PageUp");
+  await sees(page, "h9 (row 9, column 8)");
 });

@@ -242,7 +242,7 @@ fn drop_step_numbers(entries: &mut [Entry<'_>], sides: &[i64]) -> Result<bool> {
                 .zip(numbers(stride, offset).skip(1))
                 .filter(|&(a, b)| a.checked_add(1) == Some(b));
             steps > 2
-                && (has_room || steps as i64 > longest + 1)
+                && (has_room || steps as i64 - 1 > longest)
                 && 4 * rises.count() >= 3 * (steps - 1)
         };
         let strides = [dimensions + 1, 2 * dimensions + 1, 2 * dimensions + 2, 2 * dimensions];

@@ -43,7 +43,7 @@ export function readAddress(address) {
       .filter((value) => value !== undefined);
   /** @param {string} key @param {number} most */
   const number = (key, most) => one(key, (text) => wholeNumber(text, 1, most), `that runs from 1 to ${most}`);
-  const squareForm = "a square is written e4, or 4,5";
+  const squareForm = `a square is written e4 or 4,5, on a board of up to ${LONGEST_SIDE} x ${LONGEST_SIDE}`;
 
   /** @type {Puzzle} */
   const puzzle = {

@@ -11,7 +11,7 @@ const MEANINGS = {
   distance: "Numbers are the fewest moves from the start.",
   "total cost": "Numbers are the least cost from the start.",
   step: "Numbers are the steps of the tour.",
-  cost: "Numbers are what it costs to land on a square.",
+  cost: "Numbers are what it costs to land on a square. The others cost 1.",
 };
 
 /** Each square's cell, and what was last drawn in it. @type {Map<string, { cell: HTMLElement, look: string }>} */
@@ -35,7 +35,7 @@ function make(tag, properties, ...children) {
   return made;
 }
 
-/** Keeps the cells, and so the focus, unless the size has changed. @param {Puzzle} puzzle */
+/** Keeps the cells, and so the focus, unless the size has changed. Returns whether the focus was lost. @param {Puzzle} puzzle */
 function layOut({ rows, cols }) {
   const viewBox = `0.5 0.5 ${cols} ${rows}`;
   if (element("route").getAttribute("viewBox") === viewBox) return false;
@@ -57,7 +57,19 @@ function layOut({ rows, cols }) {
   element("grid").replaceChildren(...lines);
   element("row-labels").replaceChildren(...ranks.map((row) => make("span", {}, `${row}`)));
   element("col-labels").replaceChildren(...files.map((col) => make("span", {}, fileName(col))));
-  return { hadFocus };
+  return hadFocus;
+}
+
+/** What the board was last scrolled for. */
+let lastView = "";
+
+/** Scrolls the board, and not the page, to a square that is out of sight. @param {string} square */
+function reveal(square) {
+  const [frame, cell] = [element("window"), /** @type {HTMLElement} */ (cellOf(square))];
+  const [left, top] = [cell.offsetLeft - frame.scrollLeft, cell.offsetTop - frame.scrollTop];
+  if (left < 0 || top < -cell.offsetHeight || left > frame.clientWidth || top > frame.clientHeight - element("col-labels").offsetHeight) {
+    frame.scrollTo(cell.offsetLeft - frame.clientWidth / 2, cell.offsetTop - frame.clientHeight / 2);
+  }
 }
 
 /** @param {Puzzle} puzzle */
@@ -92,14 +104,17 @@ function drawRoute({ rows }, { route, drawn, isClosed }) {
  * @param {{ showsCosts: boolean, focused: string, pointed: string }} view
  */
 export function drawBoard(puzzle, scene, { showsCosts, focused, pointed }) {
-  const fresh = layOut(puzzle);
+  const lostFocus = layOut(puzzle);
   const numbers = showsCosts ? puzzle.costs : scene.numbers;
   const [least, most] = scene.range ?? [0, Math.max(0, ...numbers.values())];
-  // Three digits fit the least square. A tour's are allowed for before it comes.
-  const widest = puzzle.mode === "path" ? most : puzzle.rows * puzzle.cols;
-  element("window").style.setProperty("--digits", `${widest > 999 ? `${widest}`.length : 0}`);
+  // Three letters fit the least square. Its size must not wait for an answer, or it would change under the pointer.
+  const isTour = puzzle.mode !== "path";
+  const digits = isTour && puzzle.rows * puzzle.cols > 999 ? 4 : 0;
+  element("window").style.setProperty("--digits", `${digits}`);
+  /** @param {number} number */
+  const brief = (number) => (isTour || number < 1000 ? `${number}` : `${Math.floor(number / 1000)}k`);
   const { end, name } = endOf(puzzle);
-  const onRoute = new Set(puzzle.mode === "path" && !showsCosts ? scene.route : []);
+  const onRoute = new Set(!isTour && !showsCosts ? scene.route : []);
   const tabStop = cells.has(focused) ? focused : puzzle.start;
   for (const [square, kept] of cells) {
     const { row, col } = placeOf(square);
@@ -125,15 +140,13 @@ export function drawBoard(puzzle, scene, { showsCosts, focused, pointed }) {
     Object.assign(kept.cell, properties);
     kept.cell.style.setProperty("--shade", ground);
     kept.cell.style.setProperty("--ink", ink);
-    kept.cell.children[0].textContent = classes.start ? "♞\ufe0e" : `${number ?? ""}`;
+    kept.cell.children[0].textContent = classes.start ? "♞\ufe0e" : number === undefined ? "" : brief(number);
   }
   drawRoute(puzzle, scene);
-  if (fresh) {
-    const start = /** @type {HTMLElement} */ (cellOf(puzzle.start));
-    const { clientWidth, clientHeight } = element("window");
-    element("window").scrollTo(start.offsetLeft - clientWidth / 2, start.offsetTop - clientHeight / 2);
-    if (fresh.hadFocus) cellOf(tabStop)?.focus();
-  }
+  const view = [puzzle.rows, puzzle.cols, digits, puzzle.start].join();
+  if (view !== lastView) reveal(puzzle.start);
+  lastView = view;
+  if (lostFocus) cellOf(tabStop)?.focus();
 
   const { row, col } = placeOf(pointed);
   const readout = [`${pointed} (row ${row}, column ${col})`, ...facts(pointed, puzzle, scene)].join(", ");
@@ -143,7 +156,7 @@ export function drawBoard(puzzle, scene, { showsCosts, focused, pointed }) {
   write("most", `${most}`);
   element("ramp").style.background = GRADIENT;
   const closing = scene.isClosed ? " The dashed move closes it." : "";
-  write("meaning", numbers.size > 0 ? MEANINGS[showsCosts ? "cost" : scene.meaning] + closing : "");
+  write("meaning", numbers.size > 0 || showsCosts ? MEANINGS[showsCosts ? "cost" : scene.meaning] + closing : "");
   write("end-name", name);
   show("end-key", puzzle.mode !== "closed");
   show("cost-key", puzzle.costs.size > 0);

@@ -6,6 +6,8 @@ import { between, nameOf, placeOf } from "./squares.js";
 
 /** @type {Record<string, [number, number]>} */
 const STEPS = { arrowup: [1, 0], arrowdown: [-1, 0], arrowleft: [0, -1], arrowright: [0, 1] };
+/** These go as far as they can. @type {Record<string, string>} */
+const JUMPS = { pageup: "arrowup", pagedown: "arrowdown", home: "arrowleft", end: "arrowright" };
 /** @type {Record<string, import("./puzzle.js").Tool[]>} */
 const SHORTCUTS = { s: ["start"], t: ["target", "last"], b: ["blocked"], c: ["cost"] };
 
@@ -22,25 +24,28 @@ const squareOf = (target) =>
  */
 export function watchBoard(on) {
   const grid = element("grid");
-  /** @type {{ pointer: number, stroke: string[], isMouse: boolean } | undefined} */
+  /** @type {{ pointer: number, stroke: string[], isOutside: boolean } | undefined} */
   let drag;
   /** A finger's events all go to the cell that it first touched. @param {PointerEvent} event */
   const under = ({ clientX, clientY }) => squareOf(document.elementFromPoint(clientX, clientY));
 
   grid.addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !event.isPrimary || !under(event)) return;
-    drag = { pointer: event.pointerId, stroke: [under(event)], isMouse: event.pointerType === "mouse" };
+    drag = { pointer: event.pointerId, stroke: [under(event)], isOutside: false };
     on.point(under(event));
     // A finger may be about to scroll.
-    if (drag.isMouse) on.drag(drag.stroke);
+    if (event.pointerType === "mouse") on.drag(drag.stroke);
   });
   addEventListener("pointermove", (event) => {
     const square = under(event);
-    if (!square) return;
-    on.point(square);
-    const last = drag?.stroke.at(-1);
-    if (!drag || !last || drag.pointer !== event.pointerId || last === square) return;
-    drag.stroke.push(...between(last, square).slice(1));
+    if (square) on.point(square);
+    if (drag?.pointer !== event.pointerId) return;
+    const { stroke, isOutside } = drag;
+    const last = stroke[stroke.length - 1];
+    drag.isOutside = !square;
+    if (!square || square === last) return;
+    // A quick pointer skips squares, but one that went round the board passed none.
+    stroke.push(...(isOutside ? [square] : between(last, square).slice(1)));
     on.drag(drag.stroke);
   });
   addEventListener("pointerup", (event) => {
@@ -60,11 +65,16 @@ export function watchBoard(on) {
   grid.addEventListener("focusin", ({ target }) => on.focus(squareOf(target)));
   grid.addEventListener("keydown", (event) => {
     const [square, key] = [squareOf(event.target), event.key.toLowerCase()];
-    const [step, tools] = [STEPS[key], SHORTCUTS[key]];
+    const [step, tools] = [STEPS[JUMPS[key] ?? key], SHORTCUTS[key]];
     if (event.ctrlKey || event.metaKey || event.altKey || !(step || tools || key === "enter" || key === " ")) return;
     event.preventDefault();
-    const { row, col } = placeOf(square);
-    if (step) cellOf(nameOf({ row: row + step[0], col: col + step[1] }))?.focus();
-    else on.finish([square], tools);
+    if (!step) return on.finish([square], tools);
+    /** @param {string} from @returns {string} */
+    const moved = (from) => {
+      const { row, col } = placeOf(from);
+      const next = nameOf({ row: row + step[0], col: col + step[1] });
+      return !cellOf(next) ? from : JUMPS[key] ? moved(next) : next;
+    };
+    cellOf(moved(square))?.focus();
   });
 }

@@ -21,29 +21,28 @@ const fromAddress = () => ({ ...readAddress(location.hash.slice(1) || location.s
 /** @type {State} */
 let state = { ...fromAddress(), tool: "target", cost: "5", focused: "", pointed: "", token: "" };
 const answers = new Answers(drawSoon);
-/** The field that made the newest entry of the history. More typing in it makes no other. */
-let lastField = "";
+/** The field that made the newest entry of the history, and the puzzle before that. More typing in it makes no other. */
+let typing = { field: "", before: state.puzzle };
 /** When the oldest change that is not drawn yet was made. @type {number | undefined} */
 let undrawnSince;
-/** The last failure that asked for a token. @type {unknown} */
-let prompted;
+/** The token that a person was last asked to replace. @type {string | undefined} */
+let refused;
 
-const shownPuzzle = () => onBoard({ ...state.puzzle, ...state.stroke });
-
+/** A stroke is only drawn until it ends, and not asked about. */
 function scene() {
   const now = matchMedia("(prefers-reduced-motion)").matches ? Infinity : performance.now();
-  return sceneOf(shownPuzzle(), answers, now);
+  return sceneOf(onBoard(state.puzzle), answers, now);
 }
 
 function draw() {
-  const [puzzle, current] = [shownPuzzle(), scene()];
+  const [puzzle, current] = [onBoard({ ...state.puzzle, ...state.stroke }), scene()];
   // A shorter answer must not pull a scrolled page, and the board with it, back.
   document.documentElement.style.minHeight = scrollY > 0 ? `${scrollY + innerHeight}px` : "";
   drawBoard(puzzle, current, { ...state, showsCosts: toolOf(state) === "cost" });
   keepingFocus(() => drawAnswers(state, puzzle, current, answers));
   if (current.drawn !== undefined) drawSoon();
-  if (current.failure?.code === "unauthenticated" && !answers.isWaiting && current.failure !== prompted) {
-    prompted = current.failure;
+  if (current.failure?.code === "unauthenticated" && !answers.isWaiting && refused !== state.token) {
+    refused = state.token;
     askForToken(state.token !== "");
   }
 }
@@ -66,10 +65,10 @@ function drawSoon() {
 function update(changes) {
   const before = state.puzzle;
   state = { ...state, ...changes };
-  answers.ask(shownPuzzle(), state.token);
+  answers.ask(onBoard(state.puzzle), state.token);
   keepingFocus(() => drawControls(state));
   // The next click must find the squares where they will be.
-  if (before.rows !== state.puzzle.rows || before.cols !== state.puzzle.cols) draw();
+  if (before.rows !== state.puzzle.rows || before.cols !== state.puzzle.cols || before.mode !== state.puzzle.mode) draw();
   drawSoon();
 }
 
@@ -79,8 +78,9 @@ function edit(changes, field = "") {
   const isSame = writeAddress(changed) === writeAddress(state.puzzle);
   const puzzle = isSame ? changed : { ...changed, path: changes.path ?? 1 };
   if (!isSame) {
-    history[field && field === lastField ? "replaceState" : "pushState"](null, "", `#${writeAddress(puzzle)}`);
-    lastField = field;
+    const goesOn = field !== "" && field === typing.field;
+    history[goesOn ? "replaceState" : "pushState"](null, "", `#${writeAddress(puzzle)}`);
+    if (!goesOn) typing = { field, before: state.puzzle };
   }
   answers.dropFailures();
   update({ puzzle, stroke: {}, notice: "" });
@@ -111,12 +111,14 @@ watchBoard({
 const on = (id, type, handle) =>
   element(id).addEventListener(type, ({ target }) => handle(/** @type {HTMLInputElement} */ (target).value));
 
-for (const id of ["rows", "cols"]) {
+for (const id of /** @type {const} */ (["rows", "cols"])) {
   on(id, "input", (text) => {
     update({ typed: { ...state.typed, [id]: text } });
-    const side = wholeNumber(text, 1, LONGEST_SIDE);
-    if (side !== undefined) edit({ [id]: side }, id);
+    // The 10 on the way to 1000 was never meant.
+    const before = typing.field === id ? typing.before : state.puzzle;
+    edit({ [id]: wholeNumber(text, 1, LONGEST_SIDE) ?? before[id] }, id);
   });
+  on(id, "blur", () => (typing.field = ""));
 }
 on("piece", "change", (piece) => {
   update({ typed: { ...state.typed, piece: piece ? undefined : state.puzzle.piece } });
@@ -141,11 +143,12 @@ on("retry", "click", () => {
   update({});
 });
 watchToken((token) => {
+  refused = undefined;
   answers.dropFailures();
   update({ token });
 });
 addEventListener("popstate", () => {
-  lastField = "";
+  typing.field = "";
   answers.dropFailures();
   update(fromAddress());
 });

@@ -50,14 +50,17 @@ export function onBoard(puzzle) {
     ...puzzle,
     start,
     target: puzzle.target ? nearest(puzzle.target) : nameOf({ row: rows, col: cols }),
-    last: puzzle.mode === "open" && puzzle.last ? nearest(puzzle.last) : "",
+    last: puzzle.mode === "open" && puzzle.last && !puzzle.blocked.has(nearest(puzzle.last)) ? nearest(puzzle.last) : "",
     blocked: new Set([...puzzle.blocked].filter((square) => square === nearest(square) && square !== start)),
     costs: new Map([...puzzle.costs].filter(([square]) => puzzle.mode === "path" && square === nearest(square))),
   };
 }
 
-/** Counts on wider boards mostly run into the server's limit on time. @param {Puzzle} board */
-export const canCount = ({ rows, cols, blocked }) => Math.min(rows, cols) <= 6 || rows * cols - blocked.size <= 49;
+/** The knight's counts on larger boards run into the server's limit on time. @param {Puzzle} board */
+export function canCount({ rows, cols, blocked }) {
+  const width = Math.min(rows, cols);
+  return width <= 5 || rows * cols - blocked.size <= (width === 6 ? 72 : 49);
+}
 
 /**
  * The changes from using a tool on the squares of one stroke. A stroke that starts on what it would
@@ -76,7 +79,7 @@ export function used(puzzle, tool, stroke, cost) {
   if (tool === "blocked") {
     const erases = shown.blocked.has(stroke[0]);
     stroke.forEach((square) => (erases || square === shown.start ? blocked.delete(square) : blocked.add(square)));
-    return { blocked, last: blocked.has(shown.last) ? "" : puzzle.last };
+    return { blocked };
   }
   const square = stroke[stroke.length - 1];
   blocked.delete(square);

@@ -83,7 +83,7 @@ function tourScene(puzzle, answers, now) {
   const drawn = 1 + Math.floor((route.length * (now - (answers.get("tour")?.endedAt ?? 0))) / duration);
   return {
     ...scene,
-    answer: `A ${kind} of the ${counted(route.length, "square")}${isAll ? "" : " within reach"}.`,
+    answer: `A ${kind} of ${counted(route.length, "square")}${isAll ? "" : ", which is all within reach"}.`,
     numbers: new Map(route.slice(0, drawn).map((square, at) => [square, at + 1])),
     range: [1, route.length],
     route,
@@ -113,12 +113,12 @@ export function returnTime(answers) {
 /** @param {Puzzle} puzzle on its board @param {Answers} answers @returns {{ text: string, progress?: number }} */
 export function tourCount(puzzle, answers) {
   const count = answers.get("count");
-  if (!canCount(puzzle)) return { text: "Tours are counted on boards up to 6 wide, or with up to 49 free squares." };
+  if (!canCount(puzzle)) return { text: "Tours are counted on boards up to 5 x 40, 6 x 12 or 7 x 7." };
   if (!count) return { text: "" };
   if (count.failure) return { text: `No count: ${count.failure.message}.` };
   const { tours = "", progress = 0 } = count.replies.at(-1) ?? {};
   if (!tours) return { text: "Counting…", progress };
   const ends = `from ${puzzle.start}${puzzle.last && ` to ${puzzle.last}`}`;
   const all = puzzle.mode === "closed" ? counted(tours, "closed tour") : `${counted(tours, "tour")} ${ends}`;
-  return { text: `The whole board has ${all}.` };
+  return { text: `Over every free square: ${all}.` };
 }

@@ -169,6 +169,14 @@ impl PuzzleArgs {
         let sides =
             sides.ok_or_else(|| Failure::bad_input("give a board, such as 8x8, or --map"))?;
 
+        if let [word] = words
+            && (is_start_optional || map.is_some())
+            && follows_blocked(word)
+        {
+            output::remark(format_args!(
+                "{word:?} is not blocked, but an end; for several squares, write --blocked b3,c2"
+            ));
+        }
         let open_places = flagged[..most_squares].iter().filter(|end| end.is_none()).count();
         let mut typed = words::squares(words, &sides, open_places, hint)?.into_iter();
         let mut ends = [None, None];
@@ -238,6 +246,12 @@ impl PuzzleArgs {
         puzzle.block(blocked)?;
         Ok(puzzle)
     }
+}
+
+/// As `c2` does in `--blocked b3 c2`.
+fn follows_blocked(word: &str) -> bool {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    arguments.windows(3).any(|three| three[0] == "--blocked" && three[2] == word)
 }
 
 fn tell<'a>(path: &Path, notes: impl Iterator<Item = &'a str>) {

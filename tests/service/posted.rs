@@ -351,6 +351,7 @@ async fn squares_may_be_run_together_or_spread_over_arguments() {
     assert_prints("moves inf 0 0 0 0 1 2", "1").await;
     assert_refuses("moves 8 a1 d4 --blocked b3 c2", 2, "--blocked b3,c2").await;
     assert_refuses("moves 8 1 1 4 5 6 7", 2, "too many").await;
+    assert!(knight("tour 8 --blocked b3 c2").await.err.contains("\"c2\" is not blocked"));
     assert_refuses("tour 4 4 4", 2, "4x4x4").await;
 }
 

@@ -159,7 +159,7 @@ test("a tour can be given its last square, and counted", async (context) => {
   await press(page, "Stop counting");
   await page.getByRole("progressbar").waitFor({ state: "hidden" });
   await page.getByLabel("Rows").fill("8");
-  await sees(page, "Tours are counted on boards up to 5 x 40");
+  await sees(page, "Tours are counted on boards up to 5x40");
 });
 
 test("every shortest path can be stepped to, as the command line lists them", async (context) => {

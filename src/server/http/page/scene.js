@@ -113,7 +113,7 @@ export function returnTime(answers) {
 /** @param {Puzzle} puzzle on its board @param {Answers} answers @returns {{ text: string, progress?: number }} */
 export function tourCount(puzzle, answers) {
   const count = answers.get("count");
-  if (!canCount(puzzle)) return { text: "Tours are counted on boards up to 5 x 40, 6 x 12 or 7 x 7." };
+  if (!canCount(puzzle)) return { text: "Tours are counted on boards up to 5x40, 6x12 or 7x7." };
   if (!count) return { text: "" };
   if (count.failure) return { text: `No count: ${count.failure.message}.` };
   const { tours = "", progress = 0 } = count.replies.at(-1) ?? {};

@@ -18,14 +18,19 @@ impl<'a> Term<'a> {
         if let Self::Word(word) = self { Some(word) } else { None }
     }
 
-    /// How many coordinates it gives.
-    pub(crate) fn weight(&self) -> usize {
-        match self {
-            Self::Number(_) => 1,
-            Self::Square(_) => 2,
-            Self::Word(_) => 0,
-        }
+    pub(crate) fn number(&self) -> Option<i64> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
     }
+}
+
+/// How many coordinates these terms give.
+pub(crate) fn weight(terms: &[Term<'_>]) -> usize {
+    let own = |term: &Term<'_>| match term {
+        Term::Number(_) => 1,
+        Term::Square(_) => 2,
+        Term::Word(_) => 0,
+    };
+    terms.iter().map(own).sum()
 }
 
 /// How many files a board with these sides has.

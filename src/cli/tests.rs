@@ -28,8 +28,8 @@ fn plausible_text() -> impl Strategy<Value = String> {
     prop_oneof![9 => prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat()), 1 => any::<Vec<char>>().prop_map(String::from_iter)]
 }
 
-/// Reads `text` as every kind of file and argument.
-fn read_as_anything(text: &[u8], board: Option<Sides>, legend: &Legend) {
+/// Reads `text` as every kind of file and argument. Returns how many queries it gave.
+fn read_as_anything(text: &[u8], board: Option<Sides>, legend: &Legend) -> usize {
     let lines = || Lines::new(Cursor::new(text.to_vec()));
     _ = Map::parse(lines(), legend).map(|map| map.laid_out(true));
     if let Ok(file) = TourFile::read(lines(), board.clone(), legend) {
@@ -46,7 +46,12 @@ fn read_as_anything(text: &[u8], board: Option<Sides>, legend: &Legend) {
         _ = file.readings(&mut puzzle, None, false);
     }
     let given = Given { board: board.clone().map(Arc::new), ..Default::default() };
-    _ = QueryFile::open(lines(), Some(2)).map(|file| file.read(&given, |_| true, drop));
+    let mut queries = 0;
+    let count = |_| {
+        queries += 1;
+        true
+    };
+    _ = QueryFile::open(lines(), Some(2)).map(|file| file.read(&given, count, drop));
 
     let text = String::from_utf8_lossy(text);
     _ = (notation::board(&text), notation::piece(&text), TypedSquare::parse_list(&text));
@@ -54,6 +59,7 @@ fn read_as_anything(text: &[u8], board: Option<Sides>, legend: &Legend) {
         .map(|square| square.on_board("start", &[8, 8], Style::Numbers { first: 0 }));
     let typed: Vec<_> = text.split(' ').map(String::from).collect();
     _ = (words::board(&typed), words::squares(&typed, &board.unwrap_or_default(), 2, ""));
+    queries
 }
 
 #[test]
@@ -66,7 +72,10 @@ proptest! {
 
     #[test]
     fn no_text_makes_a_parser_panic(text in plausible_text(), board in prop::option::of(prop::sample::select(vec![vec![], vec![2, 3], vec![0, 0], vec![i64::MAX, -3], vec![2, 2, 2]])), legend in prop::sample::select(vec!["", "", "space=free", "empty=margin,-1=blocked"])) {
-        read_as_anything(text.as_bytes(), board, &legend.parse().unwrap());
+        let queries = read_as_anything(text.as_bytes(), board, &legend.parse().unwrap());
+        // Only a list puts more than one on a line, and each is then set off by a bracket, comma or quote.
+        let items = if text.contains(['[', '(', '{']) { text.matches(['[', '(', '{', ']', ')', '}', ',', '"']).count() } else { 0 };
+        prop_assert!(queries <= text.split(['\n', '\r']).count() + items);
         _ = text.parse::<Legend>();
     }
 

@@ -4,10 +4,16 @@ use super::{
     failure::{Failure, Result},
     notation,
     notation::{Sides, TypedSquare},
+    terms,
 };
 
 fn is_number(word: &str) -> bool {
     notation::integer(word).is_some()
+}
+
+/// The words in the first `most` tokens of a line, with a board such as `8 x 8` as one.
+pub(crate) fn of_line(text: &str, most: usize) -> Vec<String> {
+    notation::rejoined(&terms::tokens(text).take(most).map(String::from).collect::<Vec<_>>())
 }
 
 /// The board, and the words after it. Bare coordinates come in pairs, so an even run of numbers starts

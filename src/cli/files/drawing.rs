@@ -52,16 +52,7 @@ impl Drawing {
             return Err(unreadable.unwrap_or_else(|| Failure::bad_input("the map has no squares")));
         };
         if let [row] = body
-            && (row.cells().filter(|cell| marks.squares(cell).count() > 1).count() > 1
-                || row.row.text.matches('[').count() > 1
-                || row
-                    .row
-                    .text
-                    .trim()
-                    .split([';', '/'])
-                    .filter(|part| part.trim().contains([' ', ',']))
-                    .count()
-                    > 1)
+            && may_be_several(row, &marks)
         {
             return Err(row.row.fault(
                 "this may be one row or several; write each on a line, with no gaps in it",
@@ -142,12 +133,17 @@ impl Drawing {
 
 /// Strings on one line, such as `["S..", "..T"]`, are a row each.
 fn quoted_rows(row: Row, marks: &Marks<'_>) -> Vec<Row> {
-    let strings: Vec<_> = row.text.split(['"', '\'']).skip(1).step_by(2).collect();
-    let is_row = |text: &&str| marks.squares(text).nth(1).is_some();
-    if strings.len() < 2 || !strings.iter().all(is_row) {
-        return vec![row];
-    }
-    strings.into_iter().map(|text| Row::new(row.line, text.into())).collect()
+    let strings = row.strings();
+    let is_row = |string: &Row| marks.squares(&string.text).nth(1).is_some();
+    if strings.len() > 1 && strings.iter().all(is_row) { strings } else { vec![row] }
+}
+
+/// As `S../..T`, `[0, 0], [0, 1]` and `0 0; 0 1` may.
+fn may_be_several(row: &Strip<'_>, marks: &Marks<'_>) -> bool {
+    let text = row.row.text.trim();
+    let runs = row.cells().filter(|cell| marks.squares(cell).count() > 1);
+    let groups = text.split([';', '/']).filter(|part| part.trim().contains([' ', ',']));
+    runs.count() > 1 || text.matches('[').count() > 1 || groups.count() > 1
 }
 
 /// `rows` with the blank ones of `all` back in their places, except beyond labels or a size.

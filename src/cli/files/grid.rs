@@ -100,11 +100,9 @@ impl Expected<'_> {
 impl Grid {
     /// Each way to read the rows as a grid, with the least trimmed first. There is at least one.
     pub(super) fn readings(rows: &[Row], expected: Expected<'_>) -> Result<Vec<Self>> {
-        let has_borders = rows.iter().any(|row| titles::is_rule(&row.text));
-        let is_drawn = |row: &&Row| {
-            row.is_blank() || titles::is_rule(&row.text) || row.text.starts_with(LAYER)
-        };
-        let rows: Vec<_> = rows.iter().filter(|row| !is_drawn(row)).collect();
+        let (borders, mut rows): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|row| titles::is_rule(&row.text));
+        rows.retain(|row| !row.is_blank() && !row.text.starts_with(LAYER));
         let mut splitter = GridSplitter::new();
         let cells: Vec<_> = rows.iter().map(|row| splitter.split(&row.text)).collect();
         let strips = rows.iter().zip(&cells).map(|(row, text)| Strip { row, text });
@@ -151,7 +149,7 @@ impl Grid {
                 Err(_) => {}
             }
         }
-        for grid in grids.iter_mut().filter(|_| has_borders) {
+        for grid in grids.iter_mut().filter(|_| !borders.is_empty()) {
             grid.notes.frame.push("skipped the borders");
         }
         if grids.is_empty() { Err(failure) } else { Ok(grids) }

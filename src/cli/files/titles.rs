@@ -4,6 +4,7 @@ use super::text::row::Row;
 use crate::cli::{
     notation,
     terms::{self, Term},
+    words,
 };
 
 /// What was left out in reading a file, for standard error.
@@ -92,16 +93,13 @@ pub(super) fn is_rule(text: &str) -> bool {
 
 /// The size that a line gives, with nothing else: `8`, `8 10` or `8 x 10`.
 pub(super) fn size(text: &str) -> Option<[i64; 2]> {
-    let words: Vec<_> =
-        terms::tokens(text.trim_start_matches('#')).take(4).map(String::from).collect();
-    let words = notation::rejoined(&words);
+    let words = words::of_line(text.trim_start_matches('#'), 4);
     notation::board(&words.join("x")).ok()?.try_into().ok()
 }
 
 /// A size among words, as in `Board: 8 x 10`.
 pub(super) fn size_among_words(text: &str) -> Option<[i64; 2]> {
-    let words: Vec<_> = terms::tokens(text).take(40).map(String::from).collect();
-    let words = notation::rejoined(&words);
+    let words = words::of_line(text, 40);
     // Not as in `a 2x1 leaper`.
     let is_of_board = |next: &String| {
         ["board", "chess", "grid", "map", "maze", "tour", "knight"]

@@ -15,10 +15,6 @@ use crate::cli::{
     words,
 };
 
-fn words_of(text: &str) -> Vec<String> {
-    notation::rejoined(&terms::tokens(text).map(String::from).collect::<Vec<_>>())
-}
-
 pub(super) fn query(text: &str, given: &Given) -> Result<Query> {
     let wanted = 2 - usize::from(given.target.is_some());
     let unreadable = |what: &str, example: &str| {
@@ -48,7 +44,8 @@ pub(super) fn query(text: &str, given: &Given) -> Result<Query> {
                 let squares = words::squares(rest, &sides, wanted, "").ok()?;
                 (squares.len() == wanted).then(|| (Arc::new(sides), squares))
             };
-            read(&words_of(own)).ok_or_else(|| unreadable("a board and ", "8x8 "))?
+            read(&words::of_line(own, usize::MAX))
+                .ok_or_else(|| unreadable("a board and ", "8x8 "))?
         }
     };
     let mut ends = squares.into_iter().chain(given.target.clone());
@@ -72,8 +69,8 @@ fn without_number(text: &str, has_board: bool) -> &str {
 
 /// The strings of a list on one line, if each is a query.
 pub(super) fn listed(row: &Row, given: &Given) -> Option<Vec<Row>> {
-    let strings = row.text.trim().strip_prefix('[')?.split(['"', '\'']).skip(1).step_by(2);
-    let rows: Vec<_> = strings.map(|text| Row::new(row.line, text.into())).collect();
+    row.text.trim().starts_with('[').then_some(())?;
+    let rows = row.strings();
     query(&rows.first()?.text, given).is_ok().then_some(rows)
 }
 
@@ -92,7 +89,7 @@ pub(super) fn count(row: &Row) -> Option<i64> {
 
 /// Whether a row has a board and nothing else.
 pub(super) fn is_board(row: &Row) -> bool {
-    matches!(&words_of(&row.text)[..], [word] if notation::board(word).is_ok())
+    matches!(&words::of_line(&row.text, usize::MAX)[..], [word] if notation::board(word).is_ok())
 }
 
 /// Words with no query among them, so that no answer goes missing if they are skipped.
@@ -101,7 +98,6 @@ pub(super) fn is_title(row: &Row, given: &Given) -> bool {
     let terms =
         terms::terms(&row.text, if sides.is_empty() { terms::SHORT_FILES } else { sides[1] });
     let wanted = (2 - usize::from(given.target.is_some())) * sides.len().max(2);
-    let weight: usize = terms.iter().map(Term::weight).sum();
     let is_missing =
         |word: &str| ["null", "none", "nan", "na"].contains(&word.to_lowercase().as_str());
     let is_name = |term: &Term<'_>| {
@@ -110,6 +106,6 @@ pub(super) fn is_title(row: &Row, given: &Given) -> bool {
     };
     let is_names = terms.len() > 1 && terms.iter().all(is_name);
     (is_names || titles::is_words(&row.text, &terms))
-        && (weight < wanted || titles::has_date(&row.text))
+        && (terms::weight(&terms) < wanted || titles::has_date(&row.text))
         && !terms.first().and_then(Term::word).is_some_and(is_missing)
 }

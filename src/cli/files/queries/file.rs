@@ -22,7 +22,7 @@ use crate::cli::{
         },
         titles,
     },
-    terms::{self, Term},
+    terms,
 };
 
 /// How far down a header is looked for, and how many lines one quoted field may span.
@@ -50,7 +50,7 @@ impl QueryFile {
         let mut rows = Rows::new(lines, JSON_KEYS);
         rows.is_one_row = Box::new(move |list| {
             let first = list.split([']', ')', '}']).next().unwrap_or_default();
-            let weight: usize = terms::terms(first, i64::MAX).iter().map(Term::weight).sum();
+            let weight = terms::weight(&terms::terms(first, i64::MAX));
             Some(weight) == dimensions && first.matches(['[', '(', '{']).count() == 2
         });
         Ok(Self { scenario: Scenario::open(&mut rows)?, rows })
@@ -297,7 +297,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
                     bare::query(&row.text, reader.given)
                 }
                 Form::Text => {
-                    if let Some(key) = objects.shared_key() {
+                    if let Some(key) = &objects.shared_key {
                         return Err(row.fault(format!("for {key:?} to apply, write each query as an object with a start and a target")));
                     }
                     bare::query(&row.text, reader.given)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::{
@@ -16,24 +17,20 @@ use crate::cli::{
     },
 };
 
-/// Reads JSON objects, which mostly have the keys of the last one.
+/// How many sets of keys have their columns kept.
+const MOST_SHAPES: usize = 64;
+
+/// Reads JSON objects, which mostly have one of a few sets of keys.
 #[derive(Default)]
 pub(super) struct Objects {
     /// What the object around the list says of every query.
     shared: Option<Row>,
-    last: Option<(Arc<Vec<String>>, Result<Columns>)>,
-}
-
-fn key_that_matters(row: &Row) -> Option<&String> {
-    row.keys()?.iter().find(|key| Columns::matters(key))
+    /// One of its keys that would change the answers, if there is one.
+    pub(super) shared_key: Option<String>,
+    shapes: HashMap<Arc<Vec<String>>, Result<Columns>>,
 }
 
 impl Objects {
-    /// A shared key that would change the answers, if there is one.
-    pub(super) fn shared_key(&self) -> Option<&String> {
-        key_that_matters(self.shared.as_ref()?)
-    }
-
     pub(super) fn share(
         &mut self,
         line: usize,
@@ -41,18 +38,16 @@ impl Objects {
         is_late: bool,
     ) -> Result<()> {
         let row = object_row(line, members);
-        match key_that_matters(&row) {
-            Some(key) if is_late => {
-                Err(row.fault(format!("put {key:?} before the list of queries")))
-            }
-            _ => {
-                *self = Self { shared: Some(row), last: None };
-                Ok(())
-            }
+        let shared_key =
+            row.keys().into_iter().flatten().find(|key| Columns::matters(key)).cloned();
+        if let Some(key) = shared_key.as_ref().filter(|_| is_late) {
+            return Err(row.fault(format!("put {key:?} before the list of queries")));
         }
+        *self = Self { shared: Some(row), shared_key, shapes: HashMap::default() };
+        Ok(())
     }
 
-    /// `tell` is shown the columns whenever they change.
+    /// `tell` is shown the columns of each new set of keys.
     pub(super) fn query(
         &mut self,
         keys: Arc<Vec<String>>,
@@ -70,11 +65,12 @@ impl Objects {
             .take(keys.len())
             .chain(shared.clone().map(|(_, field)| field))
             .collect();
-        self.last.take_if(|(last, _)| *last != keys);
-        let (_, columns) = self.last.get_or_insert_with(|| {
+        if self.shapes.len() > MOST_SHAPES {
+            self.shapes.clear();
+        }
+        let columns = self.shapes.entry(Arc::clone(&keys)).or_insert_with(|| {
             let names = keys.iter().chain(shared.map(|(key, _)| key)).cloned().collect();
-            let columns = Columns::new(names, given).inspect(tell);
-            (Arc::clone(&keys), columns)
+            Columns::new(names, given).inspect(tell)
         });
         columns.as_ref().map_err(Failure::clone)?.query(&fields)
     }

@@ -46,6 +46,12 @@ impl Row {
         if let Form::Object(keys) = &self.form { Some(keys) } else { None }
     }
 
+    /// What it has between quotes, each as a row.
+    pub(crate) fn strings(&self) -> Vec<Self> {
+        let strings = self.text.split(['"', '\'']).skip(1).step_by(2);
+        strings.map(|text| Self::new(self.line, text.into())).collect()
+    }
+
     pub(crate) fn quoted(&self) -> String {
         quoted(&self.text)
     }

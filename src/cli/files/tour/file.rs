@@ -179,9 +179,6 @@ fn without_board(rows: &[Row], legend: &Legend) -> Result<(Body, Sides)> {
 fn is_mostly_distinct(rows: &[Row]) -> bool {
     let all: Vec<_> =
         rows.iter().take(FIRST_ROWS).flat_map(|row| terms::terms(&row.text, 0)).collect();
-    let numbers = all
-        .iter()
-        .filter_map(|term| if let Term::Number(number) = term { Some(number) } else { None });
-    let distinct = numbers.collect::<foldhash::HashSet<_>>().len();
+    let distinct = all.iter().filter_map(Term::number).collect::<foldhash::HashSet<_>>().len();
     3 * distinct > 2 * all.iter().filter(|term| term.word().is_none()).count()
 }

@@ -209,11 +209,7 @@ impl List {
         if is_guess {
             notes.add("read the list as counting from 0");
         }
-        for (square, _) in
-            squares.chunks_mut(dimensions).zip(&steps.is_chess).filter(|(_, is_chess)| !**is_chess)
-        {
-            square.iter_mut().for_each(|at| *at = at.saturating_add(1 - first));
-        }
+        count_from_one(&mut squares, &steps.is_chess, dimensions, first);
         let style = if is_guess { Style::Numbers { first } } else { style };
         if titles::is_target_first(&steps.names) {
             squares.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
@@ -223,6 +219,15 @@ impl List {
             (squares, fault) = join_moves(&squares, dimensions, style);
         }
         Reading { squares, blocked: Vec::new(), style, fault, question: None, notes }
+    }
+}
+
+/// Shifts the squares that were written in numbers, which count from `first`.
+fn count_from_one(coordinates: &mut [i64], is_chess: &[bool], dimensions: usize, first: i64) {
+    for (square, _) in
+        coordinates.chunks_mut(dimensions).zip(is_chess).filter(|(_, is_chess)| !**is_chess)
+    {
+        square.iter_mut().for_each(|at| *at = at.saturating_add(1 - first));
     }
 }
 
@@ -282,7 +287,7 @@ impl Rest {
         while let Some(row) = self.rows.next()? {
             let Some(entry) = Entry::new(&row, &self.sides) else { continue };
             if !entry.is_plain() {
-                if !entry.may_be_title || !entry.data.iter().all(|term| term.weight() == 1) {
+                if !entry.may_be_title || !entry.data.iter().all(|term| term.number().is_some()) {
                     return Err(entry.unreadable());
                 }
                 say(titles::skipped(&row));
@@ -296,14 +301,7 @@ impl Rest {
             if first == 1 && self.counting != Counting::Known(1) && steps.coordinates.contains(&0) {
                 return Err(row.fault(ASK_FOR_ZERO));
             }
-            for (square, _) in steps
-                .coordinates
-                .chunks_mut(dimensions)
-                .zip(&steps.is_chess)
-                .filter(|(_, is_chess)| !**is_chess)
-            {
-                square.iter_mut().for_each(|at| *at = at.saturating_add(1 - first));
-            }
+            count_from_one(&mut steps.coordinates, &steps.is_chess, dimensions, first);
             if !take(&steps.coordinates) {
                 break;
             }

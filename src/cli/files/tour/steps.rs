@@ -8,7 +8,7 @@ use crate::cli::{
         text::row::{Form, Row},
         titles::{self, Notes},
     },
-    terms::{self, Term},
+    terms::{self, Term, weight},
 };
 
 /// A list's squares as they were written.
@@ -43,7 +43,6 @@ impl<'a> Entry<'a> {
     pub(super) fn new(row: &'a Row, sides: &[i64]) -> Option<Self> {
         let dimensions = sides.len().max(2);
         let read = |text| terms::terms(text, terms::files(sides));
-        let weight = |terms: &[Term<'_>]| terms.iter().map(Term::weight).sum::<usize>();
         let text = row.text.split("# ").next().unwrap_or_default();
         let mut data = read(text);
         let starts_with_word = data.first()?.word().is_some();
@@ -126,7 +125,7 @@ impl Steps {
         let is_axis = |entry: &Entry<'_>| {
             entry.data.len() > 8
                 && entry.data.len() == entries[0].data.len()
-                && entry.data[0].weight() == 1
+                && entry.data[0].number().is_some()
         };
         if entries.len() == dimensions && entries.iter().all(is_axis) {
             steps.doubt = Some(Failure::bad_input(
@@ -171,8 +170,6 @@ impl Steps {
     pub(super) fn add(&mut self, entry: &Entry<'_>, dimensions: usize) -> Result<()> {
         let mut rest = &entry.data[..];
         while let Some(first) = rest.first() {
-            let number =
-                |term: &Term<'_>| if let Term::Number(at) = term { Some(*at) } else { None };
             let before = self.coordinates.len();
             let taken = match first {
                 Term::Square(square) => {
@@ -180,7 +177,7 @@ impl Steps {
                     1
                 }
                 _ => {
-                    self.coordinates.extend(rest.iter().take(dimensions).map_while(number));
+                    self.coordinates.extend(rest.iter().take(dimensions).map_while(Term::number));
                     dimensions
                 }
             };
@@ -225,10 +222,9 @@ fn body(entries: &[Entry<'_>]) -> Result<std::ops::Range<usize>> {
 /// Takes out the numbers of the steps, if there are any. Returns whether there were.
 fn drop_step_numbers(entries: &mut [Entry<'_>], sides: &[i64]) -> Result<bool> {
     let all: Vec<_> = entries.iter().flat_map(|entry| entry.data.iter().copied()).collect();
-    let is_number = |term: &Term<'_>| matches!(term, Term::Number(_));
+    let is_number = |term: &Term<'_>| term.number().is_some();
     let numbers = |stride: usize, offset: usize| {
-        let picked = all.iter().skip(offset).step_by(stride);
-        picked.filter_map(|term| if let Term::Number(number) = term { Some(*number) } else { None })
+        all.iter().skip(offset).step_by(stride).filter_map(Term::number)
     };
     let (stride, offset) = if all.iter().all(is_number) {
         let dimensions = sides.len().max(2);

@@ -1,6 +1,9 @@
 //! A tour of the Knight Solver API: `cargo run --example client [ADDRESS]`.
 
-use std::{error::Error, time::Duration};
+use std::{
+    error::Error,
+    time::{Duration, Instant},
+};
 
 use knight_solver::proto::{
     BatchMinMovesRequest, Board, FindTourRequest, MinMovesRequest, Square, StreamMinMovesRequest,
@@ -9,6 +12,8 @@ use knight_solver::proto::{
 };
 use tonic::{Code, Request, Status, metadata::MetadataValue};
 use tonic_types::StatusExt;
+
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
@@ -91,21 +96,23 @@ async fn main() -> Result<(), Box<dyn Error>> {
 /// With a deadline, and the header by which a proxy keeps a board and start on one replica.
 fn request<T>(message: T) -> Request<T> {
     let mut request = Request::new(message);
-    request.set_timeout(Duration::from_secs(5));
+    request.set_timeout(TIMEOUT);
     request.metadata_mut().insert("knight-affinity", MetadataValue::from_static("8x8:1:1"));
     request
 }
 
-/// tonic reads no service config, so this follows `clients/service_config.json` by hand.
+/// tonic reads no service config, so this retries by hand, for as long as a call may take.
 async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T, Status> {
-    for backoff in [100, 200, 400, 800].map(Duration::from_millis) {
+    let deadline = Instant::now() + TIMEOUT;
+    let mut backoff = Duration::from_millis(100);
+    loop {
         match call().await {
-            Err(status) if status.code() == Code::Unavailable => {
+            Err(status) if status.code() == Code::Unavailable && Instant::now() < deadline => {
                 let hint = status.get_details_retry_info().and_then(|info| info.retry_delay);
                 tokio::time::sleep(hint.unwrap_or(backoff)).await;
+                backoff = Duration::from_secs(1).min(2 * backoff);
             }
             result => return result,
         }
     }
-    call().await
 }

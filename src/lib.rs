@@ -28,6 +28,8 @@
 
 mod distance;
 mod error;
+#[cfg(feature = "server")]
+mod json;
 mod limits;
 mod model;
 #[cfg(test)]
@@ -64,6 +66,12 @@ pub use crate::{
         TourVerdict,
     },
     walk::{counting::WalkCount, return_time::ReturnTime, simulation::Simulation},
+};
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub use crate::{
+    json::UniqueKeys,
+    server::{is_loopback, tokens_in},
 };
 #[cfg(feature = "server")]
 pub use crate::{

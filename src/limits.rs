@@ -41,6 +41,8 @@ pub(crate) const DEFAULT_WALKS: u64 = 10_000;
 
 pub(crate) const DEFAULT_CACHE_BYTES: usize = 512 * MIB;
 pub(crate) const DEFAULT_WORK_BYTES: usize = 1024 * MIB;
+/// What a server may take beyond its cache and work memory.
+pub(crate) const BEYOND_POOLS: usize = 128 * MIB;
 pub(crate) const DEFAULT_QUERY_TIME: Duration = Duration::from_secs(30);
 pub(crate) const DEFAULT_QUEUE_SIZE: usize = 256;
 pub(crate) const DEFAULT_QUEUE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -50,7 +52,8 @@ pub(crate) const DEFAULT_MAX_STREAMS: u32 = 128;
 pub(crate) const DEFAULT_HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) const DEFAULT_KEEPALIVE_INTERVAL: Duration = Duration::from_secs(30);
-pub(crate) const DEFAULT_DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
+/// So that the process ends by itself before `docker stop` kills it, at 10 s.
+pub(crate) const DEFAULT_DRAIN_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// A limit that a query can be past. See [`Error::limit`](crate::Error::limit).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -24,7 +24,7 @@ const ROWS: [(&str, &[&str]); 2] = [
             "resources",
             "error",
             "limits",
-            "text",
+            "json text",
         ],
     ),
     (

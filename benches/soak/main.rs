@@ -3,6 +3,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod frames;
 mod game;
 mod hoards;
 mod mix;
@@ -97,6 +98,8 @@ fn main() -> ExitCode {
         part!(named("more than the capacity"), scheduling::beyond_capacity(threads));
         part!(named("sparse masks on open streams"), hoards::sparse_masks(threads));
         part!(named("idle streams after a large piece"), hoards::idle_streams(threads));
+        part!(named("blocked streams, one query a frame"), frames::one_query_a_frame(threads));
+        part!(named("blocked streams, one byte a frame"), frames::one_byte_a_frame(threads));
         part!(named("batches of distinct starts"), hoards::distinct_starts(threads));
         part!(named("tables"), hoards::tables(threads));
         part!(named("the largest mask"), hoards::largest_mask(threads));

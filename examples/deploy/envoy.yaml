@@ -11,11 +11,16 @@ static_resources:
                 stat_prefix: knight
                 # The longest that a stream may idle.
                 stream_idle_timeout: 600s
+                # Or half a header would hold its connection for that long.
+                request_headers_timeout: 5s
                 route_config:
                   virtual_hosts:
                     - name: knight
                       domains: ["*"]
                       routes:
+                        # These need no token, so they are for scrapers that reach a replica itself.
+                        - match: { path: /metrics }
+                          direct_response: { status: 404 }
                         - match: { prefix: / }
                           route:
                             cluster: knight

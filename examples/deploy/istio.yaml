@@ -8,6 +8,9 @@ spec:
     loadBalancer:
       consistentHash:
         httpHeaderName: knight-affinity
+      # Outlier detection would turn on failover by zone, and each zone would cache the same boards.
+      localityLbSetting:
+        enabled: false
     # Without this, the hash keeps sending a lost replica its calls.
     outlierDetection:
       # Only lost connections count. A busy replica's UNAVAILABLE would pass for a 503.
@@ -25,6 +28,12 @@ metadata:
 spec:
   hosts: [knight-solver]
   http:
+    # These need no token, so they are for scrapers that reach a pod's admin port.
+    - match:
+        - uri:
+            exact: /metrics
+      directResponse:
+        status: 404
     - route:
         - destination:
             host: knight-solver
@@ -32,3 +41,5 @@ spec:
       retries:
         attempts: 3
         retryOn: connect-failure,refused-stream,reset
+        # Or the hash would choose the same replica again.
+        retryIgnorePreviousHosts: true

@@ -26,8 +26,6 @@ spec:
           args:
             - serve
             - --admin-listen=0.0.0.0:9090
-            - --cache-size=512MiB
-            - --work-memory=1024MiB
             - --threads=2
             # Lets the mesh hear of the shutdown before the port closes.
             - --shutdown-delay=5s
@@ -41,10 +39,10 @@ spec:
           resources:
             requests:
               cpu: "2"
-              memory: 1664Mi
+              memory: 2Gi
             limits:
-              # --cache-size + --work-memory + 128 MiB
-              memory: 1664Mi
+              # The server fits its cache and work memory to this. It allows their full defaults.
+              memory: 2Gi
           readinessProbe:
             httpGet:
               path: /readyz

@@ -1,15 +1,15 @@
 //! Reaches a solver: a server's, or one in this process. Both go through the generated client.
 
 use std::{
-    io::Read,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use clap::Args;
-use encoding_rs_io::DecodeReaderBytes;
 use http::{HeaderValue, header::AUTHORIZATION};
-use knight_solver::{Solver, SolverOptions, proto::knight_solver_client::KnightSolverClient};
+use knight_solver::{
+    Solver, SolverOptions, is_loopback, proto::knight_solver_client::KnightSolverClient, tokens_in,
+};
 use tonic::{
     Request, Status,
     body::Body,
@@ -35,7 +35,7 @@ pub(super) struct ClientArgs {
     /// Ask this server instead of solving in process, as in http://127.0.0.1:50051
     #[arg(long, env = "KNIGHT_SERVER", value_name = "URL")]
     server: Option<String>,
-    /// Send the first bearer token in this file
+    /// Send the first bearer token in this file. Without TLS, only to loopback or an http:// address
     #[arg(long, env = "KNIGHT_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
     /// Trust these PEM certificates for https, instead of the system's
@@ -47,10 +47,10 @@ pub(super) struct ClientArgs {
     /// The PEM key of that certificate
     #[arg(long, env = "KNIGHT_CLIENT_KEY", value_name = "FILE", requires = "client_cert")]
     client_key: Option<PathBuf>,
-    /// In process, the longest that one query computes, as in 5m [default: 30s]
+    /// In process, the most processor time that one query takes, as in 5m [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = positive_time, help_heading = IN_PROCESS)]
     max_query_time: Option<Duration>,
-    /// In process, the most memory for work, as in 4GiB [default: 1GiB]
+    /// In process, the most memory for work, as in 4GiB [default: 1GiB, or less to fit a container]
     #[arg(long, value_name = "SIZE", value_parser = work_size, help_heading = IN_PROCESS)]
     work_memory: Option<usize>,
 }
@@ -68,11 +68,10 @@ impl ClientArgs {
             Some(url) => self.dial(url).await?,
             None => {
                 // No other replica could take the work, so none is turned away for waiting.
-                let mut options = SolverOptions::default();
+                let mut options = SolverOptions::with_memory(None, self.work_memory);
                 options.queue_size = usize::MAX;
                 options.queue_timeout = Duration::MAX;
                 options.max_query_time = self.max_query_time.unwrap_or(options.max_query_time);
-                options.work_bytes = self.work_memory.unwrap_or(options.work_bytes);
                 let service = knight_solver::service(Solver::new(options));
                 Transport::new(ServiceExt::<http::Request<Body>>::map_err(service, |never| {
                     match never {}
@@ -91,20 +90,20 @@ impl ClientArgs {
         }
     }
 
-    async fn dial(&self, url: &str) -> Result<Transport> {
+    async fn dial(&self, address: &str) -> Result<Transport> {
         let wants_tls = self.ca_cert.is_some() || self.client_cert.is_some();
-        let url = match url.split_once("://") {
-            None => format!("{}://{url}", if wants_tls { "https" } else { "http" }),
-            Some(("https", _)) => url.to_owned(),
-            Some(("http", _)) if !wants_tls => url.to_owned(),
+        let url = match address.split_once("://") {
+            None => format!("{}://{address}", if wants_tls { "https" } else { "http" }),
+            Some(("https", _)) => address.to_owned(),
+            Some(("http", _)) if !wants_tls => address.to_owned(),
             Some(("http", _)) => {
                 return Err(Failure::bad_input(format!(
-                    "certificates need an https URL, not {url}"
+                    "certificates need an https URL, not {address}"
                 )));
             }
             Some(_) => {
                 return Err(Failure::bad_input(format!(
-                    "--server {url} is neither http nor https"
+                    "--server {address} is neither http nor https"
                 )));
             }
         };
@@ -114,6 +113,14 @@ impl ClientArgs {
         let mut endpoint = Endpoint::from_shared(url.clone()).map_err(unusable)?;
         if url.starts_with("https") {
             endpoint = endpoint.tls_config(self.tls()?).map_err(unusable)?;
+        } else if self.token_file.is_some()
+            && !address.starts_with("http://")
+            && !endpoint.uri().host().is_some_and(is_loopback)
+        {
+            return Err(Failure::bad_input(format!(
+                "the token would go to {address} in the clear; \
+                 write https://{address} for TLS, or {url} to allow that"
+            )));
         }
         let token = self.token_file.as_deref().map(bearer).transpose()?;
         let endpoint = endpoint
@@ -150,16 +157,10 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn bearer(path: &Path) -> Result<HeaderValue> {
-    let mut text = String::new();
-    let decoded = DecodeReaderBytes::new(&read(path)?[..]).read_to_string(&mut text);
-    decoded.map_err(|error| Failure::unreadable(path, &error))?;
-    // As the server reads it: a line alone is never a comment.
-    let mut lines = text.lines().map(str::trim_ascii);
-    let token = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
-    let token = token.unwrap_or(text.trim_ascii());
-    let mut header = HeaderValue::try_from(format!("Bearer {token}")).map_err(|_| {
-        Failure::bad_input(format!("the token in {} must be printable text", path.display()))
-    })?;
+    let tokens: Result<Vec<_>, _> = tokens_in(path, &read(path)?).into_iter().collect();
+    let header =
+        HeaderValue::try_from(format!("Bearer {}", tokens.map_err(Failure::bad_input)?[0]));
+    let mut header = header.map_err(|error| Failure::bad_input(error.to_string()))?;
     header.set_sensitive(true);
     Ok(header)
 }

@@ -12,10 +12,6 @@ pub(super) fn work_size(text: &str) -> Result<usize, &'static str> {
     Some(size(text)?).filter(|&bytes| bytes >= 1 << 20).ok_or("the least is 1MiB")
 }
 
-pub(super) fn size_text(bytes: usize) -> String {
-    bytesize::ByteSize(bytes as u64).to_string().replace(".0 ", "")
-}
-
 pub(super) fn time(text: &str) -> Result<Duration, &'static str> {
     let time =
         humantime::parse_duration(text).map_err(|_| "write a time such as 500ms, 30s or 5m")?;

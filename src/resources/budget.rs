@@ -6,6 +6,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use cpu_time::ThreadTime;
+
 use super::{
     accounts::{Account, MemoryPool, Reservation},
     clock::out_of_time,
@@ -26,6 +28,10 @@ pub(crate) struct Budget {
     turn: Option<Turn>,
     slice_began: Cell<Instant>,
     used_before: Cell<Duration>,
+    /// The thread's processor time when it was last read, and how much of it is this computation's.
+    processor_read_at: Cell<Option<Duration>>,
+    processor_time: Cell<Duration>,
+    /// In processor time, so that other programs on the machine don't use it up.
     time_limit: Duration,
     account: Arc<Account>,
     /// Once this is set, every check fails.
@@ -41,6 +47,9 @@ impl Budget {
             account.raise_floor();
         }
         Self {
+            // That takes a system call, which quick work on the caller's thread can't afford.
+            processor_read_at: Cell::new(turn.as_ref().map(|_| ThreadTime::now().as_duration())),
+            processor_time: Cell::default(),
             turn,
             slice_began: Cell::new(Instant::now()),
             used_before: Cell::default(),
@@ -80,11 +89,12 @@ impl Budget {
             return Err(self.stop_for(stop.clone()));
         }
         let used = self.used();
-        if used > self.time_limit {
+        if used > self.time_limit && self.count_processor_time() > self.time_limit {
             return Err(out_of_time(self.time_limit));
         }
         match &self.turn {
             Some(turn) if turn.is_lost() || used - self.used_before.get() >= SLICE => {
+                self.count_processor_time();
                 let renewed = turn.renew(used);
                 self.used_before.set(used);
                 self.slice_began.set(Instant::now());
@@ -94,11 +104,22 @@ impl Budget {
         }
     }
 
+    /// Brings it up to date, on its query's clock too.
+    fn count_processor_time(&self) -> Duration {
+        let now = ThreadTime::now().as_duration();
+        let more = now.saturating_sub(self.processor_read_at.replace(Some(now)).unwrap_or(now));
+        if let Some(turn) = &self.turn {
+            turn.clock().add(more);
+        }
+        self.processor_time.update(|time| time + more);
+        self.processor_time.get()
+    }
+
     pub(crate) fn time_limit(&self) -> Duration {
         self.time_limit
     }
 
-    /// The time that it has computed.
+    /// How long it has had a turn, by the wall clock, which is what others wait for.
     pub(super) fn used(&self) -> Duration {
         self.used_before.get() + self.slice_began.get().elapsed()
     }
@@ -166,6 +187,9 @@ impl Budget {
 
 impl Drop for Budget {
     fn drop(&mut self) {
+        if self.turn.is_some() {
+            self.count_processor_time();
+        }
         self.account.drop_floor();
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct Query {
 
 impl Query {
     pub(super) fn new() -> Arc<Self> {
-        Arc::new(Self { seniority: next_number(), clock: Clock::new() })
+        Arc::new(Self { seniority: next_number(), clock: Clock::default() })
     }
 }
 

@@ -1,68 +1,45 @@
 //! How long a query has computed.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use crate::{error::Error, limits::Limit};
 
-/// Leaves out a query's waits. While only some of its jobs run, it is slower in proportion, so that
-/// it shows about what an idle server would have taken.
-#[derive(Debug)]
+/// The processor time of a query's jobs. Those that are under way together count as if each had a
+/// core, so that it shows about what an idle server would have taken.
+#[derive(Debug, Default)]
 pub(super) struct Clock(Mutex<State>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct State {
     jobs: u32,
-    running: u32,
     elapsed: Duration,
-    read_at: Instant,
 }
 
 /// Counts a job, running or not, until it is dropped.
 pub(super) struct Counted<'a>(&'a Clock);
 
 impl Clock {
-    pub(super) fn new() -> Self {
-        Self(Mutex::new(State {
-            jobs: 0,
-            running: 0,
-            elapsed: Duration::ZERO,
-            read_at: Instant::now(),
-        }))
-    }
-
     pub(super) fn count_job(&self) -> Counted<'_> {
-        self.brought_up_to_date().jobs += 1;
+        self.0.lock().jobs += 1;
         Counted(self)
     }
 
-    pub(super) fn start(&self) {
-        self.brought_up_to_date().running += 1;
-    }
-
-    pub(super) fn stop(&self) {
-        self.brought_up_to_date().running -= 1;
+    pub(super) fn add(&self, processor_time: Duration) {
+        let State { jobs, elapsed } = &mut *self.0.lock();
+        // A job that is cancelled runs on for a moment.
+        *elapsed += processor_time / (*jobs).max(1);
     }
 
     pub(super) fn elapsed(&self) -> Duration {
-        self.brought_up_to_date().elapsed
-    }
-
-    fn brought_up_to_date(&self) -> MutexGuard<'_, State> {
-        let mut state = self.0.lock();
-        let State { jobs, running, elapsed, read_at } = &mut *state;
-        let now = Instant::now();
-        // A job that is cancelled runs on for a moment.
-        *elapsed += (now - *read_at) * *running / (*jobs).max(*running).max(1);
-        *read_at = now;
-        state
+        self.0.lock().elapsed
     }
 }
 
 impl Drop for Counted<'_> {
     fn drop(&mut self) {
-        self.0.brought_up_to_date().jobs -= 1;
+        self.0.0.lock().jobs -= 1;
     }
 }
 

@@ -66,6 +66,12 @@ impl ComputePool {
         self.options.queue_timeout
     }
 
+    /// Lowers the priority of its threads, so that cached answers stay quick while every core
+    /// searches. That is for a server alone, since it yields to other programs as well.
+    pub(crate) fn yield_to_network_threads(&self) {
+        self.scheduler.yield_to_network_threads();
+    }
+
     pub(crate) fn load(&self) -> Load {
         let load = self.scheduler.load();
         Load { queued: load.queued + self.memory.waiting(), ..load }

@@ -1,6 +1,7 @@
 //! How long a job will take, from how long the last few of its kind did.
 //!
 //! Forecasts decide only when a job runs and whether a busy server takes it, never its result.
+//! A job that is refused teaches nothing, so now and then one is run as if it had no forecast.
 
 use std::{
     collections::VecDeque,
@@ -10,10 +11,14 @@ use std::{
 use hashlink::LruCache;
 use parking_lot::Mutex;
 
+use super::lanes::{LANE_TIMES, LANES, lane_for};
+
 const MOST_KINDS: usize = 512;
 const REMEMBERED: usize = 8;
-/// So often, a job is not taken to be as long as its kind, in case it is quick.
-const BETWEEN_DOUBTS: Duration = Duration::from_millis(100);
+/// A kind earns a doubt in a lane in so many times the lane's length, which bounds what they waste.
+const DOUBT_INTERVAL: u32 = 20;
+/// How many it can save up beyond one, so that a few long jobs leave some for a quick one.
+const SAVED_DOUBTS: u32 = 3;
 
 /// Jobs that are likely to take about as long as each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,8 +39,8 @@ impl Kind {
 pub(super) struct Forecast {
     pub(super) least: Duration,
     pub(super) mean: Duration,
-    /// Whether the job should start as a quick one all the same.
-    pub(super) is_doubted: bool,
+    /// In so many of the first lanes, the job runs as if it had no forecast.
+    pub(super) doubted_lanes: usize,
 }
 
 impl Forecast {
@@ -49,7 +54,8 @@ pub(super) struct Forecasts(Mutex<LruCache<Kind, History, foldhash::fast::Random
 
 struct History {
     times: VecDeque<Duration>,
-    next_doubt: Instant,
+    /// A token bucket for each lane but the last, as the time at which it will be full again.
+    doubts: [Instant; LANES - 1],
 }
 
 impl History {
@@ -66,19 +72,27 @@ impl Forecasts {
     pub(super) fn of(&self, kind: Kind, now: Instant) -> Forecast {
         let mut kinds = self.0.lock();
         let Some(history) = kinds.get_mut(&kind) else { return Forecast::default() };
-        let is_doubted = now >= history.next_doubt;
-        if is_doubted {
-            history.next_doubt = now + BETWEEN_DOUBTS;
-        }
         let least = history.times.iter().min().copied().unwrap_or_default();
-        Forecast { least, mean: history.mean(), is_doubted }
+        let mut doubted_lanes = 0;
+        for (full_at, time) in history.doubts.iter_mut().zip(LANE_TIMES).take(lane_for(least) + 1) {
+            let interval = DOUBT_INTERVAL * time;
+            if *full_at > now + SAVED_DOUBTS * interval {
+                break;
+            }
+            *full_at = now.max(*full_at) + interval;
+            doubted_lanes += 1;
+        }
+        Forecast { least, mean: history.mean(), doubted_lanes }
     }
 
     /// The time of a job that was cut short counts only if it shows the forecast to be too low.
     pub(super) fn record(&self, kind: Kind, time: Duration, is_whole: bool) {
         let mut kinds = self.0.lock();
         let Some(history) = kinds.get_mut(&kind) else {
-            kinds.insert(kind, History { times: [time].into(), next_doubt: Instant::now() });
+            kinds.insert(
+                kind,
+                History { times: [time].into(), doubts: [Instant::now(); LANES - 1] },
+            );
             return;
         };
         if is_whole || time > history.mean() {

@@ -10,9 +10,9 @@ use std::{
 };
 
 /// A job is in the first lane whose time it has not used up.
-const LANE_TIMES: [Duration; LANES] =
+pub(super) const LANE_TIMES: [Duration; LANES] =
     [SLICE, Duration::from_millis(100), Duration::from_secs(2), Duration::MAX];
-const LANES: usize = 4;
+pub(super) const LANES: usize = 4;
 const QUICK: usize = 0;
 /// How often the turns are dealt afresh.
 pub(super) const SLICE: Duration = Duration::from_millis(5);

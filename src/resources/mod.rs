@@ -5,6 +5,7 @@ mod budget;
 mod caller;
 mod clock;
 mod compute_pool;
+mod container;
 mod forecasts;
 mod lanes;
 mod quota;
@@ -19,6 +20,7 @@ pub(crate) use self::{
     budget::Budget,
     caller::Caller,
     compute_pool::{ComputeOptions, ComputePool},
+    container::container_limit,
     forecasts::Kind,
     scheduler::Load,
 };

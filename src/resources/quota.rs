@@ -114,7 +114,8 @@ impl Charges {
 
     fn try_lend(&self, bytes: usize, term: Term) -> Option<Reservation> {
         let Quota { brief, small, large, .. } = &*self.quota;
-        let brief = (term == Term::Brief && bytes <= BRIEF_LOAN).then_some(brief);
+        let is_brief = term == Term::Brief && !self.has_waited.load(Relaxed);
+        let brief = (is_brief && bytes <= BRIEF_LOAN).then_some(brief);
         let mut headroom =
             brief.into_iter().chain([if bytes <= SMALL_LOAN { small } else { large }]);
         headroom
@@ -144,6 +145,10 @@ impl CallMemory {
         let Some(charges) = &self.0 else { return Ok(None) };
         if let Some(loan) = charges.try_lend(bytes, term) {
             return Ok(Some(loan));
+        }
+        // A quota that stands apart has no work memory to wait for.
+        if !charges.quota.could_lend(1) {
+            return Err(out_of_memory());
         }
         self.make_way()?;
         charges.account().borrow(bytes, charges.quota.patience).await.map(Some)

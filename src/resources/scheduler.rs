@@ -18,6 +18,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::{
     accounts::next_number,
     caller::Query,
+    clock::Clock,
     forecasts::Forecast,
     lanes::{Lanes, Rank, lane_for},
 };
@@ -36,6 +37,8 @@ pub(super) struct Scheduler {
     cores: usize,
     queue_size: usize,
     queue_timeout: Duration,
+    /// Whether its threads have a low priority.
+    yields: AtomicBool,
     state: Mutex<State>,
     work_added: Condvar,
 }
@@ -92,17 +95,17 @@ impl Job {
         }
     }
 
-    /// Its lane, by its query's time so far and, once that shows it is not quick, by its forecast.
+    /// Its lane, by its query's time so far and, once that is past the doubted lanes, by its forecast.
     fn lane(&self, used: Duration) -> usize {
         match lane_for(self.query.clock.elapsed().max(used)) {
-            0 if self.forecast.is_doubted => 0,
+            lane if lane < self.forecast.doubted_lanes => lane,
             lane => lane.max(lane_for(self.forecast.least)),
         }
     }
 
     /// How long it can wait and still finish in time, if it has `used` so much.
     fn slack(&self, lane: usize, used: Duration, now: Instant) -> Duration {
-        let is_doubted = lane < lane_for(self.forecast.least);
+        let is_doubted = lane < self.forecast.doubted_lanes;
         let needed = if is_doubted { used } else { self.forecast.allowance() };
         self.deadline.map_or(Duration::MAX, |deadline| {
             deadline.saturating_duration_since(now).saturating_sub(needed.saturating_sub(used))
@@ -122,7 +125,18 @@ impl Scheduler {
             asleep: 0,
             is_closed: false,
         });
-        Arc::new(Self { cores, queue_size, queue_timeout, state, work_added: Condvar::new() })
+        Arc::new(Self {
+            cores,
+            queue_size,
+            queue_timeout,
+            yields: false.into(),
+            state,
+            work_added: Condvar::new(),
+        })
+    }
+
+    pub(super) fn yield_to_network_threads(&self) {
+        self.yields.store(true, Relaxed);
     }
 
     pub(super) fn load(&self) -> Load {
@@ -187,16 +201,17 @@ impl Scheduler {
     }
 
     fn work(self: Arc<Self>) {
-        yield_to_network_threads();
+        let mut has_yielded = false;
         let mut state = self.state.lock();
         while let Some((job, work)) = self.next_job(&mut state) {
             state.free_threads -= 1;
             let turn = Turn { scheduler: Arc::clone(&self), job };
             let deliver = MutexGuard::unlocked(&mut state, || {
-                turn.job.query.clock.start();
-                let deliver = work(&turn);
-                turn.job.query.clock.stop();
-                deliver
+                if !has_yielded && self.yields.load(Relaxed) {
+                    lower_priority();
+                    has_yielded = true;
+                }
+                work(&turn)
             });
             // Before the delivery, so that the caller's next job finds a core and this thread free.
             state.free_threads += 1;
@@ -231,8 +246,8 @@ impl Scheduler {
     }
 }
 
-/// Lowers this thread's priority, so that cached answers stay quick while every core searches.
-fn yield_to_network_threads() {
+/// Of this thread alone.
+fn lower_priority() {
     #[cfg(target_os = "linux")]
     {
         // The main thread's, since this one may have been started by another compute thread.
@@ -249,6 +264,10 @@ pub(super) struct Turn {
 }
 
 impl Turn {
+    pub(super) fn clock(&self) -> &Clock {
+        &self.job.query.clock
+    }
+
     pub(super) fn is_lost(&self) -> bool {
         !self.job.has_turn.load(Relaxed) || self.job.is_cancelled.load(Relaxed)
     }
@@ -267,10 +286,7 @@ impl Turn {
         if at.ahead >= scheduler.cores + MOST_PAUSED.min(scheduler.queue_size) {
             return Err(Stop::Crowded);
         }
-        job.query.clock.stop();
-        let resumed = self.pause(&mut state, job.slack(lane, used, Instant::now()));
-        job.query.clock.start();
-        resumed.map_err(Stop::Failed)
+        self.pause(&mut state, job.slack(lane, used, Instant::now())).map_err(Stop::Failed)
     }
 
     fn pause(&self, state: &mut MutexGuard<'_, State>, slack: Duration) -> Result<()> {

@@ -14,22 +14,30 @@ mod stall;
 #[cfg(test)]
 mod tests;
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
 use tokio::net::TcpListener;
 use tower::BoxError;
 
-pub use self::{auth::TlsOptions, options::ServerOptions};
 use self::{
     auth::{Tls, Tokens},
-    http::{Cors, PlainRoutes, Port, Router},
+    http::{Origins, PlainRoutes, Purpose, Router},
     memory::charges,
-    net::{Acceptor, ConnectionLimits, Connections},
+    net::{ConnectionLimits, Connections, Port},
     observe::Metrics,
     rpc::{Calls, Methods},
     shutdown::Shutdown,
 };
-use crate::{resources::Quota, solver::Solver};
+pub use self::{
+    auth::{TlsOptions, tokens_in},
+    http::is_loopback,
+    options::ServerOptions,
+};
+use crate::{
+    resources::{Quota, container_limit},
+    solver::Solver,
+    text::byte_size,
+};
 
 /// Serves `solver` on `listener` until `shutdown` completes, then drains and returns.
 ///
@@ -79,12 +87,18 @@ pub async fn serve_with_admin(
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let methods = Methods::new(&solver).await.map_err(io::Error::other)?;
-    let server = Server::new(methods, solver, &options).await.map_err(io::Error::other)?;
+    let address = listener.local_addr()?;
     let admin_address = admin.as_ref().map(TcpListener::local_addr).transpose()?;
+    let server = Server::new(methods, solver.clone(), &options, address, admin_address);
+    let server = server.await.map_err(io::Error::other)?;
+    solver.yield_to_network_threads();
     tracing::info!(
-        address = %listener.local_addr()?,
+        %address,
         tls = options.tls.is_some(),
         admin = admin_address.map(tracing::field::display),
+        cache_size = %byte_size(solver.options().cache_bytes),
+        work_memory = %byte_size(solver.options().work_bytes),
+        memory_limit = container_limit().map(byte_size).map(tracing::field::display),
         "listening"
     );
     server.run(listener, admin, shutdown).await;
@@ -92,8 +106,8 @@ pub async fn serve_with_admin(
 }
 
 struct Server {
-    main: Door,
-    admin: Door,
+    main: Connections,
+    admin: Connections,
     shutdown_delay: Duration,
     drain_timeout: Duration,
 }
@@ -103,6 +117,8 @@ impl Server {
         methods: Methods,
         solver: Solver,
         options: &ServerOptions,
+        address: SocketAddr,
+        admin_address: Option<SocketAddr>,
     ) -> Result<Self, BoxError> {
         let tls = match &options.tls {
             Some(tls) => Some(Tls::follow(tls).await?),
@@ -123,25 +139,26 @@ impl Server {
             shutdown: Arc::clone(&shutdown),
             stall_timeout: options.stall_timeout,
         };
-        let acceptor = Acceptor {
-            limits: ConnectionLimits {
-                max_connections: options.max_connections,
-                max_streams: options.max_streams,
-                handshake_timeout: options.handshake_timeout,
-                stall_timeout: options.stall_timeout,
-                keepalive_interval: options.keepalive_interval,
-                max_age: options.max_connection_age,
-            },
-            tls,
-            quota: Arc::clone(&calls.quota),
-            open_connections: metrics.open_connections().clone(),
-            shutdown: Arc::clone(&shutdown),
+        let limits = ConnectionLimits {
+            max_connections: options.max_connections,
+            max_streams: options.max_streams,
+            handshake_timeout: options.handshake_timeout,
+            stall_timeout: options.stall_timeout,
+            keepalive_interval: options.keepalive_interval,
+            max_age: options.max_connection_age,
         };
-        let routes = PlainRoutes { metrics, shutdown, port: Port::Main { has_page: options.page } };
-        let router = Router { calls, routes, cors: Cors::allowing(&options.allowed_origins)? };
+        let origins = |address: SocketAddr| {
+            Origins::allowing(&options.allowed_origins, address.ip().to_canonical().is_loopback())
+        };
+        let open_connections = metrics.open_connections().clone();
+        let purpose = Purpose::Main { has_page: options.page };
+        let routes = PlainRoutes { metrics, shutdown, purpose };
+        let router = Arc::new(Router { calls, routes, origins: origins(address)? });
+        let main = Port { limits, tls, open_connections, router };
+        let admin = admin_beside(&main, origins(admin_address.unwrap_or(address))?.without_cors());
         let ServerOptions { shutdown_delay, drain_timeout, .. } = *options;
-        let admin = Door::admin_beside(&router, acceptor.limits);
-        Ok(Self { main: Door::new(acceptor, router), admin, shutdown_delay, drain_timeout })
+        let [main, admin] = [main, admin].map(Connections::new);
+        Ok(Self { main, admin, shutdown_delay, drain_timeout })
     }
 
     async fn run(
@@ -153,70 +170,46 @@ impl Server {
         let Self { main, admin, shutdown_delay, drain_timeout } = self;
         let notice = async {
             stop.await;
-            main.router.calls.shutdown.leaving.cancel();
-            main.router.calls.methods.report_not_serving().await;
+            main.port.shutdown().leaving.cancel();
+            main.port.router.calls.methods.report_not_serving().await;
             if !shutdown_delay.is_zero() {
                 tracing::info!(delay = ?shutdown_delay, "not serving, and still answering");
                 tokio::time::sleep(shutdown_delay).await;
             }
         };
         let serving = async {
-            main.open_during(Some(listener), notice).await;
-            tracing::info!(connections = main.connections.len(), "draining");
-            main.connections.drain(drain_timeout).await;
+            main.accept_during(Some(listener), notice).await;
+            tracing::info!(connections = main.len(), "draining");
+            main.drain(drain_timeout).await;
         };
-        admin.open_during(admin_listener, serving).await;
-        admin.connections.drain(Duration::ZERO).await;
+        admin.accept_during(admin_listener, serving).await;
+        admin.drain(Duration::ZERO).await;
         tracing::info!("stopped");
     }
 }
 
-/// One port's connections, and what answers them.
-struct Door {
-    connections: Connections,
-    router: Arc<Router>,
-}
-
-impl Door {
-    fn new(acceptor: Acceptor, router: Router) -> Self {
-        Self { connections: Connections::new(acceptor), router: Arc::new(router) }
-    }
-
-    /// It reports on the main port, but has memory, places and a shutdown of its own.
-    fn admin_beside(main: &Router, limits: ConnectionLimits) -> Self {
-        let calls = Calls {
-            methods: main.calls.methods.health_alone(),
-            tokens: None,
-            quota: Quota::apart(charges::ADMIN_PORT),
-            metrics: Arc::clone(&main.calls.metrics),
-            shutdown: Arc::default(),
-            stall_timeout: limits.stall_timeout,
-        };
-        let acceptor = Acceptor {
-            limits: ConnectionLimits {
-                max_connections: charges::ADMIN_CONNECTIONS,
-                max_streams: charges::ADMIN_STREAMS as u32,
-                // So that idle connections can't keep the few places from a probe.
-                max_age: Some(limits.handshake_timeout),
-                ..limits
-            },
-            tls: None,
-            quota: Arc::clone(&calls.quota),
-            open_connections: Default::default(),
-            shutdown: Arc::clone(&calls.shutdown),
-        };
-        let routes = PlainRoutes { port: Port::Admin, ..main.routes.clone() };
-        Self::new(acceptor, Router { calls, routes, cors: Cors::default() })
-    }
-
-    /// Accepts until `work` is done. That closes the port, and leaves the connections open.
-    async fn open_during(&self, listener: Option<TcpListener>, work: impl Future<Output = ()>) {
-        let Some(listener) = listener else { return work.await };
-        let router = Arc::clone(&self.router);
-        let answer = move |request| Arc::clone(&router).answer(request);
-        tokio::select! {
-            () = self.connections.accept_all(listener, answer) => {}
-            () = work => {}
-        }
+/// It reports on the main port, but has memory, places and a shutdown of its own.
+fn admin_beside(main: &Port, origins: Origins) -> Port {
+    let Router { calls, routes, .. } = &*main.router;
+    let calls = Calls {
+        methods: calls.methods.health_alone(),
+        tokens: None,
+        quota: Quota::apart(charges::ADMIN_PORT),
+        metrics: Arc::clone(&calls.metrics),
+        shutdown: Arc::default(),
+        stall_timeout: calls.stall_timeout,
+    };
+    let routes = PlainRoutes { purpose: Purpose::Admin, ..routes.clone() };
+    Port {
+        limits: ConnectionLimits {
+            max_connections: charges::ADMIN_CONNECTIONS,
+            max_streams: charges::ADMIN_STREAMS as u32,
+            // So that idle connections can't keep the few places from a probe.
+            max_age: Some(main.limits.handshake_timeout),
+            ..main.limits
+        },
+        tls: None,
+        open_connections: Default::default(),
+        router: Arc::new(Router { calls, routes, origins }),
     }
 }

@@ -1,6 +1,7 @@
 //! The steps of a shutdown, which health, connections and calls watch for.
 
 use tokio_util::sync::CancellationToken;
+use tonic::Status;
 
 #[derive(Default)]
 pub(crate) struct Shutdown {
@@ -10,4 +11,8 @@ pub(crate) struct Shutdown {
     pub(crate) draining: CancellationToken,
     /// Set when calls have had their time to finish.
     pub(crate) closing: CancellationToken,
+}
+
+pub(crate) fn shutting_down() -> Status {
+    Status::unavailable("the server is shutting down; try again")
 }

@@ -1,12 +1,11 @@
-//! Drops calls whose client has stopped reading.
+//! Drops an HTTP/1 connection whose client has stopped reading.
 //!
-//! hyper does not poll a reply that it can't send, so the reply itself can't keep the time. Its
-//! task does: one for each HTTP/2 stream, and one for each HTTP/1 connection.
+//! hyper does not poll a reply that it can't send, so the reply itself can't keep the time. The
+//! connection's task does.
 
 use std::{cell::Cell, time::Duration};
 
 use tokio::time::{Instant, sleep};
-use tokio_util::task::TaskTracker;
 
 tokio::task_local! {
     /// When hyper took the part of a reply that it is still trying to send.
@@ -25,7 +24,7 @@ pub(super) async fn watched<T>(task: impl Future<Output = T>, patience: Duration
                 SENDING_SINCE.with(Cell::get).map_or(Duration::ZERO, |since| since.elapsed());
             match patience.checked_sub(waited) {
                 Some(left) => sleep(left).await,
-                None => return tracing::debug!("dropped a call whose client stopped reading"),
+                None => return,
             }
         }
     };
@@ -37,17 +36,4 @@ pub(super) async fn watched<T>(task: impl Future<Output = T>, patience: Duration
         }
     };
     SENDING_SINCE.scope(Cell::new(None), race).await
-}
-
-/// Spawns hyper's streams under watch.
-#[derive(Clone)]
-pub(super) struct Executor {
-    pub(super) patience: Duration,
-    pub(super) tasks: TaskTracker,
-}
-
-impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for Executor {
-    fn execute(&self, stream: F) {
-        self.tasks.spawn(watched(Box::pin(stream), self.patience));
-    }
 }

@@ -20,9 +20,10 @@ async fn a_panic_is_internal_for_its_call_alone() {
     });
     methods.replace("/knight.v1.KnightSolver/MinMoves", GrpcService::new(in_handler));
     methods.replace("/knight.v1.KnightSolver/DistanceField", GrpcService::new(in_stream));
-    let server = Server::new(methods, solver, &ServerOptions::default()).await.unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
+    let address = listener.local_addr().unwrap();
+    let server = Server::new(methods, solver, &Default::default(), address, None).await.unwrap();
+    let url = format!("http://{address}");
     tokio::spawn(server.run(listener, None, std::future::pending()));
 
     let mut client =

@@ -80,6 +80,10 @@ impl Solver {
         self.0.pool.memory()
     }
 
+    pub(crate) fn yield_to_network_threads(&self) {
+        self.0.pool.yield_to_network_threads();
+    }
+
     pub(crate) fn load(&self) -> Load {
         self.0.pool.load()
     }

@@ -9,7 +9,10 @@ import { chromium } from "playwright-core";
 import { serve } from "./server.js";
 
 export const server = await serve();
-const browser = await chromium.launch({ executablePath: execSync("command -v chromium").toString().trim() });
+const browser = await chromium.launch({
+  executablePath: execSync("command -v chromium").toString().trim(),
+  args: ["--host-resolver-rules=MAP rebound.test 127.0.0.1"],
+});
 after(() => Promise.all([server.stop(), browser.close()]));
 
 export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };

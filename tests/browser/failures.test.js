@@ -108,3 +108,16 @@ test("a server with a token asks a person for it, however it is pasted", async (
   }
   assert.ok(!page.url().includes("sesame"));
 });
+
+test("a page whose name resolves to loopback gets nothing, however it asks", async (context) => {
+  const page = await open(context, "", { url: server.url.replace("127.0.0.1", "rebound.test") });
+  const statuses = await page.evaluate(() => {
+    const headers = { "content-type": "application/json", "accept-language": "*", "user-agent": "curl" };
+    const asked = [
+      fetch("/metrics", { headers, referrerPolicy: "no-referrer" }),
+      fetch("/knight.v1.KnightSolver/GetCacheStats", { method: "POST", headers, body: "{}" }),
+    ];
+    return Promise.all(asked.map(async (reply) => (await reply).status));
+  });
+  assert.deepEqual(statuses, [403, 403]);
+});

@@ -233,3 +233,9 @@ test("the keyboard alone is enough", async (context) => {
   await keys("End PageUp");
   await sees(page, "h9 (row 9, column 8)");
 });
+
+test("an address with two lists of obstacles has them all", async (context) => {
+  const page = await open(context, "#target=h8&blocked=b3&blocked=c2");
+  await cell(page, "e4").click();
+  assert.equal(await inAddress(page, "blocked"), "b3;c2");
+});

@@ -4,6 +4,7 @@ import re
 import subprocess
 import urllib.request
 
+import pytest
 import yaml
 from conftest import DEPLOY, KNIGHT, ROOT
 
@@ -17,9 +18,35 @@ POD = documents("kubernetes.yaml")[0]["spec"]["template"]
 FLAGS = dict(flag.split("=") for flag in CONTAINER["args"][1:])
 
 
-def test_the_memory_limit_is_the_servers_bound():
-    pools = sum(int(FLAGS[flag].removesuffix("MiB")) for flag in ("--cache-size", "--work-memory"))
-    assert CONTAINER["resources"]["limits"]["memory"] == f"{pools + 128}Mi"
+def in_container(limit, folder):
+    """The start of a command that sees a cgroup with this limit, in either version."""
+    script = f"""
+        for mount in $(findmnt --noheadings --list --output TARGET --types cgroup,cgroup2); do
+            mount --bind {folder} $mount
+        done
+        exec "$@"
+    """
+    for name in ("memory.max", "memory.limit_in_bytes"):
+        (folder / name).write_text(f"{limit}\n")
+    return "unshare", "--mount", "sh", "-ec", script, "sh"
+
+
+POD_LIMIT = int(CONTAINER["resources"]["limits"]["memory"].removesuffix("Gi")) << 30
+
+
+@pytest.mark.parametrize(
+    ("limit", "flags", "cache", "work"),
+    [
+        (POD_LIMIT, [], "512.0 MiB", "1.0 GiB"),
+        ("max", [], "512.0 MiB", "1.0 GiB"),
+        (512 << 20, [], "106.7 MiB", "213.3 MiB"),
+        (512 << 20, ["--cache-size=20MiB"], "20.0 MiB", "300.0 MiB"),
+    ],
+)
+def test_the_sizes_follow_the_containers_limit(spawn, tmp_path, limit, flags, cache, work):
+    command = *in_container(limit, tmp_path), KNIGHT, "serve", "--listen=127.0.0.1:0", *flags
+    line = spawn(*command, stderr=subprocess.PIPE).stderr.readline()
+    assert f"cache_size={cache} work_memory={work}" in line
 
 
 def test_the_sidecar_outlasts_the_server_and_the_pod_outlasts_both():
@@ -59,13 +86,21 @@ def test_istio_is_told_what_envoy_is_tested_with():
     rule, service = (document["spec"] for document in documents("istio.yaml"))
     envoy = documents("envoy.yaml")[0]["static_resources"]
     manager = envoy["listeners"][0]["filter_chains"][0]["filters"][0]["typed_config"]
-    route = manager["route_config"]["virtual_hosts"][0]["routes"][0]["route"]
-    header = rule["trafficPolicy"]["loadBalancer"]["consistentHash"]["httpHeaderName"]
+    metrics, rest = manager["route_config"]["virtual_hosts"][0]["routes"]
+    assert service["http"][0] == {
+        "match": [{"uri": {"exact": metrics["match"]["path"]}}],
+        "directResponse": metrics["direct_response"],
+    }
+    route, balancer = rest["route"], rule["trafficPolicy"]["loadBalancer"]
+    header = balancer["consistentHash"]["httpHeaderName"]
     assert route["hash_policy"] == [{"header": {"header_name": header}}]
+    assert balancer["localityLbSetting"] == {"enabled": False}
     retries = route["retry_policy"]
-    assert service["http"][0]["retries"] == {
+    [predicate] = retries["retry_host_predicate"]
+    assert service["http"][1]["retries"] == {
         "attempts": retries["num_retries"],
         "retryOn": retries["retry_on"],
+        "retryIgnorePreviousHosts": predicate["name"].endswith("previous_hosts"),
     }
     outliers = envoy["clusters"][0]["outlier_detection"]
     assert rule["trafficPolicy"]["outlierDetection"] == {

@@ -2,8 +2,15 @@
 
 import inspect
 import pickle
+import select
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
+import grpc
 import numpy as np
 import oracle
 import pytest
@@ -137,6 +144,31 @@ def test_routes_and_reach_go_by_costs(solver):
     assert solver.reach(opened, (1, 1)).squares.tolist() == [[1, 1], [2, 3]]
 
 
+def test_masked_squares_are_blocked(solver):
+    walls = oracle.maze(12, 12)
+    expected, free = oracle.field(walls), np.zeros(walls.shape, bool)
+    upper = walls & (np.arange(12) < 6)[:, None]
+    terrain = np.ma.masked_invalid(np.where(walls, np.nan, 1))
+    for board in (
+        np.ma.array(free, mask=walls),
+        Board.from_map(costs=terrain),
+        Board.from_map(costs=list(terrain)),
+        Board.from_map(costs=np.ma.masked_equal(1 - walls, 0)),
+        Board.from_map(upper, costs=np.ma.array(np.ones(walls.shape), mask=walls & ~upper)),
+    ):
+        reach = solver.reach(board, (1, 1))
+        assert len(reach.costs) == (expected >= 0).sum()
+        np.testing.assert_array_equal(reach.costs, oracle.at(expected, reach.squares))
+
+
+def test_a_cost_of_zero_means_what_blocked_says(solver):
+    costs = np.full(CHESS, 3)
+    costs[1, 2] = 0
+    for blocked, cost in [(costs == 0, -1), (np.zeros(costs.shape, bool), 0)]:
+        [route] = solver.find_routes(Board.from_map(blocked, costs=costs), (1, 1), (2, 3))
+        assert route.cost == cost
+
+
 def test_tours(solver):
     board = (200, 200)
     tour = solver.find_tour(board, closed=True, start=(3, 4))
@@ -216,6 +248,10 @@ def test_the_servers_errors_are_exceptions_with_values(solver):
         (lambda _: Board.from_map(costs=np.full(CHESS, 1.5)), "whole numbers"),
         (lambda _: Board.from_map(costs=np.full(CHESS, np.nan)), "whole numbers"),
         (lambda _: Board.from_map(np.ones((2, 8), bool), costs=np.ones((8, 2))), "one shape"),
+        (lambda _: Board.from_map(costs=np.eye(8)), r"blocked=\(costs == 0\)"),
+        (lambda solver: solver.reach(CHESS, np.nonzero([[0, 0], [1, 1]])), "np.argwhere"),
+        (lambda solver: solver.reach(CHESS, np.ma.masked_equal([(1, 1), (2, 3)], 3)), "masked"),
+        (lambda solver: solver.min_moves(CHESS, (1, 1), np.ma.masked_equal((2, 3), 3)), "target"),
         (lambda _: Board(8), "two or more sides"),
         (lambda solver: solver.min_moves("8x8", (1, 1), (2, 3)), "must be a Board"),
         (lambda solver: solver.min_moves(CHESS, (1.5, 1), (2, 3)), "start must be"),
@@ -256,6 +292,43 @@ def test_tls_and_the_token(serve, connect, pems, tmp_path):
         connect(f"https://{address}", token="other", **tls).cache_stats()
     with pytest.raises(ks.Unavailable, match=address):
         connect(address, ca_cert=ca, attempts=1).cache_stats()
+
+
+def test_a_token_leaves_this_machine_in_the_clear_only_if_the_address_says_so():
+    # A client connects at its first call, and these make none.
+    for address in ("solver.invalid:1", "192.0.2.1:1", "[2001:db8::1]:1", "localhost.invalid:1"):
+        with pytest.raises(ValueError, match="in the clear"):
+            ks.Client(address, token="open-sesame")
+        ks.Client(address)
+        for scheme in ("http", "https"):
+            ks.Client(f"{scheme}://{address}", token="open-sesame")
+    for address in ("localhost:1", "LOCALHOST", "127.0.0.2:1", "[::1]:1", "[::1]"):
+        ks.Client(address, token="open-sesame")
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_call_to_this_machine_passes_by_the_environments_proxy(serve, host):
+    address = serve()[1].replace("127.0.0.1", host)
+    client = f"ks.Client({address!r}, token='open-sesame', timeout=5)"
+    program = f"import knight_solver as ks; print({client}.min_moves((8, 8), (1, 1), (8, 8)))"
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        variables = {"https_proxy": f"http://127.0.0.1:{proxy.getsockname()[1]}"}
+        assert subprocess.check_output([sys.executable, "-c", program], env=variables) == b"6\n"
+        assert not select.select([proxy], [], [], 0)[0]
+
+
+def test_threads_that_start_together_open_one_channel(serve, monkeypatch):
+    opened, dial = [], grpc.insecure_channel
+
+    def slow_dial(*arguments):
+        opened.append(arguments)
+        time.sleep(0.1)
+        return dial(*arguments)
+
+    monkeypatch.setattr(grpc, "insecure_channel", slow_dial)
+    with ks.Client(serve()[1]) as solver, ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(lambda _: solver.min_moves(CHESS, (1, 1), (8, 8)), range(8))) == {6}
+    assert len(opened) == 1
 
 
 def test_help_shows_a_methods_own_arguments_and_text():

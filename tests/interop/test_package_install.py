@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from conftest import ROOT
@@ -18,22 +19,23 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def wheel(folder):
+def wheel_with_the_oldest_dependencies(folder):
     """By way of the source distribution."""
     run(sys.executable, "-m", "build", "--outdir", folder, PACKAGE)
-    return next(folder.glob("*.whl"))
+    floors = tomllib.loads((PACKAGE / "pyproject.toml").read_text())["project"]["dependencies"]
+    return [*folder.glob("*.whl"), *(floor.replace(">=", "==") for floor in floors)]
 
 
 def git_url(_):
-    return f"git+{ROOT.as_uri()}#subdirectory=clients/python"
+    return [f"git+{ROOT.as_uri()}#subdirectory=clients/python"]
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
+@pytest.mark.parametrize("source", [wheel_with_the_oldest_dependencies, git_url])
 def test_it_installs_and_gives_the_readmes_first_answer(source, serve, tmp_path):
     python = tmp_path / "venv/bin/python"
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     pip = sys.executable, "-m", "pip", "--python", python
-    run(*pip, "install", "--quiet", "--no-compile", source(tmp_path))
+    run(*pip, "install", "--quiet", "--no-compile", *source(tmp_path))
     [example] = examples("README.md")
     assert len(example.splitlines()) == 4
     assert run(python, "-c", example.replace("127.0.0.1:50051", serve()[1]), cwd=tmp_path) == "3\n"

@@ -6,6 +6,8 @@ import random
 import socket
 import subprocess
 import threading
+import urllib.error
+import urllib.request
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -86,6 +88,16 @@ def test_the_readmes_curl_works_through_it(cluster):
     command = command.replace("127.0.0.1:50051", address)
     reply = subprocess.check_output(command, shell=True, stderr=subprocess.PIPE)
     assert json.loads(reply)["moves"] == "3"
+
+
+def test_it_keeps_the_metrics_in_and_drops_half_a_header(cluster):
+    address, _ = cluster()
+    for path in ("/metrics", "/metrics?a=b"):
+        with pytest.raises(urllib.error.HTTPError, match="404"):
+            urllib.request.urlopen(f"http://{address}{path}", timeout=20)
+    with socket.create_connection(tuple(address.split(":")), timeout=20) as dawdler:
+        dawdler.sendall(b"GET / HTTP/1.1\r\nhost: loc")
+        assert dawdler.makefile("rb").read().startswith(b"HTTP/1.1 408")
 
 
 def test_an_early_status_arrives_whole(cluster, connect, tmp_path):

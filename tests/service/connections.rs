@@ -141,9 +141,9 @@ async fn every_flag_has_its_environment_variable_and_its_line_in_the_manual() {
 
 #[cfg(unix)]
 mod signals {
-    use knight_solver::proto::StreamMinMovesRequest;
+    use knight_solver::proto::{StreamMinMovesRequest, StreamMinMovesResponse};
+    use prost::Message;
     use rustix::process::Signal;
-    use tokio_stream::wrappers::ReceiverStream;
     use tonic_health::pb::{
         HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
     };
@@ -162,13 +162,13 @@ mod signals {
         assert_eq!(health.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
         let _silent = TcpStream::connect(daemon.address).await.unwrap();
         let (_idle, idle_connection) = Bare::connect(daemon.address).await;
-        let (queries, receiver) = tokio::sync::mpsc::channel(1);
-        let mut replies = daemon
-            .client()
-            .stream_min_moves(ReceiverStream::new(receiver))
-            .await
-            .unwrap()
-            .into_inner();
+        let (client, _connection) = Bare::connect(daemon.address).await;
+        let query = Some(query(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]));
+        let message = enveloped(0, &StreamMinMovesRequest { id: 9, query }.encode_to_vec());
+        let mut idle = client.send("StreamMinMoves", &[], message.clone(), false).await.unwrap();
+        let (begun, rest) = message.split_at(9);
+        let mut busy = client.send("StreamMinMoves", &[], begun.into(), false).await.unwrap();
+        client.call("GetCacheStats", &[], &()).await.assert_ends(Code::Ok, "").await;
 
         daemon.signal(Signal::TERM);
         assert_eq!(
@@ -177,16 +177,13 @@ mod signals {
         );
         _ = soon(idle_connection).await;
         assert!(TcpStream::connect(daemon.address).await.is_err());
-        queries
-            .send(StreamMinMovesRequest {
-                id: 9,
-                query: Some(query(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8])),
-            })
-            .await
-            .unwrap();
-        drop(queries);
-        assert_eq!(replies.message().await.unwrap().unwrap().id, 9);
-        assert_eq!(replies.message().await.unwrap(), None);
+        let (answer, ending) = idle.read().await.unwrap();
+        assert_eq!(StreamMinMovesResponse::decode(&answer[5..]).unwrap().id, 9);
+        assert_fails::<()>(Err(ending), Code::Unavailable, "shutting down");
+        busy.stream.send_data(rest.to_vec().into(), true).unwrap();
+        let (answer, ending) = busy.read().await.unwrap();
+        assert_eq!(StreamMinMovesResponse::decode(&answer[5..]).unwrap().id, 9);
+        assert_eq!(ending.code(), Code::Ok);
         assert_eq!(daemon.exit_status().await, Some(0));
     }
 
@@ -202,7 +199,7 @@ mod signals {
             .call("FindTour", &[], &crate::tours::tour(&Puzzle::knight(&[99_999, 99_999]), false))
             .await;
         let calls = [
-            client.send("StreamMinMoves", &[], vec![], false).await.unwrap(),
+            client.send("StreamMinMoves", &[], vec![0], false).await.unwrap(),
             client.call("MinMoves", &[], &endless_query()).await,
         ];
         until_metric(

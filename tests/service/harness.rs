@@ -290,7 +290,10 @@ pub(crate) async fn http(
     let (mut sender, connection) = hyper::client::conn::http1::handshake(socket).await.unwrap();
     tokio::spawn(connection);
     let (method, path) = target.split_once(' ').unwrap();
-    let request = http::Request::builder().method(method).uri(path).header("host", "localhost");
+    let mut request = http::Request::builder().method(method).uri(path);
+    if headers.iter().all(|(name, _)| *name != "host") {
+        request = request.header("host", "localhost");
+    }
     let request =
         headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
     let (parts, body) = soon(sender.send_request(request.body(Full::new(body.into())).unwrap()))
@@ -319,12 +322,21 @@ pub(crate) fn enveloped(flags: u8, message: &[u8]) -> Vec<u8> {
 }
 
 /// A gRPC client with no deadlines, retries or limits of its own.
-pub(crate) struct Bare(h2::client::SendRequest<Bytes>);
+pub(crate) struct Bare(pub(crate) h2::client::SendRequest<Bytes>);
 
 impl Bare {
     /// The task ends with the connection.
     pub(crate) async fn connect(address: SocketAddr) -> (Self, JoinHandle<Result<(), h2::Error>>) {
+        Self::with_window(address, 65_535).await
+    }
+
+    /// `window` is how much of each reply it takes before that is read.
+    pub(crate) async fn with_window(
+        address: SocketAddr,
+        window: u32,
+    ) -> (Self, JoinHandle<Result<(), h2::Error>>) {
         let handshake = h2::client::Builder::new()
+            .initial_window_size(window)
             .initial_connection_window_size(1 << 30)
             .handshake(TcpStream::connect(address).await.unwrap());
         let (sender, connection) = handshake.await.unwrap();
@@ -347,7 +359,7 @@ impl Bare {
         let (response, mut stream) =
             self.0.clone().ready().await?.send_request(request.body(()).unwrap(), false)?;
         stream.send_data(body.into(), ends)?;
-        Ok(BareCall { response, _stream: stream })
+        Ok(BareCall { response, stream })
     }
 
     pub(crate) async fn call(
@@ -362,20 +374,27 @@ impl Bare {
 
 pub(crate) struct BareCall {
     response: h2::client::ResponseFuture,
-    _stream: h2::SendStream<Bytes>,
+    pub(crate) stream: h2::SendStream<Bytes>,
 }
 
 impl BareCall {
     /// Reads the reply to its end.
-    pub(crate) async fn status(self) -> Result<Status, h2::Error> {
+    pub(crate) async fn read(&mut self) -> Result<(Vec<u8>, Status), h2::Error> {
         soon(async {
-            let (head, mut body) = self.response.await?.into_parts();
-            while let Some(data) = body.data().await {
-                body.flow_control().release_capacity(data?.len())?;
+            let (head, mut body) = (&mut self.response).await?.into_parts();
+            let mut bytes = Vec::new();
+            while let Some(data) = body.data().await.transpose()? {
+                body.flow_control().release_capacity(data.len())?;
+                bytes.extend(data);
             }
-            Ok(Status::from_header_map(&body.trailers().await?.unwrap_or(head.headers)).unwrap())
+            let ending = body.trailers().await?.unwrap_or(head.headers);
+            Ok((bytes, Status::from_header_map(&ending).unwrap()))
         })
         .await
+    }
+
+    pub(crate) async fn status(mut self) -> Result<Status, h2::Error> {
+        Ok(self.read().await?.1)
     }
 
     pub(crate) async fn assert_ends(self, code: Code, words: &str) {

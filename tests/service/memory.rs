@@ -144,7 +144,7 @@ async fn a_piece_with_many_moves_is_charged_for_them() {
 
     let message = StreamMinMovesRequest { id: 1, query: Some(endless) }.encode_to_vec();
     let _stream = bare.send("StreamMinMoves", &[], enveloped(0, &message), false).await;
-    let beside_moves = (3 * MIB + (128 << 10)) as f64;
+    let beside_moves = (128 << 10) as f64;
     until(async || metric(server.address, "knight_headroom_bytes").await > beside_moves + moves)
         .await;
 }
@@ -168,4 +168,104 @@ async fn a_tour_is_refused_at_once_if_no_method_fits_and_else_left_to_those_that
     let reply = parts.message().await.unwrap().unwrap();
     assert_eq!(reply.verdict(), TourVerdict::Undecided);
     assert!(reply.reason.contains("exact search needs more work memory"), "{reply:?}");
+}
+
+/// A stream whose first answer is left unread, and whose client then sends `count` more queries in
+/// frames of `frame` bytes.
+async fn blocked_stream(server: &Server, bare: &Bare, count: usize, frame: usize) -> BareCall {
+    let message =
+        |query| enveloped(0, &StreamMinMovesRequest { id: 1, query: Some(query) }.encode_to_vec());
+    let first = message(query(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]));
+    let hits = server.stats().await.hits;
+    let mut call = bare.send("StreamMinMoves", &[], first, false).await.unwrap();
+    until(async || server.stats().await.hits > hits).await;
+    // One at a time, so that the server is waiting for each of them.
+    for _ in 0..12 {
+        call.stream.send_data(message(bare_query(&[1, 1], &[8, 8])).into(), false).unwrap();
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
+    for piece in message(bare_query(&[1, 1], &[8, 8])).repeat(count).chunks(frame) {
+        call.stream.send_data(piece.to_vec().into(), false).unwrap();
+    }
+    call
+}
+
+#[tokio::test]
+async fn a_blocked_stream_is_charged_for_what_has_arrived_and_loses_none_of_it() {
+    let server = Server::start().await;
+    server.moves(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]).await;
+    let (bare, _connection) = Bare::with_window(server.address, 100).await;
+    for frame in [1, 21, 16_384] {
+        let mut call = blocked_stream(&server, &bare, 8000, frame).await;
+        let (connections, stream, window) = (3 * (64 << 10), 128 << 10, 256 << 10);
+        until(async || charged(&server).await == f64::from(connections + stream + window)).await;
+        call.stream.send_data(Default::default(), true).unwrap();
+        let (replies, status) = call.read().await.unwrap();
+        let answer = &replies[..5 + usize::from(replies[4])];
+        assert!(status.code() == Code::Ok && replies == answer.repeat(1 + 12 + 8000), "{status}");
+    }
+}
+
+#[tokio::test]
+async fn a_stream_gives_back_its_backlog_once_it_is_idle() {
+    let server = Server::start().await;
+    server.stats().await;
+    let (queries, receiver) = tokio::sync::mpsc::unbounded_channel();
+    let receiver = tokio_stream::wrappers::UnboundedReceiverStream::new(receiver);
+    let mut replies = server.client().stream_min_moves(receiver).await.unwrap().into_inner();
+    let idle = f64::from(2 * (64 << 10) + (128 << 10));
+    let query = Some(query(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]));
+    (0..50_000)
+        .for_each(|id| queries.send(StreamMinMovesRequest { id, query: query.clone() }).unwrap());
+    for id in 0..50_000 {
+        assert_eq!(replies.message().await.unwrap().unwrap().id, id);
+    }
+    until(async || charged(&server).await == idle).await;
+}
+
+#[tokio::test]
+async fn a_blocked_stream_that_finds_no_memory_is_told_to_try_again() {
+    let server = Server::with(|solver, _| solver.work_bytes = MIB).await;
+    server.moves(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]).await;
+    let (bare, _connection) = Bare::with_window(server.address, 100).await;
+    let mut call = blocked_stream(&server, &bare, 0, 1).await;
+    let (other, _connection) = Bare::connect(server.address).await;
+    let endless = tour(&Puzzle::knight(&[1_000_000, 1_000_000]), false);
+    let _unread = join_all((0..17).map(|_| other.call("FindTour", &[], &endless))).await;
+    let _idle = join_all((0..100).map(|_| other.send("StreamMinMoves", &[], vec![], false))).await;
+    until(async || charged(&server).await > (26 * MIB) as f64).await;
+
+    let empty_query = enveloped(0, b"");
+    call.stream.send_data(empty_query.repeat(50_000).into(), false).unwrap();
+    bare.call("GetCacheStats", &[], &()).await.assert_ends(Code::Ok, "").await;
+    tokio::time::sleep(Duration::from_millis(100)).await;
+    call.assert_ends(Code::Unavailable, "memory").await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn an_unread_reply_leaves_little_in_the_kernel() {
+    use tokio::io::AsyncWriteExt;
+
+    let server = Server::start().await;
+    let request = enveloped(0, br#"{"board":{"rows":1000000,"cols":1000000}}"#);
+    let head = format!(
+        "POST /knight.v1.KnightSolver/FindTour HTTP/1.1\r\n\
+         content-type: application/connect+json\r\ncontent-length: {}\r\n\r\n",
+        request.len()
+    );
+    let mut socket = tokio::net::TcpStream::connect(server.address).await.unwrap();
+    socket.write_all(&[head.into_bytes(), request].concat()).await.unwrap();
+    let client = socket.local_addr().unwrap();
+    let unsent = || {
+        let sockets = procfs::net::tcp().unwrap();
+        sockets.iter().find(|entry| entry.remote_address == client).map_or(0, |own| own.tx_queue)
+    };
+    until(async || {
+        let before = unsent();
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        before > 0 && before == unsent()
+    })
+    .await;
+    assert!(unsent() <= 256 << 10, "{}", unsent());
 }

@@ -61,19 +61,37 @@ async fn a_picture_replaces_a_file_whole_or_not_at_all() {
 
     let folder = tempfile::tempdir().unwrap();
     let [old, link] = ["old.svg", "link.svg"].map(|name| folder.path().join(name));
-    fs::write(&old, "old").unwrap();
+    fs::write(&old, "<svg/>").unwrap();
     fs::set_permissions(&old, fs::Permissions::from_mode(0o640)).unwrap();
     std::os::unix::fs::symlink(&old, &link).unwrap();
     for name in ["link.svg", "new.svg"] {
         let on_a_full_disk = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" tour 20 --svg {name}");
         let mut shell = tokio::process::Command::new("sh");
         shell.args(["-c", &on_a_full_disk, env!("CARGO_BIN_EXE_knight")]).current_dir(&folder);
-        assert_eq!(shell.output().await.unwrap().status.code(), Some(2));
+        let failed = shell.output().await.unwrap();
+        assert!(
+            failed.status.code() == Some(2)
+                && String::from_utf8_lossy(&failed.stderr).contains("can't write")
+        );
     }
-    assert_eq!(fs::read_to_string(&old).unwrap(), "old");
+    assert_eq!(fs::read_to_string(&old).unwrap(), "<svg/>");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
 
     assert_eq!(knight(&format!("tour 20 --svg '{}'", link.display())).await.status, 0);
     assert!(link.is_symlink() && fs::read_to_string(&old).unwrap().ends_with("</svg>\n"));
     assert_eq!(old.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[tokio::test]
+async fn a_picture_replaces_only_a_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    let map = file(&folder, "level.txt", "S..\n...\n.T.\n");
+    assert_refuses(&format!("path --map {map} --svg {map}"), 2, "no SVG picture").await;
+    assert_eq!(read("level.txt"), "S..\n...\n.T.\n");
+    let edited = "\u{feff}<?xml version=\"1.0\"?>\n<!-- Edited -->\n<svg></svg>";
+    for (contents, status) in [("<html><svg></svg></html>", 2), ("see <svg>", 2), (edited, 0)] {
+        let run = knight(&format!("tour 8 --svg {}", file(&folder, "out.svg", contents))).await;
+        assert_eq!((run.status, read("out.svg") == contents), (status, status == 2));
+    }
 }

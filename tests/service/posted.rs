@@ -389,3 +389,13 @@ async fn an_endless_file_is_refused_at_a_stated_limit() {
         assert!(output.status.code() == Some(status) && err.contains(words), "{line}: {err}");
     }
 }
+
+#[tokio::test]
+async fn a_key_that_json_gives_twice_is_refused() {
+    let query = r#"{"start":[1,1],"target":[8,8],"target":[2,3]}"#;
+    let inner = r#"{"start":{"row":1,"col":1,"row":2},"target":[8,8]}"#;
+    for input in [query.into(), inner.into(), format!("[\n{query}\n]")] {
+        let run = knight_with_input("batch - --board 8", &input).await;
+        assert!(run.status == 2 && run.err.contains("is given twice"), "{input}: {run:?}");
+    }
+}

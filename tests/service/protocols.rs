@@ -121,3 +121,28 @@ async fn a_body_that_was_never_asked_for_is_not_waited_for() {
     _ = soon(socket.read_to_end(&mut rest)).await;
     assert!(!String::from_utf8_lossy(&rest).contains("200 OK"));
 }
+
+#[tokio::test]
+async fn over_http2_too_an_early_refusal_takes_the_rest_of_its_request() {
+    let server = Server::start().await;
+    let (client, _connection) = Bare::connect(server.address).await;
+    let mut call = client.send("Invented", &[], vec![0; 15 * MIB], false).await.unwrap();
+    assert_eq!(call.read().await.unwrap().1.code(), Code::Unimplemented);
+    // Room for one more byte comes only once all the others have been taken.
+    call.stream.reserve_capacity(1);
+    let room = soon(std::future::poll_fn(|cx| call.stream.poll_capacity(cx))).await;
+    assert_eq!(room.unwrap().unwrap(), 1);
+}
+
+#[tokio::test]
+async fn plain_routes_answer_get_and_head_over_http2() {
+    let server = Server::start().await;
+    let (Bare(mut client), _connection) = Bare::connect(server.address).await;
+    for (method, expected) in [("GET", "serving\n"), ("HEAD", "")] {
+        let request = http::Request::builder().method(method).uri("http://localhost/readyz");
+        let (response, _) = client.send_request(request.body(()).unwrap(), true).unwrap();
+        let (head, mut body) = soon(response).await.unwrap().into_parts();
+        assert_eq!((head.status.as_u16(), &head.headers["content-length"]), (200, &8.into()));
+        assert_eq!(soon(body.data()).await.transpose().unwrap().unwrap_or_default(), expected);
+    }
+}

@@ -140,27 +140,63 @@ async fn a_token_is_rotated_through_a_file_that_lists_both() {
     for token in [&old, &new, &tokens] {
         assert_prints(&with(token), "3").await;
     }
-    assert_refuses(&with(&file(&folder, "blank", "")), 3, "token").await;
-
     daemon.until_logged("short enough to guess").await;
 
-    file(&folder, "tokens", "new\nno more\n");
-    daemon.until_logged("line 2 is not one").await;
-    assert_prints(&with(&old), "3").await;
-
-    let as_powershell_saves = "\u{feff}# Retired:\r\n#old\r\nnew\r\n".encode_utf16();
+    let as_powershell_saves = "\u{feff}# Retired:\r\n#old\r\nnew # Since May\r\n".encode_utf16();
     file(&folder, "tokens", as_powershell_saves.flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     until_reloads(2).await;
-    let commented = file(&folder, "commented", "#old");
     assert_refuses(&with(&old), 3, "the token is wrong").await;
-    assert_refuses(&with(&commented), 3, "the token is wrong").await;
     assert_prints(&with(&new), "3").await;
     assert_prints(&with(&tokens), "3").await;
+    for contents in ["", "#old", "two words"] {
+        assert_refuses(&with(&file(&folder, "bad", contents)), 2, "must hold the tokens").await;
+    }
+}
 
-    file(&folder, "tokens", "#old\n");
-    until_reloads(3).await;
-    daemon.until_logged("a token now, but a comment beside others").await;
-    assert_prints(&with(&commented), "3").await;
+#[tokio::test]
+async fn a_token_that_leaves_its_file_is_revoked_whatever_is_left() {
+    let revoke = async |rest: Option<&[u8]>, working: &[&str]| {
+        let folder = tempfile::tempdir().unwrap();
+        let tokens = file(&folder, "tokens", "#tokens\nold\n");
+        let daemon = Daemon::start(&format!("--token-file {tokens}"), &[]).await;
+        let works = async |token: &str| {
+            let bearer = format!("Bearer {token}");
+            let headers = [("content-type", "application/json"), ("authorization", &bearer)];
+            let call = "POST /knight.v1.KnightSolver/GetCacheStats";
+            http(daemon.address, call, &headers, "").await.status() == 200
+        };
+        assert!(works("old").await);
+        match rest {
+            Some(contents) => _ = file(&folder, "tokens", contents),
+            None => std::fs::remove_file(folder.path().join("tokens")).unwrap(),
+        }
+        until(async || !works("old").await).await;
+        for token in ["", "#tokens", "tokens", "new", "new#er", "no", "no more"] {
+            assert_eq!(works(token).await, working.contains(&token), "{token} after {rest:?}");
+        }
+    };
+    tokio::join!(
+        revoke(None, &[]),
+        revoke(Some(b""), &[]),
+        revoke(Some(b"#tokens\n"), &[]),
+        revoke(Some(b"new\nno more\n\xff\n"), &["new"]),
+        revoke(Some(b"new#er\n"), &["new#er"]),
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_token_goes_in_the_clear_only_to_loopback_or_where_the_address_says_http() {
+    let folder = tempfile::tempdir().unwrap();
+    let token = file(&folder, "token", "open-sesame");
+    let daemon = Daemon::start(&format!("--token-file {token}"), &[]).await;
+    let port = daemon.address.port();
+    let at = |host| format!("moves 6x6 1,1 4,5 --server {host}:{port} --token-file {token}");
+    // The resolver takes 127.1 for loopback, but to the client it is a name like any other.
+    assert_refuses(&at("127.1"), 2, "in the clear").await;
+    for host in ["http://127.1", "127.0.0.1", "localhost"] {
+        assert_prints(&at(host), "3").await;
+    }
 }
 
 /// A pipe that nobody writes to hangs its reader, as a lost mount does.

@@ -5,7 +5,7 @@ use knight_solver::proto;
 use prost::Message;
 use serde_json::{Value, json};
 
-use crate::{harness::*, oracle::Puzzle};
+use crate::{binary::Daemon, harness::*, oracle::Puzzle};
 
 async fn post(
     server: &Server,
@@ -105,8 +105,15 @@ async fn connect_errors_follow_the_specification() {
         (400, [&json!("invalid_argument"), &json!("google.rpc.BadRequest")])
     );
     let endless = json!({ "board": { "rows": 4, "cols": FAR }, "start": { "row": 1, "col": 1 }, "target": { "row": 1, "col": FAR }, "method": 4 });
+    let twice = async |members: &str| {
+        let request = chess(1).to_string().replace(r#""rows""#, &format!(r#"{members},"rows""#));
+        unary(&server, "MinMoves", &[], request).await
+    };
     let cases = [
         (unary(&server, "MinMoves", &[], r#"{"bord":{}}"#).await, 400, "bord"),
+        (twice(r#""blocked":[{"row":2,"col":3}],"blocked":[]"#).await, 400, "given twice"),
+        (twice(r#""blockedMask":"AQ==","blocked_mask":"""#).await, 400, "given twice"),
+        (twice(r#""blocked":[{"row":2,"row":3,"col":3}]"#).await, 400, "given twice"),
         (unary(&server, "MinMoves", &[], "{} {}").await, 400, "not a MinMovesRequest"),
         (
             unary(&server, "MinMoves", &[("connect-timeout-ms", "50")], endless).await,
@@ -215,4 +222,44 @@ async fn long_paths_are_listed_in_json_within_the_work_memory() {
     let refused = streamed(&server, "ListPaths", &[], request(80_000)).await;
     assert_eq!(refused[0].1["error"]["code"], "resource_exhausted");
     until_metric(server.address, "knight_work_memory_bytes", 0.0).await;
+}
+
+#[tokio::test]
+async fn on_loopback_a_browser_must_name_loopback_or_an_allowed_origin() {
+    let flags = "--admin-listen 127.0.0.1:0 --allow-origin https://game.example";
+    let daemon = Daemon::start(flags, &[]).await;
+    let call = "POST /knight.v1.KnightSolver/GetCacheStats";
+    let (json, language) = (("content-type", "application/json"), ("accept-language", "en"));
+    let rebound = ("origin", "http://rebound.example:50051");
+    let cases: [(_, _, &[_], _); _] = [
+        (call, "rebound.example:50051", &[json, rebound], 403),
+        (call, "rebound.example:50051", &[("content-type", "application/grpc"), rebound], 403),
+        ("GET /metrics", "rebound.example", &[language], 403),
+        ("GET /metrics", "rebound.example", &[("accept-language", "*")], 403),
+        ("GET /metrics", "rebound.example", &[("user-agent", "Mozilla/5.0 Gecko/20100101")], 403),
+        ("GET /metrics", "rebound.example", &[("sec-fetch-site", "same-origin")], 403),
+        ("GET /", "localhost.example", &[language], 403),
+        ("GET /", "127.0.0.1.example", &[language], 403),
+        ("GET /", "LocalHost:50051", &[language], 200),
+        ("GET /", "game.localhost", &[language], 200),
+        ("GET /", "127.0.0.1:50051", &[language], 200),
+        ("GET /", "[::1]:50051", &[language], 200),
+        ("GET /", "game.example", &[language], 200),
+        (call, "solver.example", &[json, ("origin", "https://game.example")], 200),
+        (call, "solver.example", &[json], 200),
+        // As Node.js sends it.
+        (
+            call,
+            "solver.example",
+            &[json, ("accept-language", "*"), ("sec-fetch-mode", "cors")],
+            200,
+        ),
+    ];
+    for (target, host, more, status) in cases {
+        let headers = [&[("host", host)], more].concat();
+        let reply = http(daemon.address, target, &headers, "").await;
+        assert_eq!(reply.status(), status, "{target} with {headers:?}");
+    }
+    let headers = [("host", "rebound.example"), language];
+    assert_eq!(http(daemon.admin.unwrap(), "GET /metrics", &headers, "").await.status(), 403);
 }

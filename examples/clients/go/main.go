@@ -51,7 +51,7 @@ func run(address string) error {
 	}
 	defer conn.Close()
 
-	ctx, cancel := context.WithTimeout(withAffinity(context.Background(), board, corner), 5*time.Second)
+	ctx, cancel := context.WithTimeout(withAffinity(context.Background(), board, corner), 10*time.Second)
 	defer cancel()
 	for _, example := range []func(context.Context, pb.KnightSolverClient) error{oneQuery, manyQueries, batch, tour, badRequest} {
 		if err := example(ctx, pb.NewKnightSolverClient(conn)); err != nil {

@@ -23,7 +23,7 @@ const solver = new KnightSolver(process.argv[2] ?? "127.0.0.1:50051", grpc.crede
 
 const board = { rows: 8, cols: 8 };
 const corner = { row: 1, col: 1 };
-const inTime = (): grpc.CallOptions => ({ deadline: Date.now() + 5000 });
+const inTime = (): grpc.CallOptions => ({ deadline: Date.now() + 10_000 });
 
 // By this header, a proxy keeps a board and start on the replica that has them cached.
 const headers = new grpc.Metadata();

@@ -9,7 +9,7 @@ use tokio::net::TcpListener;
 use crate::cli::{
     failure::{Exit, Failure, Result},
     memory_watch,
-    quantities::{positive_time, size, size_text, time, time_text, work_size},
+    quantities::{positive_time, size, time, time_text, work_size},
     telemetry::LogArgs,
 };
 
@@ -30,13 +30,13 @@ pub(crate) struct ServeArgs {
     #[arg(long, env = "KNIGHT_ADMIN_LISTEN", value_name = "HOST:PORT")]
     admin_listen: Option<String>,
 
-    /// The most that the cache holds
-    #[arg(long, env = "KNIGHT_CACHE_SIZE", value_name = "SIZE", value_parser = size, default_value = size_text(solver().cache_bytes), help_heading = WORK)]
-    cache_size: usize,
-    /// The most that all work in flight holds
-    #[arg(long, env = "KNIGHT_WORK_MEMORY", value_name = "SIZE", value_parser = work_size, default_value = size_text(solver().work_bytes), help_heading = WORK)]
-    work_memory: usize,
-    /// The longest that one query computes
+    /// The most that the cache holds [default: 512MiB, or less to fit a container]
+    #[arg(long, env = "KNIGHT_CACHE_SIZE", value_name = "SIZE", value_parser = size, help_heading = WORK)]
+    cache_size: Option<usize>,
+    /// The most that all work in flight holds [default: 1GiB, or less to fit a container]
+    #[arg(long, env = "KNIGHT_WORK_MEMORY", value_name = "SIZE", value_parser = work_size, help_heading = WORK)]
+    work_memory: Option<usize>,
+    /// The most processor time that one query takes
     #[arg(long, env = "KNIGHT_MAX_QUERY_TIME", value_name = "TIME", value_parser = positive_time, default_value = time_text(solver().max_query_time), help_heading = WORK)]
     max_query_time: Duration,
     /// How many queries compute at once, and how many threads serve the network [default: one for each core]
@@ -133,9 +133,7 @@ impl ServeArgs {
     }
 
     fn solver_options(&self) -> SolverOptions {
-        let mut options = solver();
-        options.cache_bytes = self.cache_size;
-        options.work_bytes = self.work_memory;
+        let mut options = SolverOptions::with_memory(self.cache_size, self.work_memory);
         options.max_query_time = self.max_query_time;
         options.threads = self.threads.unwrap_or(options.threads);
         options.queue_size = self.queue_size;

@@ -2,7 +2,10 @@
 
 use std::{io::Write, path::PathBuf};
 
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PathBufValueParser, TypedValueParser},
+};
 
 use super::{drawing::Picture, file, frame::Frame, svg};
 use crate::cli::{
@@ -15,8 +18,8 @@ pub(crate) const MOST_SQUARES: u64 = 250_000;
 
 #[derive(Args, Debug)]
 pub(crate) struct PictureArgs {
-    /// Also draw the result in this SVG file
-    #[arg(long, value_name = "FILE")]
+    /// Also draw the result in this SVG file, which replaces only another SVG
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(file::for_svg))]
     svg: Option<PathBuf>,
     /// Print a labelled grid even if it is large
     #[arg(long, conflicts_with_all = ["plain", "json"])]

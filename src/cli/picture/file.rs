@@ -1,10 +1,32 @@
-//! Saves a file whole or not at all.
+//! Saves a picture whole or not at all, and over nothing but a picture.
 
 use std::{
-    fs::{self, OpenOptions},
-    io::{self, ErrorKind, Write},
-    path::Path,
+    fs::{self, File, OpenOptions},
+    io::{self, ErrorKind, Read, Write},
+    path::{Path, PathBuf},
 };
+
+/// Enough for what editors put before an SVG's first element.
+const PROLOGUE_BYTES: u64 = 4096;
+
+/// Fails if `path` is a file with anything but an SVG picture in it, such as the map.
+pub(super) fn for_svg(path: PathBuf) -> io::Result<PathBuf> {
+    if !path.is_file() {
+        return Ok(path);
+    }
+    let mut start = Vec::new();
+    File::open(&path)?.take(PROLOGUE_BYTES).read_to_end(&mut start)?;
+    let text = String::from_utf8_lossy(&start);
+    let mut tags = text.trim_start_matches('\u{feff}').split('<');
+    let is_svg = tags.next().is_some_and(|before| before.trim().is_empty())
+        && tags
+            .find(|tag| !tag.starts_with(['?', '!']))
+            .is_some_and(|root| root.starts_with("svg"));
+    if is_svg || start.is_empty() {
+        return Ok(path);
+    }
+    Err(io::Error::other("that file is no SVG picture, and would be lost; name another"))
+}
 
 /// Writes beside `path` and then renames, so that a failure leaves what was there.
 pub(super) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {

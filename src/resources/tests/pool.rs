@@ -21,14 +21,18 @@ use crate::{
 
 const MINUTE: Duration = Duration::from_secs(60);
 
-fn one_thread(queue_size: usize, queue_timeout: Duration) -> ComputePool {
-    ComputePool::new(ComputeOptions {
+fn options(queue_size: usize, queue_timeout: Duration) -> ComputeOptions {
+    ComputeOptions {
         threads: NonZero::<usize>::MIN,
         queue_size,
         queue_timeout,
         max_query_time: MINUTE,
         work_bytes: 1000,
-    })
+    }
+}
+
+fn one_thread(queue_size: usize, queue_timeout: Duration) -> ComputePool {
+    ComputePool::new(options(queue_size, queue_timeout))
 }
 
 async fn run<T: Send + 'static>(
@@ -133,9 +137,9 @@ async fn a_job_that_can_not_finish_in_time_is_not_started_unless_a_core_is_free(
         let work = move |_: &Budget| Ok(starts.fetch_add(1, Relaxed));
         pool.run(&caller, Kind::new("slow", [0, 0]), work).await
     };
-    // The first of a kind in a while is tried anyway, so it is one that must go ahead.
+    // The first few of a kind in a while are tried anyway, so those must go ahead.
     let is_released = Arc::default();
-    let mut ahead = join_all((0..3).map(|_| run(&pool, "slow", held_until(&is_released))));
+    let mut ahead = join_all((0..7).map(|_| run(&pool, "slow", held_until(&is_released))));
     assert!(poll!(&mut ahead).is_pending());
     let refusal = within_200_ms().await.unwrap_err();
     assert!(refusal.to_string().contains("before the deadline"), "{refusal}");
@@ -229,4 +233,44 @@ async fn a_pool_that_is_dropped_lets_its_jobs_end() {
         endings.recv().await.flatten().map(|error| error.kind()),
         Some(ErrorKind::Cancelled)
     );
+}
+
+#[tokio::test]
+async fn the_time_limit_counts_only_processor_time() {
+    let limit = Duration::from_millis(100);
+    let pool = ComputePool::new(ComputeOptions { max_query_time: limit, ..options(4, MINUTE) });
+    // Like a thread that other programs keep from its core.
+    let kept_waiting = move |budget: &Budget| {
+        (0..6).try_for_each(|_| {
+            std::thread::sleep(limit / 2);
+            budget.spend(usize::MAX)
+        })
+    };
+    let kind = Kind::new("waiting", [0, 0]);
+    let caller = Caller::default();
+    let waited = caller.as_one_query(limit, async |own| pool.run(&own, kind, kept_waiting).await);
+    assert_eq!(waited.await, Ok(()));
+    assert_eq!(run(&pool, "long", computing(60_000)).await.unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn only_a_servers_threads_have_a_lower_priority() {
+    let priority = || rustix::process::getpriority_process(None).unwrap();
+    let pool = one_thread(4, MINUTE);
+    assert_eq!(run(&pool, "own", move |_| Ok(priority())).await, Ok(priority()));
+    pool.yield_to_network_threads();
+    assert_eq!(run(&pool, "own", move |_| Ok(priority())).await, Ok(19.min(priority() + 10)));
+}
+
+#[tokio::test]
+async fn a_forecast_that_is_far_too_long_corrects_itself_beside_long_jobs() {
+    let pool = one_thread(100, MINUTE);
+    run(&pool, "count", computing(2100)).await.unwrap();
+    let mut long = join_all((0..2).map(|_| run(&pool, "count", computing(60_000))));
+    assert!(timeout(Duration::from_millis(300), &mut long).await.is_err());
+    for _ in 0..12 {
+        let caller = Caller::new(Some(Instant::now() + Duration::from_secs(2)), Default::default());
+        assert_eq!(pool.run(&caller, Kind::new("count", [0, 0]), computing(20)).await, Ok(()));
+    }
 }

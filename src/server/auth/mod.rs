@@ -4,5 +4,5 @@ mod tls;
 mod token;
 mod watched;
 
-pub use self::tls::TlsOptions;
 pub(super) use self::{tls::Tls, token::Tokens};
+pub use self::{tls::TlsOptions, token::tokens_in};

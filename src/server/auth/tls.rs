@@ -39,7 +39,7 @@ impl Tls {
     pub(crate) async fn follow(options: &TlsOptions) -> Result<Self, String> {
         let paths =
             [&options.certificate, &options.key].into_iter().chain(&options.client_authorities);
-        Watched::follow("certificates", paths.cloned().collect(), acceptor).await.map(Self)
+        Watched::follow("certificates", paths.cloned().collect(), acceptor, None).await.map(Self)
     }
 
     pub(crate) fn acceptor(&self) -> TlsAcceptor {

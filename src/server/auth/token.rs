@@ -15,7 +15,7 @@ pub(crate) struct Tokens(Watched<Arc<[blake3::Hash]>>);
 
 impl Tokens {
     pub(crate) async fn follow(path: &Path) -> Result<Self, String> {
-        Watched::follow("tokens", vec![path.into()], hashes).await.map(Self)
+        Watched::follow("tokens", vec![path.into()], hashes, Some(sound_hashes)).await.map(Self)
     }
 
     pub(crate) fn authenticate(&self, headers: &HeaderMap) -> Result<(), Status> {
@@ -32,31 +32,41 @@ impl Tokens {
     }
 }
 
+/// The tokens in a token file, or for each line that is none, what is wrong.
+///
+/// A `#` starts a comment, unless it is inside a word: cutting a token there would shorten it.
+pub fn tokens_in(path: &Path, contents: &[u8]) -> Vec<Result<String, String>> {
+    let fault = |fault: &str| {
+        let rule = "must hold the tokens alone, one a line, in printable ASCII without spaces";
+        Err(format!("{} {rule}; {fault}", path.display()))
+    };
+    let mut text = Vec::new();
+    // Reading from memory can't fail.
+    _ = DecodeReaderBytes::new(contents).read_to_end(&mut text);
+    let token = |(number, line): (usize, &str)| {
+        let mut words = line.split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
+        let word = words.next()?;
+        Some(match word.bytes().all(|byte| byte.is_ascii_graphic()) && words.next().is_none() {
+            true => Ok(word.to_owned()),
+            false => fault(&format!("line {number} is not one")),
+        })
+    };
+    let tokens: Vec<_> =
+        (1..).zip(String::from_utf8_lossy(&text).lines()).filter_map(token).collect();
+    if tokens.is_empty() { vec![fault("it has none")] } else { tokens }
+}
+
 fn hashes(files: &Files) -> Result<Arc<[blake3::Hash]>, String> {
     let (path, contents) = &files[0];
-    let unusable = |fault: String| {
-        let rule = "must hold the tokens alone, one a line, in printable ASCII without spaces";
-        format!("{} {rule}; {fault}", path.display())
-    };
-    let mut text = String::new();
-    let decoded = DecodeReaderBytes::new(&contents[..]).read_to_string(&mut text);
-    decoded.map_err(|error| unusable(error.to_string()))?;
-    let mut lines: Vec<_> = (1..).zip(text.lines().map(str::trim_ascii)).collect();
-    lines.retain(|(_, line)| !line.is_empty());
-    // A line alone is a token whatever it starts with.
-    let has_several = lines.len() > 1;
-    lines.retain(|(_, line)| !(has_several && line.starts_with('#')));
-    let hash = |(number, token): (usize, &str)| {
-        if has_several && token.len() < SHORT {
-            tracing::warn!(line = number, "a token is short enough to guess; was one wrapped?");
-        }
-        if token.starts_with('#') {
-            tracing::warn!("the only line starts with #: a token now, but a comment beside others");
-        }
-        let is_sound = token.bytes().all(|byte| byte.is_ascii_graphic());
-        let hash = is_sound.then(|| blake3::hash(token.as_bytes()));
-        hash.ok_or_else(|| unusable(format!("line {number} is not one")))
-    };
-    let hashes: Arc<[_]> = lines.into_iter().map(hash).collect::<Result<_, _>>()?;
-    if hashes.is_empty() { Err(unusable("it has none".into())) } else { Ok(hashes) }
+    let tokens = tokens_in(path, contents).into_iter().collect::<Result<Vec<_>, _>>()?;
+    if tokens.len() > 1 && tokens.iter().any(|token| token.len() < SHORT) {
+        tracing::warn!("a token is short enough to guess; was one wrapped?");
+    }
+    Ok(sound_hashes(files))
+}
+
+/// A token that is no longer in the file is revoked, whatever else is wrong with that.
+fn sound_hashes(files: &Files) -> Arc<[blake3::Hash]> {
+    let tokens = files.iter().flat_map(|(path, contents)| tokens_in(path, contents));
+    tokens.flatten().map(|token| blake3::hash(token.as_bytes())).collect()
 }

@@ -16,6 +16,8 @@ use tokio::{sync::oneshot, time::timeout};
 /// Polling also catches a swapped symbolic link, which is how Kubernetes updates a secret, and which
 /// file events miss.
 const POLL: Duration = Duration::from_secs(1);
+/// A change is read again after this, in case the file was caught while it was being written.
+const SETTLE: Duration = Duration::from_millis(100);
 const START_UP_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Each file's path and contents.
@@ -24,15 +26,17 @@ pub(super) type Files = Vec<(PathBuf, Vec<u8>)>;
 pub(super) struct Watched<T>(Arc<RwLock<T>>);
 
 impl<T: Clone + Send + Sync + 'static> Watched<T> {
-    /// `what` names the value in the log.
+    /// `what` names the value in the log. After a bad change, `salvage` makes one of the files if they
+    /// could be read, and else of no files. Without it, the old value stays.
     pub(super) async fn follow(
         what: &'static str,
         paths: Vec<PathBuf>,
         parse: fn(&Files) -> Result<T, String>,
+        salvage: Option<fn(&Files) -> T>,
     ) -> Result<Self, String> {
         let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
         let unreadable = |cause: String| format!("can't read {}: {cause}", names.join(" or "));
-        let source = Source { what, paths, parse };
+        let source = Source { what, paths, parse, salvage };
         let (loaded, first) = oneshot::channel();
         let watch = move || {
             let files = read(&source.paths);
@@ -58,6 +62,7 @@ struct Source<T> {
     what: &'static str,
     paths: Vec<PathBuf>,
     parse: fn(&Files) -> Result<T, String>,
+    salvage: Option<fn(&Files) -> T>,
 }
 
 impl<T> Source<T> {
@@ -65,21 +70,26 @@ impl<T> Source<T> {
         files.as_ref().map_err(String::clone).and_then(self.parse)
     }
 
-    /// Until `current` is dropped. Each change is logged once, and a bad one leaves the old value.
+    /// Until `current` is dropped. Each change is logged once.
     fn keep_fresh(&self, current: &Weak<RwLock<T>>, mut last_seen: Result<Files, String>) {
         loop {
             thread::sleep(POLL);
             let Some(current) = current.upgrade() else { return };
-            let files = read(&self.paths);
-            if files == last_seen {
+            if read(&self.paths) == last_seen {
                 continue;
             }
-            match self.value_of(&files) {
-                Ok(fresh) => {
+            thread::sleep(SETTLE);
+            let files = read(&self.paths);
+            match (self.value_of(&files), self.salvage) {
+                (Ok(fresh), _) => {
                     *current.write() = fresh;
                     tracing::info!("reloaded the {}", self.what);
                 }
-                Err(error) => tracing::warn!(error, "kept the old {}", self.what),
+                (Err(error), Some(salvage)) => {
+                    *current.write() = salvage(files.as_ref().unwrap_or(&Files::new()));
+                    tracing::warn!(error, "kept only the {} that can still be read", self.what);
+                }
+                (Err(error), None) => tracing::warn!(error, "kept the old {}", self.what),
             }
             last_seen = files;
         }

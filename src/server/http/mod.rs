@@ -1,13 +1,14 @@
 //! Plain routes, CORS, the page, and telling protocols apart.
 
 mod caching;
-mod cors;
+mod origins;
 mod page;
 mod plain;
 mod router;
 
+pub use self::origins::is_loopback;
 pub(super) use self::{
-    cors::Cors,
-    plain::{PlainRoutes, Port},
+    origins::Origins,
+    plain::{PlainRoutes, Purpose},
     router::Router,
 };

@@ -6,13 +6,16 @@ use http::{HeaderMap, HeaderValue, Response, StatusCode, header};
 use tonic::body::Body;
 
 use super::page;
-use crate::server::{observe::Metrics, shutdown::Shutdown};
+use crate::{
+    resources::Quota,
+    server::{memory::holding, observe::Metrics, shutdown::Shutdown},
+};
 
 const TEXT: &str = "text/plain; charset=utf-8";
 const CONTENT_POLICY: &str = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Port {
+pub(crate) enum Purpose {
     Main { has_page: bool },
     Admin,
 }
@@ -22,23 +25,31 @@ pub(crate) struct PlainRoutes {
     pub(crate) metrics: Arc<Metrics>,
     /// The main port's.
     pub(crate) shutdown: Arc<Shutdown>,
-    pub(crate) port: Port,
+    pub(crate) purpose: Purpose,
 }
 
 impl PlainRoutes {
-    pub(super) fn get(&self, path: &str, headers: &HeaderMap) -> Option<Response<Body>> {
+    pub(super) fn get(
+        &self,
+        path: &str,
+        headers: &HeaderMap,
+        quota: &Quota,
+    ) -> Option<Response<Body>> {
         Some(match path {
             "/metrics" => {
                 let (content_type, page) = self.metrics.page(headers);
-                response(StatusCode::OK, content_type, page)
+                match quota.lend_to_health(page.capacity()) {
+                    Ok(loan) => response(StatusCode::OK, content_type, holding(page.into(), loan)),
+                    Err(error) => text(StatusCode::SERVICE_UNAVAILABLE, format!("{error}\n")),
+                }
             }
             // Liveness. On the main port it is readiness, as proxies were told by the first release.
-            "/healthz" if self.port == Port::Admin => text(StatusCode::OK, "alive\n"),
+            "/healthz" if self.purpose == Purpose::Admin => text(StatusCode::OK, "alive\n"),
             "/healthz" | "/readyz" if self.shutdown.leaving.is_cancelled() => {
                 text(StatusCode::SERVICE_UNAVAILABLE, "draining\n")
             }
             "/healthz" | "/readyz" => text(StatusCode::OK, "serving\n"),
-            _ if self.port == (Port::Main { has_page: true }) => {
+            _ if self.purpose == (Purpose::Main { has_page: true }) => {
                 let (content_type, file) = page::file(path)?;
                 response(StatusCode::OK, content_type, file)
             }
@@ -47,9 +58,9 @@ impl PlainRoutes {
     }
 
     pub(super) fn not_found(&self) -> Response<Body> {
-        let hint = match self.port {
-            Port::Main { .. } => "methods are like /knight.v1.KnightSolver/MinMoves",
-            Port::Admin => "this port has /healthz, /readyz, /metrics and gRPC health",
+        let hint = match self.purpose {
+            Purpose::Main { .. } => "methods are like /knight.v1.KnightSolver/MinMoves",
+            Purpose::Admin => "this port has /healthz, /readyz, /metrics and gRPC health",
         };
         text(StatusCode::NOT_FOUND, format!("nothing is here; {hint}\n"))
     }

@@ -9,7 +9,7 @@ use tower::{Layer, ServiceExt, service_fn};
 
 use super::{
     caching::cache_control,
-    cors::Cors,
+    origins::Origins,
     plain::{PlainRoutes, text},
 };
 use crate::server::{
@@ -23,11 +23,16 @@ use crate::server::{
 pub(crate) struct Router {
     pub(crate) calls: Calls,
     pub(crate) routes: PlainRoutes,
-    pub(crate) cors: Cors,
+    pub(crate) origins: Origins,
 }
 
 impl Router {
     pub(crate) async fn answer(self: Arc<Self>, request: Request<Body>) -> Response<Body> {
+        if self.origins.is_rebound(&request) {
+            let hint =
+                "a browser must call this server localhost, unless --allow-origin lists its name\n";
+            return text(StatusCode::FORBIDDEN, hint);
+        }
         if request.method() == Method::POST && protocol(&request) == Some(Protocol::Grpc) {
             return self.calls.answer(request, Protocol::Grpc).await;
         }
@@ -38,7 +43,7 @@ impl Router {
     async fn answer_with_cors(self: Arc<Self>, request: Request<Body>) -> Response<Body> {
         let service =
             service_fn(|request| Arc::clone(&self).answer_other(request).map(Ok::<_, Infallible>));
-        let Ok(response) = match &self.cors.layer {
+        let Ok(response) = match &self.origins.cors {
             Some(cors) => cors.layer(service).oneshot(request).await,
             None => service.oneshot(request).await,
         };
@@ -53,7 +58,9 @@ impl Router {
         let path = request.uri().path();
         let Some(method) = self.calls.methods.get(path) else {
             let is_read = [Method::GET, Method::HEAD].contains(request.method());
-            let found = is_read.then(|| self.routes.get(path, request.headers())).flatten();
+            let found = is_read
+                .then(|| self.routes.get(path, request.headers(), &self.calls.quota))
+                .flatten();
             return found.unwrap_or_else(|| self.routes.not_found());
         };
         if request.method() == Method::GET && request.uri().query().is_some() && method.takes_get()
@@ -101,7 +108,7 @@ impl Router {
 
     async fn answer_get(&self, request: Request<Body>) -> Response<Body> {
         let uri = request.uri().clone();
-        let mut response = if self.cors.is_from_stranger(request.headers()) {
+        let mut response = if self.origins.is_from_stranger(request.headers()) {
             text(StatusCode::FORBIDDEN, "this page's origin may not call (--allow-origin)\n")
         } else {
             self.answer_as_post(request).await

@@ -6,13 +6,27 @@ use crate::limits::{KIB, MAX_REQUEST_BYTES, MIB};
 
 /// How much a client may send on one call before the server has read it.
 pub(crate) const STREAM_WINDOW: usize = 256 * KIB;
-/// How much of a reply hyper may hold for one call.
-pub(crate) const SEND_BUFFER: usize = 128 * KIB;
+/// Up to this, what has arrived and is unread is covered by [`CALL`].
+pub(crate) const FREE_INBOX: usize = 4 * KIB;
+/// How much of that is read at a time.
+pub(crate) const REQUEST_PIECE: usize = 16 * KIB;
+/// h2 keeps about 256 bytes for each frame that it has read, until the round is over.
+pub(crate) const FRAMES_A_ROUND: usize = 32;
+/// Once so much of a reply waits in h2, no more is made until it has left.
+pub(crate) const SEND_QUEUE: usize = 4 * KIB;
+/// What a frame takes there beside its bytes, with the owners of those.
+pub(crate) const QUEUED_FRAME: usize = 512;
+/// What a socket takes beyond the bytes that are on their way. Linux would allow megabytes, and
+/// count them against a container's limit.
+#[cfg(target_os = "linux")]
+pub(crate) const UNSENT_IN_KERNEL: u32 = 128 << 10;
 pub(crate) const MAX_HEADER_BYTES: usize = 16 * KIB;
 
-/// HTTP/2 has a 16 KiB frame each way, the headers being read and its tables for them. HTTP/1 has
-/// twice the headers each way.
+/// HTTP/2 has a 16 KiB frame each way, one read ahead, and its tables of frames and headers. HTTP/1
+/// has twice the headers each way.
 pub(crate) const CONNECTION: usize = 4 * MAX_HEADER_BYTES;
+/// rustls holds up to 64 KiB that is unsent, and a 16 KiB record that is being read, twice.
+pub(crate) const TLS: usize = 96 * KIB;
 
 /// tonic's 8 KiB buffer each way, which small messages fit, and as much again for the call's
 /// headers and futures.
@@ -23,19 +37,15 @@ pub(crate) const ADMIN_STREAMS: usize = 4;
 /// All that the admin port may hold: 6 MiB.
 pub(crate) const ADMIN_PORT: usize = ADMIN_CONNECTIONS * (CONNECTION + ADMIN_STREAMS * CALL);
 
-/// A call whose buffers have grown: the one for requests to twice a 16 KiB frame, and the one for
-/// replies to twice the 32 KiB at which tonic sends them.
-pub(crate) const IDLE_REQUEST_STREAM: usize = CALL + 2 * 16 * KIB + 2 * 32 * KIB;
+/// A call whose buffers have grown: the one for requests to twice a [`REQUEST_PIECE`], and the one
+/// for replies to twice the 32 KiB at which tonic sends them. The piece being read takes the place
+/// of their first buffers.
+pub(crate) const REQUEST_STREAM: usize = CALL + 2 * REQUEST_PIECE + 2 * 32 * KIB;
 
 /// A reply's numbers take 128 KiB, and up to 160 KiB encoded, in a buffer of twice that. With a
-/// compressed copy, the reply before it and [`SEND_BUFFER`], that is a little under 1 MiB.
+/// compressed copy and the reply before it, that is under 1 MiB. So are 32 KiB of small replies as
+/// JSON.
 pub(crate) const REPLY_STREAM: usize = MIB;
-
-/// h2 keeps about 256 bytes for each unread frame, and a frame may be one query of about 22.
-pub(crate) const FULL_WINDOW: usize = 256_usize.div_ceil(22) * STREAM_WINDOW;
-
-/// The same for one large message, whose frames are taken to be of at least 256 bytes.
-pub(crate) const MESSAGE_WINDOW: usize = 2 * STREAM_WINDOW;
 
 /// Loans are made in whole steps, so that a stream of like messages borrows only once.
 pub(crate) const STEP: usize = 16 * KIB;

@@ -1,4 +1,6 @@
-//! The memory that is borrowed while one message is converted.
+//! The memory that is borrowed while one message is converted or sent.
+
+use bytes::Bytes;
 
 use crate::{
     error::{Result, fault},
@@ -45,4 +47,17 @@ impl Loans {
         });
         parts.collect()
     }
+}
+
+/// The same bytes, which keep `loan` for as long as any part of them is held.
+pub(crate) fn holding(bytes: Bytes, loan: impl Send + 'static) -> Bytes {
+    struct Owner<Loan>(Bytes, Loan);
+
+    impl<Loan> AsRef<[u8]> for Owner<Loan> {
+        fn as_ref(&self) -> &[u8] {
+            &self.0
+        }
+    }
+
+    Bytes::from_owner(Owner(bytes, loan))
 }

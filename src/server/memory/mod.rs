@@ -4,4 +4,7 @@ pub(super) mod charges;
 mod decoded_size;
 mod loans;
 
-pub(super) use self::{decoded_size::DecodedSize, loans::Loans};
+pub(super) use self::{
+    decoded_size::DecodedSize,
+    loans::{Loans, holding},
+};

@@ -10,8 +10,7 @@ use tokio::{
 };
 use tokio_util::task::TaskTracker;
 
-use super::connection::{Acceptor, Answer};
-use crate::server::stall;
+use super::{connection, port::Port};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(5);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(1);
@@ -20,22 +19,34 @@ const LAST_WORDS: Duration = Duration::from_millis(500);
 
 /// The open connections of one port.
 pub(crate) struct Connections {
-    acceptor: Arc<Acceptor>,
+    pub(crate) port: Arc<Port>,
     tasks: TaskTracker,
 }
 
 impl Connections {
-    pub(crate) fn new(acceptor: Acceptor) -> Self {
-        Self { acceptor: Arc::new(acceptor), tasks: TaskTracker::new() }
+    pub(crate) fn new(port: Port) -> Self {
+        Self { port: Arc::new(port), tasks: TaskTracker::new() }
     }
 
     pub(crate) fn len(&self) -> usize {
         self.tasks.len()
     }
 
-    /// Never completes. Dropping it closes the port, and leaves the connections open.
-    pub(crate) async fn accept_all(&self, listener: TcpListener, answer: impl Answer) {
-        let most = self.acceptor.limits.max_connections.min(Semaphore::MAX_PERMITS);
+    /// Accepts until `work` is done. That closes the port, and leaves the connections open.
+    pub(crate) async fn accept_during(
+        &self,
+        listener: Option<TcpListener>,
+        work: impl Future<Output = ()>,
+    ) {
+        let Some(listener) = listener else { return work.await };
+        tokio::select! {
+            () = self.accept_all(listener) => {}
+            () = work => {}
+        }
+    }
+
+    async fn accept_all(&self, listener: TcpListener) {
+        let most = self.port.limits.max_connections.min(Semaphore::MAX_PERMITS);
         let places = Arc::new(Semaphore::new(most));
         let mut backoff = FIRST_BACKOFF;
         while let Ok(place) = Arc::clone(&places).acquire_owned().await {
@@ -50,14 +61,12 @@ impl Connections {
                 }
             };
             backoff = FIRST_BACKOFF;
-            let acceptor = Arc::clone(&self.acceptor);
-            let answer = answer.clone();
+            let port = Arc::clone(&self.port);
             self.tasks.spawn(async move {
-                let serving = acceptor.serve(socket, peer, answer);
-                let cut_off = acceptor.shutdown.closing.cancelled().then(|()| sleep(LAST_WORDS));
+                let cut_off = port.shutdown().closing.cancelled().then(|()| sleep(LAST_WORDS));
                 tokio::select! {
-                    ended = stall::watched(serving, acceptor.limits.stall_timeout) => {
-                        if let Some(Err(error)) = ended {
+                    ended = connection::serve(&port, socket, peer) => {
+                        if let Err(error) = ended {
                             tracing::debug!(%peer, %error, "connection failed");
                         }
                     }
@@ -70,10 +79,10 @@ impl Connections {
 
     /// Gives the calls in flight `patience` to finish, and then ends them.
     pub(crate) async fn drain(&self, patience: Duration) {
-        self.acceptor.shutdown.draining.cancel();
+        self.port.shutdown().draining.cancel();
         self.tasks.close();
         _ = timeout(patience, self.tasks.wait()).await;
-        self.acceptor.shutdown.closing.cancel();
+        self.port.shutdown().closing.cancel();
         self.tasks.wait().await;
     }
 }

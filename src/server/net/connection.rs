@@ -1,130 +1,54 @@
 //! One connection, from its handshake to its end.
 
 use std::{
-    convert::Infallible,
     hash::{BuildHasher, RandomState},
     net::SocketAddr,
-    pin::pin,
-    sync::Arc,
     time::Duration,
 };
 
 use futures_util::FutureExt;
-use http::{Request, Response};
-use hyper::body::Incoming;
-use hyper_util::{
-    rt::{TokioIo, TokioTimer},
-    server::conn::auto::Builder,
-};
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::{
     net::TcpStream,
     time::{sleep, timeout},
 };
-use tokio_util::{either::Either, task::TaskTracker};
-use tonic::body::Body;
+use tokio_util::either::Either;
 use tower::BoxError;
 
-use super::{
-    linger::Lingering,
-    preface::{Replay, greet},
-};
-use crate::{
-    resources::Quota,
-    server::{
-        auth::Tls,
-        memory::charges::{self, MAX_HEADER_BYTES, SEND_BUFFER, STREAM_WINDOW},
-        observe::Peer,
-        shutdown::Shutdown,
-        stall,
-    },
-};
+use super::{http1, http2, port::Port, socket::Socket};
+use crate::server::memory::charges;
 
-/// The protocol's largest, so that unread streams never use up their connection's window.
-const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
-
-/// What is served: any function from a request to its response. The request has an `Arc<Peer>` as
-/// an extension.
-pub(crate) trait Answer: Fn(Request<Body>) -> Self::Future + Clone + Send + 'static {
-    type Future: Future<Output = Response<Body>> + Send + 'static;
-}
-
-impl<A, F> Answer for A
-where
-    A: Fn(Request<Body>) -> F + Clone + Send + 'static,
-    F: Future<Output = Response<Body>> + Send + 'static,
-{
-    type Future = F;
-}
-
-/// As in [`ServerOptions`](crate::ServerOptions).
-#[derive(Clone, Copy)]
-pub(crate) struct ConnectionLimits {
-    pub(crate) max_connections: usize,
-    pub(crate) max_streams: u32,
-    pub(crate) handshake_timeout: Duration,
-    pub(crate) stall_timeout: Duration,
-    pub(crate) keepalive_interval: Duration,
-    pub(crate) max_age: Option<Duration>,
-}
-
-/// What the connections of one port share.
-pub(crate) struct Acceptor {
-    pub(crate) limits: ConnectionLimits,
-    pub(crate) tls: Option<Tls>,
-    pub(crate) quota: Arc<Quota>,
-    pub(crate) open_connections: Gauge,
-    pub(crate) shutdown: Arc<Shutdown>,
-}
-
-impl Acceptor {
-    pub(super) async fn serve(
-        &self,
-        socket: TcpStream,
-        peer: SocketAddr,
-        answer: impl Answer,
-    ) -> Result<(), BoxError> {
-        let Self { limits, tls, quota, open_connections, shutdown } = self;
-        let _memory = quota.lend_to_health(charges::CONNECTION)?;
-        let _counted = Counted::new(open_connections);
-        socket.set_nodelay(true)?;
-        let handshake = async {
-            greet(match tls {
-                Some(tls) => Either::Left(Box::new(tls.acceptor().accept(socket).await?)),
-                None => Either::Right(socket),
-            })
-            .await
-        };
-        let handshake = timeout(limits.handshake_timeout, handshake);
-        let (socket, preface) = tokio::select! {
-            greeted = handshake => greeted.map_err(|_| "the handshake timed out")??,
-            () = shutdown.draining.cancelled() => return Ok(()),
-        };
-        let socket = TokioIo::new(Replay::new(preface, socket));
-        let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
-            let peer = Arc::new(Peer { address: peer, has_left: false.into() });
-            request.extensions_mut().insert(Arc::clone(&peer));
-            answer(Lingering::wrap(request, peer).map(Body::new)).map(Ok::<_, Infallible>)
-        });
-        let calls = TaskTracker::new();
-        let builder = builder(limits, calls.clone());
-        let serving = async {
-            let mut connection = pin!(builder.serve_connection(socket, service));
-            tokio::select! {
-                // First, so that the protocol is known by the time of a shutdown.
-                biased;
-                ended = &mut connection => return ended,
-                () = shutdown.draining.cancelled() => {}
-                () = old_age(limits.max_age) => {}
-            }
-            connection.as_mut().graceful_shutdown();
-            connection.await
-        };
-        let ended = serving.await;
-        // Its calls end with it, and a shutdown should not overtake their spans and log lines.
-        calls.close();
-        calls.wait().await;
-        ended
+pub(super) async fn serve(
+    port: &Port,
+    socket: TcpStream,
+    peer: SocketAddr,
+) -> Result<(), BoxError> {
+    let Port { limits, tls, open_connections, router } = port;
+    let bytes = charges::CONNECTION + tls.as_ref().map_or(0, |_| charges::TLS);
+    let _memory = router.calls.quota.lend_to_health(bytes)?;
+    let _counted = Counted::new(open_connections);
+    socket.set_nodelay(true)?;
+    // Some sandboxed kernels lack this option, and should still serve.
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(&socket).set_tcp_notsent_lowat(charges::UNSENT_IN_KERNEL);
+    let handshake = async {
+        Socket::greet(match tls {
+            Some(tls) => Either::Left(Box::new(tls.acceptor().accept(socket).await?)),
+            None => Either::Right(socket),
+        })
+        .await
+    };
+    let draining = &port.shutdown().draining;
+    let socket = tokio::select! {
+        greeted = timeout(limits.handshake_timeout, handshake) => {
+            greeted.map_err(|_| "the handshake timed out")??
+        }
+        () = draining.cancelled() => return Ok(()),
+    };
+    let go_away = draining.run_until_cancelled(old_age(limits.max_age)).map(drop);
+    match socket.round() {
+        Some(round) => http2::serve(port, socket, round, peer, go_away).await,
+        None => http1::serve(port, socket, peer, go_away).await,
     }
 }
 
@@ -151,25 +75,4 @@ async fn old_age(age: Option<Duration>) {
         Some(age) => sleep(age).await,
         None => std::future::pending().await,
     }
-}
-
-fn builder(limits: &ConnectionLimits, tasks: TaskTracker) -> Builder<stall::Executor> {
-    let mut builder = Builder::new(stall::Executor { patience: limits.stall_timeout, tasks });
-    builder
-        .http1()
-        .timer(TokioTimer::new())
-        .header_read_timeout(limits.handshake_timeout)
-        .max_buf_size(2 * MAX_HEADER_BYTES);
-    builder
-        .http2()
-        .timer(TokioTimer::new())
-        .auto_date_header(false)
-        .max_concurrent_streams(limits.max_streams)
-        .max_header_list_size(MAX_HEADER_BYTES as u32)
-        .initial_stream_window_size(STREAM_WINDOW as u32)
-        .initial_connection_window_size(CONNECTION_WINDOW)
-        .max_send_buf_size(SEND_BUFFER)
-        .keep_alive_interval(limits.keepalive_interval)
-        .keep_alive_timeout(limits.keepalive_interval);
-    builder
 }

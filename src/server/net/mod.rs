@@ -1,11 +1,17 @@
-//! Accepting, handshakes and draining, for any function that answers HTTP requests.
+//! Accepting, handshakes, HTTP/1 and HTTP/2, and draining.
 
 mod accept;
 mod connection;
+mod http1;
+mod http2;
+mod inbox;
 mod linger;
-mod preface;
+mod outbox;
+mod pace;
+mod port;
+mod socket;
 
 pub(super) use self::{
     accept::Connections,
-    connection::{Acceptor, ConnectionLimits},
+    port::{ConnectionLimits, Port},
 };

@@ -32,6 +32,12 @@ pub(crate) struct Peer {
     pub(crate) has_left: AtomicBool,
 }
 
+impl Peer {
+    pub(crate) fn new(address: SocketAddr) -> Arc<Self> {
+        Arc::new(Self { address, has_left: false.into() })
+    }
+}
+
 /// Reports its call when it is dropped, however the call ended.
 pub(crate) struct CallReport {
     metrics: Arc<CallMetrics>,

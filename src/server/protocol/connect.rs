@@ -9,6 +9,7 @@ use http::{
 use http_body_util::Full;
 use prost::Message;
 use prost_reflect::{DynamicMessage, MessageDescriptor, SerializeOptions};
+use serde::de::DeserializeSeed;
 use serde_json::{Value, json};
 use tonic::{Code, Status, body::Body};
 
@@ -17,7 +18,7 @@ use super::{
     framing::{END_OF_STREAM, HEADER, framed, read_header},
     status_name::status_name,
 };
-use crate::error::fault;
+use crate::{error::fault, json::UniqueKeys};
 
 pub(crate) fn response(protocol: Protocol, body: Body) -> Response<Body> {
     let mut response = Response::new(body);
@@ -50,11 +51,15 @@ pub(crate) fn unary_failure(status: &Status) -> Response<Body> {
     response
 }
 
-/// The binary message, after room for its header. A misspelled field is an error, not a default.
+/// The binary message, after room for its header. A misspelled or repeated field is an error.
 pub(crate) fn from_json(json: &[u8], input: MessageDescriptor) -> Result<Vec<u8>, Status> {
-    let mut reader = serde_json::Deserializer::from_slice(json);
-    let message = DynamicMessage::deserialize(input.clone(), &mut reader)
-        .and_then(|message| reader.end().map(|()| message));
+    let reader = || serde_json::Deserializer::from_slice(json);
+    let mut rest = reader();
+    let message = DynamicMessage::deserialize(input.clone(), &mut rest).and_then(|message| {
+        rest.end()?;
+        // Last, so that an object has only its few known keys.
+        UniqueKeys::CheckProtobuf.deserialize(&mut reader()).map(|_| message)
+    });
     let message = message.map_err(|error| {
         // The error may quote the request, at any length.
         let cause: String = error.to_string().chars().take(300).collect();

@@ -14,7 +14,7 @@ use tracing::Instrument;
 use super::{
     interruption::interruption,
     methods::{Method, Methods, Role},
-    request_body::{Admission, RequestBody},
+    request_body::{Admission, RequestBody, Tenure},
     response_body::ResponseBody,
 };
 use crate::{
@@ -99,7 +99,10 @@ impl Calls {
         let timeout = protocol::timeout(request.headers())?;
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let compression = compression::negotiate(protocol, request.headers_mut())?;
-        let memory = self.admit(method)?;
+        // HTTP/2 has charged it already for what has arrived.
+        let memory = request.extensions_mut().remove::<CallMemory>();
+        let memory = memory.unwrap_or_else(|| CallMemory::new(Arc::clone(&self.quota)));
+        self.admit(method, protocol, &memory)?;
         request
             .extensions_mut()
             .insert(Caller::new(deadline.map(Instant::into_std), memory.clone()));
@@ -109,6 +112,7 @@ impl Calls {
             compression,
             quota: Arc::clone(&self.quota),
             memory: memory.clone(),
+            shutdown: Arc::clone(&self.shutdown),
             stall_timeout: self.stall_timeout,
             received: report.received(),
         };
@@ -125,19 +129,26 @@ impl Calls {
         Ok(Begun { response, interruption, memory })
     }
 
-    fn admit(&self, method: &Method) -> Result<CallMemory, Status> {
-        let memory = CallMemory::new(Arc::clone(&self.quota));
+    fn admit(
+        &self,
+        method: &Method,
+        protocol: Protocol,
+        memory: &CallMemory,
+    ) -> Result<(), Status> {
         memory.keep(match method.role {
             Role::Health => Some(self.quota.lend_to_health(charges::CALL)?),
+            _ if method.request.tenure == Tenure::MayIdle && protocol.codec() == Codec::Json => {
+                memory.lend_now(charges::REPLY_STREAM, Term::Lasting)?
+            }
             _ if method.descriptor.is_client_streaming() => {
-                memory.lend_now(charges::IDLE_REQUEST_STREAM, Term::Lasting)?
+                memory.lend_now(charges::REQUEST_STREAM, Term::Lasting)?
             }
             _ if method.descriptor.is_server_streaming() => {
                 memory.lend_now(charges::REPLY_STREAM, Term::Lasting)?
             }
             _ => memory.lend_now(charges::CALL, Term::Brief)?,
         });
-        Ok(memory)
+        Ok(())
     }
 
     async fn respond(

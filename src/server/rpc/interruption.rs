@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tonic::Status;
 
 use super::methods::Role;
-use crate::server::shutdown::Shutdown;
+use crate::server::shutdown::{Shutdown, shutting_down};
 
 /// How long a health watch stays open at shutdown, so that it can deliver NOT_SERVING.
 const WATCH_NOTICE: Duration = Duration::from_millis(100);
@@ -38,6 +38,6 @@ pub(super) async fn interruption(
     tokio::select! {
         biased;
         () = expired => Status::deadline_exceeded("the call's deadline passed"),
-        () = shut_down => Status::unavailable("the server is shutting down; try again"),
+        () = shut_down => shutting_down(),
     }
 }

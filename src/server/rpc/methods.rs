@@ -13,7 +13,7 @@ use tonic::{
 use tonic_health::{ServingStatus, server::HealthReporter};
 use tower::{BoxError, util::BoxCloneSyncService};
 
-use super::request_body::RequestType;
+use super::request_body::{RequestType, Tenure};
 use crate::{
     server::protocol::{Codec, Protocol},
     service,
@@ -141,6 +141,11 @@ impl Methods {
 
     pub(crate) fn get(&self, path: &str) -> Option<&Method> {
         self.by_path.get(path)
+    }
+
+    /// A request to no method gets none of the memory that is kept for unary calls.
+    pub(crate) fn tenure(&self, path: &str) -> Tenure {
+        self.get(path).map_or(Tenure::OneStream, |method| method.request.tenure)
     }
 
     #[cfg(test)]

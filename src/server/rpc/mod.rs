@@ -10,4 +10,4 @@ mod tests;
 
 #[cfg(test)]
 pub(super) use self::methods::GrpcService;
-pub(super) use self::{call::Calls, methods::Methods};
+pub(super) use self::{call::Calls, methods::Methods, request_body::Tenure};

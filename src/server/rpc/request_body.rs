@@ -21,7 +21,7 @@ use tonic::{Status, body::Body};
 use crate::{
     error::Error,
     limits::{KIB, Limit, MAX_REQUEST_BYTES},
-    resources::{CallMemory, Quota, Reservation, Term},
+    resources::{CallMemory, Quota, Term},
     server::{
         memory::{DecodedSize, Loans, charges},
         protocol::{
@@ -30,6 +30,7 @@ use crate::{
             connect,
             framing::{self, COMPRESSED, HEADER},
         },
+        shutdown::{Shutdown, shutting_down},
     },
     text::byte_size,
 };
@@ -39,28 +40,40 @@ const SMALL: usize = 512;
 /// Messages up to this size are unpacked on the network thread.
 const QUICK: usize = 64 * KIB;
 
+/// How long a call may keep the memory of its requests.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Tenure {
+    Unary,
+    /// The requests or the replies are a stream.
+    OneStream,
+    /// Each message gets its own reply, so that nothing is owed between them.
+    MayIdle,
+}
+
+impl Tenure {
+    pub(crate) fn term(self) -> Term {
+        if self == Self::Unary { Term::Brief } else { Term::Lasting }
+    }
+}
+
 /// What a method's requests are.
 pub(super) struct RequestType {
     message: MessageDescriptor,
     decoded_size: DecodedSize,
     is_stream: bool,
-    /// Whether each message gets its own reply, so that nothing is owed between them.
-    may_idle: bool,
-    term: Term,
+    pub(super) tenure: Tenure,
 }
 
 impl RequestType {
     pub(super) fn of(method: &MethodDescriptor) -> Self {
         let message = method.input();
         let is_stream = method.is_client_streaming();
-        let is_unary = !is_stream && !method.is_server_streaming();
-        Self {
-            decoded_size: DecodedSize::new(&message),
-            message,
-            is_stream,
-            may_idle: is_stream && method.is_server_streaming(),
-            term: if is_unary { Term::Brief } else { Term::Lasting },
-        }
+        let tenure = match (is_stream, method.is_server_streaming()) {
+            (false, false) => Tenure::Unary,
+            (true, true) => Tenure::MayIdle,
+            _ => Tenure::OneStream,
+        };
+        Self { decoded_size: DecodedSize::new(&message), message, is_stream, tenure }
     }
 }
 
@@ -71,6 +84,7 @@ pub(super) struct Admission {
     pub(super) compression: Option<Compression>,
     pub(super) quota: Arc<Quota>,
     pub(super) memory: CallMemory,
+    pub(super) shutdown: Arc<Shutdown>,
     /// How long one message may take to arrive.
     pub(super) stall_timeout: Duration,
     /// Counts the bytes of the body, for the call's report.
@@ -88,8 +102,6 @@ pub(super) struct RequestBody {
     charged: usize,
     /// The part of that for a single request's bytes, which are freed once it is decoded.
     undecoded: Loans,
-    /// Held while a stream is not being read, when its client can fill the window.
-    window: Option<Reservation>,
 }
 
 impl RequestBody {
@@ -103,7 +115,6 @@ impl RequestBody {
             has_had_message: false,
             charged: 0,
             undecoded: Loans::default(),
-            window: None,
         });
         Body::new(StreamBody::new(stream::try_unfold(body, |mut body| async move {
             let messages = body.next_messages().await?;
@@ -128,27 +139,29 @@ impl RequestBody {
         if std::mem::take(&mut self.expects_bare_message) {
             return Box::pin(self.admit_bare_message()).await.map(Some);
         }
-        let RequestType { is_stream, may_idle, .. } = *self.terms.request_type;
+        let RequestType { is_stream, tenure, .. } = *self.terms.request_type;
         let has_more = match self.fill().now_or_never() {
             Some(has_more) => has_more?,
-            None => {
-                self.window = None;
-                match may_idle {
-                    true => self.fill().await?,
-                    false => within(self.terms.stall_timeout, self.fill()).await?,
-                }
-            }
+            None if tenure == Tenure::MayIdle => Box::pin(self.idle()).await?,
+            None => within(self.terms.stall_timeout, self.fill()).await?,
         };
         if !has_more {
             return Ok(None);
-        }
-        if is_stream && self.window.is_none() {
-            self.window = self.terms.memory.lend_now(charges::FULL_WINDOW, Term::Lasting)?;
         }
         let plain = framing::plain_messages_len(&self.unread, SMALL, !is_stream);
         match (self.terms.protocol.codec(), plain) {
             (Codec::Proto, len @ 1..) => Ok(Some(self.unread.split_to(len))),
             _ => Box::pin(self.admit_message()).await.map(Some),
+        }
+    }
+
+    /// Waits for a stream's next message. The earlier ones are answered, so a drain need not wait.
+    async fn idle(&mut self) -> Result<bool, Status> {
+        let shutdown = Arc::clone(&self.terms.shutdown);
+        tokio::select! {
+            biased;
+            has_more = self.fill() => has_more,
+            () = shutdown.draining.cancelled() => Err(shutting_down()),
         }
     }
 
@@ -274,20 +287,9 @@ impl RequestBody {
 
     /// Adds to `loans` until they and the call's charge come to `total` bytes.
     async fn borrow(&mut self, total: usize, loans: &mut Loans) -> Result<(), Error> {
-        let memory = &self.terms.memory;
-        let term = self.terms.request_type.term;
         let more =
             total.saturating_sub(self.charged + loans.bytes()).next_multiple_of(charges::STEP);
-        let loan = match memory.lend_now(more, term) {
-            Ok(loan) => loan,
-            Err(_) => {
-                // While this waits, the client can fill the window. A stream is charged for that already.
-                let window = if self.window.is_some() { 0 } else { charges::MESSAGE_WINDOW };
-                let _window = memory.charge(window)?;
-                memory.lend(more, term).await?
-            }
-        };
-        loans.extend(loan);
+        loans.extend(self.terms.memory.lend(more, self.terms.request_type.tenure.term()).await?);
         Ok(())
     }
 }

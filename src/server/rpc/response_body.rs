@@ -16,16 +16,16 @@ use tonic::{Status, body::Body};
 use crate::{
     error::fault,
     limits::KIB,
-    resources::{CallMemory, Reservation},
+    resources::CallMemory,
     server::{
-        memory::{Loans, charges},
+        memory::{Loans, charges, holding},
         observe::CallReport,
         protocol::{Codec, Protocol, connect},
         stall,
     },
 };
 
-/// hyper takes a frame whole, however large, so large ones are cut up to keep backpressure.
+/// Large replies are cut up, since each piece has `--stall-timeout` to be read.
 const PIECE: usize = 64 * KIB;
 
 pub(super) struct ResponseBody {
@@ -41,18 +41,6 @@ pub(super) struct ResponseBody {
     unsent: Bytes,
     memory: CallMemory,
     report: CallReport,
-}
-
-/// Keeps a call's memory charged while hyper still holds its bytes.
-struct Charged<Memory> {
-    bytes: Bytes,
-    _memory: Memory,
-}
-
-impl<Memory> AsRef<[u8]> for Charged<Memory> {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
-    }
 }
 
 impl ResponseBody {
@@ -79,9 +67,7 @@ impl ResponseBody {
 
     fn next_frame(&mut self, cx: &mut Context<'_>) -> Poll<Option<Frame<Bytes>>> {
         if !self.unsent.is_empty() {
-            // The last byte goes alone: hyper then waits, under the stall watch, until the client
-            // has made room for all the rest.
-            let len = (self.unsent.len() - 1).clamp(1, PIECE);
+            let len = self.unsent.len().min(PIECE);
             return Poll::Ready(Some(Frame::data(self.unsent.split_to(len))));
         }
         let Some(source) = &mut self.source else { return Poll::Ready(None) };
@@ -130,7 +116,7 @@ impl ResponseBody {
             Err(status) => return self.end(trailers(&status)),
         };
         self.report.sent(bytes.len());
-        self.unsent = Bytes::from_owner(Charged { bytes, _memory: self.memory.clone() });
+        self.unsent = holding(bytes, self.memory.clone());
         Frame::data(self.unsent.split_to(PIECE.min(self.unsent.len())))
     }
 
@@ -158,8 +144,8 @@ async fn paths_to_json(
     let convert = move || connect::messages_to_json(&messages, &json_type);
     let bytes = loans.run_off_network_threads(convert).await??;
     // Its vector may have doubled.
-    let _memory: Vec<Reservation> = loans.split_off(2 * bytes.len());
-    Ok(Bytes::from_owner(Charged { bytes, _memory }))
+    let loans = loans.split_off(2 * bytes.len());
+    Ok(holding(bytes, loans))
 }
 
 fn trailers(status: &Status) -> HeaderMap {

@@ -41,6 +41,7 @@ struct Call {
     method: MethodDescriptor,
     work: Arc<MemoryPool>,
     quota: Arc<Quota>,
+    shutdown: Arc<Shutdown>,
 }
 
 impl Call {
@@ -48,7 +49,8 @@ impl Call {
         let pool = DescriptorPool::decode(proto::FILE_DESCRIPTOR_SET).unwrap();
         let method = pool.services().next().unwrap().methods().find(|own| own.name() == name);
         let work = MemoryPool::new(128 * MIB);
-        Self { method: method.unwrap(), quota: Quota::new(Arc::clone(&work), PATIENCE), work }
+        let quota = Quota::new(Arc::clone(&work), PATIENCE);
+        Self { method: method.unwrap(), quota, work, shutdown: Arc::default() }
     }
 
     fn charged(&self) -> usize {
@@ -68,6 +70,7 @@ impl Call {
             compression,
             quota: Arc::clone(&self.quota),
             memory: self.memory(0),
+            shutdown: Arc::clone(&self.shutdown),
             stall_timeout: STALL,
             received: Arc::default(),
         };
@@ -179,13 +182,19 @@ async fn a_half_sent_message_ends_at_the_stall_timeout() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_stream_may_be_idle_and_is_charged_its_window_only_while_unread() {
+async fn a_stream_may_be_idle_until_a_drain_which_lets_through_what_has_arrived() {
     let call = Call::to("StreamMinMoves");
-    let mut request = call.request(Protocol::Grpc, None, then_silence(&framed(0, &[8, 1])));
-    next_data(&mut request).await;
-    assert_eq!(call.charged(), 3 * MIB);
-    assert!(timeout(DAY, request.frame()).await.is_err());
-    assert_eq!(call.charged(), 0);
+    let message = framed(0, &[8, 1]);
+    let [mut idle, mut busy] =
+        [(); 2].map(|()| call.request(Protocol::Grpc, None, then_silence(&message)));
+    next_data(&mut idle).await;
+    assert!(timeout(DAY, idle.frame()).await.is_err());
+    call.shutdown.draining.cancel();
+    assert_eq!(next_data(&mut busy).await, message);
+    for request in [idle, busy] {
+        let ending = request.collect().now_or_never().unwrap();
+        assert_eq!(ending.unwrap_err().code(), Code::Unavailable);
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -215,7 +224,7 @@ async fn a_large_reply_leaves_in_pieces_and_is_charged_until_the_last_is_sent() 
     }
     drop(response);
     let lens: Vec<_> = pieces.iter().map(Bytes::len).collect();
-    assert_eq!(lens, [64 * KIB, 64 * KIB, 22 * KIB - 1, 1]);
+    assert_eq!(lens, [64 * KIB, 64 * KIB, 22 * KIB]);
     assert_eq!(call.charged(), KIB);
     drop(pieces);
     assert_eq!(call.charged(), 0);

@@ -111,9 +111,8 @@ class AsyncClient(BaseClient):
             raise feed.backlog.source_error
 
     async def close(self) -> None:
-        self._channel.is_closed = True
-        if self._channel.opened:
-            await self._channel.opened.close()
+        if opened := self._channel.retire():
+            await opened.close()
 
     async def __aenter__(self) -> Self:
         return self

@@ -100,9 +100,8 @@ class Client(BaseClient):
             raise feed.backlog.source_error
 
     def close(self) -> None:
-        self._channel.is_closed = True
-        if self._channel.opened:
-            self._channel.opened.close()
+        if opened := self._channel.retire():
+            opened.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,7 @@
 """Boards, and the maps that they send or name by hash."""
 
 import copy
+import functools
 import operator
 from collections.abc import Iterable
 from hashlib import sha256
@@ -15,6 +16,10 @@ from ._squares import coordinates, listed
 
 # A longer mask or array of costs is named by its hash.
 _MOST_INLINE_BYTES = 1024
+_ZERO_COSTS = (
+    "a cost of 0 may mean a wall or a square that costs nothing; "
+    "for walls add blocked=(costs == 0), and otherwise blocked=np.zeros(costs.shape, bool)"
+)
 
 
 class Board:
@@ -36,17 +41,28 @@ class Board:
 
     @classmethod
     def from_map(cls, blocked: ArrayLike | None = None, *, costs: ArrayLike | None = None) -> Self:
-        """The board of an array that is True where blocked, of costs from 0 to 255, or of both."""
-        arrays = [np.asarray(array) for array in (blocked, costs) if array is not None]
+        """The board of an array that is True where blocked, of costs from 0 to 255, or of both.
+
+        The masked squares of a masked array are blocked too. Costs with a 0 among them need
+        `blocked`, which says whether those squares are walls or cost nothing.
+        """
+        arrays = [np.ma.asarray(array) for array in (blocked, costs) if array is not None]
         if len({array.shape for array in arrays}) != 1:
             shapes = [array.shape for array in arrays]
             message = f"a map needs blocked, costs, or both in one shape; the shapes are {shapes}"
             raise InvalidRequest(message, "board")
         board = cls(*arrays[0].shape)
+        walls = [array.mask for array in arrays if np.ma.is_masked(array)]
         if blocked is not None:
-            board._mask = _Layer(_mask_bytes(arrays[0]))
+            walls.append(_booleans(np.asarray(arrays[0])))
+        if walls:
+            mask = functools.reduce(np.logical_or, walls)
+            board._mask = _Layer(np.packbits(mask, bitorder="little").tobytes())
         if costs is not None:
-            board._costs = _Layer(_cost_bytes(arrays[-1]))
+            terrain = _cost_bytes(np.asarray(arrays[-1].filled(1)))
+            if blocked is None and 0 in terrain:
+                raise InvalidRequest(_ZERO_COSTS, "board.costs")
+            board._costs = _Layer(terrain)
         return board
 
     @classmethod
@@ -137,12 +153,12 @@ def _without(gone: set[tuple[int, ...]], squares: Iterable[pb.Square]) -> list[p
     return [square for square in squares if coordinates(square) not in gone]
 
 
-def _mask_bytes(blocked: NDArray[np.bool_]) -> bytes:
+def _booleans(blocked: NDArray[np.bool_]) -> NDArray[np.bool_]:
     # People write walls as 0 and as 1, so numbers are ambiguous.
     if blocked.dtype != np.bool_:
         message = f"a map must be boolean, True where blocked, not {blocked.dtype}; try `map == 1`"
         raise InvalidRequest(message, "board.blocked_mask")
-    return np.packbits(blocked, bitorder="little").tobytes()
+    return blocked
 
 
 def _cost_bytes(costs: NDArray[np.int64]) -> bytes:

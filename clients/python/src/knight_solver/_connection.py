@@ -4,6 +4,9 @@ import copy
 import dataclasses
 import functools
 import inspect
+import ipaddress
+import re
+import threading
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -37,25 +40,33 @@ class Channel:
     def __init__(self, open_channel: Callable[[], Any]) -> None:
         self._open = open_channel
         self._stubs: dict[str, Any] = {}
-        self.opened: Any = None
-        self.is_closed = False
+        self._opened: Any = None
+        self._is_closed = False
+        self._lock = threading.Lock()
 
     def check_open(self) -> None:
-        if self.is_closed:
+        if self._is_closed:
             raise RuntimeError("the client is closed") from None
 
     def stub(self, name: str) -> Any:
-        self.check_open()
-        if name not in self._stubs:
-            self.opened = self.opened or self._open()
-            method = SERVICE.methods_by_name[name]
-            shape = ["stream" if is_stream else "unary" for is_stream in streams(name)]
-            self._stubs[name] = getattr(self.opened, "_".join(shape))(
-                f"/{SERVICE.full_name}/{name}",
-                request_serializer=getattr(pb, method.input_type.name).SerializeToString,
-                response_deserializer=getattr(pb, method.output_type.name).FromString,
-            )
-        return self._stubs[name]
+        with self._lock:
+            self.check_open()
+            if name not in self._stubs:
+                self._opened = self._opened or self._open()
+                method = SERVICE.methods_by_name[name]
+                shape = ["stream" if is_stream else "unary" for is_stream in streams(name)]
+                self._stubs[name] = getattr(self._opened, "_".join(shape))(
+                    f"/{SERVICE.full_name}/{name}",
+                    request_serializer=getattr(pb, method.input_type.name).SerializeToString,
+                    response_deserializer=getattr(pb, method.output_type.name).FromString,
+                )
+            return self._stubs[name]
+
+    def retire(self) -> Any:
+        """Refuses further calls. Returns gRPC's channel, if one was opened, to be closed."""
+        with self._lock:
+            self._is_closed = True
+            return self._opened
 
 
 def streams(name: str) -> tuple[bool, bool]:
@@ -82,7 +93,8 @@ class BaseClient:
         """Connects at the first call.
 
         Args:
-            address: `HOST:PORT`, or `https://HOST:PORT` for TLS.
+            address: `HOST:PORT`, or `https://HOST:PORT` for TLS. A token goes without TLS only to
+                this machine, or to `http://HOST:PORT`.
             timeout: The seconds that a call may take, with its retries. None for no limit.
             attempts: How often a call is tried while the server is away or busy.
             token: The bearer token, or a function that gives the present one.
@@ -96,12 +108,20 @@ class BaseClient:
         if any(files) and address.startswith("http://"):
             raise ValueError(f"certificates need an https address, not {address}")
         target = address.removeprefix("http://").removeprefix("https://").removesuffix("/")
+        is_local = _is_loopback(target)
+        # gRPC would send even those calls to the environment's `https_proxy`.
+        options = (*_OPTIONS, ("grpc.enable_http_proxy", not is_local))
         if any(files) or address.startswith("https://"):
             pems = (Path(file).read_bytes() if file else None for file in files)
             credentials = grpc.ssl_channel_credentials(*pems)
-            dial = functools.partial(self._library.secure_channel, target, credentials, _OPTIONS)
+            dial = functools.partial(self._library.secure_channel, target, credentials, options)
+        elif token is None or is_local or address.startswith("http://"):
+            dial = functools.partial(self._library.insecure_channel, target, options)
         else:
-            dial = functools.partial(self._library.insecure_channel, target, _OPTIONS)
+            raise ValueError(
+                f"the token would go to {address} in the clear; "
+                f"write https://{address} for TLS, or http://{address} to allow that"
+            )
         self._channel = Channel(dial)
         self._settings = Settings(address, token, timeout, attempts)
 
@@ -128,6 +148,16 @@ class BaseClient:
             timeout=attempts.time_left,
             metadata=attempts.metadata(call.affinity),
         )
+
+
+def _is_loopback(target: str) -> bool:
+    host = re.sub(r":\d+$", "", target).strip("[]")
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.lower() == "localhost"
+    # A connection to 0.0.0.0 stays on this machine too.
+    return address.is_loopback or address.is_unspecified
 
 
 def described_as(plan: Callable[..., Any]) -> Callable[[Method], Method]:

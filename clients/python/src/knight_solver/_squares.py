@@ -30,6 +30,15 @@ def optional_square(name: str, given: SquareLike | None) -> pb.Square | None:
 def squares(name: str, given: ArrayLike, dimensions: int) -> Integers:
     """One row a square. The wire packs them flat, so only here can a wrong shape be seen."""
     wanted = f"{name} must be a square or an array of shape (n, {dimensions})"
+    if np.ma.is_masked(given):
+        raise InvalidRequest(f"{name} has masked entries; leave those squares out", name)
+    # With as many hits as dimensions, its shape would pass for that of the squares themselves.
+    if _is_like_nonzero(given, dimensions):
+        message = (
+            f"{name} is a tuple of arrays, as from np.nonzero; "
+            "write np.argwhere(mask) + 1, or a list if each array is one square"
+        )
+        raise InvalidRequest(message, name)
     try:
         array = np.asarray(given)
     except ValueError:
@@ -43,6 +52,14 @@ def squares(name: str, given: ArrayLike, dimensions: int) -> Integers:
     if array.ndim not in (1, 2) or array.shape[-1] != dimensions:
         raise InvalidRequest(f"{wanted}, not {array.shape}", name)
     return array.astype(np.int64, copy=False).reshape(-1, dimensions)
+
+
+def _is_like_nonzero(given: object, dimensions: int) -> bool:
+    return (
+        isinstance(given, tuple)
+        and len(given) == dimensions
+        and all(isinstance(axis, np.ndarray) and axis.ndim == 1 for axis in given)
+    )
 
 
 def listed(name: str, given: ArrayLike, dimensions: int) -> list[pb.Square]:

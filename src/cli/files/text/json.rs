@@ -9,7 +9,8 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use knight_solver::UniqueKeys;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use super::{
@@ -145,10 +146,10 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
                 true => {
                     entries.next_value_seed(MaybeRows { walk: self, line, before: &mut members })?
                 }
-                false => Some(entries.next_value()?),
+                false => Some(entries.next_value_seed(UniqueKeys::Read)?),
             };
             match value {
-                Some(value) => _ = members.insert(key, value),
+                Some(value) => UniqueKeys::Read.insert(&mut members, key, value)?,
                 None => (has_rows, line) = (true, self.line.get()),
             }
         }
@@ -168,7 +169,7 @@ impl<'de> DeserializeSeed<'de> for Item<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Row, D::Error> {
         let line = self.0.get();
-        Ok(match Value::deserialize(json)? {
+        Ok(match UniqueKeys::Read.deserialize(json)? {
             Value::Object(object) => object_row(line, object),
             Value::Array(cells) => {
                 Row::new(line, cells.iter().map(cell).collect::<Vec<_>>().join(&JOINT.to_string()))
@@ -207,7 +208,7 @@ impl<'de> Visitor<'de> for MaybeRows<'_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
-        Value::deserialize(de::value::MapAccessDeserializer::new(entries)).map(Some)
+        UniqueKeys::Read.visit_map(entries).map(Some)
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {

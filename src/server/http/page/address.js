@@ -38,7 +38,7 @@ export function readAddress(address) {
   const one = (key, parse, form) => (query.has(key) ? read(key, query.get(key) ?? "", parse, form) : undefined);
   /** @template T @param {string} key @param {(text: string) => T | undefined} parse @param {string} form */
   const many = (key, parse, form) =>
-    items(query.get(key) ?? "")
+    items(query.getAll(key).join(";"))
       .map((item) => read(key, item, parse, form))
       .filter((value) => value !== undefined);
   /** @param {string} key @param {number} most */

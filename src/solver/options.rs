@@ -15,7 +15,7 @@ pub struct SolverOptions {
     pub cache_bytes: usize,
     /// The most that all work in flight holds.
     pub work_bytes: usize,
-    /// The longest that one query computes.
+    /// The most processor time that one query takes. One that uses several cores has that on each.
     pub max_query_time: Duration,
     /// How many queries compute at once.
     pub threads: NonZero<usize>,

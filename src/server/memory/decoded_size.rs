@@ -69,9 +69,7 @@ impl DecodedSize {
             size += match &field.content {
                 Content::Bytes => content.len(),
                 Content::Mask => content.len() + bytes_beyond_mask(content),
-                Content::Numbers => {
-                    NUMBER_BYTES * content.iter().filter(|byte| **byte < 0x80).count()
-                }
+                Content::Numbers => NUMBER_BYTES * count_varints(content),
                 Content::Message(inner) => {
                     lists.count(&field.name);
                     MESSAGE_BYTES + inner.of(content)?
@@ -80,6 +78,12 @@ impl DecodedSize {
         }
         lists.check().map(|()| size)
     }
+}
+
+/// Each ends in a byte under 0x80. Sums that fit a byte let a vector instruction take more at once.
+fn count_varints(packed: &[u8]) -> usize {
+    let count = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(*byte < 0x80)).sum::<u8>();
+    packed.chunks(128).map(|chunk| usize::from(count(chunk))).sum()
 }
 
 /// The lengths of the lists of messages that have a limit.

@@ -107,7 +107,7 @@ async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T, Sta
     let mut backoff = Duration::from_millis(100);
     loop {
         match call().await {
-            Err(status) if status.code() == Code::Unavailable && Instant::now() < deadline => {
+            Err(status) if may_pass(&status) && Instant::now() < deadline => {
                 let hint = status.get_details_retry_info().and_then(|info| info.retry_delay);
                 tokio::time::sleep(hint.unwrap_or(backoff)).await;
                 backoff = Duration::from_secs(1).min(2 * backoff);
@@ -115,4 +115,9 @@ async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T, Sta
             result => return result,
         }
     }
+}
+
+/// tonic reports a broken connection as UNKNOWN, with its cause as the source.
+fn may_pass(status: &Status) -> bool {
+    status.code() == Code::Unavailable || status.source().is_some()
 }

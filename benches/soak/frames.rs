@@ -1,4 +1,4 @@
-//! Clients that never read, and fill their streams' windows with the frames that cost a server most.
+//! Clients that never read, and send the frames that cost a server most.
 //! They write HTTP/2 by hand, since a library would join small frames or buffer them all.
 
 use std::{io, time::Duration};
@@ -17,6 +17,7 @@ use crate::{Trial, check, common::boards::query};
 
 const DATA: u8 = 0;
 const HEADERS: u8 = 1;
+const RESET: u8 = 3;
 const SETTINGS: u8 = 4;
 const PING: u8 = 6;
 /// Of a type that servers must ignore.
@@ -29,6 +30,18 @@ const WINDOW: usize = 250 << 10;
 fn frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
     let len = (payload.len() as u32).to_be_bytes();
     [&len[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
+}
+
+fn opening(stream: u32) -> Vec<u8> {
+    let fields = [
+        (":method", "POST"),
+        (":scheme", "http"),
+        (":path", "/knight.v1.KnightSolver/StreamMinMoves"),
+        ("content-type", "application/grpc"),
+    ];
+    let literal = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
+    let fields = fields.map(|(name, value)| [vec![0], literal(name), literal(value)].concat());
+    frame(HEADERS, END_HEADERS, stream, &fields.concat())
 }
 
 fn chess_query(has_board: bool) -> proto::MinMovesRequest {
@@ -64,20 +77,12 @@ impl Deaf {
                 }
             }
         });
-        let fields = [
-            (":method", "POST"),
-            (":scheme", "http"),
-            (":path", "/knight.v1.KnightSolver/StreamMinMoves"),
-            ("content-type", "application/grpc"),
-        ];
-        let literal = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
-        let fields = fields.map(|(name, value)| [vec![0], literal(name), literal(value)].concat());
         socket.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").await?;
         socket.write_all(&frame(SETTINGS, 0, 0, &[0, 4, 0, 0, 0, 100])).await?;
         let mut deaf = Self { socket, streams, pongs };
         deaf.until_taken().await?;
         deaf.socket.write_all(&frame(SETTINGS, ACK, 0, &[])).await?;
-        deaf.on_each(1, |stream| frame(HEADERS, END_HEADERS, stream, &fields.concat())).await?;
+        deaf.on_each(1, opening).await?;
         // More slowly than they are answered, until the replies are stuck.
         for count in 0..40 {
             deaf.on_each(1, |stream| frame(DATA, 0, stream, &streamed_query(count == 0))).await?;
@@ -138,6 +143,16 @@ pub(crate) async fn one_byte_a_frame(threads: usize) -> bool {
         // Each of these is alone in its read buffer.
         deaf.on_each(100, |stream| bytes(stream, &frame(FILLER, 0, 0, &[0; 8000]))).await?;
         deaf.on_each(WINDOW / message.len() - 100, |stream| bytes(stream, &[])).await
+    })
+    .await
+}
+
+pub(crate) async fn cancelled_at_once(threads: usize) -> bool {
+    const CANCEL: [u8; 4] = [0, 0, 0, 8];
+    let call = |at: u32| [opening(2 * at + 1), frame(RESET, 0, 2 * at + 1, &CANCEL)].concat();
+    let calls: Vec<_> = (0..500_000).flat_map(call).collect();
+    flooded(Trial::new(threads, [16, 16], &[]), [8, 0], async |deaf| {
+        deaf.socket.write_all(&calls).await
     })
     .await
 }

@@ -100,6 +100,7 @@ fn main() -> ExitCode {
         part!(named("idle streams after a large piece"), hoards::idle_streams(threads));
         part!(named("blocked streams, one query a frame"), frames::one_query_a_frame(threads));
         part!(named("blocked streams, one byte a frame"), frames::one_byte_a_frame(threads));
+        part!(named("calls that are cancelled at once"), frames::cancelled_at_once(threads));
         part!(named("batches of distinct starts"), hoards::distinct_starts(threads));
         part!(named("tables"), hoards::tables(threads));
         part!(named("the largest mask"), hoards::largest_mask(threads));

@@ -157,9 +157,8 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn bearer(path: &Path) -> Result<HeaderValue> {
-    let tokens: Result<Vec<_>, _> = tokens_in(path, &read(path)?).into_iter().collect();
-    let header =
-        HeaderValue::try_from(format!("Bearer {}", tokens.map_err(Failure::bad_input)?[0]));
+    let first = tokens_in(path, &read(path)?).swap_remove(0).map_err(Failure::bad_input)?;
+    let header = HeaderValue::try_from(format!("Bearer {first}"));
     let mut header = header.map_err(|error| Failure::bad_input(error.to_string()))?;
     header.set_sensitive(true);
     Ok(header)

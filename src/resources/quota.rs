@@ -74,6 +74,14 @@ impl Quota {
         [&self.small, &self.work, &self.health].into_iter().find_map(from).ok_or_else(out_of_memory)
     }
 
+    /// For more streams on a connection. Cached answers need those, so as a last resort they get the
+    /// half of the brief headroom that waiting calls may have.
+    pub(crate) fn lend_to_streams(&self, bytes: usize) -> Option<Reservation> {
+        let brief = (self.brief.used() < BRIEF_HEADROOM / 2).then_some(&self.brief);
+        let mut pools = [&self.small, &self.work].into_iter().chain(brief);
+        pools.find_map(|pool| pool.call_account().try_borrow(bytes))
+    }
+
     pub(crate) fn could_lend(&self, bytes: usize) -> bool {
         bytes <= self.work.capacity()
     }
@@ -90,6 +98,8 @@ pub(crate) enum Term {
     Brief,
     /// For as long as the client likes.
     Lasting,
+    /// The same, for what a stream has not read yet. That grows by small loans to a large one.
+    Backlog,
 }
 
 /// The memory of one call, which is given back once its last byte has been sent.
@@ -116,8 +126,8 @@ impl Charges {
         let Quota { brief, small, large, .. } = &*self.quota;
         let is_brief = term == Term::Brief && !self.has_waited.load(Relaxed);
         let brief = (is_brief && bytes <= BRIEF_LOAN).then_some(brief);
-        let mut headroom =
-            brief.into_iter().chain([if bytes <= SMALL_LOAN { small } else { large }]);
+        let is_small = bytes <= SMALL_LOAN && term != Term::Backlog;
+        let mut headroom = brief.into_iter().chain([if is_small { small } else { large }]);
         headroom
             .find_map(|pool| pool.call_account().try_borrow(bytes))
             .or_else(|| self.account().try_borrow(bytes))
@@ -147,7 +157,7 @@ impl CallMemory {
             return Ok(Some(loan));
         }
         // A quota that stands apart has no work memory to wait for.
-        if !charges.quota.could_lend(1) {
+        if charges.quota.work.capacity() == 0 {
             return Err(out_of_memory());
         }
         self.make_way()?;

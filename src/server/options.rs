@@ -17,7 +17,7 @@ pub struct ServerOptions {
     pub handshake_timeout: Duration,
     /// How long a client may leave a reply unread, or take to send one message.
     pub stall_timeout: Duration,
-    /// The time between pings on an HTTP/2 connection, and the time to answer one.
+    /// The time between pings on a quiet connection, and the time to answer one.
     pub keepalive_interval: Duration,
     /// After about this long, a connection is asked to reconnect. Its calls may still finish.
     pub max_connection_age: Option<Duration>,

@@ -110,6 +110,7 @@ test("a server with a token asks a person for it, however it is pasted", async (
 });
 
 test("a page whose name resolves to loopback gets nothing, however it asks", async (context) => {
+  const server = await ownServer(context);
   const page = await open(context, "", { url: server.url.replace("127.0.0.1", "rebound.test") });
   const statuses = await page.evaluate(() => {
     const headers = { "content-type": "application/json", "accept-language": "*", "user-agent": "curl" };

@@ -251,6 +251,7 @@ def test_the_servers_errors_are_exceptions_with_values(solver):
         (lambda _: Board.from_map(costs=np.eye(8)), r"blocked=\(costs == 0\)"),
         (lambda solver: solver.reach(CHESS, np.nonzero([[0, 0], [1, 1]])), "np.argwhere"),
         (lambda solver: solver.reach(CHESS, np.ma.masked_equal([(1, 1), (2, 3)], 3)), "masked"),
+        (lambda solver: solver.reach(CHESS, [np.ma.masked_equal((2, 3), 3)]), "masked"),
         (lambda solver: solver.min_moves(CHESS, (1, 1), np.ma.masked_equal((2, 3), 3)), "target"),
         (lambda _: Board(8), "two or more sides"),
         (lambda solver: solver.min_moves("8x8", (1, 1), (2, 3)), "must be a Board"),
@@ -304,9 +305,11 @@ def test_a_token_leaves_this_machine_in_the_clear_only_if_the_address_says_so():
             ks.Client(f"{scheme}://{address}", token="open-sesame")
     for address in ("localhost:1", "LOCALHOST", "127.0.0.2:1", "[::1]:1", "[::1]"):
         ks.Client(address, token="open-sesame")
+    for address in ("game.localhost:1", "localhost.:1", "[::ffff:127.0.0.1]:1", "unix:/run/knight"):
+        ks.Client(address, token="open-sesame")
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "dns:///localhost", "ipv4:127.0.0.1"])
 def test_a_call_to_this_machine_passes_by_the_environments_proxy(serve, host):
     address = serve()[1].replace("127.0.0.1", host)
     client = f"ks.Client({address!r}, token='open-sesame', timeout=5)"

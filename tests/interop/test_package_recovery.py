@@ -278,3 +278,23 @@ def test_with_asyncio_closing_is_told_from_cancelling(serve):
 
     endings = asyncio.run(main(ks.AsyncClient(serve()[1])))
     assert endings == [RuntimeError, RuntimeError, asyncio.CancelledError]
+
+
+def test_only_a_server_that_has_answered_is_waited_for_until_the_timeout(
+    mock, connect, monkeypatch
+):
+    monkeypatch.setattr("knight_solver._attempts._LONGEST_BACKOFF", 0.001)
+    tries = itertools.count(1)
+
+    def answer(_, context):
+        if (number := next(tries)) not in (11, 50):
+            context.abort(grpc.StatusCode.UNAVAILABLE, "restarting")
+        return pb.MinMovesResponse(moves=number)
+
+    stream = grpc.stream_stream_rpc_method_handler(answer)
+    solver = connect(mock(MinMoves=unary(answer, pb.MinMovesRequest), StreamMinMoves=stream))
+    with pytest.raises(ks.Unavailable, match="at try 10"):
+        solver.min_moves(CHESS, (1, 1), (8, 8))
+    assert [solver.min_moves(CHESS, (1, 1), (8, 8)) for _ in range(2)] == [11, 50]
+    with pytest.raises(ks.KnightError, match="gave up"):
+        list(solver.with_options(timeout=0.2).stream_min_moves([Query(CHESS, (1, 1), (8, 8))]))

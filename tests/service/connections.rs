@@ -68,6 +68,20 @@ async fn a_peer_that_answers_no_pings_is_dropped() {
 }
 
 #[tokio::test]
+async fn a_peer_that_is_still_sending_need_not_answer_a_ping() {
+    let interval = Duration::from_millis(500);
+    let server = Server::with(|_, options| options.keepalive_interval = interval).await;
+    let mut socket = silent_after(&server, PREFACE).await;
+    next_frame(&mut socket, PING).await;
+    let ping = [0, 0, 8, PING, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8];
+    for byte in ping {
+        socket.write_u8(byte).await.unwrap();
+        tokio::time::sleep(interval / 5).await;
+    }
+    assert_eq!(next_frame(&mut socket, PING).await, ping[9..]);
+}
+
+#[tokio::test]
 async fn a_connection_past_the_cap_waits_for_a_place() {
     let server = Server::with(|_, options| options.max_connections = 1).await;
     let mut first = silent_after(&server, PREFACE).await;

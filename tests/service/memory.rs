@@ -209,18 +209,26 @@ async fn a_blocked_stream_is_charged_for_what_has_arrived_and_loses_none_of_it()
 #[tokio::test]
 async fn a_stream_gives_back_its_backlog_once_it_is_idle() {
     let server = Server::start().await;
-    server.stats().await;
-    let (queries, receiver) = tokio::sync::mpsc::unbounded_channel();
-    let receiver = tokio_stream::wrappers::UnboundedReceiverStream::new(receiver);
-    let mut replies = server.client().stream_min_moves(receiver).await.unwrap().into_inner();
-    let idle = f64::from(2 * (64 << 10) + (128 << 10));
-    let query = Some(query(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]));
-    (0..50_000)
-        .for_each(|id| queries.send(StreamMinMovesRequest { id, query: query.clone() }).unwrap());
-    for id in 0..50_000 {
-        assert_eq!(replies.message().await.unwrap().unwrap().id, id);
+    server.moves(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]).await;
+    let (bare, _connection) = Bare::with_window(server.address, 100).await;
+    let mut call = blocked_stream(&server, &bare, 8000, 16_384).await;
+    let idle = f64::from(3 * (64 << 10) + (128 << 10));
+    until(async || charged(&server).await == idle + f64::from(256 << 10)).await;
+    tokio::select! {
+        ended = call.read() => panic!("{ended:?}"),
+        () = until(async || charged(&server).await == idle) => {}
     }
-    until(async || charged(&server).await == idle).await;
+}
+
+#[tokio::test]
+async fn a_connection_is_charged_for_its_most_streams_and_a_call_for_many_headers() {
+    let server = Server::start().await;
+    let (bare, _connection) = Bare::connect(server.address).await;
+    let headers = vec![("a", ""); 440];
+    let calls = join_all((0..100).map(|_| bare.send("MinMoves", &headers, vec![], false))).await;
+    until(async || charged(&server).await > f64::from(100 * (100 << 10))).await;
+    drop(calls);
+    until(async || charged(&server).await == f64::from(2 * (64 << 10) + 96 * (3 << 10))).await;
 }
 
 #[tokio::test]
@@ -239,7 +247,9 @@ async fn a_blocked_stream_that_finds_no_memory_is_told_to_try_again() {
     call.stream.send_data(empty_query.repeat(50_000).into(), false).unwrap();
     bare.call("GetCacheStats", &[], &()).await.assert_ends(Code::Ok, "").await;
     tokio::time::sleep(Duration::from_millis(100)).await;
-    call.assert_ends(Code::Unavailable, "memory").await;
+    let (replies, ending) = call.read().await.unwrap();
+    assert!(replies.starts_with(&replies[..5 + usize::from(replies[4])].repeat(1 + 12)));
+    assert_fails::<()>(Err(ending), Code::Unavailable, "memory");
 }
 
 #[cfg(target_os = "linux")]

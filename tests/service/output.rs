@@ -90,7 +90,9 @@ async fn a_picture_replaces_only_a_picture() {
     assert_refuses(&format!("path --map {map} --svg {map}"), 2, "no SVG picture").await;
     assert_eq!(read("level.txt"), "S..\n...\n.T.\n");
     let edited = "\u{feff}<?xml version=\"1.0\"?>\n<!-- Edited -->\n<svg></svg>";
-    for (contents, status) in [("<html><svg></svg></html>", 2), ("see <svg>", 2), (edited, 0)] {
+    for (contents, status) in
+        [("<html><svg></svg></html>", 2), ("<svgmap/>", 2), ("see <svg>", 2), (edited, 0)]
+    {
         let run = knight(&format!("tour 8 --svg {}", file(&folder, "out.svg", contents))).await;
         assert_eq!((run.status, read("out.svg") == contents), (status, status == 2));
     }

@@ -398,4 +398,6 @@ async fn a_key_that_json_gives_twice_is_refused() {
         let run = knight_with_input("batch - --board 8", &input).await;
         assert!(run.status == 2 && run.err.contains("is given twice"), "{input}: {run:?}");
     }
+    let run = knight_with_input("moves 1,1 2,3 --map -", r#"{"map":["..."],"map":["..."]}"#).await;
+    assert!(run.status == 2 && run.err.contains("is given twice"), "{run:?}");
 }

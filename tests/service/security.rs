@@ -165,13 +165,16 @@ async fn a_token_that_leaves_its_file_is_revoked_whatever_is_left() {
             let call = "POST /knight.v1.KnightSolver/GetCacheStats";
             http(daemon.address, call, &headers, "").await.status() == 200
         };
-        assert!(works("old").await);
+        let (client, _connection) = Bare::connect(daemon.address).await;
+        let bearer = [("authorization", "Bearer old")];
+        let stream = client.send("StreamMinMoves", &bearer, vec![], false).await.unwrap();
+        client.call("GetCacheStats", &bearer, &()).await.assert_ends(Code::Ok, "").await;
         match rest {
             Some(contents) => _ = file(&folder, "tokens", contents),
             None => std::fs::remove_file(folder.path().join("tokens")).unwrap(),
         }
-        until(async || !works("old").await).await;
-        for token in ["", "#tokens", "tokens", "new", "new#er", "no", "no more"] {
+        stream.assert_ends(Code::Unavailable, "revoked").await;
+        for token in ["old", "", "#tokens", "tokens", "new", "new#er", "no", "no more"] {
             assert_eq!(works(token).await, working.contains(&token), "{token} after {rest:?}");
         }
     };

@@ -61,7 +61,7 @@ pub(crate) struct ServeArgs {
     /// How long a client may leave a reply unread, or take to send one message
     #[arg(long, env = "KNIGHT_STALL_TIMEOUT", value_name = "TIME", value_parser = positive_time, default_value = time_text(server().stall_timeout), help_heading = CONNECTIONS)]
     stall_timeout: Duration,
-    /// The time between pings on an HTTP/2 connection, and the time to answer one
+    /// The time between pings on a quiet connection, and the time to answer one
     #[arg(long, env = "KNIGHT_KEEPALIVE_INTERVAL", value_name = "TIME", value_parser = positive_time, default_value = time_text(server().keepalive_interval), help_heading = CONNECTIONS)]
     keepalive_interval: Duration,
     /// Ask each connection to reconnect after this long, give or take a tenth

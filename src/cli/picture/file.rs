@@ -19,9 +19,9 @@ pub(super) fn for_svg(path: PathBuf) -> io::Result<PathBuf> {
     let text = String::from_utf8_lossy(&start);
     let mut tags = text.trim_start_matches('\u{feff}').split('<');
     let is_svg = tags.next().is_some_and(|before| before.trim().is_empty())
-        && tags
-            .find(|tag| !tag.starts_with(['?', '!']))
-            .is_some_and(|root| root.starts_with("svg"));
+        && tags.find(|tag| !tag.starts_with(['?', '!'])).is_some_and(|root| {
+            root.split([' ', '\t', '\r', '\n', '/', '>']).next() == Some("svg")
+        });
     if is_svg || start.is_empty() {
         return Ok(path);
     }

@@ -18,12 +18,18 @@ impl Tokens {
         Watched::follow("tokens", vec![path.into()], hashes, Some(sound_hashes)).await.map(Self)
     }
 
-    pub(crate) fn authenticate(&self, headers: &HeaderMap) -> Result<(), Status> {
+    /// The future completes when the call's token is revoked.
+    pub(crate) fn authenticate(
+        &self,
+        headers: &HeaderMap,
+    ) -> Result<impl Future<Output = ()> + use<>, Status> {
         let header = headers.get(AUTHORIZATION);
         let parts = header.and_then(|header| header.as_bytes().split_at_checked("bearer ".len()));
-        let is_known = |token: &[u8]| self.0.current().contains(&blake3::hash(token.trim_ascii()));
-        match parts.filter(|(scheme, _)| scheme.eq_ignore_ascii_case(b"bearer ")) {
-            Some((_, given)) if is_known(given) => Ok(()),
+        let bearer = parts.filter(|(scheme, _)| scheme.eq_ignore_ascii_case(b"bearer "));
+        match bearer.map(|(_, token)| blake3::hash(token.trim_ascii())) {
+            Some(given) if self.0.current().contains(&given) => {
+                Ok(self.0.until(move |tokens| !tokens.contains(&given)))
+            }
             Some(_) => Err(Status::unauthenticated("the token is wrong")),
             None => Err(Status::unauthenticated(
                 "this server wants a token, in the header `authorization: Bearer TOKEN`",
@@ -32,7 +38,7 @@ impl Tokens {
     }
 }
 
-/// The tokens in a token file, or for each line that is none, what is wrong.
+/// The tokens in a token file, or for each line that is none, what is wrong. It is never empty.
 ///
 /// A `#` starts a comment, unless it is inside a word: cutting a token there would shorten it.
 pub fn tokens_in(path: &Path, contents: &[u8]) -> Vec<Result<String, String>> {

@@ -3,15 +3,12 @@
 //! They are read on a thread of their own, which nothing waits for: a read from a hung mount never
 //! returns.
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, Weak},
-    thread,
-    time::Duration,
-};
+use std::{path::PathBuf, thread, time::Duration};
 
-use parking_lot::RwLock;
-use tokio::{sync::oneshot, time::timeout};
+use tokio::{
+    sync::{oneshot, watch},
+    time::timeout,
+};
 
 /// Polling also catches a swapped symbolic link, which is how Kubernetes updates a secret, and which
 /// file events miss.
@@ -23,7 +20,7 @@ const START_UP_PATIENCE: Duration = Duration::from_secs(10);
 /// Each file's path and contents.
 pub(super) type Files = Vec<(PathBuf, Vec<u8>)>;
 
-pub(super) struct Watched<T>(Arc<RwLock<T>>);
+pub(super) struct Watched<T>(watch::Receiver<T>);
 
 impl<T: Clone + Send + Sync + 'static> Watched<T> {
     /// `what` names the value in the log. After a bad change, `salvage` makes one of the files if they
@@ -40,10 +37,13 @@ impl<T: Clone + Send + Sync + 'static> Watched<T> {
         let (loaded, first) = oneshot::channel();
         let watch = move || {
             let files = read(&source.paths);
-            let value = source.value_of(&files).map(|value| Arc::new(RwLock::new(value)));
-            let current = value.as_ref().map(Arc::downgrade).unwrap_or_default();
-            _ = loaded.send(value);
-            source.keep_fresh(&current, files);
+            match source.value_of(&files).map(watch::channel) {
+                Ok((current, watched)) => {
+                    _ = loaded.send(Ok(watched));
+                    source.keep_fresh(&current, files);
+                }
+                Err(error) => _ = loaded.send(Err(error)),
+            }
         };
         let thread = thread::Builder::new().name("knight-files".into()).spawn(watch);
         thread.map_err(|error| unreadable(error.to_string()))?;
@@ -54,7 +54,16 @@ impl<T: Clone + Send + Sync + 'static> Watched<T> {
     }
 
     pub(super) fn current(&self) -> T {
-        self.0.read().clone()
+        self.0.borrow().clone()
+    }
+
+    /// Completes once the value is such that `holds`.
+    pub(super) fn until<F: FnMut(&T) -> bool>(
+        &self,
+        holds: F,
+    ) -> impl Future<Output = ()> + use<T, F> {
+        let mut value = self.0.clone();
+        async move { _ = value.wait_for(holds).await }
     }
 }
 
@@ -70,11 +79,10 @@ impl<T> Source<T> {
         files.as_ref().map_err(String::clone).and_then(self.parse)
     }
 
-    /// Until `current` is dropped. Each change is logged once.
-    fn keep_fresh(&self, current: &Weak<RwLock<T>>, mut last_seen: Result<Files, String>) {
-        loop {
+    /// Until nobody watches `current`. Each change is logged once.
+    fn keep_fresh(&self, current: &watch::Sender<T>, mut last_seen: Result<Files, String>) {
+        while !current.is_closed() {
             thread::sleep(POLL);
-            let Some(current) = current.upgrade() else { return };
             if read(&self.paths) == last_seen {
                 continue;
             }
@@ -82,11 +90,11 @@ impl<T> Source<T> {
             let files = read(&self.paths);
             match (self.value_of(&files), self.salvage) {
                 (Ok(fresh), _) => {
-                    *current.write() = fresh;
+                    current.send_replace(fresh);
                     tracing::info!("reloaded the {}", self.what);
                 }
                 (Err(error), Some(salvage)) => {
-                    *current.write() = salvage(files.as_ref().unwrap_or(&Files::new()));
+                    current.send_replace(salvage(files.as_ref().unwrap_or(&Files::new())));
                     tracing::warn!(error, "kept only the {} that can still be read", self.what);
                 }
                 (Err(error), None) => tracing::warn!(error, "kept the old {}", self.what),

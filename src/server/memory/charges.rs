@@ -1,5 +1,6 @@
 //! Every estimate of the server's own memory, and the buffer sizes that they follow from.
 
+use http::HeaderMap;
 use prost_reflect::MessageDescriptor;
 
 use crate::limits::{KIB, MAX_REQUEST_BYTES, MIB};
@@ -14,23 +15,33 @@ pub(crate) const REQUEST_PIECE: usize = 16 * KIB;
 pub(crate) const FRAMES_A_ROUND: usize = 32;
 /// Once so much of a reply waits in h2, no more is made until it has left.
 pub(crate) const SEND_QUEUE: usize = 4 * KIB;
-/// What a frame takes there beside its bytes, with the owners of those.
-pub(crate) const QUEUED_FRAME: usize = 512;
+/// What a frame counts for there beside its bytes, so that a stream has at most four.
+pub(crate) const QUEUED_FRAME: usize = KIB;
 /// What a socket takes beyond the bytes that are on their way. Linux would allow megabytes, and
 /// count them against a container's limit.
 #[cfg(target_os = "linux")]
 pub(crate) const UNSENT_IN_KERNEL: u32 = 128 << 10;
 pub(crate) const MAX_HEADER_BYTES: usize = 16 * KIB;
 
-/// HTTP/2 has a 16 KiB frame each way, one read ahead, and its tables of frames and headers. HTTP/1
-/// has twice the headers each way.
+/// HTTP/2 has a 16 KiB frame each way, one read ahead, its tables of headers, and its first few
+/// streams. HTTP/1 has twice the headers each way.
 pub(crate) const CONNECTION: usize = 4 * MAX_HEADER_BYTES;
+/// Each further one has a task of about 1 KiB, and in h2 its state and up to six frames to send.
+pub(crate) const STREAM: usize = 3 * KIB;
+pub(crate) const STREAMS_A_LOAN: usize = 4;
 /// rustls holds up to 64 KiB that is unsent, and a 16 KiB record that is being read, twice.
 pub(crate) const TLS: usize = 96 * KIB;
 
 /// tonic's 8 KiB buffer each way, which small messages fit, and as much again for the call's
 /// headers and futures.
 pub(crate) const CALL: usize = 2 * (2 * 8 * KIB);
+
+/// What headers take beyond the 8 KiB that [`CALL`] has for them. Each has an entry of about 100
+/// bytes, in a table that may be half full.
+pub(crate) fn many_headers(headers: &HeaderMap) -> usize {
+    let bytes = headers.iter().map(|(name, value)| 200 + name.as_str().len() + value.len());
+    bytes.sum::<usize>().saturating_sub(8 * KIB)
+}
 
 pub(crate) const ADMIN_CONNECTIONS: usize = 32;
 pub(crate) const ADMIN_STREAMS: usize = 4;

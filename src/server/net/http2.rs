@@ -7,6 +7,7 @@
 use std::{
     future::poll_fn,
     net::SocketAddr,
+    pin::pin,
     sync::Arc,
     task::{Context, Poll},
     time::Duration,
@@ -15,10 +16,10 @@ use std::{
 use bytes::Bytes;
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
 use h2::{
-    Ping, PingPong, RecvStream,
+    Ping, PingPong, Reason, RecvStream,
     server::{Builder, Connection, SendResponse},
 };
-use http::{Method, Request};
+use http::{HeaderMap, Method, Request};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     time::{sleep, timeout},
@@ -29,9 +30,9 @@ use tower::BoxError;
 
 use super::{inbox::Inbox, outbox, pace::Round, port::Port};
 use crate::{
-    resources::CallMemory,
+    resources::{CallMemory, Reservation},
     server::{
-        memory::charges::{MAX_HEADER_BYTES, STREAM_WINDOW},
+        memory::charges::{self, MAX_HEADER_BYTES, STREAM_WINDOW, STREAMS_A_LOAN},
         observe::Peer,
     },
 };
@@ -56,8 +57,9 @@ pub(super) async fn serve(
     let mut connection = handshake.await?;
     let pings = connection.ping_pong().ok_or("no pings")?;
     let calls = TaskTracker::new();
-    let arriving = FuturesUnordered::new();
-    let mut streams = Streams { port, peer, connection, round, arriving, calls: &calls };
+    let silence = until_silent(pings, round.clone(), port.limits.keepalive_interval);
+    let (arriving, tables) = Default::default();
+    let mut streams = Streams { port, peer, connection, round, arriving, calls: &calls, tables };
     let serving = async move {
         tokio::select! {
             biased;
@@ -69,7 +71,7 @@ pub(super) async fn serve(
     let ended = tokio::select! {
         biased;
         ended = serving => ended.map_err(BoxError::from),
-        () = until_silent(pings, port.limits.keepalive_interval) => Err("a ping got no answer".into()),
+        () = silence => Err("a ping got no answer".into()),
     };
     // Its calls end with it, and a shutdown should not overtake their spans and log lines.
     calls.close();
@@ -77,10 +79,21 @@ pub(super) async fn serve(
     ended
 }
 
-async fn until_silent(mut pings: PingPong, interval: Duration) {
-    sleep(interval).await;
-    while let Ok(Ok(_)) = timeout(interval, pings.ping(Ping::opaque())).await {
+/// Any bytes show that the peer is there, since its answer to a ping may wait behind a slow upload.
+async fn until_silent(mut pings: PingPong, round: Round, interval: Duration) {
+    loop {
         sleep(interval).await;
+        if round.has_heard_more() {
+            continue;
+        }
+        let mut pong = pin!(pings.ping(Ping::opaque()));
+        while timeout(interval, &mut pong).await.is_err() {
+            if !round.has_heard_more() {
+                return;
+            }
+        }
+        // The answer itself is no reason to skip the next ping.
+        round.has_heard_more();
     }
 }
 
@@ -92,6 +105,8 @@ struct Streams<'a, S> {
     /// Each fills the inbox of a request that has not all come yet.
     arriving: FuturesUnordered<BoxFuture<'a, ()>>,
     calls: &'a TaskTracker,
+    /// For the most streams that have been open at once, since h2's tables never shrink.
+    tables: Vec<Reservation>,
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> Streams<'_, S> {
@@ -110,16 +125,34 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Streams<'_, S> {
         }
     }
 
+    /// Charges what a stream takes before it is known to be a call, or whether or not it is one.
+    fn admit(&mut self, headers: &HeaderMap) -> Option<CallMemory> {
+        let quota = &self.port.router.calls.quota;
+        let open = self.calls.len().max(self.arriving.len());
+        // h2 stops counting a stream once the client resets it, when its task may not have run yet.
+        if open > STREAMS_A_LOAN + 2 * self.port.limits.max_streams as usize {
+            return None;
+        }
+        if open >= (1 + self.tables.len()) * STREAMS_A_LOAN {
+            self.tables.push(quota.lend_to_streams(STREAMS_A_LOAN * charges::STREAM)?);
+        }
+        let memory = CallMemory::new(Arc::clone(quota));
+        memory.keep(memory.charge(charges::many_headers(headers)).ok()?);
+        Some(memory)
+    }
+
     fn start_call(
         &mut self,
         request: Request<RecvStream>,
-        reply: SendResponse<Bytes>,
+        mut reply: SendResponse<Bytes>,
         cx: &mut Context<'_>,
     ) {
         let Port { router, limits, .. } = self.port;
         let (mut head, source) = request.into_parts();
+        let Some(memory) = self.admit(&head.headers) else {
+            return reply.send_reset(Reason::REFUSED_STREAM);
+        };
         let peer = Peer::new(self.peer);
-        let memory = CallMemory::new(Arc::clone(&router.calls.quota));
         head.extensions.insert(Arc::clone(&peer));
         head.extensions.insert(memory.clone());
         let tenure = router.calls.methods.tenure(head.uri.path());

@@ -52,7 +52,7 @@ struct Buffer {
     reader: Option<Waker>,
     memory: CallMemory,
     tenure: Tenure,
-    /// For a stream that may idle, and then gives them back. Other calls keep theirs to the end.
+    /// Only a stream that may idle keeps its loans here, to give them back when it is empty.
     loans: Vec<Reservation>,
 }
 
@@ -124,7 +124,11 @@ impl Filler {
                     self.peer.has_left.store(true, Relaxed);
                     Err(Status::unknown(format!("the request broke off: {error}")))
                 }
-                None => Ok(()),
+                None => {
+                    // They mean nothing, and would stay in h2 uncharged.
+                    _ = buffer.source.poll_trailers(cx);
+                    Ok(())
+                }
             };
             buffer.ending.get_or_insert(ending);
             return Poll::Ready(());
@@ -143,6 +147,7 @@ impl Filler {
         {
             let buffer = &mut *self.buffer.lock();
             buffer.free();
+            // Lingering must not keep the call's charge.
             buffer.memory = CallMemory::default();
         }
         let rest = stream::poll_fn(|cx| {
@@ -163,11 +168,11 @@ impl Buffer {
             let charge = |capacity| if capacity > FREE_INBOX { capacity } else { 0 };
             let capacity = len.next_power_of_two();
             if let more @ 1.. = charge(capacity) - charge(self.bytes.capacity()) {
+                let term = if self.tenure == Tenure::Unary { Term::Brief } else { Term::Backlog };
+                let loan = self.memory.lend_now(more, term)?;
                 match self.tenure {
-                    Tenure::MayIdle => {
-                        self.loans.extend(self.memory.lend_now(more, Term::Lasting)?)
-                    }
-                    tenure => self.memory.keep(self.memory.lend_now(more, tenure.term())?),
+                    Tenure::MayIdle => self.loans.extend(loan),
+                    _ => self.memory.keep(loan),
                 }
             }
             self.bytes.reserve_exact(capacity - self.bytes.len());

@@ -17,7 +17,7 @@ use crate::server::memory::{
     holding,
 };
 
-/// Drops the call if the client resets it, or leaves one frame unread for `patience`.
+/// Drops the call if the client resets it, or leaves what is queued unread for `patience`.
 pub(super) async fn send(
     answer: BoxFuture<'static, Response<Body>>,
     mut reply: SendResponse<Bytes>,

@@ -5,7 +5,7 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
+    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
 };
 
 use crate::server::memory::charges::FRAMES_A_ROUND;
@@ -14,18 +14,29 @@ use crate::server::memory::charges::FRAMES_A_ROUND;
 const FRAME_HEADER: usize = 9;
 const LENGTH: usize = 3;
 
-/// How many more frames may be read. A socket is pending once there are none, and wakes nobody, so
-/// whoever reads from it must then begin another round.
-#[derive(Clone)]
-pub(super) struct Round(Arc<AtomicUsize>);
+/// Counts the frames that have been read. Once it is full, the socket is pending and wakes nobody, so
+/// its reader must begin another round.
+#[derive(Clone, Default)]
+pub(super) struct Round(Arc<Progress>);
+
+#[derive(Default)]
+struct Progress {
+    frames: AtomicUsize,
+    has_heard: AtomicBool,
+}
 
 impl Round {
     pub(super) fn begin(&self) {
-        self.0.store(FRAMES_A_ROUND, Relaxed);
+        self.0.frames.store(0, Relaxed);
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.0.load(Relaxed) == 0
+        self.0.frames.load(Relaxed) == FRAMES_A_ROUND
+    }
+
+    /// Whether any bytes have come since this was last asked.
+    pub(super) fn has_heard_more(&self) -> bool {
+        self.0.has_heard.swap(false, Relaxed)
     }
 }
 
@@ -41,16 +52,12 @@ pub(super) struct Pace {
 
 impl Pace {
     pub(super) fn after(preface: usize) -> Self {
-        Self {
-            round: Round(Arc::new(FRAMES_A_ROUND.into())),
-            skip: preface,
-            length: 0,
-            length_bytes: 0,
-        }
+        Self { round: Round::default(), skip: preface, length: 0, length_bytes: 0 }
     }
 
     /// How many of the connection's next `bytes` belong to this round.
     pub(super) fn admit(&mut self, bytes: &[u8]) -> usize {
+        self.round.0.has_heard.store(true, Relaxed);
         let mut at = 0;
         while !self.round.is_full() {
             let skipped = self.skip.min(bytes.len() - at);
@@ -62,35 +69,9 @@ impl Pace {
             self.length_bytes = (self.length_bytes + 1) % LENGTH;
             if self.length_bytes == 0 {
                 self.skip = FRAME_HEADER - LENGTH + std::mem::take(&mut self.length);
-                self.round.0.fetch_sub(1, Relaxed);
+                self.round.0.frames.fetch_add(1, Relaxed);
             }
         }
         at
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_round_ends_after_as_many_frames_however_the_bytes_are_cut() {
-        let mut bytes = vec![0xff; 24];
-        let mut starts = Vec::new();
-        for len in [0_u32, 1, 300, 70_000, 22].into_iter().cycle().take(3 * FRAMES_A_ROUND) {
-            starts.push(bytes.len());
-            bytes.extend(&len.to_be_bytes()[1..]);
-            bytes.resize(bytes.len() + 6 + len as usize, 0xff);
-        }
-        for cut in [1, 2, 7, 4096, bytes.len()] {
-            let (mut pace, mut at) = (Pace::after(24), 0);
-            for round in starts.chunks(FRAMES_A_ROUND) {
-                pace.round.begin();
-                while !pace.round.is_full() {
-                    at += pace.admit(&bytes[at..bytes.len().min(at + cut)]);
-                }
-                assert_eq!(at, round[FRAMES_A_ROUND - 1] + LENGTH, "in pieces of {cut}");
-            }
-        }
     }
 }

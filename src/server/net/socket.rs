@@ -93,3 +93,34 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Socket<S> {
         Pin::new(&mut self.socket).poll_shutdown(cx)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+    use crate::server::memory::charges::FRAMES_A_ROUND;
+
+    #[test]
+    fn a_round_ends_after_as_many_frames_however_the_bytes_are_read() {
+        let mut bytes = HTTP2_PREFACE.to_vec();
+        let mut starts = Vec::new();
+        for len in [0_u32, 1, 300, 70_000, 22].into_iter().cycle().take(3 * FRAMES_A_ROUND) {
+            starts.push(bytes.len());
+            bytes.extend(&len.to_be_bytes()[1..]);
+            bytes.resize(bytes.len() + 6 + len as usize, 0xff);
+        }
+        for cut in [1, 2, 7, 4096, bytes.len()] {
+            let mut socket = Socket::greet(&bytes[..]).now_or_never().unwrap().unwrap();
+            let (mut read, mut piece) = (Vec::<u8>::new(), vec![0; cut]);
+            for round in starts.chunks(FRAMES_A_ROUND) {
+                socket.round().unwrap().begin();
+                while let Some(Ok(len @ 1..)) = socket.read(&mut piece).now_or_never() {
+                    read.extend(&piece[..len]);
+                }
+                // It stops once it knows the length of the round's last frame.
+                assert!(read == bytes[..round[FRAMES_A_ROUND - 1] + 3], "in pieces of {cut}");
+            }
+        }
+    }
+}

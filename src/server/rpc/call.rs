@@ -93,9 +93,11 @@ impl Calls {
         mut request: Request<Body>,
         report: &CallReport,
     ) -> Result<Begun, Status> {
-        if let Some(tokens) = self.tokens.as_ref().filter(|_| method.role == Role::Solver) {
-            tokens.authenticate(request.headers())?;
-        }
+        let tokens = self.tokens.as_ref().filter(|_| method.role == Role::Solver);
+        let revoked = tokens.map(|tokens| tokens.authenticate(request.headers())).transpose()?;
+        // A unary call soon ends by itself.
+        let revoked =
+            revoked.filter(|_| method.request.tenure != Tenure::Unary).map(FutureExt::boxed);
         let timeout = protocol::timeout(request.headers())?;
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let compression = compression::negotiate(protocol, request.headers_mut())?;
@@ -119,7 +121,7 @@ impl Calls {
         let request = request.map(|body| RequestBody::wrap(body, admission));
 
         let mut interruption =
-            interruption(Arc::clone(&self.shutdown), method.role, deadline).boxed();
+            interruption(Arc::clone(&self.shutdown), method.role, deadline, revoked).boxed();
         let responding = AssertUnwindSafe(self.respond(method, protocol, request, &memory));
         let response = tokio::select! {
             biased;

@@ -1,8 +1,11 @@
-//! What ends a call from outside: its deadline, or a shutdown.
+//! What ends a call from outside: its deadline, a shutdown, or the loss of its token.
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::FutureExt;
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, OptionFuture},
+};
 use tokio::time::{Instant, sleep, sleep_until};
 use tonic::Status;
 
@@ -12,11 +15,12 @@ use crate::server::shutdown::{Shutdown, shutting_down};
 /// How long a health watch stays open at shutdown, so that it can deliver NOT_SERVING.
 const WATCH_NOTICE: Duration = Duration::from_millis(100);
 
-/// Completes with the status that ends a call early: at its deadline, or at shutdown.
+/// Completes with the status that ends a call early.
 pub(super) async fn interruption(
     shutdown: Arc<Shutdown>,
     role: Role,
     deadline: Option<Instant>,
+    revoked: Option<BoxFuture<'static, ()>>,
 ) -> Status {
     let expired = async {
         match deadline {
@@ -39,5 +43,7 @@ pub(super) async fn interruption(
         biased;
         () = expired => Status::deadline_exceeded("the call's deadline passed"),
         () = shut_down => shutting_down(),
+        // So that a client whose token was rotated resumes with its new one.
+        Some(()) = OptionFuture::from(revoked) => Status::unavailable("the token was revoked; call again"),
     }
 }

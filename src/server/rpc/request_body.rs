@@ -16,6 +16,7 @@ use futures_util::{FutureExt, stream};
 use http_body::Frame;
 use http_body_util::{BodyExt, StreamBody};
 use prost_reflect::{MessageDescriptor, MethodDescriptor};
+use tokio::time::{Instant, timeout_at};
 use tonic::{Status, body::Body};
 
 use crate::{
@@ -39,6 +40,8 @@ use crate::{
 const SMALL: usize = 512;
 /// Messages up to this size are unpacked on the network thread.
 const QUICK: usize = 64 * KIB;
+/// How long a drain waits for a stream's queries that may be on their way.
+const LAST_CALL: Duration = Duration::from_millis(20);
 
 /// How long a call may keep the memory of its requests.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +54,7 @@ pub(crate) enum Tenure {
 }
 
 impl Tenure {
-    pub(crate) fn term(self) -> Term {
+    fn term(self) -> Term {
         if self == Self::Unary { Term::Brief } else { Term::Lasting }
     }
 }
@@ -102,6 +105,8 @@ pub(super) struct RequestBody {
     charged: usize,
     /// The part of that for a single request's bytes, which are freed once it is decoded.
     undecoded: Loans,
+    /// In a drain, when an idle stream ends.
+    last_call: Option<Instant>,
 }
 
 impl RequestBody {
@@ -115,6 +120,7 @@ impl RequestBody {
             has_had_message: false,
             charged: 0,
             undecoded: Loans::default(),
+            last_call: None,
         });
         Body::new(StreamBody::new(stream::try_unfold(body, |mut body| async move {
             let messages = body.next_messages().await?;
@@ -158,11 +164,11 @@ impl RequestBody {
     /// Waits for a stream's next message. The earlier ones are answered, so a drain need not wait.
     async fn idle(&mut self) -> Result<bool, Status> {
         let shutdown = Arc::clone(&self.terms.shutdown);
-        tokio::select! {
-            biased;
-            has_more = self.fill() => has_more,
-            () = shutdown.draining.cancelled() => Err(shutting_down()),
+        if let Some(has_more) = shutdown.draining.run_until_cancelled(self.fill()).await {
+            return has_more;
         }
+        let last_call = *self.last_call.get_or_insert_with(|| Instant::now() + LAST_CALL);
+        timeout_at(last_call, self.fill()).await.unwrap_or_else(|_| Err(shutting_down()))
     }
 
     /// Whether there is more to read.

@@ -82,7 +82,8 @@ impl Call {
         let metrics = Arc::new(CallMetrics::new(&mut Default::default()));
         let report = CallReport::new(metrics, None, protocol, &http::Request::new(()));
         let interruption =
-            interruption(Arc::default(), Role::Solver, Some(Instant::now() + deadline)).boxed();
+            interruption(Arc::default(), Role::Solver, Some(Instant::now() + deadline), None)
+                .boxed();
         Body::new(ResponseBody::new(
             source,
             protocol,
@@ -192,7 +193,7 @@ async fn a_stream_may_be_idle_until_a_drain_which_lets_through_what_has_arrived(
     call.shutdown.draining.cancel();
     assert_eq!(next_data(&mut busy).await, message);
     for request in [idle, busy] {
-        let ending = request.collect().now_or_never().unwrap();
+        let ending = timeout(Duration::from_millis(50), request.collect()).await.unwrap();
         assert_eq!(ending.unwrap_err().code(), Code::Unavailable);
     }
 }
@@ -259,7 +260,7 @@ async fn a_connect_stream_has_json_messages_and_then_its_status() {
 #[tokio::test(start_paused = true)]
 async fn a_drain_ends_health_watches_at_once_and_other_calls_only_at_its_end() {
     let shutdown = Arc::new(Shutdown::default());
-    let ending = |role| timeout(DAY, interruption(Arc::clone(&shutdown), role, None));
+    let ending = |role| timeout(DAY, interruption(Arc::clone(&shutdown), role, None, None));
     shutdown.draining.cancel();
     let began = Instant::now();
     assert_eq!(ending(Role::Health).await.unwrap().code(), Code::Unavailable);

@@ -132,9 +132,12 @@ class AsyncClient(BaseClient):
         started = self._start(call, attempts)
         try:
             if not streams(call.method)[1]:
-                yield await started
+                reply = await started
+                attempts.note_answer()
+                yield reply
                 return
             async for reply in started:
+                attempts.note_answer()
                 if call.on_reply:
                     call.on_reply(reply)
                 yield reply

@@ -1,9 +1,10 @@
 """When a failed call is made again, and how."""
 
 import random
+import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import grpc
 from grpc import StatusCode
@@ -16,6 +17,7 @@ from ._errors import InvalidRequest, KnightError, Unavailable, from_rpc_error
 _RETRIED = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN)
 # In seconds. gRPC takes a much longer one for a deadline in the past.
 _LONGEST_TIMEOUT = 1e8
+_USUAL_ATTEMPTS = 10
 _FIRST_BACKOFF = 0.05
 _LONGEST_BACKOFF = 2.0
 # After these, a proxy that hashes would probably only choose the same replica again.
@@ -27,8 +29,10 @@ class Settings:
     address: str
     token: str | Callable[[], str] | None
     timeout: float | None
-    attempts: int
+    attempts: int | None
     affinity: str | None = None
+    # Until a server has answered, the address may be wrong, and is not worth a long wait.
+    has_answered: threading.Event = field(default_factory=threading.Event)
 
 
 class Attempts:
@@ -44,8 +48,13 @@ class Attempts:
 
     def start_afresh(self) -> None:
         self._failures = 0
+        self._failing_since = 0.0
         # Whether to send the bytes of a map that is named by hash.
         self.whole_map = False
+
+    def note_answer(self) -> None:
+        if not self._settings.has_answered.is_set():
+            self._settings.has_answered.set()
 
     @property
     def time_left(self) -> float | None:
@@ -69,12 +78,13 @@ class Attempts:
         if error.code == StatusCode.NOT_FOUND and not self.whole_map:
             self.whole_map = True
             return 0.0
+        self._failing_since = self._failing_since or time.monotonic()
         self._failures += 1
         backoff = min(_LONGEST_BACKOFF, _FIRST_BACKOFF * 2.0 ** min(self._failures - 1, 16))
         asked = error.retry_after if isinstance(error, Unavailable) else 0.0
         pause = max(asked, backoff * random.uniform(0.5, 1.0))
         has_time = self.time_left is None or pause < self.time_left
-        if error.code in _RETRIED and self._failures < self._settings.attempts and has_time:
+        if error.code in _RETRIED and has_time and self._has_tries(error):
             return pause
         if error.code in _RETRIED:
             error.args = (f"gave up on {self._settings.address} at try {self._failures}: {error}",)
@@ -83,6 +93,18 @@ class Attempts:
         elif self._note and error.code == StatusCode.INVALID_ARGUMENT:
             error.args = (f"{error} ({self._note})",)
         raise error from None
+
+    def _has_tries(self, error: KnightError) -> bool:
+        settings = self._settings
+        if settings.attempts is not None:
+            return self._failures < settings.attempts
+        is_there = isinstance(error, Unavailable) and (
+            settings.has_answered.is_set() or error.retry_after > 0
+        )
+        if is_there and settings.timeout is not None:
+            # A stream has no deadline, and waits as long as a call would.
+            return time.monotonic() - self._failing_since < settings.timeout
+        return self._failures < _USUAL_ATTEMPTS
 
 
 def _header_text(name: str, text: str) -> str:

@@ -120,10 +120,12 @@ class Client(BaseClient):
     def _replies(self, call: Call, attempts: Attempts) -> Iterator[Any]:
         started = self._start(call, attempts)
         if not streams(call.method)[1]:
+            attempts.note_answer()
             yield started
             return
         try:
             for reply in started:
+                attempts.note_answer()
                 if call.on_reply:
                     call.on_reply(reply)
                 yield reply

@@ -46,7 +46,8 @@ class Board:
         The masked squares of a masked array are blocked too. Costs with a 0 among them need
         `blocked`, which says whether those squares are walls or cost nothing.
         """
-        arrays = [np.ma.asarray(array) for array in (blocked, costs) if array is not None]
+        given = [array for array in (blocked, costs) if array is not None]
+        arrays: list[np.ma.MaskedArray] = [np.ma.asarray(array) for array in given]
         if len({array.shape for array in arrays}) != 1:
             shapes = [array.shape for array in arrays]
             message = f"a map needs blocked, costs, or both in one shape; the shapes are {shapes}"

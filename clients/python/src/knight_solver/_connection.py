@@ -84,7 +84,7 @@ class BaseClient:
         address: str = "127.0.0.1:50051",
         *,
         timeout: float | None = 60.0,
-        attempts: int = 10,
+        attempts: int | None = None,
         token: str | Callable[[], str] | None = None,
         ca_cert: str | PathLike[str] | None = None,
         client_cert: str | PathLike[str] | None = None,
@@ -96,7 +96,8 @@ class BaseClient:
             address: `HOST:PORT`, or `https://HOST:PORT` for TLS. A token goes without TLS only to
                 this machine, or to `http://HOST:PORT`.
             timeout: The seconds that a call may take, with its retries. None for no limit.
-            attempts: How often a call is tried while the server is away or busy.
+            attempts: How often a call is tried while the server is away or busy. By default,
+                until `timeout`; or 10 times, if there is none or no server has answered yet.
             token: The bearer token, or a function that gives the present one.
             ca_cert: PEM certificates to trust instead of gRPC's own. It implies TLS.
             client_cert: A PEM certificate for a server that asks for one. It implies TLS.
@@ -151,11 +152,15 @@ class BaseClient:
 
 
 def _is_loopback(target: str) -> bool:
-    host = re.sub(r":\d+$", "", target).strip("[]")
+    """For `HOST:PORT`, and gRPC's own forms of an address."""
+    host = re.sub(r"^(dns:(///)?|ipv[46]:)(?!\d+$)|\.?(:\d+)?$", "", target.lower()).strip("[]")
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
-        return host.lower() == "localhost"
+        return host.rpartition(".")[2] == "localhost" or host.startswith(
+            ("unix:", "unix-abstract:")
+        )
+    address = getattr(address, "ipv4_mapped", None) or address
     # A connection to 0.0.0.0 stays on this machine too.
     return address.is_loopback or address.is_unspecified
 

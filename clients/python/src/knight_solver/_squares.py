@@ -30,7 +30,8 @@ def optional_square(name: str, given: SquareLike | None) -> pb.Square | None:
 def squares(name: str, given: ArrayLike, dimensions: int) -> Integers:
     """One row a square. The wire packs them flat, so only here can a wrong shape be seen."""
     wanted = f"{name} must be a square or an array of shape (n, {dimensions})"
-    if np.ma.is_masked(given):
+    rows = given if isinstance(given, list | tuple) else [given]
+    if any(isinstance(row, np.ma.MaskedArray) and np.ma.is_masked(row) for row in rows):
         raise InvalidRequest(f"{name} has masked entries; leave those squares out", name)
     # With as many hits as dimensions, its shape would pass for that of the squares themselves.
     if _is_like_nonzero(given, dimensions):

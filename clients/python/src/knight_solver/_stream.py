@@ -120,6 +120,7 @@ class Backlog:
         if error and error.code in (StatusCode.NOT_FOUND, StatusCode.UNAVAILABLE):
             raise error
         self._sent -= 1
+        self._attempts.note_answer()
         self._attempts.start_afresh()
         return Answer(self.queries.popleft(), error, reply.answer.moves)
 

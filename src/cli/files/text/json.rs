@@ -141,8 +141,15 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
         let mut line = self.line.get();
         let mut members = Map::new();
         let mut has_rows = false;
+        // Rows, and the members before them, are handed over and so leave `members`.
+        let mut seen = None;
         while let Some(key) = entries.next_key::<String>()? {
-            let value = match self.lists.iter().any(|list| key.eq_ignore_ascii_case(list)) {
+            let may_be_rows = self.lists.iter().any(|list| key.eq_ignore_ascii_case(list));
+            if may_be_rows || has_rows {
+                let seen = seen.get_or_insert_with(|| members.clone());
+                UniqueKeys::Read.insert(seen, key.clone(), Value::Null)?;
+            }
+            let value = match may_be_rows {
                 true => {
                     entries.next_value_seed(MaybeRows { walk: self, line, before: &mut members })?
                 }

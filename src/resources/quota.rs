@@ -74,12 +74,16 @@ impl Quota {
         [&self.small, &self.work, &self.health].into_iter().find_map(from).ok_or_else(out_of_memory)
     }
 
-    /// For more streams on a connection. Cached answers need those, so as a last resort they get the
-    /// half of the brief headroom that waiting calls may have.
+    /// For more streams on a connection, which cached answers need too.
     pub(crate) fn lend_to_streams(&self, bytes: usize) -> Option<Reservation> {
-        let brief = (self.brief.used() < BRIEF_HEADROOM / 2).then_some(&self.brief);
-        let mut pools = [&self.small, &self.work].into_iter().chain(brief);
-        pools.find_map(|pool| pool.call_account().try_borrow(bytes))
+        let from = |pool: &Arc<MemoryPool>| pool.call_account().try_borrow(bytes);
+        from(&self.small).or_else(|| from(&self.work)).or_else(|| self.lend_briefly(bytes, 2))
+    }
+
+    /// Fills only so many `quarters` of the brief headroom. The last is for small calls themselves.
+    fn lend_briefly(&self, bytes: usize, quarters: usize) -> Option<Reservation> {
+        let has_room = self.brief.used() + bytes <= BRIEF_HEADROOM / 4 * quarters;
+        has_room.then(|| self.brief.call_account().try_borrow(bytes)).flatten()
     }
 
     pub(crate) fn could_lend(&self, bytes: usize) -> bool {
@@ -98,8 +102,6 @@ pub(crate) enum Term {
     Brief,
     /// For as long as the client likes.
     Lasting,
-    /// The same, for what a stream has not read yet. That grows by small loans to a large one.
-    Backlog,
 }
 
 /// The memory of one call, which is given back once its last byte has been sent.
@@ -122,14 +124,17 @@ impl Charges {
         self.account.get_or_init(|| self.quota.work.call_account())
     }
 
+    fn is_brief(&self, term: Term) -> bool {
+        term == Term::Brief && !self.has_waited.load(Relaxed)
+    }
+
     fn try_lend(&self, bytes: usize, term: Term) -> Option<Reservation> {
-        let Quota { brief, small, large, .. } = &*self.quota;
-        let is_brief = term == Term::Brief && !self.has_waited.load(Relaxed);
-        let brief = (is_brief && bytes <= BRIEF_LOAN).then_some(brief);
-        let is_small = bytes <= SMALL_LOAN && term != Term::Backlog;
-        let mut headroom = brief.into_iter().chain([if is_small { small } else { large }]);
-        headroom
-            .find_map(|pool| pool.call_account().try_borrow(bytes))
+        let Quota { small, large, .. } = &*self.quota;
+        let (headroom, quarters) = if bytes <= SMALL_LOAN { (small, 4) } else { (large, 3) };
+        let is_brief = self.is_brief(term) && bytes <= BRIEF_LOAN;
+        let brief = is_brief.then(|| self.quota.lend_briefly(bytes, quarters)).flatten();
+        brief
+            .or_else(|| headroom.call_account().try_borrow(bytes))
             .or_else(|| self.account().try_borrow(bytes))
     }
 }
@@ -148,6 +153,16 @@ impl CallMemory {
     pub(crate) fn lend_now(&self, bytes: usize, term: Term) -> Result<Option<Reservation>> {
         let Some(charges) = &self.0 else { return Ok(None) };
         charges.try_lend(bytes, term).ok_or_else(out_of_memory).map(Some)
+    }
+
+    /// The same, for what has arrived and is not read yet. That grows by small loans to a large one.
+    pub(crate) fn lend_to_backlog(&self, bytes: usize, term: Term) -> Result<Option<Reservation>> {
+        let Some(charges) = &self.0 else { return Ok(None) };
+        let loan = charges.quota.large.call_account().try_borrow(bytes);
+        loan.or_else(|| charges.account().try_borrow(bytes))
+            .or_else(|| charges.is_brief(term).then(|| charges.quota.lend_briefly(bytes, 3))?)
+            .ok_or_else(out_of_memory)
+            .map(Some)
     }
 
     /// Borrows `bytes`, waiting a bounded time for them.
@@ -198,5 +213,26 @@ impl CallMemory {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_requests_and_their_backlogs_leave_room_for_small_calls() {
+        let quota = Quota::new(MemoryPool::new(MIB), Duration::ZERO);
+        let call = CallMemory::new(Arc::clone(&quota));
+        let fill = |lend: &dyn Fn() -> Result<Option<Reservation>>| {
+            std::iter::from_fn(|| lend().ok().flatten()).collect::<Vec<_>>()
+        };
+        let _taken = [
+            fill(&|| call.lend_now(4 * KIB, Term::Lasting)),
+            fill(&|| call.lend_now(256 * KIB, Term::Brief)),
+            fill(&|| call.lend_to_backlog(4 * KIB, Term::Brief)),
+            fill(&|| Ok(quota.lend_to_streams(4 * KIB))),
+        ];
+        assert_eq!(fill(&|| call.lend_now(32 * KIB, Term::Brief)).len(), 80);
     }
 }

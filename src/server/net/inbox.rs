@@ -21,7 +21,7 @@ use tonic::Status;
 use super::linger::linger;
 use crate::{
     error::Result,
-    resources::{CallMemory, Reservation, Term},
+    resources::{CallMemory, Reservation},
     server::{
         memory::charges::{FREE_INBOX, REQUEST_PIECE},
         observe::Peer,
@@ -168,8 +168,7 @@ impl Buffer {
             let charge = |capacity| if capacity > FREE_INBOX { capacity } else { 0 };
             let capacity = len.next_power_of_two();
             if let more @ 1.. = charge(capacity) - charge(self.bytes.capacity()) {
-                let term = if self.tenure == Tenure::Unary { Term::Brief } else { Term::Backlog };
-                let loan = self.memory.lend_now(more, term)?;
+                let loan = self.memory.lend_to_backlog(more, self.tenure.term())?;
                 match self.tenure {
                     Tenure::MayIdle => self.loans.extend(loan),
                     _ => self.memory.keep(loan),

@@ -54,7 +54,7 @@ pub(crate) enum Tenure {
 }
 
 impl Tenure {
-    fn term(self) -> Term {
+    pub(crate) fn term(self) -> Term {
         if self == Self::Unary { Term::Brief } else { Term::Lasting }
     }
 }

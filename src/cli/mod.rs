@@ -1,6 +1,8 @@
 //! The command line.
 
 mod allocator;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) mod any_input;
 mod client;
 mod commands;
 mod failure;

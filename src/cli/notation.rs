@@ -39,6 +39,11 @@ pub(crate) fn rejoined(arguments: &[String]) -> Vec<String> {
     words
 }
 
+/// A whole number in a table's cell, where some spreadsheets write 4.0 as 4,0.
+pub(crate) fn cell_integer(text: &str) -> Option<i64> {
+    integer(text).or_else(|| integer(&text.replacen(',', ".", 1)))
+}
+
 pub(crate) fn board(text: &str) -> Result<Sides> {
     Ok(notation::sides(text)?)
 }

@@ -8,11 +8,17 @@ use knight_solver::proto;
 use super::{
     client::ClientArgs,
     failure::{Failure, Result},
-    files::{costs::Costs, legend::Legend, map::Map},
+    files::{
+        costs::Costs,
+        map::Map,
+        notes::Notes,
+        reader::GridArgs,
+        text::lines::{self, Input},
+    },
     notation,
     notation::{Sides, Style, TypedSquare},
     output,
-    position::{self, PositionArgs},
+    position::PositionArgs,
     puzzle::Puzzle,
     words,
 };
@@ -32,12 +38,11 @@ pub(crate) struct PuzzleArgs {
     /// Squares that the piece may not land on, as in "b3 c2" or "2,3 3,2"; may be repeated
     #[arg(long, value_name = "SQUARES", help_heading = HEADING)]
     blocked: Vec<String>,
-    /// A map in place of the board: . or 0 is free, # * or 1 is blocked, S is the start and T the target; or a MovingAI map
+    /// A map in place of the board: . or 0 is free, # * or 1 is blocked, S is the start and T the target; or a MovingAI map, a PNG or PGM picture, or a .npy array
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub(crate) map: Option<PathBuf>,
-    /// What a map's own marks mean, as in "W=blocked,_=free,A=start,B=target"
-    #[arg(long, value_name = "MARKS", allow_hyphen_values = true, help_heading = HEADING)]
-    legend: Option<Legend>,
+    #[command(flatten, next_help_heading = HEADING)]
+    pub(crate) grids: GridArgs,
     /// Count rows and columns from 0
     #[arg(long, help_heading = HEADING)]
     pub(crate) zero_based: bool,
@@ -77,10 +82,6 @@ impl PuzzleArgs {
         Ok(piece)
     }
 
-    pub(crate) fn legend(&self) -> Legend {
-        self.legend.clone().unwrap_or_default()
-    }
-
     /// Whether `--blocked` has a square in numbers, which `--zero-based` would move.
     pub(crate) fn blocks_by_numbers(&self) -> Result<bool> {
         Ok(TypedSquare::parse_lists(&self.blocked)?.iter().any(|square| !square.is_chess))
@@ -91,9 +92,7 @@ impl PuzzleArgs {
     }
 
     pub(crate) fn read_map_at(&self, path: &Path) -> Result<Map> {
-        let map = Map::read(path, &self.legend())?;
-        tell(path, map.notes.iter());
-        Ok(map)
+        read_file(path, |input| Map::read(input, &self.grids), Map::notes)
     }
 
     /// A tour's puzzle, whose last square is the target. Only `to` sets that, and not a map's mark.
@@ -125,10 +124,12 @@ impl PuzzleArgs {
         let Extras { ends: flagged, is_start_optional, position, squares, costs } = extras;
         let words = notation::rejoined(words);
         let map = self.read_map()?;
-        if map.is_none() && self.legend.is_some() {
-            return Err(Failure::bad_input("--legend names the marks of a map; give --map"));
+        if map.is_none() && costs.is_none() && self.grids.is_given() {
+            return Err(Failure::bad_input(
+                "--legend and --labels say how to read a grid; give --map",
+            ));
         }
-        let position = position.filter(|position| position.is_given());
+        let position = position.map(PositionArgs::read).transpose()?.flatten();
         let numbers: Option<Vec<_>> = words.iter().map(|word| notation::integer(word)).collect();
         match (numbers.as_deref(), &map) {
             (Some(&[a, b, c]), None) if is_start_optional => {
@@ -136,19 +137,19 @@ impl PuzzleArgs {
                     "write {a}x{b}x{c} for a box, or {a} {b},{c} for a board and a start"
                 )));
             }
-            (Some(numbers), Some(map)) if numbers == map.sides => {
+            (Some(numbers), Some(map)) if numbers == map.sides() => {
                 return Err(Failure::bad_input(
                     "a map takes the place of the board; for a square, put a comma between its numbers",
                 ));
             }
             _ => {}
         }
-        let (sides, words, mut hint) = match (&map, position) {
+        let (sides, words, mut hint) = match (&map, &position) {
             (Some(map), _) => {
-                (Some(map.sides.to_vec()), &words[..], "; a map takes the place of the board")
+                (Some(map.sides().clone()), &words[..], "; a map takes the place of the board")
             }
-            (_, Some(_)) => (
-                Some(position::SIDES.to_vec()),
+            (_, Some(position)) => (
+                Some(position.sides.to_vec()),
                 &words[..],
                 "; --fen takes the place of the board, and needs quotes",
             ),
@@ -161,10 +162,8 @@ impl PuzzleArgs {
         if hint.is_empty() && !self.blocked.is_empty() {
             hint = "; for several squares, write --blocked b3,c2 or put them in quotes";
         }
-        let costs = costs.map(|path| {
-            Costs::read(path, sides.as_ref()).inspect(|costs| tell(path, costs.notes().iter()))
-        });
-        let costs = costs.transpose()?;
+        let read = |input| Costs::read(input, sides.as_ref(), &self.grids, map.as_ref());
+        let costs = costs.map(|path| read_file(path, read, Costs::notes)).transpose()?;
         let sides = sides.or_else(|| costs.as_ref().map(|costs| costs.sides().clone()));
         let sides =
             sides.ok_or_else(|| Failure::bad_input("give a board, such as 8x8, or --map"))?;
@@ -185,7 +184,7 @@ impl PuzzleArgs {
         }
         let typed = ends.iter().flatten().chain(squares.iter().copied().flatten());
         let mut is_chess: Vec<_> = typed.map(|square| square.is_chess).collect();
-        is_chess.extend(position.map(|_| true));
+        is_chess.extend(position.as_ref().map(|_| true));
         let mut puzzle = self.on_terrain(sides, map.as_ref(), costs.as_ref(), &is_chess)?;
         let [start, target] = ends;
         let target_role = if most_squares == 1 { "end" } else { "target" };
@@ -238,10 +237,8 @@ impl PuzzleArgs {
                 map.laid_out(puzzle.style == Style::Chess);
         }
         if let Some(costs) = costs {
-            let bottom_up =
-                Map::orients(map, costs.is_bottom_up()).unwrap_or(puzzle.style == Style::Chess);
-            let mask = &mut puzzle.board.blocked_mask;
-            puzzle.board.costs = costs.laid_out(bottom_up, puzzle.style, mask)?;
+            puzzle.board.costs =
+                costs.laid_out(map, puzzle.style, &mut puzzle.board.blocked_mask)?;
         }
         puzzle.block(blocked)?;
         Ok(puzzle)
@@ -254,8 +251,15 @@ fn follows_blocked(word: &str) -> bool {
     arguments.windows(3).any(|three| three[0] == "--blocked" && three[2] == word)
 }
 
-fn tell<'a>(path: &Path, notes: impl Iterator<Item = &'a str>) {
-    notes.for_each(|note| output::remark(format_args!("{}: {note}", path.display())));
+/// Reads a map or costs, and says what was skipped.
+fn read_file<T>(
+    path: &Path,
+    read: impl FnOnce(Input) -> Result<T>,
+    notes: fn(&T) -> &Notes,
+) -> Result<T> {
+    let grid = read(lines::open(path, |file, _| file)?).map_err(|failure| failure.in_file(path))?;
+    notes(&grid).iter().for_each(|note| output::remark(format_args!("{}: {note}", path.display())));
+    Ok(grid)
 }
 
 /// The flags that give a start and a target, as a map may need for one of them alone.

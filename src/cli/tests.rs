@@ -1,7 +1,5 @@
 //! The parsers never panic, and what is printed reads back.
 
-use std::{io::Cursor, sync::Arc};
-
 use knight_solver::proto;
 use proptest::{
     prelude::*,
@@ -9,57 +7,15 @@ use proptest::{
 };
 
 use super::{
-    files::{
-        legend::Legend,
-        map::Map,
-        queries::{file::QueryFile, query::Given},
-        text::lines::Lines,
-        tour::file::TourFile,
-    },
+    any_input::read_as_anything,
     notation,
-    notation::{Sides, Style, TypedSquare},
-    puzzle::Puzzle,
-    words,
+    notation::{Style, TypedSquare},
 };
 
 /// Text made of the pieces that the parsers look for.
 fn plausible_text() -> impl Strategy<Value = String> {
     let pieces: Vec<_> = "0~1~2~8~-~-1~9223372036854775807~1e18~10^99~.~.0~,~;~\t~ ~ ~\n~\n~\r~\"~(~)~[~]~{~}~:~x~×~by~inf~a~b~e4~zzzzzzzzzzzzzzzz1~#~*~S~T~+~knight~move~over~and~│~layer ~sep=~é~\u{feff}~# board=~board,start,target\n~rows cols start_row start_col target_row target_col\n~{\"board\":~\"squares\":~[[~]]~],[~|~=~Nf3~a1-c2~1. ~Move ~1 2 3\n~a b c\n~,,\n~5 5\n~row,col\n~empty=free".split('~').collect();
     prop_oneof![9 => prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat()), 1 => any::<Vec<char>>().prop_map(String::from_iter)]
-}
-
-/// Reads `text` as every kind of file and argument. Returns how many queries it gave.
-fn read_as_anything(text: &[u8], board: Option<Sides>, legend: &Legend) -> usize {
-    let lines = || Lines::new(Cursor::new(text.to_vec()));
-    _ = Map::parse(lines(), legend).map(|map| map.laid_out(true));
-    if let Ok(file) = TourFile::read(lines(), board.clone(), legend) {
-        let style = Style::numbers(&file.sides, false);
-        let mut puzzle = Puzzle {
-            board: notation::board_message(&file.sides),
-            sides: file.sides.clone(),
-            piece: proto::Piece::default(),
-            start: None,
-            target: None,
-            style,
-            numbers: style,
-        };
-        _ = file.readings(&mut puzzle, None, false);
-    }
-    let given = Given { board: board.clone().map(Arc::new), ..Default::default() };
-    let mut queries = 0;
-    let count = |_| {
-        queries += 1;
-        true
-    };
-    _ = QueryFile::open(lines(), Some(2)).map(|file| file.read(&given, count, drop));
-
-    let text = String::from_utf8_lossy(text);
-    _ = (notation::board(&text), notation::piece(&text), TypedSquare::parse_list(&text));
-    _ = TypedSquare::parse(&text)
-        .map(|square| square.on_board("start", &[8, 8], Style::Numbers { first: 0 }));
-    let typed: Vec<_> = text.split(' ').map(String::from).collect();
-    _ = (words::board(&typed), words::squares(&typed, &board.unwrap_or_default(), 2, ""));
-    queries
 }
 
 #[test]
@@ -71,12 +27,11 @@ proptest! {
     #![proptest_config(Config { cases: 20_000, rng_seed: RngSeed::Fixed(1759), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn no_text_makes_a_parser_panic(text in plausible_text(), board in prop::option::of(prop::sample::select(vec![vec![], vec![2, 3], vec![0, 0], vec![i64::MAX, -3], vec![2, 2, 2]])), legend in prop::sample::select(vec!["", "", "space=free", "empty=margin,-1=blocked"])) {
-        let queries = read_as_anything(text.as_bytes(), board, &legend.parse().unwrap());
+    fn no_text_makes_a_parser_panic(text in plausible_text(), choice: u8) {
+        let queries = read_as_anything(text.as_bytes(), choice);
         // Only a list puts more than one on a line, and each is then set off by a bracket, comma or quote.
-        let items = if text.contains(['[', '(', '{']) { text.matches(['[', '(', '{', ']', ')', '}', ',', '"']).count() } else { 0 };
+        let items = if text.contains(['[', '(', '{']) { text.matches(['[', '(', '{', ']', ')', '}', ',', '"', '\'']).count() } else { 0 };
         prop_assert!(queries <= text.split(['\n', '\r']).count() + items);
-        _ = text.parse::<Legend>();
     }
 
     #[test]

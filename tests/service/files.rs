@@ -113,7 +113,7 @@ async fn what_is_ambiguous_is_named_and_not_guessed() {
         ("batch -", &TABLE.replace("6,6", "1.000,6"), "line 2: rows is \"1.000\""),
         ("batch -", "PK\u{3}\u{4}\0\0", "line 1 is not text"),
         ("batch -", &TABLE.replace("6,6", "1.2E+03,6"), "line 2: rows is \"1.2E+03\""),
-        ("moves --map - 1,1 2,3", "NaN,0,0\n0,0,0\n0,0,0\n", "line 1: can't read 'N'"),
+        ("moves --map - 1,1 2,3", "NaN,0,0\n0,0,0\n0,0,0\n", "line 1: can't read \"NaN\""),
         ("verify -", "NaN,4,7,10\n12,9,2,5\n", "line 1: can't read \"NaN\""),
         ("verify - --board 8", "#DIV/0!,1\n2,3\n", "line 1: can't read"),
         ("verify -", "a1 b3 c1\n", "needs --board"),
@@ -236,6 +236,19 @@ async fn verify_reads_whatever_tour_prints() {
     }
 }
 
+#[tokio::test]
+async fn verify_reads_the_tours_that_the_first_release_printed() {
+    for tour in [
+        "# board=3x4 piece=king\n  │  a  b  c  d\n──┼────────────\n3 │  6  5  4  3\n2 │  7 10 11  2\n1 │  #  8  9  1\n",
+        "# board=2x2x2 piece=wazir\nlayer 1\n  │ 1 2\n──┼────\n1 │ 1 4\n2 │ 6 5\n\nlayer 2\n  │ 1 2\n──┼────\n1 │ 2 3\n2 │ 7 8\n",
+        "# board=3x4 piece=king blocked=1,1\nd1\nd2\nd3\nc3\nb3\na3\na2\nb1\nc1\nb2\nc2\n",
+        r#"{"verdict":"found","method":"warnsdorff","length":11,"board":"3x4","piece":"king","reachable_only":false,"zero_based":false,"blocked":[[1,1]],"squares":[[1,4],[2,4],[3,4],[3,3],[3,2],[3,1],[2,1],[1,2],[1,3],[2,2],[2,3]]}"#,
+    ] {
+        let closed = if tour.contains("king") { "closed" } else { "open" };
+        assert_reads("verify -", tour, &format!("valid {closed} tour")).await;
+    }
+}
+
 /// Seven wide and four high. A knight gets from (1, 1) to (3, 5) only by way of the swamp at (2, 3).
 const MOVING_AI: &str = "type octile\nheight 4\nwidth 7\nmap\n.T@@@@G\n@@S@@@@\n@W@@.@@\nOOTT@@.\n";
 
@@ -267,8 +280,12 @@ async fn a_scenario_counts_x_and_y_from_zero_and_finds_its_map() {
     let map = file(&folder, "old town.map", MOVING_AI);
     let rows = "0\tmaps/old town.map\t7\t4\t0\t0\t4\t2\t4.82842712\n1\tmaps/old town.map\t7\t4\t6\t0\t3\t3\t3\n";
     let scenario = format!("version 1\n{rows}");
-    for text in [&scenario, rows, &scenario.replace('\t', " ").replace("version 1", "version 1.0")]
-    {
+    for text in [
+        &scenario,
+        rows,
+        &rows.replace("7\t4", "0\t0"),
+        &scenario.replace('\t', " ").replace("version 1", "version 1.0"),
+    ] {
         assert_reads(&format!("batch - --map {map}"), text, "2\n-1").await;
     }
     assert_reads(&format!("batch - --map {map} --zero-based --blocked 1,2"), &scenario, "-1\n-1")

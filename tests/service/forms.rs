@@ -1,4 +1,4 @@
-//! Random tours, maps and queries, written in random mixes of the forms that people post, give the
+//! Random tours, maps, costs and queries, written in random mixes of the forms that people post, give the
 //! result of the clean file or exit 2.
 
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
@@ -263,6 +263,50 @@ async fn a_map_in_any_form_has_its_own_squares_or_is_refused() {
         assert!(
             run.status == 2 || run.out == clean.out,
             "{line} {legend}\n{text}\n{}\n{run:?}",
+            clean.out
+        );
+    }
+    assert_mostly_read(refused);
+}
+
+#[tokio::test]
+async fn costs_in_any_form_are_the_same_costs_or_are_refused() {
+    let mut writer = Writer::new(4);
+    let mut refused = 0;
+    for _ in 0..CASES {
+        let sides @ [rows, cols] = [(); 2].map(|()| writer.pick(&[3, 4, 5, 8, 10, 11]));
+        let most = writer.pick(&[3, 10, 256]);
+        // The start is free, and 0 stands for a wall.
+        let mut costs: Vec<Vec<_>> =
+            (0..rows).map(|_| (0..cols).map(|_| writer.below(most)).collect()).collect();
+        costs[0][0] = 1;
+        let spelled = |wall: &str, tail: &str| -> Vec<Vec<String>> {
+            let cell =
+                |&cost: &usize| if cost == 0 { wall.into() } else { format!("{cost}{tail}") };
+            costs.iter().map(|row| row.iter().map(cell).collect()).collect()
+        };
+        let line = "1,1 --grid --costs -";
+        let plain: String = spelled("#", "").iter().map(|row| row.join(" ") + "\n").collect();
+        let clean = knight_with_input(&format!("reach {rows}x{cols} {line}"), plain).await;
+        assert_eq!(clean.status, 0);
+
+        let (wall, legend) = writer.pick(&[
+            ("#", ""),
+            ("-1", ""),
+            ("inf", ""),
+            ("0", "0=blocked"),
+            ("999", "999=blocked"),
+        ]);
+        let cells = spelled(wall, writer.pick(&["", "", ".0"]));
+        let body = writer.grid(cells, false);
+        let text = writer.among_words(body, sides);
+        let board = if writer.below(3) > 0 { format!("{rows}x{cols}") } else { String::new() };
+        let run =
+            knight_with_input(&format!("reach {board} {line} --legend={legend}"), &text).await;
+        refused += usize::from(run.status == 2);
+        assert!(
+            run.status == 2 || run.out == clean.out,
+            "{board} {legend}\n{text}\n{}\n{run:?}",
             clean.out
         );
     }

@@ -11,6 +11,7 @@ mod errors;
 mod files;
 mod first_answers;
 mod forms;
+mod grids;
 mod harness;
 mod maps;
 mod memory;

@@ -25,9 +25,16 @@ async fn occupied_squares_are_blocked_except_the_ends() {
     let attacked = knight(&format!("moves g1 f7 --fen {OPENING} --safe")).await;
     assert!(attacked.out == "-1\n" && attacked.err.contains("attacks the target"), "{attacked:?}");
     for (line, words) in [
-        ("moves a1 h8 --fen 8/8/8", "needs 8 ranks"),
+        ("moves a1 h8 --fen 8/8/8", "has 3 ranks"),
+        ("moves a1 h8 --fen 8", "needs / between"),
+        ("moves a1 h8 --fen 8/8/8/8/8/8/8/7?", "rank 1 is \"7?\""),
+        ("moves a1 h8 --fen '9/9/9/9/9/9/9/9/9 w' --safe", "this board is 9x9"),
+        (
+            "moves a1 b3 --fen '9/9/9/9/9/9/9/9/9 b' --piece shogi-knight",
+            "put the piece on the start",
+        ),
         ("moves a1 h8 --fen 8/8/8/8/8/8/8/8N", "rank 1 has 9 squares"),
-        ("moves a1 h8 --fen 8/8/8/8/8/8/8/7Z", "'Z' on rank 1"),
+        ("moves a1 h8 --fen '8/8/8/8/8/8/8/7Z b' --safe", "'Z' on rank 1"),
         ("moves a1 h8 --fen '8/8/8/8/8/8/8/8 x'", "w or b"),
         ("moves 8x8 a1 h8 --fen 8/8/8/8/8/8/8/8", "takes the place of the board"),
         ("moves a1 h8 --fen 8/8/8/3qQ3/8/8/8/8 --safe", "whose move"),
@@ -35,6 +42,28 @@ async fn occupied_squares_are_blocked_except_the_ends() {
         ("moves 8 a1 h8 --safe", "--fen"),
     ] {
         assert_refuses(line, 2, words).await;
+    }
+}
+
+#[tokio::test]
+async fn a_position_may_have_any_sides_and_letters() {
+    let horse = "--piece xiangqi-horse";
+    let xiangqi = "'rnbakabnr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/RNBAKABNR r'";
+    let shogi = "'lnsgkgsnl/1r5+b1/9/9/9/9/9/1B5R1/LNSGKGSNL b Pp 1' --piece shogi-knight";
+    for (line, moves) in [
+        (format!("b1 c3 --fen {xiangqi} {horse}"), "1"),
+        // The elephant on c1 and the pawns are in the way.
+        (format!("b1 d2 --fen {xiangqi} {horse}"), "-1"),
+        (format!("b1 b5 --fen {shogi}"), "2"),
+        (format!("b9 b5 --fen {shogi}"), "2"),
+        ("a3 b2 --fen p2/3/3 --move 1,1 --move 1,-1".into(), "1"),
+        ("a3 b2 --fen p2/3/3 --move -1,1".into(), "1"),
+        ("a3 b2 --fen P2/3/3 --move 1,1 --move 1,-1".into(), "-1"),
+        ("a1 l2 --fen 12/11z/A11[Qq] --piece 1,11".into(), "1"),
+        ("a1 c3 --fen 10/1Z~*7/Wz8 --piece wazir".into(), "4"),
+    ] {
+        let run = knight(&format!("moves {line}")).await;
+        assert_eq!((run.status, run.out.trim_end()), (0, moves), "{line}: {run:?}");
     }
 }
 

@@ -25,7 +25,7 @@ fn each_step(write: impl Fn(usize, i64, i64) -> String) -> String {
     PAIRS.iter().zip(1..).map(|(&[row, col], step)| write(step, row, col)).collect()
 }
 
-async fn assert_each(cases: &[(&str, &str, i32, &str)]) {
+pub(crate) async fn assert_each(cases: &[(&str, &str, i32, &str)]) {
     for &(line, text, status, words) in cases {
         let run = knight_with_input(line, text).await;
         let said = if status < 2 { &run.out } else { &run.err };
@@ -115,6 +115,45 @@ async fn no_verdict_rests_on_a_guess() {
 }
 
 #[tokio::test]
+async fn a_tour_may_be_the_numbers_of_its_squares() {
+    for (first, on_a_line) in [(0, 12), (1, 6), (0, 5), (1, 4), (0, 1)] {
+        let numbers = each_step(|step, row, col| {
+            format!(
+                "{}{}",
+                4 * (row - 1) + col - 1 + first,
+                if step % on_a_line == 0 { ",\n" } else { ", " }
+            )
+        });
+        assert_reads("verify - --board 3x4", &format!("My tour\n{numbers}"), "valid open tour")
+            .await;
+        for board in ["", "--board 5x5"] {
+            assert_each(&[(&format!("verify - {board}"), &numbers, 2, "")]).await;
+        }
+    }
+    assert_each(&[("verify -", "1 2 3\n4 5 6\n7 8 9\n", 1, "is not a move")]).await;
+}
+
+#[tokio::test]
+async fn a_query_with_a_map_of_its_own_is_not_answered_without_it() {
+    let query = |more: &str| format!(r#"{{"start": "a1", "target": "c2", {more}}}"#);
+    let line = "batch - --board 2x3";
+    assert_each(&[
+        (line, &query(r#""matrix": [[0, 0, 0], [0, 0, 1]]"#), 2, "own matrix"),
+        (line, &query(r#""level": ["...", "..#"]"#), 2, "own level"),
+        (line, "start,target,map\na1,c2,.../..#\n", 2, "own map"),
+        (
+            line,
+            &format!(r#"{{"grid": [[0, 0, 0], [0, 0, 1]], "queries": [{}]}}"#, query(r#""id": 1"#)),
+            2,
+            "own grid",
+        ),
+        (line, r#"{"queries": [["a1", "c2"]], "maze": ["...", "..#"]}"#, 2, "put \"maze\" before"),
+        (line, &query(r#""path": [[1, 1], [2, 3]], "map": null"#), 0, "1"),
+    ])
+    .await;
+}
+
+#[tokio::test]
 async fn a_map_is_read_as_a_list_a_sheet_or_by_its_legend() {
     let path = "3\n1,1 3,2 1,3 3,4";
     for map in [
@@ -148,9 +187,9 @@ async fn a_map_is_read_as_a_list_a_sheet_or_by_its_legend() {
         ("moves --map - --legend empty=free", ",S,,\n,,,T\n", 0, "1"),
         ("moves --map -", "S,,0\n0,0,T\n", 2, "line 1: a cell is empty"),
         ("moves --map -", "#S  #\n#  T#\n", 2, "space=free"),
-        ("moves --map -", "S../..T\n", 2, "one row or several"),
+        ("moves --map -", "S../..T\n", 2, "line 1: can't read '/'"),
         ("moves --map -", "WWW\nS..\n..T\n", 2, "line 1: can't read 'W'"),
-        ("moves --map -", "3 3\nS..\n..T\n", 2, "line 1: this is not the map's size"),
+        ("moves --map -", "3 3\nS..\n..T\n", 2, "line 1: this is not the grid's size"),
         ("moves --map - --legend 1=free", "S10\n11T\n", 2, "can't read '0'"),
         ("moves --map - --legend W=wet", "", 2, "as in W=blocked"),
     ])
@@ -217,7 +256,7 @@ async fn no_row_of_a_grid_is_skipped_as_a_title() {
         (map, "Maze #2\n...\n...\n", 0, "1"),
         (map, "A,B,C\n0,0,0\n0,0,1\n0,0,0\n0,0,0\n", 0, "-1"),
         (map, "[0, 0, 0], [0, 0, 0]", 2, "one row or several"),
-        (map, r#"{"width": 3, "height": 2, "cells": [0, 0, 0, 0, 0, 0]}"#, 2, "contradicts"),
+        (map, r#"{"width": 3, "height": 2, "cells": [0, 0, 0, 0, 0, 0]}"#, 2, "each as a list"),
         (
             "verify -",
             &format!("Case #1:\nTour of a 2x1 leaper\n{GRID}Time: 00:00:01\n"),
@@ -226,7 +265,8 @@ async fn no_row_of_a_grid_is_skipped_as_a_title() {
         ),
         ("verify - --board 3x4", &each_step(|_, row, col| format!("{row}{col} ")), 2, "4,5"),
         ("verify - --board 3x4", r#"{"x": [1, 2, 3, 1, 2], "y": [1, 3, 1, 2, 4]}"#, 2, "one step"),
-        (map, "Maze\n....\n....\n", 0, "1"),
+        (map, "Maze\n.....\n.....\n", 0, "1"),
+        (map, "Maze\n....\n....\n", 2, "line 1"),
         (map, "0,0,0,\n1,1,0\n", 0, "1"),
         (map, "Input: 0 0 1\n0 0 0\n0 1 0\n", 2, "line 1"),
         (map, "...\n.#.\n..T  <- target here\n", 2, "line 3"),
@@ -239,7 +279,7 @@ async fn no_row_of_a_grid_is_skipped_as_a_title() {
         (costs, "costs = [1,1,1],\n[1,1,1],\n[1,5,1],\n[1,7,1]\n", 2, "line 1"),
         (costs, "S 1 G\n1 1 1\n1 5 1\n1 7 1\n", 2, "line 1"),
         (costs, "1 1 1\n1 5 1\n1 7 1\n0.5 0.5 0.5\n", 2, "line 4"),
-        (costs, "x 1 2 3\n1 1 1 1\n2 1 5 1\n3 1 7 1\n", 2, "may number the columns"),
+        (costs, "x 1 2 3\n1 1 1 1\n2 1 5 1\n3 1 7 1\n", 2, "--labels both"),
         ("verify -", &format!("board = {GRID}"), 2, "line 1"),
         ("verify -", &format!("{GRID}13 nan nan nan\n"), 2, "line 4"),
         ("verify -", "n/a,4,7,10\n12,9,2,5\n3,6,11,8\n", 2, "line 1: can't read \"n/a\""),
@@ -398,6 +438,8 @@ async fn a_key_that_json_gives_twice_is_refused() {
         let run = knight_with_input("batch - --board 8", &input).await;
         assert!(run.status == 2 && run.err.contains("is given twice"), "{input}: {run:?}");
     }
+    let run = knight_with_input("batch - --board 8", format!("[{query}, [\"a1\", \"h8\"]]")).await;
+    assert_eq!(run.out, "error\n6\n");
     let run = knight_with_input("moves 1,1 2,3 --map -", r#"{"map":["..."],"map":["..."]}"#).await;
     assert!(run.status == 2 && run.err.contains("is given twice"), "{run:?}");
 }

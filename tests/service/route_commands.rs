@@ -103,8 +103,8 @@ async fn costs_are_read_as_people_save_them() {
     assert_refuses(&format!("route 5 --costs {costs} a4 d1"), 2, "the grid is 4x4").await;
     assert_refuses(&format!("route inf --costs {costs} a4 d1"), 2, "can't have costs").await;
     let faults = [
-        ("1 1\n1 300\n", "(2, 2) costs 300"),
-        ("1,1\n,1\n", "(2, 1) has no cost"),
+        ("1 1\n1 300\n", "line 2: can't read \"300\" as a cost from 0 to 255"),
+        ("1,1\n,1\n", "line 2: a cell has no cost"),
         ("1 1\n1 2.5\n", "line 2: can't read \"2.5\""),
         ("1 1\n1 1 1\n", "line 2: this row has 3"),
         ("0,1,2\n5,5,5\n", "may number the columns"),

@@ -20,7 +20,7 @@ use crate::cli::{
             file::{Entry, QueryFile},
             query::{Given, Query, Setting},
         },
-        text::lines::Lines,
+        text::lines,
     },
     notation,
     notation::{Point, Sides, TypedSquare},
@@ -75,15 +75,14 @@ impl BatchArgs {
         let board = self.board.as_deref().map(notation::board).transpose()?;
         // A bad flag is one error, not one for each row.
         let sides =
-            |map: &Option<Map>| board.clone().or(map.as_ref().map(|map| map.sides.to_vec()));
+            |map: &Option<Map>| board.clone().or(map.as_ref().map(|map| map.sides().clone()));
         let flags_alone = self.puzzle.on_board(sides(&map).unwrap_or_default(), None, &[])?;
         let target = self.to.as_deref().map(TypedSquare::parse).transpose()?;
         target.clone().map(|target| flags_alone.place("target", target)).transpose()?;
         let client = self.puzzle.client.connect().await?;
-        let lines =
-            Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?;
+        let input = lines::open(&self.file, |file, len| output.expect(len).wrap_read(file))?;
         let file =
-            QueryFile::open(lines, target.is_none().then(|| flags_alone.sides.len().max(2)))?;
+            QueryFile::open(input, target.is_none().then(|| flags_alone.sides.len().max(2)))?;
         if map.is_none() {
             map =
                 file.own_map(&self.file)?.map(|path| self.puzzle.read_map_at(&path)).transpose()?;
@@ -91,6 +90,7 @@ impl BatchArgs {
         let given = Given {
             board: sides(&map).map(Arc::new),
             target,
+            has_map: map.is_some(),
             has_piece: self.puzzle.names_a_piece(),
             zero_based: self.puzzle.zero_based,
         };

@@ -24,7 +24,7 @@ struct UnitArgs {
     /// Go no further than this cost. Without --costs, each move costs 1
     #[arg(long, value_name = "COST")]
     max_cost: Option<u64>,
-    /// A grid of what it costs to land on each square, 0 to 255, with # for blocked; may take the place of the board
+    /// A grid of what it costs to land on each square, 0 to 255, with # or inf for blocked, as text, greys or a .npy array; may take the place of the board
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     costs: Option<PathBuf>,
     #[command(flatten)]

@@ -11,8 +11,8 @@ use tokio::sync::mpsc;
 use crate::cli::{
     failure::{Exit, Failure, Result},
     files::{
-        legend::Legend,
-        text::lines::Lines,
+        reader::GridArgs,
+        text::lines,
         tour::{
             file::{Rest, TourFile},
             reading::{Reading, Readings},
@@ -56,14 +56,11 @@ impl VerifyArgs {
             .as_deref()
             .map(notation::board)
             .transpose()?
-            .or(map.as_ref().map(|map| map.sides.to_vec()));
-        // Beside a map, the legend is the map's.
-        let legend = if map.is_some() { Legend::default() } else { self.puzzle.legend() };
-        let file = TourFile::read(
-            Lines::open_through(&self.file, |file, len| output.expect(len).wrap_read(file))?,
-            given,
-            &legend,
-        )?;
+            .or(map.as_ref().map(|map| map.sides().clone()));
+        // Beside a map, these flags are the map's.
+        let grids = if map.is_some() { &GridArgs::default() } else { &self.puzzle.grids };
+        let input = lines::open(&self.file, |file, len| output.expect(len).wrap_read(file))?;
+        let file = TourFile::read(input, given, grids)?;
         let mut puzzle =
             self.puzzle.on_board(file.sides.clone(), map.as_ref(), file.is_chess.as_slice())?;
         if file.heading.zero_based {

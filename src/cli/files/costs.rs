@@ -1,114 +1,116 @@
-//! What each square costs, as a grid of numbers.
-
-use std::path::{Path, PathBuf};
+//! What each square costs, as a grid of numbers or a picture's greys.
 
 use super::{
-    grid::{Cell, Expected, Grid},
-    legend::Legend,
-    text::{lines::Lines, row::Row, rows::Rows},
-    titles::{self, Notes},
+    grid::{self, Cell, Grid},
+    legend::{self, Legend, Role},
+    map::Map,
+    notes::Notes,
+    reader::GridArgs,
+    text::{lines::Input, row::quoted, rows::Keys},
 };
 use crate::cli::{
     failure::{Failure, Result},
-    notation::{LAYER, Sides, Style},
-    terms,
+    notation::{self, Sides, Style},
 };
 
-pub(crate) struct Costs {
-    path: PathBuf,
-    grid: Grid,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Cost {
+    #[default]
+    Empty,
+    Of(u8),
+    /// Many libraries mean a wall by 0, and the legend does not say.
+    Zero,
+    Blocked,
+    /// By the legend, though it would be a cost otherwise.
+    NamedBlocked,
 }
 
+impl Cell for Cost {
+    const WHOLE: &str = "costs";
+    const KEYS: Keys = &["costs", "grid", "map", "board"];
+
+    fn read(text: &str, legend: &Legend) -> Result<Self, String> {
+        let whole = notation::cell_integer(text);
+        let is_wall = || {
+            matches!(text, "#" | "*" | "x" | "X")
+                || whole == Some(-1)
+                || legend::number(text) == Some(f64::INFINITY)
+                || legend.other == Some(Role::Blocked) && !text.is_empty()
+        };
+        Ok(match (legend.named(text), whole.and_then(|whole| u8::try_from(whole).ok())) {
+            (Some(Role::Blocked), Some(1..)) => Self::NamedBlocked,
+            (Some(Role::Blocked), _) => Self::Blocked,
+            (None, Some(0)) => Self::Zero,
+            (_, Some(cost)) => Self::Of(cost),
+            (None, None) if is_wall() => Self::Blocked,
+            _ if text.is_empty() => {
+                return Err("a cell has no cost; write 0 to 255, or # if it is blocked".into());
+            }
+            _ => {
+                let cell = quoted(text);
+                return Err(format!(
+                    "can't read {cell} as a cost from 0 to 255; if it is a wall, give --legend {text:.20}=blocked"
+                ));
+            }
+        })
+    }
+}
+
+pub(crate) struct Costs(Grid<Cost>);
+
 impl Costs {
-    /// Without `sides`, the grid gives them.
-    pub(crate) fn read(path: &Path, sides: Option<&Sides>) -> Result<Self> {
-        let grid = parse(Lines::open(path)?, sides).map_err(|failure| failure.in_file(path))?;
-        Ok(Self { path: path.into(), grid })
+    /// Without `sides`, the grid gives them. Beside a `map`, `--labels` is the map's.
+    pub(crate) fn read(
+        input: Input,
+        sides: Option<&Sides>,
+        args: &GridArgs,
+        map: Option<&Map>,
+    ) -> Result<Self> {
+        if sides.is_some_and(Vec::is_empty) {
+            return Err(Failure::bad_input("the infinite board can't have costs"));
+        }
+        let args = GridArgs { labels: args.labels.filter(|_| map.is_none()), ..args.clone() };
+        let grid = Grid::read(input, sides, &args.legend, |rows| Grid::parse(&rows, sides, &args))?;
+        if map.is_some_and(Map::has_numbers) && grid.cells.contains(&Cost::NamedBlocked) {
+            return Err(Failure::bad_input(
+                "--legend blocks a number that is a cost here, and may be meant for the map alone; write the map's walls as #",
+            ));
+        }
+        Ok(Self(grid))
     }
 
     pub(crate) fn sides(&self) -> &Sides {
-        &self.grid.sides
+        &self.0.sides
     }
 
     pub(crate) fn notes(&self) -> &Notes {
-        &self.grid.notes
+        &self.0.notes
     }
 
-    /// Whether its labels put row 1 at the bottom, if it has any.
-    pub(crate) fn is_bottom_up(&self) -> Option<bool> {
-        self.grid.is_bottom_up
-    }
-
-    /// The costs in board order. Squares that it blocks are added to `mask`.
+    /// The costs in board order. Squares that it blocks are added to `mask`, which has the `map`'s.
     pub(crate) fn laid_out(
         &self,
-        bottom_up: bool,
+        map: Option<&Map>,
         style: Style,
         mask: &mut Vec<u8>,
     ) -> Result<Vec<u8>> {
-        let mut costs = vec![1; self.grid.cells.len()];
-        for (place, &cell) in self.grid.cells.iter().enumerate() {
-            let square = self.grid.square(place, bottom_up);
-            let place = square.iter().zip(self.sides());
-            let index = place.fold(0, |index, (at, side)| index * side + at - 1) as usize;
-            let fault = |cause: &str| {
-                let message = format!("{} {cause}", style.mention(&square));
-                Failure::bad_input(message).in_file(&self.path)
-            };
-            match cell {
-                Cell::Number(cost) => {
-                    costs[index] = cost.try_into().map_err(|_| {
-                        fault(&format!("costs {cost}; costs run from 0 to 255, and # is blocked"))
-                    })?;
-                }
-                Cell::Blocked | Cell::MinusOne => {
-                    mask.resize(costs.len().div_ceil(8), 0);
-                    mask[index / 8] |= 1 << (index % 8);
-                }
-                Cell::Unvisited => {
-                    return Err(fault("has no cost; write 0 to 255, or # if it is blocked"));
-                }
-            }
+        let bottom_up = Map::orients(map, self.0.is_bottom_up).unwrap_or(style == Style::Chess);
+        let cells = self.0.in_board_order(bottom_up);
+        let is_open =
+            |index: usize| mask.get(index / 8).is_none_or(|byte| byte >> (index % 8) & 1 == 0);
+        if let Some(index) =
+            (0..cells.len()).find(|&index| cells[index] == Cost::Zero && is_open(index))
+        {
+            return Err(Failure::bad_input(format!(
+                "{} has a 0 in the costs; give --legend 0=blocked if that is a wall, or --legend 0=free if it costs nothing",
+                style.mention(&notation::square_at(self.sides(), index))
+            )));
         }
-        Ok(costs)
-    }
-}
-
-fn parse(lines: Lines, sides: Option<&Sides>) -> Result<Grid> {
-    if sides.is_some_and(Vec::is_empty) {
-        return Err(Failure::bad_input("the infinite board can't have costs"));
-    }
-    let mut rows = Rows::new(lines, &["costs", "grid", "map", "board"]).all()?;
-    let is_run = |row: &Row| {
-        row.text.trim().bytes().all(|letter| letter.is_ascii_digit() || b"#*xX".contains(&letter))
-    };
-    let is_words = |row: &Row| titles::is_words(&row.text, &terms::terms(&row.text, 0));
-    // Unspaced digits are a cost each, unless the board has a single column.
-    if sides.is_none_or(|sides| sides[1] > 1)
-        && rows.iter().all(|row| is_run(row) || row.text.starts_with(LAYER) || is_words(row))
-    {
-        for row in rows.iter_mut().filter(|row| is_run(row)) {
-            row.text = row.text.chars().flat_map(|digit| [digit, ' ']).collect();
+        let own = grid::mask(&cells, |cell| matches!(cell, Cost::Blocked | Cost::NamedBlocked));
+        if own.iter().any(|&byte| byte != 0) {
+            mask.resize(own.len(), 0);
+            mask.iter_mut().zip(own).for_each(|(byte, own)| *byte |= own);
         }
+        Ok(cells.iter().map(|&cell| if let Cost::Of(cost) = cell { cost } else { 1 }).collect())
     }
-    let legend = &Legend::default();
-    let expected = Expected { whole: "costs", number: "a cost from 0 to 255", sides, legend };
-    let mut grids = Grid::readings(&rows, expected)?;
-    // Costs that happen to count up are costs, but for the first row of a saved data frame.
-    let is_full = |grid: &Grid| !grid.cells.contains(&Cell::Unvisited);
-    let mut grid = grids.swap_remove(grids.iter().position(is_full).unwrap_or(0));
-    let first_row = &grid.cells[..grid.sides[1] as usize];
-    let counts = first_row.len() > 2
-        && first_row.iter().zip(0..).all(|(&cell, at)| cell == Cell::Number(at));
-    let is_framed = grids
-        .iter()
-        .any(|inner| inner.sides.iter().zip(&grid.sides).all(|(inner, whole)| inner < whole));
-    if (counts || is_framed)
-        && sides.is_none()
-        && let Some(row) = rows.iter().find(|row| is_framed || row.text.contains([',', ';', '\t']))
-    {
-        return Err(row
-            .fault("this may number the columns; remove it if so, or else give the board's size"));
-    }
-    grid.doubt.take().filter(|_| sides.is_none()).map_or(Ok(grid), Err)
 }

@@ -1,8 +1,6 @@
-//! What the marks in a map mean.
+//! What the user says that the marks in a grid mean.
 
 use std::str::FromStr;
-
-use super::text::cells;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {
@@ -10,7 +8,7 @@ pub(super) enum Role {
     Blocked,
     Start,
     Target,
-    /// Of empty cells: those in wholly empty rows and columns at the edges are no part of the map.
+    /// Of empty cells: those in wholly empty rows and columns at the edges are no part of the grid.
     Margin,
 }
 
@@ -23,9 +21,13 @@ const ROLES: [(&str, Role); 6] = [
     ("margin", Role::Margin),
 ];
 
-/// The marks that the user named. Each is a letter, or a word that fills a cell.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Legend(Vec<(String, Role)>);
+pub(crate) struct Legend {
+    /// Each is a letter, a word or a number, with its value if it is a number.
+    marks: Vec<(String, Option<f64>, Role)>,
+    /// For the marks that are not named.
+    pub(super) other: Option<Role>,
+}
 
 impl FromStr for Legend {
     type Err = String;
@@ -42,52 +44,57 @@ impl FromStr for Legend {
             let (mark, &(_, role)) = forwards.or_else(backwards).filter(|(mark, _)| !mark.is_empty()).ok_or_else(|| {
                 format!("can't read {entry:?}; write a mark, = and one of free, blocked, start and target, as in W=blocked")
             })?;
-            let mark = match mark {
-                "empty" => "",
-                "space" => " ",
-                _ => mark,
-            };
-            if legend.named(mark).is_some_and(|other| other != role) {
-                return Err(format!("{mark:?} has two meanings"));
-            }
-            if role == Role::Margin && !mark.is_empty() {
+            if role == Role::Margin && mark != "empty" {
                 return Err(format!("can't read {entry:?}; only empty cells make a margin"));
             }
-            legend.0.push((mark.into(), role));
+            let earlier = match mark {
+                "other" => legend.other.replace(role),
+                "empty" => legend.add("", role),
+                "space" => legend.add(" ", role),
+                _ => legend.add(mark, role),
+            };
+            if earlier.is_some_and(|earlier| earlier != role) {
+                return Err(format!("{mark:?} has two meanings"));
+            }
         }
         Ok(legend)
     }
 }
 
 impl Legend {
-    pub(super) fn named(&self, mark: &str) -> Option<Role> {
-        self.0.iter().find(|(named, _)| named == mark).map(|&(_, role)| role)
+    /// Names a mark, unless it has a meaning already, which is returned.
+    pub(super) fn add(&mut self, mark: &str, role: Role) -> Option<Role> {
+        let earlier = self.named(mark);
+        self.marks.push((mark.into(), number(mark), role));
+        earlier
     }
 
-    pub(super) fn named_letter(&self, letter: char) -> Option<Role> {
-        self.named(letter.encode_utf8(&mut [0; 4]))
-    }
-
-    /// Whether a mark is one that would otherwise part cells, such as a space.
-    pub(super) fn names_a_separator(&self) -> bool {
-        self.0.iter().any(|(mark, _)| mark.parse().is_ok_and(cells::is_separator))
-    }
-
-    /// A letter's meaning in a map.
-    pub(super) fn role(&self, letter: char) -> Option<Role> {
-        let usual = |letter: char| match letter.to_ascii_uppercase() {
-            '.' | '·' | '0' => Some(Role::Free),
-            '#' | '*' | 'X' | '1' => Some(Role::Blocked),
-            'S' | 'K' => Some(Role::Start),
-            'T' | 'E' | 'G' => Some(Role::Target),
-            _ => None,
+    /// A number is the same however it is written, and a word in any case. A letter's case counts.
+    pub(super) fn named(&self, cell: &str) -> Option<Role> {
+        let value = self.marks.first().and_then(|_| number(cell));
+        let is_it = |(mark, number, _): &&(String, Option<f64>, Role)| {
+            (value.is_some() && *number == value)
+                || if cell.len() > 1 { mark.eq_ignore_ascii_case(cell) } else { mark == cell }
         };
-        // Where 1 is said to be free, 0 can't be taken to be free too.
-        let partner = [('0', '1'), ('1', '0'), ('.', '#'), ('#', '.')]
-            .into_iter()
-            .find(|&(own, _)| own == letter);
-        let is_taken =
-            partner.is_some_and(|(_, partner)| self.named_letter(partner) == usual(letter));
-        self.named_letter(letter).or(usual(letter).filter(|_| !is_taken))
+        self.marks.iter().find(is_it).map(|&(.., role)| role)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.marks.is_empty() && self.other.is_none()
+    }
+
+    pub(super) fn names(&self, letter: char) -> bool {
+        self.named(letter.encode_utf8(&mut [0; 4])).is_some()
+    }
+}
+
+/// A cell's value as spreadsheets and NumPy write it. `010` is a run of marks, and no number.
+pub(super) fn number(cell: &str) -> Option<f64> {
+    match cell.as_bytes() {
+        [b'0', b'0'..=b'9', ..] => None,
+        _ if cell.eq_ignore_ascii_case("true") => Some(1.0),
+        _ if cell.eq_ignore_ascii_case("false") => Some(0.0),
+        _ if cell == "∞" => Some(f64::INFINITY),
+        _ => cell.parse().or_else(|_| cell.replacen(',', ".", 1).parse()).ok(),
     }
 }

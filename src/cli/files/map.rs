@@ -1,68 +1,224 @@
-//! A board drawn as text.
+//! A board drawn as text or as a picture.
 
-use std::{path::Path, sync::OnceLock};
+use std::sync::OnceLock;
 
 use super::{
-    drawing::Drawing,
-    legend::Legend,
+    grid::{self, Cell, Grid},
+    legend::{self, Legend, Role},
     moving_ai,
-    text::{lines::Lines, rows::Rows},
-    titles::Notes,
+    notes::Notes,
+    reader::GridArgs,
+    syntax::BARS,
+    text::{
+        lines::Input,
+        row::{Row, quoted},
+        rows::Keys,
+    },
 };
-use crate::cli::{failure::Result, notation::Point};
+use crate::cli::{
+    failure::{Failure, Result},
+    notation::{Point, Sides},
+};
 
-const JSON_KEYS: &[&str] = &["map", "grid", "maze", "board", "cells", "rows"];
+/// A square's role and how it was written, as bits, since a map may have 10^8 of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Mark(u8);
+
+const FREE: u8 = 1;
+const BLOCKED: u8 = 2;
+const START: u8 = 4;
+const TARGET: u8 = 8;
+const NUMBER: u8 = 16;
+/// One of the usual digits, or of the usual signs, which the legend does not name.
+const DIGIT: u8 = 32;
+const SIGN: u8 = 64;
+
+/// Where the legend gives one of a pair the other's meaning, that other has none.
+const OPPOSITES: [[&str; 2]; 3] = [["0", "1"], [".", "#"], ["light", "dark"]];
+
+impl Cell for Mark {
+    const WHOLE: &str = "map";
+    const KEYS: Keys = &["map", "grid", "maze", "board", "cells", "rows"];
+    const IS_SHADED: bool = true;
+
+    fn read(text: &str, legend: &Legend) -> Result<Self, String> {
+        let number = legend::number(text);
+        let plain = match number {
+            Some(0.0) => "0",
+            Some(1.0) => "1",
+            _ => text,
+        };
+        let usual = match plain {
+            "0" => Some((Role::Free, DIGIT)),
+            "1" => Some((Role::Blocked, DIGIT)),
+            "." | "·" => Some((Role::Free, SIGN)),
+            "#" | "*" => Some((Role::Blocked, SIGN)),
+            "light" => Some((Role::Free, 0)),
+            "X" | "x" | "dark" => Some((Role::Blocked, 0)),
+            "S" | "s" | "K" | "k" => Some((Role::Start, 0)),
+            "T" | "t" | "E" | "e" | "G" | "g" => Some((Role::Target, 0)),
+            _ => None,
+        };
+        let usual = usual.filter(|&(role, _)| {
+            let pair = OPPOSITES.iter().find(|pair| pair.contains(&plain));
+            matches!(role, Role::Start | Role::Target)
+                || legend.other.is_none()
+                    && !pair.is_some_and(|pair| {
+                        pair.iter().any(|mark| legend.named(mark) == Some(role))
+                    })
+        });
+        let other = legend.other.filter(|_| !text.is_empty());
+        let meaning =
+            legend.named(text).map(|role| (role, 0)).or(usual).or(other.map(|role| (role, 0)));
+        let (role, family) = meaning.ok_or_else(|| match text {
+            "" => "a cell is empty, though others are marked as free; fill it, or give --legend empty=free".into(),
+            _ => format!(
+                "can't read {} in a map; use . or 0 for free, # * or 1 for blocked, S for the start and T for the target, or name it, as in --legend {:.20}=blocked",
+                quoted(text),
+                if text == " " { "space" } else { text },
+            ),
+        })?;
+        let role = match role {
+            Role::Free | Role::Margin => FREE,
+            Role::Blocked => BLOCKED,
+            Role::Start => START,
+            Role::Target => TARGET,
+        };
+        Ok(Self(role | family | number.map_or(0, |_| NUMBER)))
+    }
+
+    fn blank(cells: &[Self]) -> Option<Self> {
+        places(cells, FREE).next().is_none().then_some(Self(FREE))
+    }
+
+    fn clash(cells: &[Self]) -> Option<(usize, String)> {
+        let mixed = places(cells, DIGIT)
+            .next()
+            .and_then(|digit| Some(digit.max(places(cells, SIGN).next()?)));
+        let second = |bit, name| {
+            let cause =
+                format!("the map marks a second {name}; --legend gives a letter another meaning");
+            places(cells, bit).nth(1).map(|index| (index, cause))
+        };
+        let cause =
+            "the map mixes 0 and 1 with . and #; use one pair, or name the digits with --legend";
+        mixed
+            .map(|index| (index, cause.into()))
+            .or_else(|| second(START, "start"))
+            .or_else(|| second(TARGET, "target"))
+    }
+}
+
+/// Where the marks with any of these bits are. Whole chunks are tested first, in a loop that is vectorised.
+fn places(cells: &[Mark], bits: u8) -> impl Iterator<Item = usize> {
+    const CHUNK: usize = 256;
+    let chunks = cells.chunks(CHUNK).zip((0..).step_by(CHUNK));
+    let chunks =
+        chunks.filter(move |(chunk, _)| chunk.iter().fold(0, |all, mark| all | mark.0) & bits != 0);
+    chunks
+        .flat_map(|(chunk, start)| chunk.iter().zip(start..))
+        .filter_map(move |(mark, at)| (mark.0 & bits != 0).then_some(at))
+}
 
 #[derive(Debug)]
 pub(crate) struct Map {
-    pub(crate) sides: [i64; 2],
-    pub(crate) notes: Notes,
-    /// Whether its labels put row 1 at the bottom, if it has any.
-    pub(crate) is_bottom_up: Option<bool>,
-    /// From the top line down.
-    blocked: Vec<bool>,
-    /// The start and the target, as line and column from 0.
-    marks: [Option<[usize; 2]>; 2],
+    grid: Grid<Mark>,
+    /// The places of the start and the target.
+    ends: [Option<usize>; 2],
     /// With row 1 at the top, and at the bottom. A batch asks for them again and again.
     masks: [OnceLock<Vec<u8>>; 2],
 }
 
 impl Map {
-    pub(crate) fn read(path: &Path, legend: &Legend) -> Result<Self> {
-        Self::parse(Lines::open(path)?, legend).map_err(|failure| failure.in_file(path))
+    pub(crate) fn read(input: Input, args: &GridArgs) -> Result<Self> {
+        let grid = Grid::read(input, None, &args.legend, |rows| {
+            let drawn = || check_spaces(&rows, &args.legend, Grid::parse(&rows, None, args));
+            moving_ai::read(&rows, args).unwrap_or_else(drawn)
+        })?;
+        if places(&grid.cells, FREE | START | TARGET).next().is_none() {
+            return Err(Failure::bad_input(
+                "every square of the map is blocked; name the free ones with --legend",
+            ));
+        }
+        let ends = [START, TARGET].map(|bit| places(&grid.cells, bit).next());
+        Ok(Self { grid, ends, masks: Default::default() })
     }
 
-    pub(crate) fn parse(lines: Lines, legend: &Legend) -> Result<Self> {
-        let rows = Rows::new(lines, JSON_KEYS).all()?;
-        let Drawing { cols, blocked, marks, is_bottom_up, notes } =
-            match moving_ai::map(&rows, legend)? {
-                Some(drawing) => drawing,
-                None => Drawing::read(rows, legend)?,
-            };
-        let sides = [blocked.len() / cols, cols].map(|side| side as i64);
-        Ok(Self { sides, notes, is_bottom_up, blocked, marks, masks: Default::default() })
+    pub(crate) fn sides(&self) -> &Sides {
+        &self.grid.sides
+    }
+
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.grid.notes
+    }
+
+    pub(super) fn has_numbers(&self) -> bool {
+        places(&self.grid.cells, NUMBER).next().is_some()
     }
 
     /// Which way up a grid lies whose labels say `own`. Beside a map without labels, it lies as that does.
-    pub(crate) fn orients(map: Option<&Self>, own: Option<bool>) -> Option<bool> {
-        map.map_or(own, |map| map.is_bottom_up.map(|maps| own.unwrap_or(maps)))
+    pub(super) fn orients(map: Option<&Self>, own: Option<bool>) -> Option<bool> {
+        map.map_or(own, |map| map.grid.is_bottom_up.map(|maps| own.unwrap_or(maps)))
     }
 
     /// The mask, and the marked start and target. Its own labels overrule `bottom_up`.
     pub(crate) fn laid_out(&self, bottom_up: bool) -> (Vec<u8>, [Option<Point>; 2]) {
-        let bottom_up = self.is_bottom_up.unwrap_or(bottom_up);
-        let [rows, cols] = self.sides.map(|side| side as usize);
-        let row_of = |line: usize| if bottom_up { rows - 1 - line } else { line };
+        let bottom_up = self.grid.is_bottom_up.unwrap_or(bottom_up);
         let mask = self.masks[usize::from(bottom_up)].get_or_init(|| {
-            let mut mask = vec![0; self.blocked.len().div_ceil(8)];
-            for (line, row) in self.blocked.chunks(cols).enumerate() {
-                for (index, &is_blocked) in (row_of(line) * cols..).zip(row) {
-                    mask[index / 8] |= u8::from(is_blocked) << (index % 8);
-                }
-            }
-            mask
+            grid::mask(&self.grid.in_board_order(bottom_up), |mark| mark.0 & BLOCKED != 0)
         });
-        let point = |[line, col]: [usize; 2]| vec![row_of(line) as i64 + 1, col as i64 + 1];
-        (mask.clone(), self.marks.map(|mark| mark.map(point)))
+        (mask.clone(), self.ends.map(|end| Some(self.grid.square(end?, bottom_up))))
+    }
+}
+
+/// Spaces may part a map's squares or be some of them. Refuses a map that may be meant the other way.
+fn check_spaces(rows: &[Row], legend: &Legend, read: Result<Grid<Mark>>) -> Result<Grid<Mark>> {
+    let is_mark = |letter: char| Mark::read(letter.encode_utf8(&mut [0; 4]), legend).is_ok();
+    let is_drawn = |row: &&Row| {
+        row.text.trim().trim_matches(BARS).chars().all(|letter| letter == ' ' || is_mark(letter))
+    };
+    let mut spaced =
+        rows.iter().filter(|row| row.text.contains(' ') && !row.is_blank()).filter(is_drawn);
+    if legend.names(' ') {
+        let rows: Vec<_> =
+            rows.iter().filter(|row| !row.text.is_empty()).filter(is_drawn).collect();
+        let is_parted =
+            |row: &&Row| row.text.chars().skip(1).step_by(2).all(|letter| letter == ' ');
+        let has_neighbours =
+            |row: &&&Row| row.text.split("  ").any(|part| part.trim().contains(' '));
+        if let Some(row) = rows.iter().find(has_neighbours).filter(|_| rows.iter().all(is_parted)) {
+            return Err(row.fault("every second column is a space, which may part the squares; put commas between them, or nothing"));
+        }
+        // An editor may have stripped a row of spaces.
+        let step = |pair: &[&Row]| pair[1].line - pair[0].line;
+        let least = rows.windows(2).map(step).min().unwrap_or(0).max(1);
+        return match rows.windows(2).find(|pair| step(pair) > least).filter(|_| read.is_ok()) {
+            Some(pair) => {
+                Err(pair[0].fault("the next line is empty; fill it with its squares, or remove it"))
+            }
+            None => read,
+        };
+    }
+    let has_hole = |row: &&Row| {
+        row.text.trim().contains("   ")
+            && row.text.split("  ").any(|part| part.trim().contains(' '))
+    };
+    let doubtful = match &read {
+        Ok(grid) if Mark::blank(&grid.cells).is_some() => spaced.next(),
+        Ok(grid) if grid.is_bottom_up.is_some() => None,
+        _ => rows
+            .iter()
+            .filter(has_hole)
+            .find(is_drawn)
+            .or_else(|| spaced.find(|row| read.is_err() && row.text.contains("  "))),
+    };
+    match (read, doubtful) {
+        (read, None) => read,
+        (Ok(_), Some(row)) => {
+            Err(row.fault("are the spaces squares? If so, give --legend space=free"))
+        }
+        (Err(failure), _) => Err(Failure::bad_input(format!(
+            "{failure}; if the spaces are squares, give --legend space=free"
+        ))),
     }
 }

@@ -1,17 +1,23 @@
 //! The files that users bring: queries, tours, maps and costs.
 //!
-//! All are read in the same stages. [`text`] makes rows of cells, [`frame`] trims the titles, labels
-//! and empty columns around them, and each kind of file gives what is left its meaning.
+//! [`text`] makes rows of a file, and [`titles`] says which of those at its ends hold no record. In a
+//! [`grid`], [`syntax`] then parts the rows into cells, [`labels`] finds those that only number the
+//! others, and the [`legend`] helps each kind of file to give the rest their meaning.
 
+mod body;
 pub(crate) mod costs;
-mod drawing;
-mod frame;
+mod decode;
 mod grid;
-pub(crate) mod legend;
+mod labels;
+mod legend;
 pub(crate) mod map;
-mod marks;
+mod margins;
 mod moving_ai;
+pub(crate) mod notes;
 pub(crate) mod queries;
+mod raster;
+pub(crate) mod reader;
+mod syntax;
 pub(crate) mod text;
 mod titles;
 pub(crate) mod tour;

@@ -1,100 +1,85 @@
-//! The words, sizes and borders that stand around what a file is about.
+//! The words, sizes and borders that stand around a file's records.
 
-use super::text::row::Row;
-use crate::cli::{
-    notation,
-    terms::{self, Term},
-    words,
-};
+use std::ops::Range;
 
-/// What was left out in reading a file, for standard error.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Notes {
-    lines: Vec<String>,
-    /// About labels and borders, which `knight tour` prints too.
-    pub(super) frame: Vec<&'static str>,
+use super::syntax::BARS;
+use crate::cli::{notation, terms, words};
+
+/// The rows that are left when the titles at the start and the end are skipped.
+pub(super) fn between<T>(rows: &[T], is_title: impl Fn(&T) -> bool) -> Range<usize> {
+    let start = rows.iter().take_while(|row| is_title(row)).count();
+    start..rows.len() - rows[start..].iter().rev().take_while(|row| is_title(row)).count()
 }
 
-impl Notes {
-    pub(crate) fn add(&mut self, note: impl Into<String>) {
-        const MOST: usize = 20;
-        match self.lines.len() {
-            ..MOST => self.lines.push(note.into()),
-            MOST => self.lines.push("skipped more lines".into()),
-            _ => {}
+/// Whether a line is words and holds no record, not even one with a slip in it. A record has `record`
+/// values, and `weight` says how many a token is. Any other number is one too.
+pub(super) fn is_title(text: &str, record: usize, weight: impl Fn(&str) -> Option<usize>) -> bool {
+    // A timing by itself.
+    if text.trim().parse::<f64>().is_ok_and(|time| time.fract() > 0.0) {
+        return record > 1 && weight(text.trim()).is_none();
+    }
+    let (mut words, mut values) = (Vec::new(), 0_usize);
+    for piece in text.split(|letter: char| letter.is_whitespace() || ",;|".contains(letter)) {
+        if is_date(piece) {
+            words.push(piece);
+            continue;
+        }
+        for token in terms::tokens(piece) {
+            match weight(token).or(is_any_value(token).then_some(1)) {
+                Some(own) => values = values.saturating_add(own),
+                None => words.extend(token.contains(char::is_alphanumeric).then_some(token)),
+            }
+        }
+        if values >= record || (words.is_empty() && values > 1) {
+            return false;
         }
     }
-
-    pub(super) fn skip(&mut self, row: &Row) {
-        self.add(skipped(row));
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
-        self.lines.iter().map(String::as_str).chain(self.frame.iter().copied())
-    }
+    let is_parted = !text.contains(' ') && text.contains([',', ';', '\t', '|']);
+    let is_prose = || {
+        let distinct: foldhash::HashSet<_> = words.iter().collect();
+        words.len() > 1 && distinct.len() == words.len() && words.iter().any(|word| word.len() > 1)
+    };
+    !words.is_empty()
+        && values <= 2 * words.len()
+        && !(is_parted && values > 0)
+        && (words.len() + values != record || text.contains([':', '=']) || is_prose())
 }
 
-pub(super) fn skipped(row: &Row) -> String {
-    format!("skipped line {}: {}", row.line, row.quoted())
+/// A number, or what programs write in place of one.
+fn is_any_value(token: &str) -> bool {
+    token.parse::<f64>().is_ok()
+        || ["null", "none", "na", "n/a"].iter().any(|missing| token.eq_ignore_ascii_case(missing))
+        || is_bad_cell(token)
 }
 
-/// Plainly a word, and no square or number with a slip in it.
-pub(super) fn is_word(token: &str) -> bool {
-    token.chars().take_while(|letter| letter.is_alphabetic()).count() >= 3
-}
-
-/// Whether a line is words, as opposed to squares with a note or a slip.
-pub(super) fn is_words(text: &str, terms: &[Term<'_>]) -> bool {
-    let words = terms.iter().filter_map(Term::word);
-    let count = words.clone().count();
-    let data = terms.len() - count;
-    match terms {
-        _ if has_date(text) => true,
-        [Term::Square(_), ..] | [Term::Number(_), Term::Number(_) | Term::Square(_), ..] => false,
-        // As in "12 ms" and "Round 1".
-        [Term::Number(_), Term::Word(word)] | [Term::Word(word), Term::Number(_)] => {
-            is_word(word) || ["ms", "s", "µs", "us", "ns"].contains(word) || text.contains('=')
-        }
-        _ => words.into_iter().any(is_word) && count > data,
-    }
+/// As a spreadsheet writes `#N/A` and `#REF!`.
+pub(super) fn is_bad_cell(token: &str) -> bool {
+    token.starts_with('#') && token.contains(['/', '!', '?']) && !token.contains(char::is_lowercase)
 }
 
 /// A date, or a time on a clock.
-pub(super) fn has_date(text: &str) -> bool {
-    text.contains(['-', '/', '.', ':'])
-        && text.split_whitespace().any(|word| is_date(word) || is_time(word))
-}
-
-fn is_time(word: &str) -> bool {
-    let mut parts = word.split(':');
-    parts.clone().count() == 3
-        && word.contains(":00")
-        && parts.all(|part| part.parse::<f64>().is_ok())
-}
-
 fn is_date(word: &str) -> bool {
     let word = word.trim_matches(|letter: char| !letter.is_ascii_digit());
-    let parts: Vec<_> =
-        word.split('T').take(1).flat_map(|day| day.split(['-', '/', '.'])).take(4).collect();
-    parts.len() == 3
-        && parts.iter().all(|part| part.parse::<u16>().is_ok())
-        && parts.iter().filter(|part| part.len() == 4).count() == 1
+    let parts = || word.split(['-', '/', '.']);
+    word.bytes().all(|letter| b"0123456789-/.:T+".contains(&letter))
+        && (word.split(':').nth(1).is_some_and(|minutes| minutes.len() > 1)
+            || parts().count() == 3 && parts().filter(|part| part.len() == 4).count() == 1)
 }
 
-/// A line that only draws a border.
+/// A line that only draws a border. Dashes that stand alone are cells.
 pub(super) fn is_rule(text: &str) -> bool {
+    let is_bar = |letter: char| BARS.contains(&letter) || letter == ':';
     let draws = |letter: char| "-=+_".contains(letter) || ('─'..='╿').contains(&letter);
-    let is_spaced = |token: &str| token == "-" || token == "_";
-    let mut tokens = terms::tokens(text).peekable();
-    tokens.peek().is_some()
-        && tokens.clone().all(|token| token.chars().all(draws))
-        && (text.contains('|') || !tokens.all(is_spaced))
+    text.chars().all(|letter| draws(letter) || is_bar(letter) || letter.is_whitespace())
+        && text.contains(|letter| draws(letter) && !is_bar(letter))
+        && !text.split_whitespace().any(|word| word.len() == 1 && word.starts_with(draws))
 }
 
 /// The size that a line gives, with nothing else: `8`, `8 10` or `8 x 10`.
 pub(super) fn size(text: &str) -> Option<[i64; 2]> {
     let words = words::of_line(text.trim_start_matches('#'), 4);
-    notation::board(&words.join("x")).ok()?.try_into().ok()
+    let size: [i64; 2] = notation::board(&words.join("x")).ok()?.try_into().ok()?;
+    (size.iter().all(|&side| side > 0) && !words[0].starts_with('0')).then_some(size)
 }
 
 /// A size among words, as in `Board: 8 x 10`.
@@ -102,14 +87,19 @@ pub(super) fn size_among_words(text: &str) -> Option<[i64; 2]> {
     let words = words::of_line(text, 40);
     // Not as in `a 2x1 leaper`.
     let is_of_board = |next: &String| {
-        ["board", "chess", "grid", "map", "maze", "tour", "knight"]
-            .iter()
-            .any(|noun| next.to_lowercase().starts_with(noun))
+        let nouns = ["board", "chess", "grid", "map", "maze", "tour", "knight"];
+        nouns.iter().any(|noun| next.to_lowercase().starts_with(noun))
     };
     let is_size = |&(at, word): &(usize, &String)| {
         word.contains(['x', 'X', '×', '*', 'y']) && words.get(at + 1).is_none_or(is_of_board)
     };
+    let is_word = |word: &String| word.len() > 2 && word.starts_with(char::is_alphabetic);
+    words.iter().any(|word| is_word(word) && !is_any_value(word)).then_some(())?;
     words.iter().enumerate().filter(is_size).find_map(|(_, word)| size(word.trim_end_matches('.')))
+}
+
+pub(super) fn stated_size(text: &str) -> Option<[i64; 2]> {
+    size(text).or_else(|| size_among_words(text))
 }
 
 /// The names of a column or a key with obstacles.
@@ -124,18 +114,11 @@ pub(super) const BLOCKED: [&str; 8] = [
     "blockedcells",
 ];
 
-/// Whether these names, in lower case, have the column before the row.
+/// Whether a header's names have the column before the row.
 pub(super) fn is_column_first(names: &[String]) -> bool {
-    let place = |word: &str, letter: &str| {
-        names.iter().position(|name| name.contains(word) || name == letter)
+    let place = |word: &str| {
+        let mut names = names.iter().map(|name| name.to_lowercase());
+        names.position(|name| name.contains(word) || name == word[..1])
     };
-    matches!((place("col", "c"), place("row", "r")), (Some(col), Some(row)) if col < row)
-}
-
-/// The same for the end of a move before its start.
-pub(super) fn is_target_first(names: &[String]) -> bool {
-    let place = |words: &[&str]| {
-        names.iter().position(|name| words.iter().any(|word| name.starts_with(word)))
-    };
-    matches!((place(&["to", "end", "target", "dest"]), place(&["from", "start", "source"])), (Some(end), Some(start)) if end < start)
+    matches!((place("col"), place("row")), (Some(col), Some(row)) if col < row)
 }

@@ -67,13 +67,6 @@ fn without_number(text: &str, has_board: bool) -> &str {
         .unwrap_or(text)
 }
 
-/// The strings of a list on one line, if each is a query.
-pub(super) fn listed(row: &Row, given: &Given) -> Option<Vec<Row>> {
-    row.text.trim().starts_with('[').then_some(())?;
-    let rows = row.strings();
-    query(&rows.first()?.text, given).is_ok().then_some(rows)
-}
-
 /// Whether a title has a name for each cell of a query, whose order must then not be guessed.
 pub(super) fn names_columns(title: &Row, query: &Row) -> bool {
     let counts = |row: &Row| {
@@ -92,20 +85,19 @@ pub(super) fn is_board(row: &Row) -> bool {
     matches!(&words::of_line(&row.text, usize::MAX)[..], [word] if notation::board(word).is_ok())
 }
 
-/// Words with no query among them, so that no answer goes missing if they are skipped.
+/// A line with a chess square in it may be a query with a slip, whose answer would go missing.
 pub(super) fn is_title(row: &Row, given: &Given) -> bool {
     let sides = given.board.as_deref().map_or(&[][..], Vec::as_slice);
-    let terms =
-        terms::terms(&row.text, if sides.is_empty() { terms::SHORT_FILES } else { sides[1] });
-    let wanted = (2 - usize::from(given.target.is_some())) * sides.len().max(2);
-    let is_missing =
-        |word: &str| ["null", "none", "nan", "na"].contains(&word.to_lowercase().as_str());
-    let is_name = |term: &Term<'_>| {
-        term.word()
-            .is_some_and(|word| word.chars().all(|letter| letter.is_alphabetic() || letter == '_'))
-    };
-    let is_names = terms.len() > 1 && terms.iter().all(is_name);
-    (is_names || titles::is_words(&row.text, &terms))
-        && (terms::weight(&terms) < wanted || titles::has_date(&row.text))
-        && !terms.first().and_then(Term::word).is_some_and(is_missing)
+    let record = (2 - usize::from(given.target.is_some())) * sides.len().max(2);
+    let files = sides.get(1).copied().unwrap_or(26);
+    let is_square = |term: &Term<'_>| matches!(term, Term::Square([_, file]) if *file <= files);
+    row.is_text()
+        && titles::is_title(&row.text, record, |token| {
+            match terms::terms(token, files).iter().any(is_square) {
+                true => Some(record),
+                false => {
+                    terms::weight_of(token, 0).filter(|_| !token.starts_with(char::is_alphabetic))
+                }
+            }
+        })
 }

@@ -8,6 +8,7 @@ use crate::cli::{
     files::titles::BLOCKED,
     notation,
     notation::{Sides, TypedSquare},
+    terms,
 };
 
 /// A part of a query has one column, or two for its numbers.
@@ -15,61 +16,28 @@ struct Part {
     /// The names that the manual gives. Where a table has one of these, the others mean nothing.
     usual: [&'static str; 3],
     /// Other names for the whole. With `row` and `col`, or `y` and `x`, they also name its numbers.
-    others: &'static [&'static str],
+    others: &'static str,
     /// Other names for its row and column.
-    pairs: &'static [[&'static str; 2]],
+    pairs: &'static str,
 }
 
 const BOARD: Part = Part {
     usual: ["board", "rows", "cols"],
-    others: &["size", "boardsize", "n"],
-    pairs: &[
-        ["height", "width"],
-        ["boardrows", "boardcols"],
-        ["boardheight", "boardwidth"],
-        ["n", "m"],
-    ],
+    others: "size boardsize n",
+    pairs: "height,width boardrows,boardcols boardheight,boardwidth n,m",
 };
 const START: Part = Part {
     usual: ["start", "start_row", "start_col"],
-    others: &["from", "source", "src", "origin", "startpos", "startsquare", "fromsquare"],
-    pairs: &[
-        ["sr", "sc"],
-        ["r1", "c1"],
-        ["row1", "col1"],
-        ["sy", "sx"],
-        ["ky", "kx"],
-        ["y1", "x1"],
-        ["row", "col"],
-    ],
+    others: "from source src origin startpos startsquare fromsquare",
+    pairs: "sr,sc r1,c1 row1,col1 sy,sx ky,kx y1,x1 row,col",
 };
 const TARGET: Part = Part {
     usual: ["target", "target_row", "target_col"],
-    others: &[
-        "to",
-        "end",
-        "goal",
-        "finish",
-        "destination",
-        "dest",
-        "dst",
-        "endpos",
-        "targetpos",
-        "targetsquare",
-        "endsquare",
-        "tosquare",
-    ],
-    pairs: &[
-        ["tr", "tc"],
-        ["er", "ec"],
-        ["r2", "c2"],
-        ["row2", "col2"],
-        ["ty", "tx"],
-        ["ey", "ex"],
-        ["gy", "gx"],
-        ["y2", "x2"],
-    ],
+    others: "to end goal finish destination dest dst endpos targetpos targetsquare endsquare tosquare",
+    pairs: "tr,tc er,ec r2,c2 row2,col2 ty,tx ey,ex gy,gx y2,x2",
 };
+/// The names of a column with a row's own map, which can't be used and must not be ignored.
+const MAPS: [&str; 8] = ["map", "grid", "matrix", "maze", "costs", "terrain", "cells", "fen"];
 
 #[derive(Clone, Copy, Debug)]
 enum Place {
@@ -98,6 +66,8 @@ pub(super) struct Columns {
     piece: Option<usize>,
     blocked: Option<usize>,
     has_unnamed_axes: bool,
+    /// The columns that are not used, each with whether anything in it would be the row's own map.
+    ignored: Vec<(usize, bool)>,
 }
 
 /// `Start Row`, `startRow` and `start_row` are all `startrow`.
@@ -108,17 +78,18 @@ fn plain(name: &str) -> String {
 
 impl Part {
     fn other_pairs(&self) -> impl Iterator<Item = [String; 2]> {
-        let axes = |whole: &&str| {
+        let axes = |whole: &str| {
             let axes = [["row", "col"], ["r", "c"], ["y", "x"]];
             let after = axes.map(|axes| axes.map(|axis| format!("{whole}{axis}")));
             after.into_iter().chain(axes.map(|axes| axes.map(|axis| format!("{axis}{whole}"))))
         };
-        let made = self.usual[..1].iter().chain(self.others).flat_map(axes);
-        self.pairs.iter().map(|pair| pair.map(String::from)).chain(made)
+        let pairs = self.pairs.split(' ').filter_map(|pair| pair.split_once(','));
+        let made = [self.usual[0]].into_iter().chain(self.others.split(' ')).flat_map(axes);
+        pairs.map(|(row, col)| [row.into(), col.into()]).chain(made)
     }
 
     fn knows(&self, name: &str) -> bool {
-        self.usual.iter().chain(self.others).any(|known| plain(known) == name)
+        self.usual.into_iter().chain(self.others.split(' ')).any(|known| plain(known) == name)
             || self.other_pairs().flatten().any(|known| known == name)
     }
 
@@ -147,7 +118,7 @@ impl Part {
                 find(names, &row)?.zip(find(names, &col)?).map(|both| Place::Two(both.into())),
             );
         }
-        for whole in self.others {
+        for whole in self.others.split(' ') {
             let place = find(names, whole)?
                 .filter(|place| !places.iter().any(|other| other.columns().contains(place)));
             places.extend(place.map(Place::One));
@@ -177,6 +148,20 @@ fn find(names: &[String], wanted: &str) -> Result<Option<usize>> {
     }
 }
 
+/// Whether a cell is a list of as many rows, of as many cells or letters, as the board has.
+fn is_grid(cell: &str, sides: &[i64]) -> bool {
+    cell.strip_prefix("[[").is_some_and(|rows| {
+        let first = rows.split(']').next().unwrap_or_default();
+        let cols = if first.contains([',', ' ']) {
+            terms::tokens(first).count()
+        } else {
+            first.chars().count()
+        };
+        let rows = 1 + rows.matches('[').count();
+        [[rows, cols], [cols, rows]].iter().any(|own| own.map(|side| side as i64) == sides)
+    })
+}
+
 impl Columns {
     /// How many of these names are those of a board or a square.
     pub(super) fn known<'a>(names: impl Iterator<Item = &'a str>) -> usize {
@@ -202,9 +187,9 @@ impl Columns {
 
     /// Whether a column of this name would change the answers.
     pub(super) fn matters(name: &str) -> bool {
-        Self::known([name].into_iter()) > 0
-            || BLOCKED.contains(&&*plain(name))
-            || plain(name) == "piece"
+        let name = plain(name);
+        Self::known([&*name].into_iter()) > 0
+            || BLOCKED.iter().chain(&MAPS).chain(&["piece"]).any(|&known| known == name)
     }
 
     pub(super) fn new(names: Vec<String>, given: &Given) -> Result<Self> {
@@ -246,6 +231,17 @@ impl Columns {
             |place: &Place| place.columns().get(1).map_or("", |&second| &plain_names[second]);
         let has_width = board.as_ref().is_ok_and(|place| second_name(place).contains("width"));
         let has_x = [start].iter().chain(&target).any(|place| second_name(place).contains('x'));
+        let places = board.iter().chain([&start]).chain(&target).flat_map(Place::columns);
+        let used: Vec<_> = places.chain(&piece).chain(&blocked).collect();
+        // Beside --map, such a column may only name that.
+        let is_map = |place: usize| {
+            MAPS.contains(&&*plain_names[place]) && !(given.has_map && plain_names[place] == "map")
+        };
+        let ignored = (0..names.len())
+            .filter(|place| !used.contains(&place))
+            .map(|place| (place, is_map(place)))
+            .collect();
+        let has_unnamed_axes = has_x && !has_width;
         Ok(Self {
             names,
             board,
@@ -254,7 +250,8 @@ impl Columns {
             start,
             piece,
             blocked,
-            has_unnamed_axes: has_x && !has_width,
+            has_unnamed_axes,
+            ignored,
         })
     }
 
@@ -263,15 +260,11 @@ impl Columns {
     }
 
     pub(super) fn ignored(&self) -> impl Iterator<Item = &str> {
-        let places =
-            self.board.iter().chain([&self.start]).chain(&self.target).flat_map(Place::columns);
-        let used: Vec<_> = places.chain(&self.piece).chain(&self.blocked).copied().collect();
-        let names = self
-            .names
+        self.ignored
             .iter()
-            .zip(0..)
-            .filter(move |(name, place)| !name.is_empty() && !used.contains(place));
-        names.map(|(name, _)| name.as_str())
+            .filter(|(_, is_map)| !is_map)
+            .map(|&(place, _)| &*self.names[place])
+            .filter(|name| !name.is_empty())
     }
 
     pub(super) fn query(&self, fields: &[&str]) -> Result<Query> {
@@ -291,10 +284,7 @@ impl Columns {
         };
         let number = |place: usize| {
             let text = field(place)?;
-            // Some spreadsheets write 4.0 as 4,0.
-            let number =
-                notation::integer(text).or_else(|| notation::integer(&text.replacen(',', ".", 1)));
-            number.ok_or_else(|| {
+            notation::cell_integer(text).ok_or_else(|| {
                 Failure::bad_input(format!(
                     "{} is {text:?}; write a whole number in plain digits",
                     self.names[place]
@@ -319,6 +309,16 @@ impl Columns {
             return Err(Failure::bad_input(
                 "the row names another board; leave out --board and --map",
             ));
+        }
+        let is_own_map = |&&(place, is_named): &&(usize, bool)| match optional(Some(place)) {
+            "" => false,
+            text => is_named || is_grid(text, &sides),
+        };
+        if let Some(&(place, _)) = self.ignored.iter().find(is_own_map) {
+            let name = &self.names[place];
+            return Err(Failure::bad_input(format!(
+                "can't use the row's own {name}; save that as a file for --map, or remove the column"
+            )));
         }
         let setting = Setting {
             sides,

@@ -16,8 +16,8 @@ use crate::cli::{
     files::{
         text::{
             cells::Splitter,
-            lines::Lines,
-            row::{Form, JOINT, Row, quoted},
+            lines::Input,
+            row::{Form, Record, Row, quoted},
             rows::Rows,
         },
         titles,
@@ -30,7 +30,6 @@ const MOST_LINES: usize = 50;
 /// Names past these are not looked at to tell a header.
 const MOST_COLUMNS: usize = 1000;
 const SEPARATORS: [char; 5] = [',', ';', '\t', '|', ' '];
-const JSON_KEYS: &[&str] = &["queries"];
 const NO_HEADER: &str = "found no header with the columns rows, cols, start_row, start_col, target_row and target_col, or board, start and target; for two squares a line, give --board";
 
 #[derive(Debug)]
@@ -46,13 +45,10 @@ pub(crate) struct QueryFile {
 
 impl QueryFile {
     /// `dimensions` are those of a square, if each query has two.
-    pub(crate) fn open(lines: Lines, dimensions: Option<usize>) -> Result<Self> {
-        let mut rows = Rows::new(lines, JSON_KEYS);
-        rows.is_one_row = Box::new(move |list| {
-            let first = list.split([']', ')', '}']).next().unwrap_or_default();
-            let weight = terms::weight(&terms::terms(first, i64::MAX));
-            Some(weight) == dimensions && first.matches(['[', '(', '{']).count() == 2
-        });
+    pub(crate) fn open(input: Input, dimensions: Option<usize>) -> Result<Self> {
+        let is_square =
+            move |item: &str| Some(terms::weight(&terms::terms(item, i64::MAX))) == dimensions;
+        let mut rows = Rows::new(input, &["queries"], is_square);
         Ok(Self { scenario: Scenario::open(&mut rows)?, rows })
     }
 
@@ -92,110 +88,56 @@ struct Reader<'a, T, S> {
     told: HashSet<String>,
 }
 
-/// A comment or a rule. `#N/A` and `#REF!` are a spreadsheet's bad cells.
-fn is_comment(row: &Row) -> bool {
-    let text = row.text.trim_start();
+fn is_comment(text: &str) -> bool {
     let first = || terms::tokens(text).next().unwrap_or_default();
-    let is_bad_cell = || first().contains(['/', '!', '?']) && !first().contains(char::is_lowercase);
-    matches!(row.form, Form::Text) && ((text.starts_with('#') && !is_bad_cell()) || is_rule(row))
-}
-
-fn is_rule(row: &Row) -> bool {
-    row.text.trim_start().starts_with(['|', '+', '-', '=', ':'])
-        && titles::is_rule(&row.text)
-        && !row.text.contains([',', ';'])
+    text.trim_start().starts_with('#') && !titles::is_bad_cell(first()) || titles::is_rule(text)
 }
 
 impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
+    /// Looks for a header above the first query.
     fn read(&mut self) -> Result<()> {
         let mut above = Vec::new();
-        // With whether it is refused even above bare queries.
+        let mut first_query = None;
+        // With whether it is refused even above bare queries, where it may be a title.
         let mut bad_header = None;
-        let mut has_query = false;
-        while !has_query
-            && above.len() < MOST_LINES
-            && let Some(row) = self.rows.next()?
-        {
-            has_query =
-                !matches!(row.form, Form::Text) || bare::query(&row.text, self.given).is_ok();
-            if !has_query && let Some(rows) = bare::listed(&row, self.given) {
-                self.rows.unread(rows);
+        for _ in 0..MOST_LINES {
+            let Some(row) = self.rows.next()? else { break };
+            if !row.is_text() || bare::query(&row.text, self.given).is_ok() {
+                first_query = Some(row);
+                break;
+            }
+            let Some((names, separator)) = self.header(&row) else {
+                above.extend((!is_comment(&row.text)).then_some((row, false)));
                 continue;
-            }
-            if !has_query && let Some((names, separator)) = self.header(&row) {
-                let is_usual = Columns::are_usual(&names);
-                let lower: Vec<_> = names.iter().map(|name| name.to_lowercase()).collect();
-                match Columns::new(names, self.given) {
-                    _ if !is_usual
-                        && row.text.starts_with("# ")
-                        && !titles::is_column_first(&lower) => {}
-                    Ok(columns) if is_usual || !row.text.starts_with("# ") => {
-                        above
-                            .iter()
-                            .filter(|row| !is_comment(row))
-                            .for_each(|row| (self.say)(titles::skipped(row)));
-                        return self.table(&columns, Splitter::new(separator));
-                    }
-                    // It may be a title after all, with the real header below it.
-                    read => {
-                        let cause = read.err().unwrap_or_else(|| {
-                            Failure::bad_input("remove the # before the header")
-                        });
-                        bad_header = Some((
-                            row.fault(cause),
-                            is_usual
-                                || self.given.board.is_none()
-                                || titles::is_column_first(&lower),
-                        ));
-                    }
+            };
+            let is_certain = Columns::are_usual(&names) || titles::is_column_first(&names);
+            let is_remark = row.text.starts_with("# ") && !Columns::are_usual(&names);
+            let cause = match Columns::new(names, self.given) {
+                _ if is_remark && !is_certain => continue,
+                _ if is_remark => row.fault("remove the # before the header"),
+                Err(cause) => row.fault(cause),
+                Ok(columns) => {
+                    above.iter().for_each(|(row, _)| (self.say)(row.skipped()));
+                    return self.table(&columns, Splitter::new(separator));
                 }
-            }
-            above.push(row);
+            };
+            bad_header = Some((cause, is_certain || self.given.board.is_none()));
+            above.push((row, true));
         }
-        let is_json = above.last().is_some_and(|row| !matches!(row.form, Form::Text));
-        if let Some((failure, is_certain)) = bad_header
-            && !is_json
-            && (is_certain || !has_query)
+        let is_json = first_query.as_ref().is_some_and(|row| !row.is_text());
+        if let Some((failure, _)) =
+            bad_header.filter(|(_, is_certain)| !is_json && (*is_certain || first_query.is_none()))
         {
             return Err(failure);
         }
-        if !is_json {
-            self.rows.take_lines_as_they_are();
-        }
-        above.retain(|row| !is_comment(row));
-        let is_title =
-            |row: &&Row| matches!(row.form, Form::Text) && bare::is_title(row, self.given);
-        let titles = above.iter().take_while(is_title).count();
-        let is_in_cases = self.given.board.is_none()
-            && !has_query
-            && above.get(titles).is_some_and(bare::is_board);
-        let has_names = || titles > 0 && bare::names_columns(&above[titles - 1], &above[titles]);
-        let is_lost = titles == above.len()
-            || (self.given.board.is_none()
-                && !is_json
-                && (!(has_query || is_in_cases) || has_names()));
-        if let Some(first) = above.first().filter(|_| is_lost) {
-            return Err(first.fault(if self.given.board.is_some() {
-                "found only words, and no query"
-            } else {
-                NO_HEADER
-            }));
-        }
-        above.drain(..titles).for_each(|row| (self.say)(titles::skipped(&row)));
-        let is_count = above.first().is_some_and(|first| bare::count(first).is_some())
-            && (!is_in_cases || above.get(1).is_some_and(bare::is_board));
-        let stated = is_count.then(|| above.remove(0));
-        if self.given.board.is_none() && !is_json {
-            (self.say)("found no header, so each query is read as a board and then its squares, rows first".into());
-        }
-        if let Some(row) = above.first().filter(|row| row.text.trim() == "0,1,2,3") {
-            (self.say)(format!(
-                "line {} is read as a query; remove it if it is a header",
-                row.line
-            ));
-        }
-        self.rows.unread(above);
-        self.without_header(stated, is_in_cases)
+        self.rows.is_plain = !is_json;
+        let titles = above
+            .iter()
+            .take_while(|(row, is_header)| *is_header || bare::is_title(row, self.given))
+            .count();
+        let has_query = first_query.is_some();
+        let rows = above.into_iter().map(|(row, _)| row).chain(first_query).collect();
+        self.without_header(rows, titles, has_query)
     }
 
     /// A row's names and their separator, if enough of them are known.
@@ -203,22 +145,20 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
         let least = if self.given.target.is_some() { 1 } else { 2 };
         let separators = self.rows.separator.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
         // A header of one name has none.
-        let is_used = |separator: &&char| least == 1 || row.text.contains([**separator, JOINT]);
-        let split = |&separator: &char| {
-            let names = Splitter::new(separator).split(&row.text);
-            let known = Columns::known(names.split(JOINT).take(MOST_COLUMNS));
-            // A title may well mention a start and a board, but is not mostly made of such words.
-            let is_header = separator != ' '
-                || (2 * known > names.split(JOINT).count() && !row.text.contains([',', ';']));
-            (known >= least && is_header).then_some((known, names, separator))
-        };
-        let (_, names, separator) = separators
+        let used = separators
             .iter()
             .rev()
-            .filter(is_used)
-            .filter_map(split)
-            .max_by_key(|(known, ..)| *known)?;
-        Some((names.split(JOINT).map(String::from).collect(), separator))
+            .filter(|&&separator| least == 1 || row.text.contains(separator));
+        let split = |&separator: &char| {
+            let names = Splitter::new(separator).split(&row.text);
+            let known = Columns::known(names.iter().copied().take(MOST_COLUMNS));
+            // A title may well mention a start and a board, but is not mostly made of such words.
+            let is_header =
+                separator != ' ' || (2 * known > names.len() && !row.text.contains([',', ';']));
+            (known >= least && is_header).then_some((known, names, separator))
+        };
+        let (_, names, separator) = used.filter_map(split).max_by_key(|(known, ..)| *known)?;
+        Some((names.into_iter().map(String::from).collect(), separator))
     }
 
     fn tell_ignored(&mut self, columns: &Columns) {
@@ -236,7 +176,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
     ) -> Result<()> {
         while let Some(row) = self.rows.next()? {
             let line = row.line;
-            if !is_comment(&row)
+            if !(row.is_text() && is_comment(&row.text))
                 && let Some(query) = read(self, row)?
                 && !(self.take)(Entry { line, query })
             {
@@ -248,25 +188,24 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
 
     fn table(&mut self, columns: &Columns, mut splitter: Splitter) -> Result<()> {
         self.tell_ignored(columns);
-        self.rows.take_lines_as_they_are();
+        self.rows.is_plain = true;
         while let Some(row) = self.rows.next()? {
             // A quoted field may go on over some lines. If it never closes, those are rows of their own.
             let mut more: Vec<Row> = Vec::new();
-            let mut cells = splitter.split(&row.text);
+            let mut joined;
+            let mut fields = splitter.split(&row.text);
             while splitter.ends_in_quotes
                 && more.len() < MOST_LINES
                 && let Some(next) = self.rows.next_even_if_blank()?
             {
                 more.push(next);
-                cells = splitter.split(
-                    &more.iter().fold(row.text.clone(), |text, next| text + " " + &next.text),
-                );
+                joined = more.iter().fold(row.text.clone(), |text, next| text + " " + &next.text);
+                fields = splitter.split(&joined);
             }
-            let fields: Vec<_> = cells.split(JOINT).collect();
             let query = if splitter.ends_in_quotes {
                 self.rows.unread(more);
                 Err(Failure::bad_input("a quote is not closed"))
-            } else if fields == columns.names() || is_rule(&row) {
+            } else if fields == columns.names() || titles::is_rule(&row.text) {
                 continue;
             } else {
                 // As in `1 1 4 5` under `from to`.
@@ -277,7 +216,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
                 columns.query(&fields).or_else(unparted)
             };
             let is_remark = query.is_err()
-                && is_comment(&Row::new(row.line, fields[0].into()))
+                && is_comment(fields[0])
                 && fields[1..].iter().all(|field| field.is_empty());
             if !is_remark && !(self.take)(Entry { line: row.line, query }) {
                 break;
@@ -286,27 +225,53 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
         Ok(())
     }
 
-    /// Bare queries and JSON objects. `stated` is a line with their count.
-    fn without_header(&mut self, stated: Option<Row>, is_in_cases: bool) -> Result<()> {
+    /// Bare queries and JSON objects. The first `rows` have been read, and begin with so many `titles`.
+    fn without_header(&mut self, mut rows: Vec<Row>, titles: usize, has_query: bool) -> Result<()> {
+        let needs_boards = self.given.board.is_none() && rows.last().is_none_or(Row::is_text);
+        let is_in_cases =
+            needs_boards && !has_query && rows.get(titles).is_some_and(bare::is_board);
+        let has_names = || titles > 0 && bare::names_columns(&rows[titles - 1], &rows[titles]);
+        if let Some(first) = rows.first()
+            && (titles == rows.len()
+                || needs_boards && (!(has_query || is_in_cases) || has_names()))
+        {
+            return Err(first.fault(if needs_boards {
+                NO_HEADER
+            } else {
+                "found only words, and no query"
+            }));
+        }
+        rows.drain(..titles).for_each(|row| (self.say)(row.skipped()));
+        let is_count = rows.first().is_some_and(|first| bare::count(first).is_some())
+            && (!is_in_cases || rows.get(1).is_some_and(bare::is_board));
+        let stated = is_count.then(|| rows.remove(0));
+        if needs_boards {
+            (self.say)("found no header, so each query is read as a board and then its squares, rows first".into());
+        }
+        if let Some(row) = rows.first().filter(|row| row.text.trim() == "0,1,2,3") {
+            (self.say)(format!(
+                "line {} is read as a query; remove it if it is a header",
+                row.line
+            ));
+        }
+        self.rows.unread(rows);
         let mut found = 0;
         let mut objects = Objects::default();
         self.each_row(|reader, mut row| {
             let query = match row.form {
-                Form::Text if is_in_cases => {
-                    reader.gather_case(&mut row)?;
-                    bare::query(&row.text, reader.given)
-                }
                 Form::Text => {
-                    if let Some(key) = &objects.shared_key {
+                    if let Some(key) = objects.shared_key() {
                         return Err(row.fault(format!("for {key:?} to apply, write each query as an object with a start and a target")));
                     }
+                    is_in_cases.then(|| reader.gather_case(&mut row)).transpose()?;
                     bare::query(&row.text, reader.given)
                 }
                 Form::BadJson => Err(Failure::bad_input(row.text)),
-                Form::Object(keys) => objects.query(keys, &row.text, reader.given, |columns| reader.tell_ignored(columns)),
-                Form::Members(members) => {
-                    objects.share(row.line, *members, found > 0)?;
-                    return Ok(None);
+                Form::Object(record) => objects.query(&record, reader.given, |columns| reader.tell_ignored(columns)),
+                Form::Members(ref mut members) => {
+                    objects = Objects::sharing(Record::new(std::mem::take(members)));
+                    let late = objects.shared_key().filter(|_| found > 0);
+                    return late.map_or(Ok(None), |key| Err(row.fault(format!("put {key:?} before the list of queries"))));
                 }
             };
             found += 1;

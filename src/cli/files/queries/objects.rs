@@ -1,9 +1,6 @@
 //! Queries as JSON objects.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
-use serde_json::{Map, Value};
 
 use super::{
     columns::Columns,
@@ -11,10 +8,7 @@ use super::{
 };
 use crate::cli::{
     failure::{Failure, Result},
-    files::text::{
-        row::{JOINT, Row},
-        rows::object_row,
-    },
+    files::text::row::Record,
 };
 
 /// How many sets of keys have their columns kept.
@@ -24,54 +18,42 @@ const MOST_SHAPES: usize = 64;
 #[derive(Default)]
 pub(super) struct Objects {
     /// What the object around the list says of every query.
-    shared: Option<Row>,
-    /// One of its keys that would change the answers, if there is one.
-    pub(super) shared_key: Option<String>,
-    shapes: HashMap<Arc<Vec<String>>, Result<Columns>>,
+    shared: Record,
+    shapes: HashMap<Vec<String>, Result<Columns>>,
 }
 
 impl Objects {
-    pub(super) fn share(
-        &mut self,
-        line: usize,
-        members: Map<String, Value>,
-        is_late: bool,
-    ) -> Result<()> {
-        let row = object_row(line, members);
-        let shared_key =
-            row.keys().into_iter().flatten().find(|key| Columns::matters(key)).cloned();
-        if let Some(key) = shared_key.as_ref().filter(|_| is_late) {
-            return Err(row.fault(format!("put {key:?} before the list of queries")));
-        }
-        *self = Self { shared: Some(row), shared_key, shapes: HashMap::default() };
-        Ok(())
+    pub(super) fn sharing(shared: Record) -> Self {
+        Self { shared, ..Self::default() }
+    }
+
+    /// One of the shared keys that would change the answers.
+    pub(super) fn shared_key(&self) -> Option<&String> {
+        self.shared.keys.iter().find(|key| Columns::matters(key))
     }
 
     /// `tell` is shown the columns of each new set of keys.
     pub(super) fn query(
         &mut self,
-        keys: Arc<Vec<String>>,
-        text: &str,
+        own: &Record,
         given: &Given,
         tell: impl FnOnce(&Columns),
     ) -> Result<Query> {
         let shared = self
             .shared
+            .keys
             .iter()
-            .flat_map(|row| row.keys().into_iter().flatten().zip(row.text.split(JOINT)));
-        let shared = shared.filter(|(key, _)| !keys.contains(key));
-        let fields: Vec<_> = text
-            .split(JOINT)
-            .take(keys.len())
-            .chain(shared.clone().map(|(_, field)| field))
-            .collect();
-        if self.shapes.len() > MOST_SHAPES {
-            self.shapes.clear();
+            .zip(&self.shared.cells)
+            .filter(|(key, _)| !own.keys.contains(key));
+        let members = own.keys.iter().zip(&own.cells).chain(shared);
+        if !self.shapes.contains_key(&own.keys) {
+            if self.shapes.len() > MOST_SHAPES {
+                self.shapes.clear();
+            }
+            let names = members.clone().map(|(key, _)| key.clone()).collect();
+            self.shapes.insert(own.keys.clone(), Columns::new(names, given).inspect(tell));
         }
-        let columns = self.shapes.entry(Arc::clone(&keys)).or_insert_with(|| {
-            let names = keys.iter().chain(shared.map(|(key, _)| key)).cloned().collect();
-            Columns::new(names, given).inspect(tell)
-        });
-        columns.as_ref().map_err(Failure::clone)?.query(&fields)
+        let cells: Vec<_> = members.map(|(_, cell)| cell.as_str()).collect();
+        self.shapes[&own.keys].as_ref().map_err(Failure::clone)?.query(&cells)
     }
 }

@@ -31,6 +31,7 @@ impl Setting {
 pub(crate) struct Given {
     pub(crate) board: Option<Arc<Sides>>,
     pub(crate) target: Option<TypedSquare>,
+    pub(crate) has_map: bool,
     pub(crate) has_piece: bool,
     pub(crate) zero_based: bool,
 }

@@ -61,14 +61,15 @@ impl Scenario {
                 self.map_name
             )));
         }
-        if sides[..] != [height, width] {
+        // Some programs leave the size out, as 0.
+        if [height, width] != [0, 0] && sides[..] != [height, width] {
             let message = format!(
                 "this row is for a map {width} wide and {height} high, which this one is not"
             );
             return Err(Failure::bad_input(message));
         }
         let square = |role: &str, x: i64, y: i64| {
-            if !(0..width).contains(&x) || !(0..height).contains(&y) {
+            if ![y, x].iter().zip(&**sides).all(|(at, &side)| (0..side).contains(at)) {
                 return Err(Failure::bad_input(format!(
                     "the {role}, at x {x} and y {y}, is off the map"
                 )));

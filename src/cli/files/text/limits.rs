@@ -9,16 +9,9 @@ pub(super) const LINE: usize = 64 * MIB;
 /// Bytes in one query or square of JSON. Parsed, it takes up to sixteen times as much.
 pub(super) const JSON_VALUE: usize = 16 * MIB;
 /// Bytes and rows in a file that is read whole.
-pub(super) const HELD: usize = 256 * MIB;
+pub(crate) const HELD: usize = 256 * MIB;
 pub(super) const HELD_ROWS: usize = 4_000_000;
 
-pub(super) fn too_long(what: impl std::fmt::Display, bytes: usize) -> Failure {
+pub(crate) fn too_long(what: impl std::fmt::Display, bytes: usize) -> Failure {
     Failure::no_answer(format!("{what} is too long; the limit is {} MiB", bytes / MIB))
-}
-
-pub(super) fn too_many_rows() -> Failure {
-    Failure::no_answer(format!(
-        "the file is too long; the limit is {} million rows",
-        HELD_ROWS / 1_000_000
-    ))
 }

@@ -1,7 +1,6 @@
 //! A text file as numbered lines, which rows are made from.
 
 use std::{
-    collections::VecDeque,
     fs::File,
     io::{self, BufRead, BufReader, Read},
     path::Path,
@@ -15,20 +14,38 @@ use crate::cli::failure::{Failure, Result};
 /// A longer line comes in parts of about this many bytes, so that JSON on one line can be streamed.
 const PART: usize = 1 << 20;
 
+pub(crate) type Input = Box<dyn Read + Send>;
+
+/// `-` is standard input. An ordinary file is read through `watcher`, which is told its length.
+pub(crate) fn open<R: Read + Send + 'static>(
+    path: &Path,
+    watcher: impl FnOnce(File, u64) -> R,
+) -> Result<Input> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    let unreadable = |error| Failure::unreadable(path, &error);
+    let file = File::open(path).map_err(unreadable)?;
+    match file.metadata().map_err(unreadable)? {
+        about if about.is_dir() => Err(unreadable(io::ErrorKind::IsADirectory.into())),
+        about if about.is_file() => Ok(Box::new(watcher(file, about.len()))),
+        _ => Ok(Box::new(file)),
+    }
+}
+
 /// A text file's lines, in UTF-8 or, with a byte-order mark, UTF-16, and with any line ends.
-pub(crate) struct Lines {
+pub(super) struct Lines {
     reader: Box<dyn BufRead + Send>,
-    /// Parts to give again before reading on.
-    unread: VecDeque<Part>,
     ended: usize,
     is_after_return: bool,
 }
 
 /// A line, or some of a long one.
-#[derive(Default)]
 pub(super) struct Part {
     pub(super) line: usize,
     pub(super) bytes: Vec<u8>,
+    /// How many of the bytes have been used.
+    pub(super) at: usize,
     /// Whether the line goes on in the next part.
     pub(super) is_cut: bool,
 }
@@ -39,42 +56,13 @@ pub(super) fn text(bytes: Vec<u8>) -> String {
 }
 
 impl Lines {
-    /// `-` is standard input.
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        Self::open_through(path, |file, _| file)
-    }
-
-    /// The same, where an ordinary file is read through `watcher`, which is told its length.
-    pub(crate) fn open_through<R: Read + Send + 'static>(
-        path: &Path,
-        watcher: impl FnOnce(File, u64) -> R,
-    ) -> Result<Self> {
-        if path == Path::new("-") {
-            return Ok(Self::new(io::stdin()));
-        }
-        let unreadable = |error| Failure::unreadable(path, &error);
-        let file = File::open(path).map_err(unreadable)?;
-        match file.metadata().map_err(unreadable)? {
-            about if about.is_dir() => Err(unreadable(io::ErrorKind::IsADirectory.into())),
-            about if about.is_file() => Ok(Self::new(watcher(file, about.len()))),
-            _ => Ok(Self::new(file)),
-        }
-    }
-
-    pub(crate) fn new(bytes: impl Read + Send + 'static) -> Self {
-        let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
-        Self {
-            reader: Box::new(BufReader::with_capacity(1 << 16, text)),
-            unread: VecDeque::new(),
-            ended: 0,
-            is_after_return: false,
-        }
+    pub(super) fn new(input: Input) -> Self {
+        let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(input);
+        let reader = Box::new(BufReader::with_capacity(1 << 16, text));
+        Self { reader, ended: 0, is_after_return: false }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Part>> {
-        if let Some(part) = self.unread.pop_front() {
-            return Ok(Some(part));
-        }
         let mut bytes = Vec::new();
         let line = self.ended + 1;
         while bytes.len() < PART {
@@ -89,7 +77,7 @@ impl Lines {
             if buffer.is_empty() && bytes.is_empty() {
                 return Ok(None);
             }
-            let end = buffer.iter().position(|byte| matches!(byte, b'\r' | b'\n' | 0));
+            let end = memchr::memchr3(b'\r', b'\n', 0, buffer);
             let len = end.unwrap_or(buffer.len());
             let ending = end.map(|end| buffer[end]);
             bytes.extend_from_slice(&buffer[..len]);
@@ -102,14 +90,15 @@ impl Lines {
             if end.is_some() || len == 0 {
                 self.ended = line;
                 self.is_after_return = ending == Some(b'\r');
-                return Ok(Some(Part { line, bytes, is_cut: false }));
+                return Ok(Some(Part { line, bytes, at: 0, is_cut: false }));
             }
         }
-        Ok(Some(Part { line, bytes, is_cut: true }))
+        Ok(Some(Part { line, bytes, at: 0, is_cut: true }))
     }
 
-    /// The whole line that begins with `part`.
+    /// The rest of the line that `part` is of.
     pub(super) fn complete(&mut self, mut part: Part) -> Result<String> {
+        part.bytes.drain(..part.at);
         while part.is_cut
             && let Some(more) = self.next()?
         {
@@ -120,25 +109,5 @@ impl Lines {
             part.is_cut = more.is_cut;
         }
         Ok(text(part.bytes))
-    }
-
-    /// The first few of the coming bytes that are not spaces, from at most a few lines.
-    pub(super) fn peek(&mut self) -> Result<Vec<u8>> {
-        const FEW: usize = 3;
-        let mut parts = Vec::new();
-        let mut seen = Vec::new();
-        while seen.len() < FEW
-            && parts.len() < 4 * FEW
-            && let Some(part) = self.next()?
-        {
-            seen.extend(part.bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).take(FEW));
-            parts.push(part);
-        }
-        parts.into_iter().rev().for_each(|part| self.unread(part));
-        Ok(seen)
-    }
-
-    pub(super) fn unread(&mut self, part: Part) {
-        self.unread.push_front(part);
     }
 }

@@ -1,9 +1,8 @@
-//! Text into rows, and rows into cells.
+//! Bytes into lines, lines into rows, and a table's rows into cells.
 
+mod brackets;
 pub(super) mod cells;
-mod json;
-mod limits;
+pub(super) mod limits;
 pub(crate) mod lines;
-mod nested;
 pub(super) mod row;
 pub(super) mod rows;

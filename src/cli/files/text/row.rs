@@ -1,13 +1,13 @@
-//! One row of a file: a line, an inner list, or a JSON object.
+//! One row of a file: a line, an item of a list, or a JSON object.
 
-use std::{fmt::Display, sync::Arc};
+use std::fmt::{self, Display};
 
 use serde_json::{Map, Value};
 
-use crate::cli::failure::Failure;
+use crate::cli::{failure::Failure, notation};
 
-/// Parts cells that have been told apart already.
-pub(crate) const JOINT: char = '\x1f';
+/// The text of an item with nothing in it. It is a row too, or the answers after it would shift.
+pub(crate) const EMPTY_ITEM: &str = "[]";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
@@ -19,12 +19,18 @@ pub(crate) struct Row {
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
     Text,
-    /// The text has a value for each of these keys.
-    Object(Arc<Vec<String>>),
-    /// The members of a JSON object that stand before or after its list of rows.
+    Object(Box<Record>),
+    /// The members of a JSON object that stand before or after its list of rows. The text has their keys.
     Members(Box<Map<String, Value>>),
-    /// A line that is not the JSON that it looks like. The text says why.
+    /// An object that is no JSON. The text says why.
     BadJson,
+}
+
+/// A JSON object as a table's header and one row.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    pub(crate) keys: Vec<String>,
+    pub(crate) cells: Vec<String>,
 }
 
 impl Row {
@@ -36,32 +42,93 @@ impl Row {
         Failure::bad_input(format!("line {}: {cause}", self.line))
     }
 
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self.form, Form::Text)
+    }
+
     /// Nothing but separators, as a spreadsheet saves an empty row.
     pub(crate) fn is_blank(&self) -> bool {
-        let is_separator = |letter: char| letter.is_whitespace() || ",;|\"\x1f".contains(letter);
-        matches!(self.form, Form::Text) && self.text.chars().all(is_separator)
+        let is_separator = |letter: char| letter.is_whitespace() || ",;|\"".contains(letter);
+        self.is_text() && self.text.chars().all(is_separator)
     }
 
-    pub(crate) fn keys(&self) -> Option<&[String]> {
-        if let Form::Object(keys) = &self.form { Some(keys) } else { None }
+    pub(crate) fn record(&self) -> Option<&Record> {
+        if let Form::Object(record) = &self.form { Some(record) } else { None }
     }
 
-    /// What it has between quotes, each as a row.
-    pub(crate) fn strings(&self) -> Vec<Self> {
-        let strings = self.text.split(['"', '\'']).skip(1).step_by(2);
-        strings.map(|text| Self::new(self.line, text.into())).collect()
-    }
-
-    pub(crate) fn quoted(&self) -> String {
-        quoted(&self.text)
+    pub(crate) fn skipped(&self) -> String {
+        format!("skipped line {}: {}", self.line, quoted(&self.text))
     }
 }
 
 /// The start of some text, for a message.
 pub(crate) fn quoted(text: &str) -> String {
     const MOST_LETTERS: usize = 60;
-    let text = text.trim().trim_matches([',', ';']);
+    let text = Some(text.trim().trim_matches([',', ';'])).filter(|t| !t.is_empty()).unwrap_or(text);
+    if let Ok(letter) = text.parse::<char>() {
+        return format!("{letter:?}");
+    }
     let start: String = text.chars().take(MOST_LETTERS).collect();
     let more = if start.len() < text.len() { "…" } else { "" };
-    format!("{:?}{more}", start.replace([JOINT, '\t'], " "))
+    format!("{:?}{more}", start.replace('\t', " "))
+}
+
+impl Record {
+    /// A square's or a board's own members become `start.row` and so on.
+    pub(crate) fn new(object: Map<String, Value>) -> Self {
+        const INNER: [&str; 9] =
+            ["row", "col", "column", "x", "y", "rows", "cols", "width", "height"];
+        let mut record = Self::default();
+        let mut push = |key, value: Value| {
+            record.keys.push(key);
+            record.cells.push(cell(value));
+        };
+        for (key, value) in object {
+            match value {
+                Value::Object(inner)
+                    if !inner.is_empty() && inner.keys().all(|key| INNER.contains(&&**key)) =>
+                {
+                    inner.into_iter().for_each(|(name, value)| push(format!("{key}.{name}"), value))
+                }
+                value => push(key, value),
+            }
+        }
+        record
+    }
+}
+
+/// A value as it would be typed in a table.
+fn cell(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) if text.trim().len() == text.len() => text,
+        Value::String(text) => text.trim().into(),
+        other => Item(&other).to_string(),
+    }
+}
+
+/// A value that may stand in a list, where brackets keep a string such as `4,5` apart from the next.
+struct Item<'a>(&'a Value);
+
+impl Display for Item<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Value::String(text) if notation::integer(text).is_some() => text.fmt(f),
+            Value::String(text) => write!(f, "[{text}]"),
+            Value::Number(number) => number.fmt(f),
+            Value::Array(items) => {
+                f.write_str("[")?;
+                for (at, item) in items.iter().enumerate() {
+                    write!(f, "{}{}", if at > 0 { "," } else { "" }, Item(item))?;
+                }
+                f.write_str("]")
+            }
+            square => {
+                match (square.as_object().map(Map::len), square.get("row"), square.get("col")) {
+                    (Some(2), Some(row), Some(col)) => write!(f, "[{row},{col}]"),
+                    _ => square.fmt(f),
+                }
+            }
+        }
+    }
 }

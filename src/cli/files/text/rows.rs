@@ -1,55 +1,47 @@
-//! A file as rows, whether they are lines, the inner lists of a nested one, or JSON.
+//! A file as rows, whether they are lines or stand between brackets.
 
-use std::{collections::VecDeque, io};
+use std::collections::VecDeque;
 
-pub(crate) use super::json::object_row;
+pub(crate) use super::brackets::Keys;
 use super::{
-    json::{self, ListKeys, Stream},
+    brackets::{Brackets, closes, is_quote, opens},
     limits,
-    lines::{Lines, Part},
-    nested::{self, Nested},
+    lines::{self, Input, Lines, Part},
     row::{Form, Row},
 };
-use crate::cli::failure::Result;
+use crate::cli::failure::{Failure, Result};
 
 pub(crate) struct Rows {
     lines: Lines,
-    lists: ListKeys,
-    /// Tells of a nested list on one line that it is a single row, such as `[[1, 1], [4, 5]]`.
-    pub(crate) is_one_row: Box<dyn Fn(&str) -> bool + Send>,
+    keys: Keys,
+    is_cell: Box<dyn Fn(&str) -> bool + Send>,
     /// The separator that a spreadsheet's `sep=;` line named.
     pub(crate) separator: Option<char>,
-    state: State,
+    /// Set once it is clear that each line is a row, whatever it has in it.
+    pub(crate) is_plain: bool,
+    brackets: Option<Brackets>,
+    /// What follows the last bracket on its line.
+    rest: Option<Part>,
     ready: VecDeque<Row>,
 }
 
-enum State {
-    Lines,
-    /// A line of JSON has been read, so one that is cut short is a bad row and no start of more.
-    JsonLines,
-    /// Every line is a row, whatever brackets it has.
-    Plain,
-    Nested(Nested),
-    Json(Stream),
-}
-
 impl Rows {
-    pub(crate) fn new(lines: Lines, lists: ListKeys) -> Self {
-        let is_one_row = Box::new(|_: &str| false);
+    /// A list on one line is a single row if its first item `is_cell`, as in `['S', '.']` or the query
+    /// `[[1, 1], [4, 5]]`. That item comes with its opening quote or bracket.
+    pub(crate) fn new(
+        input: Input,
+        keys: Keys,
+        is_cell: impl Fn(&str) -> bool + Send + 'static,
+    ) -> Self {
         Self {
-            lines,
-            lists,
-            is_one_row,
+            lines: Lines::new(input),
+            keys,
+            is_cell: Box::new(is_cell),
             separator: None,
-            state: State::Lines,
+            is_plain: false,
+            brackets: None,
+            rest: None,
             ready: VecDeque::new(),
-        }
-    }
-
-    /// For when it is clear that each line is a row, whatever text it has.
-    pub(crate) fn take_lines_as_they_are(&mut self) {
-        if matches!(self.state, State::Lines) {
-            self.state = State::Plain;
         }
     }
 
@@ -64,30 +56,13 @@ impl Rows {
     }
 
     pub(crate) fn next_even_if_blank(&mut self) -> Result<Option<Row>> {
-        loop {
-            if let Some(row) = self.ready.pop_front() {
-                return Ok(Some(row));
-            }
-            match &mut self.state {
-                State::Nested(list) => {
-                    if !list.read(&mut self.lines, &mut self.ready)? {
-                        self.state = State::Lines;
-                    }
-                }
-                State::Json(stream) => {
-                    if let Some(row) = stream.next() {
-                        return Ok(Some(row));
-                    }
-                    if let State::Json(stream) = std::mem::replace(&mut self.state, State::Lines) {
-                        self.lines = stream.finish()?;
-                    }
-                }
-                _ => match self.lines.next()? {
-                    Some(part) => self.begin(part)?,
-                    None => return Ok(None),
-                },
+        while self.ready.is_empty() {
+            match self.rest.take().map_or_else(|| self.lines.next(), |rest| Ok(Some(rest)))? {
+                Some(part) => self.read(part)?,
+                None => return self.brackets.take().map(Brackets::cut_short).transpose(),
             }
         }
+        Ok(self.ready.pop_front())
     }
 
     pub(crate) fn unread(
@@ -111,80 +86,84 @@ impl Rows {
                 return Err(limits::too_long("the file", limits::HELD));
             }
             if held.len() > limits::HELD_ROWS {
-                return Err(limits::too_many_rows());
+                let most = limits::HELD_ROWS / 1_000_000;
+                let cause = format!("the file is too long; the limit is {most} million rows");
+                return Err(Failure::no_answer(cause));
             }
         }
         Ok(false)
     }
 
-    pub(crate) fn all(mut self) -> Result<Vec<Row>> {
-        let mut held = Vec::new();
-        self.hold(&mut held, usize::MAX)?;
-        Ok(held)
+    fn read(&mut self, mut part: Part) -> Result<()> {
+        if let Some(brackets) = self.brackets.take_if(|open| open.is_cut_short_by(&part)) {
+            self.ready.push_back(brackets.cut_short()?);
+        }
+        let mut brackets = match self.brackets.take() {
+            Some(brackets) => brackets,
+            None => {
+                let Some((at, is_object)) = self.opening(&part) else {
+                    return self.read_line(part);
+                };
+                let before = Row::new(part.line, lines::text(part.bytes[part.at..at].into()));
+                self.ready.extend((!before.is_blank()).then_some(before));
+                part.at = at + 1;
+                Brackets::new(part.line, is_object, self.keys)
+            }
+        };
+        if brackets.read(&mut part, &mut self.ready)? {
+            part.at += part.bytes[part.at..].iter().take_while(|b| b"),; \t".contains(b)).count();
+            self.rest = (part.at < part.bytes.len()).then_some(part);
+        } else {
+            self.brackets = Some(brackets);
+        }
+        Ok(())
     }
 
-    /// Makes rows of a line, or begins the list or JSON that opens on it.
-    fn begin(&mut self, mut part: Part) -> Result<()> {
-        let line = part.line;
-        if !matches!(self.state, State::Plain) && !part.bytes.trim_ascii_start().starts_with(b"#") {
-            if matches!(part.bytes.trim_ascii_start(), [b'[' | b'{', ..]) {
-                self.lines.unread(part);
-                let start = self.lines.peek()?;
-                part = self.lines.next()?.unwrap_or_default();
-                if json::opens_object(&start) {
-                    return self.begin_json(part);
-                }
-            }
-            if let Some(at) = nested::start(&part.bytes)
-                && (part.is_cut || !(self.is_one_row)(&String::from_utf8_lossy(&part.bytes[at..])))
-            {
-                let list = part.bytes.split_off(at);
-                self.ready.push_back(Row::new(line, String::from_utf8_lossy(&part.bytes).into()));
-                self.lines.unread(Part { bytes: list, ..part });
-                self.state = State::Nested(Nested::new(line));
-                return Ok(());
-            }
-        }
-        let text = self.lines.complete(part)?;
-        match text.trim_start_matches('"').strip_prefix("sep=") {
-            Some(named) if !matches!(self.state, State::Plain) => {
+    fn read_line(&mut self, part: Part) -> Result<()> {
+        let row = Row::new(part.line, self.lines.complete(part)?);
+        match row.text.trim_start_matches('"').strip_prefix("sep=") {
+            Some(named) if !self.is_plain => {
                 self.separator = named.chars().next().filter(char::is_ascii)
             }
             // Markdown's fence around a pasted file.
-            _ if text.starts_with("```") => {}
-            _ => self.ready.push_back(Row::new(line, text)),
+            _ if row.text.starts_with("```") => {}
+            _ => self.ready.push_back(row),
         }
         Ok(())
     }
 
-    fn begin_json(&mut self, part: Part) -> Result<()> {
-        if !part.is_cut {
-            let text = String::from_utf8_lossy(&part.bytes);
-            let cause = match json::rows_of_line(&text, part.line, self.lists) {
-                Ok(rows) => {
-                    self.ready.extend(rows);
-                    self.state = State::JsonLines;
-                    return Ok(());
-                }
-                Err(error) if error.is_eof() && self.goes_on(&text)? => None,
-                Err(error) => Some(json::cause(&error)),
-            };
-            if let Some(text) = cause {
-                self.ready.push_back(Row { line: part.line, text, form: Form::BadJson });
-                return Ok(());
-            }
+    /// Where an object or a list of rows opens, and whether it is an object.
+    fn opening(&self, part: &Part) -> Option<(usize, bool)> {
+        let bytes = &part.bytes[..];
+        let start = bytes[part.at..].trim_ascii_start();
+        let after = |at: usize| bytes[at + 1..].trim_ascii_start();
+        let first = bytes.len() - start.len();
+        if self.is_plain || *start.first()? == b'#' {
+            return None;
         }
-        self.lines.unread(part);
-        let lines = std::mem::replace(&mut self.lines, Lines::new(io::empty()));
-        self.state = State::Json(Stream::new(lines, self.lists));
-        Ok(())
-    }
-
-    /// Whether a line of unfinished JSON is continued, and not one of several that was cut short.
-    fn goes_on(&mut self, text: &str) -> Result<bool> {
-        Ok(matches!(self.state, State::Lines)
-            && (text.contains('[') && !text.contains(']')
-                || text.trim_start().starts_with('[')
-                || !self.lines.peek()?.starts_with(b"{")))
+        if start[0] == b'{' && !matches!(after(first), [b'{' | b'-' | b'0'..=b'9', ..]) {
+            return Some((first, true));
+        }
+        // After a list, only one that follows at once is looked for, to keep a line's time linear.
+        let searched = if part.at == 0 { bytes } else { &bytes[..=first] };
+        let last_closing = || searched.iter().rposition(|&byte| closes(byte));
+        let last_closing = std::cell::LazyCell::new(last_closing);
+        let at = memchr::memchr3_iter(b'[', b'{', b'(', &searched[first..])
+            .map(|at| first + at)
+            .find(|&at| {
+                let is_assigned = bytes[..at].trim_ascii_end().ends_with(b"=");
+                // The bracket of `array(` or `:(` is no list's.
+                (bytes[at] != b'(' || at == first || is_assigned)
+                    && (after(at).first().is_none_or(|&next| opens(next) || is_quote(next))
+                        || is_assigned && *last_closing < Some(at))
+            })?;
+        let is_one_row = after(at).split_first().is_some_and(|(&first, rest)| {
+            let ends =
+                |&byte: &u8| if opens(first) { opens(byte) || closes(byte) } else { byte == first };
+            let len = rest.iter().position(ends).filter(|&len| !opens(rest[len]));
+            let item = len.map(|len| String::from_utf8_lossy(&after(at)[..=len]));
+            item.is_some_and(|item| (self.is_cell)(&item)) && rest.iter().any(|&byte| closes(byte))
+        });
+        (!is_one_row).then_some((at, false))
     }
 }

@@ -4,15 +4,16 @@ pub(crate) use super::list::Rest;
 use super::{
     heading::Heading,
     list::{Counting, List},
-    numbered::Numbered,
+    numbered::{Numbered, Step},
     reading::Readings,
 };
 use crate::cli::{
     failure::{Failure, Result},
     files::{
-        legend::Legend,
+        grid::Cell,
         map::Map,
-        text::{lines::Lines, row::Row, rows::Rows},
+        reader::GridArgs,
+        text::{lines::Input, row::Row, rows::Rows},
         titles,
     },
     notation::{AXIS, Sides, Style, TypedSquare},
@@ -20,8 +21,6 @@ use crate::cli::{
     terms::{self, Term},
 };
 
-const JSON_KEYS: &[&str] =
-    &["squares", "tour", "path", "route", "moves", "steps", "solution", "grid", "board"];
 /// The rows of a list that show how it is written. The rest of a plain one is not kept.
 const FIRST_ROWS: usize = 1 << 16;
 
@@ -44,8 +43,10 @@ const NEEDS_BOARD: &str = "a list of squares needs --board, and a grid must be o
 
 impl TourFile {
     /// `given` is the command line's board.
-    pub(crate) fn read(lines: Lines, given: Option<Sides>, legend: &Legend) -> Result<Self> {
-        let mut rows = Rows::new(lines, JSON_KEYS);
+    pub(crate) fn read(input: Input, given: Option<Sides>, args: &GridArgs) -> Result<Self> {
+        let mut rows = Rows::new(input, Step::KEYS, |item| {
+            item.starts_with(['"', '\'']) && !item.contains(' ')
+        });
         let mut held = Vec::new();
         let is_whole = rows.hold(&mut held, FIRST_ROWS)?;
         let mut heading = Heading::default();
@@ -63,8 +64,8 @@ impl TourFile {
                     heading.take_from(&mut held)?;
                 }
                 match board(&heading) {
-                    Some(sides) => (on_board(&held, &sides, legend, heading.is_own)?, sides),
-                    None => without_board(&held, legend)?,
+                    Some(sides) => (on_board(&held, &sides, args, heading.is_own)?, sides),
+                    None => without_board(&held, args)?,
                 }
             }
         };
@@ -127,7 +128,7 @@ impl TourFile {
     }
 }
 
-fn on_board(rows: &[Row], sides: &Sides, legend: &Legend, is_own: bool) -> Result<Body> {
+fn on_board(rows: &[Row], sides: &Sides, args: &GridArgs, is_own: bool) -> Result<Body> {
     let is_labelled = rows.iter().any(|row| row.text.contains(AXIS));
     let list = || List::read(rows, sides);
     if is_own
@@ -137,7 +138,7 @@ fn on_board(rows: &[Row], sides: &Sides, legend: &Legend, is_own: bool) -> Resul
     {
         return Ok(Body::List(list, None));
     }
-    let grid = Numbered::read(rows, Some(sides), legend);
+    let grid = Numbered::read(rows, Some(sides), args);
     match grid {
         Ok(grid) if grid.counts_up() || is_labelled => Ok(Body::Grid(grid)),
         Ok(grid) if !grid.looks_like_a_list() && !grid.is_empty() && sides[1] > 2 => {
@@ -152,8 +153,8 @@ fn on_board(rows: &[Row], sides: &Sides, legend: &Legend, is_own: bool) -> Resul
     }
 }
 
-fn without_board(rows: &[Row], legend: &Legend) -> Result<(Body, Sides)> {
-    let failure = match Numbered::read(rows, None, legend) {
+fn without_board(rows: &[Row], args: &GridArgs) -> Result<(Body, Sides)> {
+    let failure = match Numbered::read(rows, None, args) {
         Ok(grid) if !grid.looks_like_a_list() => {
             let sides = grid.grid.sides.clone();
             return Ok((Body::Grid(grid), sides));
@@ -161,11 +162,12 @@ fn without_board(rows: &[Row], legend: &Legend) -> Result<(Body, Sides)> {
         Ok(_) => None,
         Err(failure) => Some(failure),
     };
-    let stated =
-        rows.iter().filter(|row| !row.is_blank()).take(3).find_map(|row| {
-            titles::size(&row.text).or_else(|| titles::size_among_words(&row.text))
-        });
-    if let Some(sides) = stated.filter(|size| size.iter().all(|&side| side > 0))
+    let stated = rows
+        .iter()
+        .filter(|row| !row.is_blank())
+        .take(3)
+        .find_map(|row| titles::stated_size(&row.text));
+    if let Some(sides) = stated
         && let Ok(list) = List::read(rows, &sides)
         && !list.looks_like_a_grid()
     {

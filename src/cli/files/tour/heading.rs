@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 use crate::cli::{
     failure::{Failure, Result},
     files::{
+        notes::Notes,
         text::row::{Form, Row, quoted},
-        titles::Notes,
     },
     notation,
     notation::{Point, Sides, Style, TypedSquare},

@@ -39,7 +39,7 @@ impl List {
         let whole = Steps::read(rows, sides);
         let first = rows
             .iter()
-            .position(|row| Entry::new(row, sides).is_some_and(|entry| !entry.may_be_title));
+            .position(|row| Entry::new(row, sides).is_some_and(|entry| !entry.is_title()));
         // A data frame's header is its columns' numbers.
         let is_header =
             |text: &str| terms::tokens(text).zip(0..).all(|(token, at)| token.parse() == Ok(at));
@@ -108,7 +108,7 @@ impl List {
         steps.is_plain
             && !titles::is_column_first(&steps.names)
             && !is_moves(&steps.coordinates, self.dimensions())
-            && !titles::is_target_first(&steps.names)
+            && !is_target_first(&steps.names)
             && !self.looks_like_a_grid()
             && (is_own || (self.ways.len() == 1 && self.is_on_board()))
     }
@@ -211,7 +211,7 @@ impl List {
         }
         count_from_one(&mut squares, &steps.is_chess, dimensions, first);
         let style = if is_guess { Style::Numbers { first } } else { style };
-        if titles::is_target_first(&steps.names) {
+        if is_target_first(&steps.names) {
             squares.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
         }
         let mut fault = None;
@@ -220,6 +220,14 @@ impl List {
         }
         Reading { squares, blocked: Vec::new(), style, fault, question: None, notes }
     }
+}
+
+/// Whether these names have the end of a move before its start.
+fn is_target_first(names: &[String]) -> bool {
+    let place = |words: &[&str]| {
+        names.iter().position(|name| words.iter().any(|word| name.starts_with(word)))
+    };
+    matches!((place(&["to", "end", "target", "dest"]), place(&["from", "start", "source"])), (Some(end), Some(start)) if end < start)
 }
 
 /// Shifts the squares that were written in numbers, which count from `first`.
@@ -287,10 +295,10 @@ impl Rest {
         while let Some(row) = self.rows.next()? {
             let Some(entry) = Entry::new(&row, &self.sides) else { continue };
             if !entry.is_plain() {
-                if !entry.may_be_title || !entry.data.iter().all(|term| term.number().is_some()) {
+                if !entry.is_title() || !entry.data.iter().all(|term| term.number().is_some()) {
                     return Err(entry.unreadable());
                 }
-                say(titles::skipped(&row));
+                say(row.skipped());
                 title = title.or(Some(entry.unreadable()));
                 continue;
             }

@@ -1,43 +1,118 @@
 //! A tour as a grid of move numbers.
 
+use foldhash::HashSet;
+
 use super::reading::{Reading, Readings};
 use crate::cli::{
     failure::{Failure, Result},
     files::{
-        grid::{Cell, Expected, Grid},
-        legend::Legend,
-        text::row::Row,
+        body::Body,
+        grid::{self, Cell, Grid},
+        legend::{Legend, Role},
+        reader::GridArgs,
+        text::{
+            row::{Row, quoted},
+            rows::Keys,
+        },
+        titles,
     },
     notation::{self, Point, Sides, Style},
+    terms,
 };
 
+/// The cells of the smallest board that a knight can go round. Fewer make a tour by chance.
+const LEAST_TOUR: usize = 9;
+const SQUARE_NUMBERS: &str = "as move numbers this is no tour, but it may list the numbers of its squares in turn, counted row by row; for that, give the --board that it is a tour of";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Step {
+    #[default]
+    Empty,
+    Number(i64),
+    Blocked,
+    Unvisited,
+    /// People write it for either of those.
+    MinusOne,
+}
+
+impl Cell for Step {
+    const WHOLE: &str = "tour";
+    const KEYS: Keys =
+        &["squares", "tour", "path", "route", "moves", "steps", "solution", "grid", "board"];
+    const MAY_BE_SPELLED: bool = false;
+
+    fn read(text: &str, legend: &Legend) -> Result<Self, String> {
+        Ok(match (legend.named(text), text, notation::cell_integer(text)) {
+            (Some(Role::Blocked), ..) | (None, "#" | "*" | "x" | "X", _) => Self::Blocked,
+            (Some(_), ..) | (_, "." | "·" | "-" | "_" | "null" | "None", _) => Self::Unvisited,
+            (_, "", _) => Self::Empty,
+            (.., Some(-1)) => Self::MinusOne,
+            (.., Some(number @ 0..)) => Self::Number(number),
+            _ => return Err(format!("can't read {} as a move number", quoted(text))),
+        })
+    }
+}
+
 pub(super) struct Numbered {
-    pub(super) grid: Grid,
+    pub(super) grid: Grid<Step>,
     /// Each number with its cell, in order.
     route: Vec<(i64, usize)>,
     distinct: usize,
+    /// Why the lines are not the grid's rows, if they only hold its numbers.
+    misfit: Option<Failure>,
 }
 
 impl Numbered {
     /// Labels repeat numbers of the tour, so the frame is the one that leaves the fewest flaws.
-    pub(super) fn read(rows: &[Row], sides: Option<&Sides>, legend: &Legend) -> Result<Self> {
-        let expected = Expected { whole: "tour", number: "a move number", sides, legend };
-        let best =
-            Grid::readings(rows, expected)?.into_iter().map(Self::new).min_by_key(Self::flaws);
-        best.ok_or_else(|| Failure::bad_input("the file has no tour in it"))
+    pub(super) fn read(rows: &[Row], sides: Option<&Sides>, args: &GridArgs) -> Result<Self> {
+        let grids = Body::new(rows, sides, &args.legend).and_then(|body| body.grids(args.labels));
+        let best = grids.map(|grids| {
+            // So few cells have labels only by chance.
+            let likely = grids
+                .into_iter()
+                .zip(0..)
+                .filter(|((_, grid), rank)| *rank == 0 || !grid.sides.contains(&1));
+            likely.map(|((_, grid), _)| Self::new(grid)).min_by_key(Self::flaws)
+        });
+        match best {
+            Ok(best) => best.ok_or_else(|| Failure::bad_input("the file has no tour in it")),
+            Err(failure) => match Self::wrapped(rows, sides).filter(Self::counts_up) {
+                Some(wrapped) => Ok(Self { misfit: Some(failure), ..wrapped }),
+                None => Err(failure),
+            },
+        }
     }
 
-    fn new(grid: Grid) -> Self {
+    /// A number for each of the board's squares, on lines of any length.
+    fn wrapped(rows: &[Row], sides: Option<&Sides>) -> Option<Self> {
+        let inside = titles::between(rows, |row| {
+            row.is_blank() || titles::is_title(&row.text, usize::MAX, |_| None)
+        });
+        let numbers = rows[inside.clone()].iter().flat_map(|row| terms::terms(&row.text, 0));
+        let cells: Vec<_> = numbers
+            .map(|term| term.number().filter(|&n| n >= 0).map(Step::Number))
+            .collect::<Option<_>>()?;
+        let mut grid = Grid {
+            sides: grid::sides_of([1, cells.len()], Some(sides?)).ok()?,
+            cells,
+            ..Grid::default()
+        };
+        let titles = rows[..inside.start].iter().chain(&rows[inside.end..]);
+        titles.filter(|row| !row.is_blank()).for_each(|row| grid.notes.skip(row));
+        Some(Self::new(grid))
+    }
+
+    fn new(grid: Grid<Step>) -> Self {
         // Several zeros mark squares that were not visited.
-        let zeros = grid.cells.iter().filter(|&&cell| cell == Cell::Number(0)).count();
+        let zeros = grid.cells.iter().filter(|&&cell| cell == Step::Number(0)).count();
         let numbered = |(&cell, index)| match cell {
-            Cell::Number(number) if number > 0 || zeros == 1 => Some((number, index)),
+            Step::Number(number) if number > 0 || zeros == 1 => Some((number, index)),
             _ => None,
         };
         let mut route: Vec<_> = grid.cells.iter().zip(0..).filter_map(numbered).collect();
         route.sort_unstable();
         let distinct = route.chunk_by(|a, b| a.0 == b.0).count();
-        Self { grid, route, distinct }
+        Self { grid, route, distinct, misfit: None }
     }
 
     /// Numbers that are repeated, and numbers that are left out.
@@ -96,47 +171,84 @@ impl Numbered {
         };
         let plain = Reading {
             squares: route.iter().flat_map(|&(_, index)| square(index)).collect(),
-            blocked: marked(Cell::Blocked).collect(),
+            blocked: marked(Step::Blocked).collect(),
             style,
             fault: self.misnumbering(|index| style.mention(&square(index))),
             question: None,
             notes: grid.notes.clone(),
         };
         let mut all = Vec::new();
-        if !has_obstacles && grid.cells.contains(&Cell::MinusOne) {
+        if !has_obstacles && grid.cells.contains(&Step::MinusOne) {
             let mut holed = plain.clone();
-            holed.blocked.extend(marked(Cell::MinusOne));
+            holed.blocked.extend(marked(Step::MinusOne));
             holed.question = Some(Failure::bad_input(
                 "this is a tour if -1 marks blocked squares, and unfinished if it marks unvisited ones; give --legend -1=blocked or --legend -1=unvisited, or name the blocked squares with --blocked or --map",
             ));
             all.push(holed);
         }
-        let by_index = (self.counts_up() && route.len() == grid.cells.len() && route.len() >= LEAST_TOUR).then(|| {
-            let mut places = vec![0; route.len()];
-            route.iter().zip(0..).for_each(|(&(_, index), place)| places[index] = place);
+        let places = self.places();
+        let by_place = places.as_ref().map(|places| {
+            let squares = places.iter().flat_map(|&place| notation::square_at(&grid.sides, place));
+            let question = (!has_board).then(|| Failure::bad_input(SQUARE_NUMBERS));
+            let mut notes = grid.notes.clone();
+            notes.add("read the list as the numbers of its squares, counted row by row");
             Reading {
-                squares: places.into_iter().flat_map(|place| notation::square_at(&grid.sides, place)).collect(),
-                question: Some(Failure::bad_input(
-                    "as move numbers this is no tour, but it is one as the numbers of its squares in turn; write those as row,column and give --board",
-                )),
-                ..plain.clone()
+                squares: squares.collect(),
+                blocked: Vec::new(),
+                style,
+                fault: None,
+                question,
+                notes,
             }
         });
-        all.extend([plain].into_iter().chain(by_index));
-        Readings { all, doubt: self.doubt(has_board) }
+        all.extend([plain].into_iter().chain(by_place));
+        let numbers = places.filter(|places| self.looks_like_squares(places, has_board));
+        let doubt = numbers.map(|_| Failure::bad_input(SQUARE_NUMBERS)).or(self.misfit.clone());
+        Readings { all, doubt: doubt.or_else(|| self.odd_shape(has_board)) }
     }
 
-    fn doubt(&self, has_board: bool) -> Option<Failure> {
+    /// The cells from 0, if they may be the numbers of a tour's squares in turn.
+    fn places(&self) -> Option<Vec<usize>> {
+        let len = self.grid.cells.len();
+        (self.counts_up() && self.route.len() == len && len >= LEAST_TOUR).then(|| {
+            let mut places = vec![0; len];
+            self.route.iter().zip(0..).for_each(|(&(_, index), place)| places[index] = place);
+            places
+        })
+    }
+
+    /// A piece has few moves, so the numbers of its squares differ by few amounts.
+    fn looks_like_squares(&self, places: &[usize], has_board: bool) -> bool {
+        let jumps = |places: &[usize]| -> HashSet<_> {
+            places.windows(2).take(1000).map(|two| two[0].abs_diff(two[1])).collect()
+        };
+        let own = jumps(places);
+        let is_knights = |cols: usize| {
+            own.iter().all(|jump| jump.abs_diff(cols) == 2 || jump.abs_diff(2 * cols) == 1)
+        };
+        2 * own.len()
+            < jumps(&self.route.iter().map(|&(_, index)| index).take(1000).collect::<Vec<_>>())
+                .len()
+            || !has_board
+                && own.len() > 2
+                && (3..places.len())
+                    .filter(|&cols| places.len().is_multiple_of(cols))
+                    .any(is_knights)
+    }
+
+    fn odd_shape(&self, has_board: bool) -> Option<Failure> {
         let Grid { sides, cells, .. } = &self.grid;
-        let is_thin = cells.len() >= LEAST_TOUR && (sides[0] == 1 || sides[1] <= 2);
+        let cols = sides[1] as usize;
+        let is_thin = cells.len() >= LEAST_TOUR && (sides[0] == 1 || cols <= 2);
+        let has_gap = || {
+            (0..cols).any(|col| cells[col..].iter().step_by(cols).all(|&cell| cell == Step::Empty))
+                || cells.chunks(cols).any(|row| row.iter().all(|&cell| cell == Step::Empty))
+        };
         let too_high = self.route.iter().filter(|(number, _)| *number > cells.len() as i64).count();
-        let is_odd =
-            !has_board && (is_thin || self.grid.has_gap) || 2 * too_high > self.route.len().max(4);
         let board = notation::board_text(sides);
-        let shape = is_odd.then(|| {
+        (!has_board && (is_thin || has_gap()) || 2 * too_high > self.route.len().max(4)).then(|| {
             Failure::bad_input(format!("read as a {board} grid of move numbers, this is no tour; another board needs --board, and so does a list, with squares as in 4,5"))
-        });
-        self.grid.doubt.clone().filter(|_| !self.counts_up()).or(shape)
+        })
     }
 
     /// Where the numbers do not simply count up: the position and the reason.
@@ -156,6 +268,3 @@ impl Numbered {
         })
     }
 }
-
-/// The cells of the smallest board that a knight can go round. Fewer make a tour by chance.
-const LEAST_TOUR: usize = 9;

@@ -2,7 +2,7 @@
 
 use crate::cli::{
     failure::Failure,
-    files::titles::Notes,
+    files::notes::Notes,
     notation::{Point, Style},
 };
 

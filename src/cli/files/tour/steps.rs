@@ -5,8 +5,9 @@ use foldhash::HashMap;
 use crate::cli::{
     failure::{Failure, Result},
     files::{
-        text::row::{Form, Row},
-        titles::{self, Notes},
+        notes::Notes,
+        text::row::{Form, Row, quoted},
+        titles,
     },
     terms::{self, Term, weight},
 };
@@ -33,7 +34,6 @@ pub(super) struct Entry<'a> {
     pub(super) data: Vec<Term<'a>>,
     /// Whether it has enough for a square, and is no date.
     has_square: bool,
-    pub(super) may_be_title: bool,
     /// Whether it began as `Tour:` does.
     had_label: bool,
 }
@@ -44,8 +44,11 @@ impl<'a> Entry<'a> {
         let dimensions = sides.len().max(2);
         let read = |text| terms::terms(text, terms::files(sides));
         let text = row.text.split("# ").next().unwrap_or_default();
-        let mut data = read(text);
-        let starts_with_word = data.first()?.word().is_some();
+        let mut data = match row.record() {
+            Some(record) => record.cells.iter().flat_map(|cell| read(cell)).collect(),
+            None => read(text),
+        };
+        let starts_with_word = data.first()?.word().is_some() && row.is_text();
         // As in `Tour 1: a1 …` and `The tour is a1 …`.
         let after_label = starts_with_word.then(|| match text.split_once([':', '=']) {
             Some((_, rest)) => read(rest),
@@ -56,19 +59,21 @@ impl<'a> Entry<'a> {
         });
         let had_label = after_label.map(|rest| data = rest).is_some();
         let words: Vec<_> = data.iter().filter_map(Term::word).collect();
-        let is_words = titles::is_words(text, &data);
         data.retain(|term| term.word().is_none());
-        let is_short = weight(&data) < dimensions || matches!(row.form, Form::Members(_));
-        let has_square = !(is_short || is_words && words.is_empty());
-        let may_be_title = is_words || is_short || (starts_with_word && !had_label);
-        (!titles::is_rule(text)).then_some(Self {
-            row,
-            words,
-            data,
-            has_square,
-            may_be_title,
-            had_label,
-        })
+        let is_date = || {
+            words.is_empty()
+                && !had_label
+                && row.is_text()
+                && text.contains(['-', '/', '.', ':'])
+                && is_title(text)
+        };
+        let has_square =
+            weight(&data) >= dimensions && !matches!(row.form, Form::Members(_)) && !is_date();
+        (!titles::is_rule(text)).then_some(Self { row, words, data, has_square, had_label })
+    }
+
+    pub(super) fn is_title(&self) -> bool {
+        !self.has_square || is_title(&self.row.text)
     }
 
     pub(super) fn is_plain(&self) -> bool {
@@ -77,13 +82,15 @@ impl<'a> Entry<'a> {
 
     pub(super) fn unreadable(&self) -> Failure {
         self.row.fault(match self.words.first() {
-            Some(word) => format!(
-                "can't read {:?} as a square or a coordinate",
-                word.chars().take(40).collect::<String>()
-            ),
-            None => format!("can't read {} as squares", self.row.quoted()),
+            Some(word) => format!("can't read {} as a square or a coordinate", quoted(word)),
+            None => format!("can't read {} as squares", quoted(&self.row.text)),
         })
     }
+}
+
+/// A title may mention a square, as `Start: a1` does. The verdict is then given only for a tour.
+fn is_title(text: &str) -> bool {
+    titles::is_title(text, usize::MAX, |token| terms::weight_of(token, terms::SHORT_FILES))
 }
 
 impl Steps {
@@ -106,8 +113,8 @@ impl Steps {
             .unwrap_or(first)
             .words
             .iter();
-        steps.names = match first.row.keys() {
-            Some(keys) => keys.iter().map(|key| key.to_lowercase()).collect(),
+        steps.names = match first.row.record() {
+            Some(record) => record.keys.iter().map(|key| key.to_lowercase()).collect(),
             None => words.map(|word| word.to_lowercase()).collect(),
         };
         let entries = &mut entries[body];
@@ -116,7 +123,7 @@ impl Steps {
         }
         if let Some(entry) = entries
             .iter()
-            .find(|entry| entry.row.keys().is_some() && entry.data.len() > 2 * dimensions + 2)
+            .find(|entry| entry.row.record().is_some() && entry.data.len() > 2 * dimensions + 2)
         {
             return Err(entry.row.fault(
                 "can't read this object as one step; list the squares in order, under \"squares\"",
@@ -134,7 +141,7 @@ impl Steps {
         }
         let is_numbered = drop_step_numbers(entries, sides)?;
         if is_numbered {
-            steps.notes.frame.push("skipped the numbers of the steps");
+            steps.notes.frame.push("skipped the numbers of the steps".into());
         }
         steps.is_plain = !is_numbered && entries[0].words.is_empty();
         let names_one_square = steps.names.iter().filter(|name| name.contains("row")).count() == 1;
@@ -150,18 +157,15 @@ impl Steps {
     }
 
     fn skip(&mut self, title: &Entry<'_>, sides: &[i64]) -> Result<()> {
-        if !title.may_be_title {
+        if !title.is_title() {
             return Err(title.unreadable());
         }
         self.notes.skip(title.row);
         let is_size = titles::size(&title.row.text).is_some_and(|size| size == sides);
-        let is_prose = title.words.iter().any(|word| titles::is_word(word))
-            || title.data.is_empty() && title.words.len() > 1;
-        if title.has_square || !(is_size || is_prose) {
-            let cause = format!(
-                "can't read {} as part of the list, which is no tour without it",
-                title.row.quoted()
-            );
+        if title.has_square || !(is_size || is_title(&title.row.text)) {
+            let text = quoted(&title.row.text);
+            let cause =
+                format!("can't read {text} as part of the list, which is no tour without it");
             self.doubt = Some(title.row.fault(cause));
         }
         Ok(())

@@ -70,17 +70,27 @@ impl Position {
     pub(super) fn parse(fen: &str, is_safe: bool) -> Result<Self, String> {
         // An address has underscores for the spaces.
         let parts = |letter: char| letter.is_whitespace() || "_\"'“”‘’".contains(letter);
-        let mut fields = fen.split(parts).filter(|field| !field.is_empty());
+        let mut fields = fen
+            .split(parts)
+            .filter(|field| !field.is_empty())
+            .skip_while(|field| !field.contains('/'));
         // Pieces in hand may follow in brackets.
-        let board = fields.next().unwrap_or_default().split('[').next().unwrap_or_default();
+        let board = fields
+            .next()
+            .and_then(|field| field.split('[').next())
+            .ok_or("it needs / between its ranks")?;
         let ranks = board.trim_end_matches('/').rsplit('/');
-        // Some programs write a chessboard's empty squares as `11111111`, and `10` is ten on a larger one.
-        let is_chess =
-            ranks.clone().all(|rank| read_rank(rank, 1).is_some_and(|(width, _)| width == 8));
+        // Some programs write a 1 for each empty square, but on a large board `11` is eleven.
+        let mut widths = ranks.clone().map(|rank| read_rank(rank, 1).map(|(width, _)| width));
+        let width =
+            widths.next().flatten().filter(|&first| widths.all(|width| width == Some(first)));
+        let has_only_ones = !board.contains(|letter| ('2'..='9').contains(&letter));
+        let digits =
+            if width.is_some_and(|width| width == 8 || has_only_ones) { 1 } else { usize::MAX };
         let mut sides = [0, 0];
         let mut pieces = Vec::new();
         for (text, rank) in ranks.zip(1..) {
-            let (width, letters) = read_rank(text, if is_chess { 1 } else { usize::MAX })
+            let (width, letters) = read_rank(text, digits)
                 .filter(|&(width, _)| width > 0)
                 .ok_or_else(|| format!("rank {rank} is {text:?}; write letters for pieces and numbers for empty squares"))?;
             if rank > 1 && width != sides[1] {
@@ -93,10 +103,7 @@ impl Position {
             sides = [rank, width];
             pieces.extend(letters.into_iter().map(|(file, letter)| (vec![rank, file], letter)));
         }
-        if sides[0] == 1 {
-            return Err("it needs / between its ranks".into());
-        }
-        if is_chess && sides != CHESS_SIDES {
+        if sides[1] == 8 && sides[0] != 8 {
             output::remark(format_args!("the FEN has {} ranks, and a chessboard 8", sides[0]));
         }
         let side = |field: &str| match &*field.to_lowercase() {
@@ -180,7 +187,9 @@ impl Position {
         let square = |point: &Point| Square::index((8 * (point[0] - 1) + point[1] - 1) as usize);
         let occupied = self.pieces.iter().map(|(point, _)| square(point)).collect();
         let mut attacked = BitBoard::EMPTY;
-        for (point, letter) in self.pieces.iter().filter(|&&(_, letter)| colour(letter) != mover) {
+        for (point, letter) in
+            self.pieces.iter().filter(|&&(_, letter)| letter != '*' && colour(letter) != mover)
+        {
             let piece = Piece::try_from(letter.to_ascii_lowercase()).map_err(|_| {
                 only_chess(format!("{letter:?} on rank {} is none of its pieces", point[0]))
             })?;

@@ -33,12 +33,6 @@ pub(crate) fn weight(terms: &[Term<'_>]) -> usize {
     terms.iter().map(own).sum()
 }
 
-/// The same for one token, unless it has a word in it.
-pub(crate) fn weight_of(token: &str, files: i64) -> Option<usize> {
-    let terms = terms(token, files);
-    (!terms.is_empty() && terms.iter().all(|term| term.word().is_none())).then(|| weight(&terms))
-}
-
 /// How many files a board with these sides has.
 pub(crate) fn files(sides: &[i64]) -> i64 {
     sides.get(1).copied().unwrap_or(i64::MAX)

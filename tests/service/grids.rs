@@ -38,6 +38,15 @@ async fn a_cell_is_one_square_whatever_it_has_in_it() {
         (listed(["0", "10"]), "10=blocked"),
         (listed(["false", "true"]), ""),
         (listed(["True", "False"]), "true=free,false=blocked"),
+        (listed(["0", "1"]).replace(", ", " ").replace("0 1", "0\n   1"), ""),
+        (
+            each_line(&marked(["0", "1"], ","), |_, row| {
+                let members: Vec<_> =
+                    row.split(',').zip(0..).map(|(cell, at)| format!("\"{at}\": {cell}")).collect();
+                format!("{{{}}}", members.join(", "))
+            }),
+            "",
+        ),
         (marked(["FALSE", "TRUE"], "\t"), ""),
         (marked(["0,0", "1,0"], ";"), ""),
         (
@@ -112,7 +121,26 @@ async fn a_title_is_the_same_above_every_kind_of_file() {
         let dated = knight_with_input(line, format!("2024-01-05 {text}")).await;
         assert!(dated.status == 2 && dated.err.contains("line 1"), "{line}: {dated:?}");
     }
-    for first in ["2024-01-05 a1 h8", "12:30:00 1 1 8 8", "TBD h8", "1,1,foo,bar", "?,?"] {
+    let time = "real\t0m0.003s\nuser\t0m0.001s\n";
+    for (line, text) in [(FIELD, marked(["0", "1"], " ")), (REACH, COSTS.into())] {
+        let expected = clean(line, &text).await;
+        assert_reads(line, &format!("# 0 = free, 1 = wall\n{text}{time}"), &expected).await;
+    }
+    let others = format!("{FIELD} --legend 0=free,other=blocked");
+    let numbers = marked(["0", "5"], ",");
+    for text in [
+        format!("V1,V2,V3,V4,V5\n{numbers}"),
+        format!("Level 1\n{numbers}Saved by my own editor\n"),
+    ] {
+        assert_reads(&others, &text, &clean(FIELD, MAP).await).await;
+    }
+    for row in [". bN bK .", "wR wN wB wQ", "wall door . .", "start 1 1 goal"] {
+        assert_each(&[(FIELD, &format!("{row}\n. . . .\n. . . .\n"), 2, "line 1")]).await;
+    }
+    assert_each(&[(FIELD, "......\n......\n..WWW\n", 2, "line 3")]).await;
+    for first in
+        ["from 1,1 to 4", "2024-01-05 a1 h8", "12:30:00 1 1 8 8", "TBD h8", "1,1,foo,bar", "?,?"]
+    {
         let run = knight_with_input("batch - --board 8", format!("{first}\ne2 e4\n")).await;
         assert_eq!((run.status, run.out.as_str()), (2, "error\n2\n"), "{first}");
     }
@@ -232,6 +260,7 @@ async fn pictures_and_arrays_are_maps_and_costs() {
         ([b"P5\n# a floor\n5 4\n255\n", &squares(&[254], &[205])[..]].concat(), "205=blocked"),
         (format!("P2 5 4 1\n{}", marked(["1", "0"], " ")).into(), ""),
         (format!("P1\n5 4\n{}", marked(["0", "1"], " ")).into(), ""),
+        (format!("P1\n5 4\n{}", marked(["1", "0"], " ")).into(), "1=free,0=blocked"),
         (npy("|b1", false, "(4, 5)", &squares(&[0], &[1])), ""),
         (npy(">i4", true, "(4, 5)", &by_column), ""),
         (npy("<f8", false, "(4, 5)", &squares(&[0; 8], &100_f64.to_le_bytes())), "100=blocked"),

@@ -104,6 +104,32 @@ async fn no_verdict_rests_on_a_guess() {
         ("verify -", &GRID.replace('\n', " "), 2, "--board"),
         ("verify -", "0 6 8 1\n7 9 2 4\n10 3 5 11\n", 2, "numbers of its squares"),
         ("verify -", &format!("{GRID}\n{GRID}"), 2, "one tour"),
+        ("verify -", "- [1, 4, 7, 10]\n- [12, 9, 2, 5]\n- [3, 6, 11, 8]\n", 2, "--board"),
+        ("verify -", &format!("--  -  --  --\n{GRID}"), 0, "valid open"),
+        (
+            "verify - --board 3x4",
+            &each_step(|step, row, col| format!("Move {step}: {}\n", 4 * row + col - 5)),
+            2,
+            "left over",
+        ),
+        (
+            "verify - --board 3x4",
+            "Knight tour starting in corner\na1 c2 a3 b1 d2\nb3 c1 a2 c3 d1\nb2 d3",
+            0,
+            "valid open",
+        ),
+        (
+            "verify -",
+            r#"{"holes": [[2, 2]], "grid": [[1, 4, 7], [6, 0, 2], [3, 8, 5]]}"#,
+            0,
+            "valid closed",
+        ),
+        (
+            "verify -",
+            r#"{"width": 5, "height": 5, "grid": [[1, 4, 7], [6, 0, 2], [3, 8, 5]]}"#,
+            2,
+            "5x5",
+        ),
         ("verify - --board 4x3", CHESS, 2, "--board 3x4"),
         ("verify - --board 3x4 --blocked 1,1", &from_zero, 2, "--zero-based"),
         ("verify - --board 3x4", &format!("Start: {}", CHESS.replace(' ', "\n")), 2, "line 1"),
@@ -313,6 +339,8 @@ async fn names_above_bare_pairs_neither_hide_nor_shift_them() {
         "From To\na1 -> h8\n",
         "row,col,row,col\n1,1,8,8\n",
         "a,b\na1,h8\n",
+        "p,q,u,v\n1,1,8,8\n",
+        &format!("{}target,start\n# hard ones, from the book\nh8,a1\n", "# a comment\n".repeat(60)),
         "x_start,x_end,y_start,y_end\n1,8,1,8\n",
         "size,from,to\n8,a1,h8\n",
         "Case 1: a1 h8\n",
@@ -401,6 +429,15 @@ async fn a_long_list_is_checked_as_it_comes() {
         let tour = knight(&format!("tour 300 --closed {flags}")).await.out;
         assert_each(&[("verify -", &format!("{tour}Done in 3 ms\n"), 0, "valid closed")]).await;
     }
+    let json = knight("tour 300 --json").await.out;
+    let squares = &json[json.find("\"squares\"").unwrap()..json.rfind('}').unwrap()];
+    assert_each(&[(
+        "verify - --board 300",
+        &format!("{{{squares}, \"piece\": \"zebra\"}}"),
+        1,
+        "zebra",
+    )])
+    .await;
     let tour = knight("tour 300 --zero-based --closed").await.out;
     let list = tour.split_once('\n').unwrap().1;
     for size in ["", "300 300\n"] {

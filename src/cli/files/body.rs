@@ -6,6 +6,7 @@ use super::{
     grid::Cell,
     labels,
     legend::Legend,
+    names::BLOCKED,
     syntax::Syntax,
     text::row::{EMPTY_ITEM, Form, Row},
     titles,
@@ -24,6 +25,8 @@ pub(super) struct Body<'a, T> {
     pub(super) has_borders: bool,
     pub(super) sides: Option<&'a Sides>,
     pub(super) legend: &'a Legend,
+    /// The legend without `other`, by which every title would be marks.
+    named: Legend,
     pub(super) syntax: Syntax<'a>,
     kind: PhantomData<T>,
     /// The squares of the middle row, with its labels, and whether those are letters that run together.
@@ -44,6 +47,7 @@ impl<'a, T: Cell> Body<'a, T> {
             has_borders: false,
             sides,
             legend,
+            named: legend.without_other(),
             syntax: Syntax::choose(&[], legend),
             kind: PhantomData,
             width: usize::MAX,
@@ -70,7 +74,7 @@ impl<'a, T: Cell> Body<'a, T> {
         self.sides.filter(|sides| sides.len() > 2).map(|sides| sides[0] as usize)
     }
 
-    /// Goes by the rows that are no titles at any width.
+    /// Which lines are titles depends on the width, so this goes by the rows that are none at any width.
     fn choose_syntax(&mut self) {
         let is_filled = |row: &&Row| !row.text.trim().is_empty() && !self.is_rule(row);
         let rows: Vec<_> = self.rows.iter().copied().filter(is_filled).collect();
@@ -103,21 +107,32 @@ impl<'a, T: Cell> Body<'a, T> {
     }
 
     fn is_title(&self, row: &Row) -> bool {
-        let is_mark = |letter: char| T::read(letter.encode_utf8(&mut [0; 4]), self.legend).is_ok();
+        let is_cell = |text: &str| T::read(text, &self.named).is_ok();
+        let is_mark = |letter: char| is_cell(letter.encode_utf8(&mut [0; 4]));
         let weight = |token: &str| {
             let len = token.chars().count();
-            let is_run = T::MAY_BE_SPELLED && 4 * token.matches(is_mark).count() > 3 * len;
+            let signs =
+                || token.matches(|letter: char| !letter.is_alphanumeric() && is_mark(letter));
+            let is_run = || token.chars().all(is_mark) || signs().nth(1).is_some();
             let own = if self.is_spelled && len >= self.width { len } else { 1 };
-            (is_run || T::read(token, self.legend).is_ok()).then_some(own)
+            (is_cell(token) || T::MAY_BE_SPELLED && is_run()).then_some(own)
         };
+        let cells = self.syntax.cells(&row.text);
         // One word as wide as the map may be a row of marks that the legend lacks.
         let is_as_wide = self.is_spelled
             && !row.text.trim_end().ends_with([':', '=', '('])
-            && matches!(self.syntax.cells(&row.text)[..], [word] if word.chars().count() == self.width && (self.legend.names(' ') || !word.contains(' ')));
+            && matches!(cells[..], [word] if word.chars().count() == self.width && (self.legend.names(' ') || !word.contains(' ')));
+        // The `#` that opens a comment is no wall, unless the line has a row's cells.
+        let comment = row
+            .text
+            .trim_start_matches('#')
+            .strip_prefix(' ')
+            .filter(|_| cells.len() != self.width && !self.legend.names(' '));
+        let text = comment.unwrap_or(&row.text);
         let is_words = || {
             labels::of_columns(&row.text).is_none()
-                && (titles::is_title(&row.text, self.width, weight)
-                    || titles::size_among_words(&row.text).is_some())
+                && (titles::is_title(text, self.width, weight)
+                    || titles::size_among_words(text).is_some())
         };
         !row.is_text() || !is_as_wide && (self.is_rule(row) || is_words())
     }
@@ -125,9 +140,10 @@ impl<'a, T: Cell> Body<'a, T> {
     /// Empty rows and a size may stand among the titles.
     fn skip_titles(&mut self, mut rows: Vec<&'a Row>) {
         let is_outside = |row: &Row| row.is_blank() || self.is_title(row);
-        let mut sizes = 0..1;
+        let mut has_size = false;
         let is_above = |row: &&&Row| {
-            is_outside(row) || titles::size(&row.text).is_some() && sizes.next().is_some()
+            is_outside(row)
+                || titles::size(&row.text).is_some() && !std::mem::replace(&mut has_size, true)
         };
         let above = &rows[..rows.iter().take_while(is_above).count()];
         let start = above.iter().rposition(|row| self.is_title(row)).map_or(0, |last| last + 1);
@@ -152,7 +168,7 @@ fn check_json<T: Cell>(row: &Row) -> Result<()> {
         return Err(row.fault(format!("this is no row of the {whole}; write each as a list of its squares, in JSON under {key:?}")));
     }
     let Form::Members(members) = &row.form else { return Ok(()) };
-    let key = members.keys().find(|key| titles::BLOCKED.contains(&&*key.to_lowercase()));
+    let key = members.keys().find(|key| BLOCKED.contains(&&*key.to_lowercase()));
     key.map_or(Ok(()), |key| {
         Err(row.fault(format!(
             "can't use {key:?}; mark those squares in the {whole}, or give --blocked"

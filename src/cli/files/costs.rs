@@ -35,7 +35,7 @@ impl Cell for Cost {
             matches!(text, "#" | "*" | "x" | "X")
                 || whole == Some(-1)
                 || legend::number(text) == Some(f64::INFINITY)
-                || legend.other == Some(Role::Blocked) && !text.is_empty()
+                || legend.other(text) == Some(Role::Blocked)
         };
         Ok(match (legend.named(text), whole.and_then(|whole| u8::try_from(whole).ok())) {
             (Some(Role::Blocked), Some(1..)) => Self::NamedBlocked,
@@ -47,9 +47,9 @@ impl Cell for Cost {
                 return Err("a cell has no cost; write 0 to 255, or # if it is blocked".into());
             }
             _ => {
-                let cell = quoted(text);
+                let (cell, mark) = (quoted(text), legend::mark_for(text));
                 return Err(format!(
-                    "can't read {cell} as a cost from 0 to 255; if it is a wall, give --legend {text:.20}=blocked"
+                    "can't read {cell} as a cost from 0 to 255; if it is a wall, give --legend {mark}=blocked"
                 ));
             }
         })

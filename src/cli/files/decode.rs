@@ -28,7 +28,7 @@ impl<'a, T: Cell> Body<'a, T> {
         for frame in frames {
             let evidence = Some(frame.evidence().iter().filter(|&&is_there| is_there).count());
             match self.grid(&frame) {
-                // So few cells have a frame only by chance.
+                // A grid with a fault may have a cell or two inside what only looks like a frame.
                 Ok(grid) if grid.cells.len() < 3 && likeliest.is_some() && self.sides.is_none() => {
                 }
                 Ok(grid) => grids.push((frame, grid)),
@@ -47,18 +47,20 @@ impl<'a, T: Cell> Body<'a, T> {
         let (mut cells, ends) = self.decode(frame)?;
         let named = self.legend.named("");
         let blank = if named.is_some() { None } else { T::blank(&cells) };
-        let is_sheet = named.is_some() || blank.is_some() || self.legend.names(' ');
-        let areas = margins::areas(&cells, &ends, is_sheet)
+        // Whether empty cells are squares.
+        let has_blanks = named.is_some() || blank.is_some() || self.legend.names(' ');
+        let areas = margins::areas(&cells, &ends, has_blanks)
             .map_err(|(at, cause)| frame.rows[at].fault(cause))?;
-        let may_turn = areas.len() == 1 || !is_sheet;
-        let fits = |area: &'_ Area| Ok((area.clone(), self.sides(frame, area.plane(), may_turn)?));
+        // With the empty edges in doubt, a size must be taken as it is written.
+        let may_swap = areas.len() == 1 || !has_blanks;
+        let fits = |area: &'_ Area| Ok((area.clone(), self.sides(frame, area.plane(), may_swap)?));
         let mut fitting: Vec<Result<_>> = areas.iter().map(fits).collect();
         if fitting.iter().any(Result::is_ok) {
             fitting.retain(Result::is_ok);
         }
         let (area, sides) = match (&fitting[..], named) {
             ([], _) => return Err(Failure::bad_input(format!("the {} has no squares", T::WHOLE))),
-            ([Ok(_), _, ..], None) if is_sheet => {
+            ([Ok(_), _, ..], None) if has_blanks => {
                 return Err(Failure::bad_input(margins::QUESTION));
             }
             ([Ok(_), .., whole], Some(role)) if role != Role::Margin => whole.clone()?,
@@ -98,7 +100,7 @@ impl<'a, T: Cell> Body<'a, T> {
     fn decode(&self, frame: &Frame<'a>) -> Result<(Vec<T>, Vec<usize>)> {
         let split = |row: &'a Row| {
             let all = self.syntax.cells(&row.text);
-            labels::split(&all, frame.ends).map(|(_, cells)| cells.to_vec()).unwrap_or_default()
+            labels::split(&all, frame.beside).map(|(_, cells)| cells.to_vec()).unwrap_or_default()
         };
         let last = frame.rows.len() - 1;
         let is_spelled = self.may_be_spelled()
@@ -150,22 +152,22 @@ impl<'a, T: Cell> Body<'a, T> {
     }
 
     /// The board's sides, unless something that the file or the user states contradicts the `plane`.
-    /// A size in the text `may_turn` to have its columns first.
-    fn sides(&self, frame: &Frame<'a>, plane: [usize; 2], may_turn: bool) -> Result<Sides> {
+    /// A size in the text may have its columns first if `may_swap`.
+    fn sides(&self, frame: &Frame<'a>, plane: [usize; 2], may_swap: bool) -> Result<Sides> {
         let (whole, sides) = (T::WHOLE, sides_of(plane, self.sides)?);
         let [rows, cols] = [sides[0], sides[1]];
         for (row, size) in self.sizes(frame) {
             let is = |sides: [i64; 2]| {
                 size.iter().zip(sides).all(|(own, side)| own.is_none_or(|own| own == side))
             };
-            if !(is([rows, cols]) || may_turn && row.is_text() && is([cols, rows])) {
+            if !(is([rows, cols]) || may_swap && row.is_text() && is([cols, rows])) {
                 return Err(row.fault(format!(
                     "this is not the grid's size, which is {rows} x {cols}, nor one of its rows"
                 )));
             }
         }
         // The corner may have a 0 in it.
-        let labelled = plane[1]..=plane[1] + usize::from(frame.ends[0] && may_turn);
+        let labelled = plane[1]..=plane[1] + usize::from(frame.beside[0] && may_swap);
         if let Some((line, count)) =
             frame.columns.filter(|(_, count)| !labelled.contains(&count.len))
         {

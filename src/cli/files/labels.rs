@@ -29,7 +29,10 @@ pub(super) struct Count {
 /// A label's number, and whether it is a letter.
 fn label(text: &str) -> Option<(i64, bool)> {
     let letter = || notation::file_number(text).filter(|_| (1..4).contains(&text.len()));
-    notation::integer(text).map(|number| (number, false)).or_else(|| Some((letter()?, true)))
+    // As in `V1`, `V2` and `V3`.
+    notation::integer(text.trim_start_matches(char::is_alphabetic))
+        .map(|number| (number, false))
+        .or_else(|| Some((letter()?, true)))
 }
 
 fn counted<'a>(mut labels: impl Iterator<Item = &'a str>) -> Option<Count> {
@@ -63,16 +66,16 @@ pub(super) fn of_columns(text: &str) -> Option<Count> {
     count.filter(|count| !count.is_falling)
 }
 
-/// A row's labels at the left and the right, where `ends` says that it has them, and its other cells.
+/// A row's labels at the left and the right, where `beside` says that it has them, and its other cells.
 pub(super) fn split<'c, 't>(
     mut cells: &'c [&'t str],
-    ends: [bool; 2],
+    beside: [bool; 2],
 ) -> Option<([&'t str; 2], &'c [&'t str])> {
     let mut labels = [""; 2];
-    while ends[0] && (labels[0].is_empty() || labels[0].eq_ignore_ascii_case("row")) {
+    while beside[0] && (labels[0].is_empty() || labels[0].eq_ignore_ascii_case("row")) {
         labels[0] = cells.split_off_first()?;
     }
-    while ends[1] && labels[1].is_empty() {
+    while beside[1] && labels[1].is_empty() {
         labels[1] = cells.split_off_last()?;
     }
     Some((labels, cells))
@@ -86,7 +89,7 @@ pub(super) struct Frame<'a> {
     pub(super) columns: Option<(&'a Row, Count)>,
     pub(super) row_labels: Option<Count>,
     /// Whether the rows have labels at the left, and at the right.
-    pub(super) ends: [bool; 2],
+    pub(super) beside: [bool; 2],
 }
 
 impl<'a> Frame<'a> {
@@ -98,9 +101,10 @@ impl<'a> Frame<'a> {
             .iter()
             .flat_map(|frame| [false, true].map(|is_below| frame.without_columns(is_below, layer)));
         all.extend(labelled.flatten().collect::<Vec<_>>());
-        let ends = [[true, true], [true, false], [false, true]];
-        let labelled =
-            all.iter().flat_map(|frame| ends.map(|ends| frame.without_rows(ends, syntax, layer)));
+        let beside = [[true, true], [true, false], [false, true]];
+        let labelled = all
+            .iter()
+            .flat_map(|frame| beside.map(|beside| frame.without_rows(beside, syntax, layer)));
         all.extend(labelled.flatten().collect::<Vec<_>>());
         all.retain(|frame| !frame.rows.is_empty());
         all
@@ -138,23 +142,23 @@ impl<'a> Frame<'a> {
     /// A single label, or those at the right alone, count only together with the columns'.
     fn without_rows(
         &self,
-        ends: [bool; 2],
+        beside: [bool; 2],
         syntax: &Syntax<'_>,
         layer: Option<usize>,
     ) -> Option<Self> {
         let rows = self.filled();
         let count = |end: usize| {
             let label = |row: &&'a Row| {
-                split(&syntax.cells(&row.text), ends).map_or("", |(labels, _)| labels[end])
+                split(&syntax.cells(&row.text), beside).map_or("", |(labels, _)| labels[end])
             };
             counted(rows.iter().take(layer.unwrap_or(usize::MAX)).map(label))
         };
-        let own = count(usize::from(!ends[0]))?;
-        let is_telling = self.columns.is_some() || (own.len > 1 && ends[0]);
-        (is_telling && (!ends[1] || count(1) == Some(own))).then(|| Self {
+        let own = count(usize::from(!beside[0]))?;
+        let is_enough = self.columns.is_some() || (own.len > 1 && beside[0]);
+        (is_enough && (!beside[1] || count(1) == Some(own))).then(|| Self {
             rows: rows.into(),
             row_labels: Some(own),
-            ends,
+            beside,
             ..*self
         })
     }

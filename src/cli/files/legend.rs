@@ -25,8 +25,8 @@ const ROLES: [(&str, Role); 6] = [
 pub(crate) struct Legend {
     /// Each is a letter, a word or a number, with its value if it is a number.
     marks: Vec<(String, Option<f64>, Role)>,
-    /// For the marks that are not named.
-    pub(super) other: Option<Role>,
+    /// For the letters and numbers that are not named.
+    other: Option<Role>,
 }
 
 impl FromStr for Legend {
@@ -79,12 +79,30 @@ impl Legend {
         self.marks.iter().find(is_it).map(|&(.., role)| role)
     }
 
+    /// What `other` makes of a cell. A word is left to be refused, since it may be a header's.
+    pub(super) fn other(&self, cell: &str) -> Option<Role> {
+        self.other.filter(|_| cell.chars().count() == 1 || number(cell).is_some())
+    }
+
+    pub(super) fn without_other(&self) -> Self {
+        Self { other: None, ..self.clone() }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.marks.is_empty() && self.other.is_none()
     }
 
     pub(super) fn names(&self, letter: char) -> bool {
         self.named(letter.encode_utf8(&mut [0; 4])).is_some()
+    }
+}
+
+/// How `--legend` would name a cell, for advice.
+pub(super) fn mark_for(cell: &str) -> &str {
+    match cell {
+        " " => "space",
+        _ if cell.len() > 20 || cell.contains([' ', ',', '=']) || cell.contains("..") => "MARK",
+        _ => cell,
     }
 }
 

@@ -59,23 +59,18 @@ impl Cell for Mark {
             "T" | "t" | "E" | "e" | "G" | "g" => Some((Role::Target, 0)),
             _ => None,
         };
-        let usual = usual.filter(|&(role, _)| {
-            let pair = OPPOSITES.iter().find(|pair| pair.contains(&plain));
-            matches!(role, Role::Start | Role::Target)
-                || legend.other.is_none()
-                    && !pair.is_some_and(|pair| {
-                        pair.iter().any(|mark| legend.named(mark) == Some(role))
-                    })
-        });
-        let other = legend.other.filter(|_| !text.is_empty());
-        let meaning =
-            legend.named(text).map(|role| (role, 0)).or(usual).or(other.map(|role| (role, 0)));
+        let is_end = |&(role, _): &(Role, u8)| matches!(role, Role::Start | Role::Target);
+        let opposites = OPPOSITES.iter().filter(|pair| pair.contains(&plain)).flatten();
+        let usual = usual
+            .filter(|&(role, _)| opposites.clone().all(|mark| legend.named(mark) != Some(role)));
+        let other = legend.other(text).filter(|_| !usual.as_ref().is_some_and(is_end));
+        let meaning = legend.named(text).or(other).map(|role| (role, 0)).or(usual);
         let (role, family) = meaning.ok_or_else(|| match text {
             "" => "a cell is empty, though others are marked as free; fill it, or give --legend empty=free".into(),
             _ => format!(
-                "can't read {} in a map; use . or 0 for free, # * or 1 for blocked, S for the start and T for the target, or name it, as in --legend {:.20}=blocked",
+                "can't read {} in a map; use . or 0 for free, # * or 1 for blocked, S for the start and T for the target, or name it, as in --legend {}=blocked",
                 quoted(text),
-                if text == " " { "space" } else { text },
+                legend::mark_for(text),
             ),
         })?;
         let role = match role {
@@ -177,16 +172,15 @@ fn check_spaces(rows: &[Row], legend: &Legend, read: Result<Grid<Mark>>) -> Resu
     let is_drawn = |row: &&Row| {
         row.text.trim().trim_matches(BARS).chars().all(|letter| letter == ' ' || is_mark(letter))
     };
-    let mut spaced =
-        rows.iter().filter(|row| row.text.contains(' ') && !row.is_blank()).filter(is_drawn);
+    let has_single_gap = |text: &str| text.split("  ").any(|part| part.trim().contains(' '));
     if legend.names(' ') {
         let rows: Vec<_> =
             rows.iter().filter(|row| !row.text.is_empty()).filter(is_drawn).collect();
         let is_parted =
             |row: &&Row| row.text.chars().skip(1).step_by(2).all(|letter| letter == ' ');
-        let has_neighbours =
-            |row: &&&Row| row.text.split("  ").any(|part| part.trim().contains(' '));
-        if let Some(row) = rows.iter().find(has_neighbours).filter(|_| rows.iter().all(is_parted)) {
+        if let Some(row) =
+            rows.iter().find(|row| has_single_gap(&row.text)).filter(|_| rows.iter().all(is_parted))
+        {
             return Err(row.fault("every second column is a space, which may part the squares; put commas between them, or nothing"));
         }
         // An editor may have stripped a row of spaces.
@@ -199,26 +193,32 @@ fn check_spaces(rows: &[Row], legend: &Legend, read: Result<Grid<Mark>>) -> Resu
             None => read,
         };
     }
-    let has_hole = |row: &&Row| {
-        row.text.trim().contains("   ")
-            && row.text.split("  ").any(|part| part.trim().contains(' '))
-    };
-    let doubtful = match &read {
-        Ok(grid) if Mark::blank(&grid.cells).is_some() => spaced.next(),
-        Ok(grid) if grid.is_bottom_up.is_some() => None,
-        _ => rows
-            .iter()
-            .filter(has_hole)
-            .find(is_drawn)
-            .or_else(|| spaced.find(|row| read.is_err() && row.text.contains("  "))),
-    };
-    match (read, doubtful) {
-        (read, None) => read,
-        (Ok(_), Some(row)) => {
-            Err(row.fault("are the spaces squares? If so, give --legend space=free"))
+    match read {
+        Ok(grid) => {
+            let has_no_free = Mark::blank(&grid.cells).is_some();
+            // As in `. .   .`, where no labels set the squares apart.
+            let has_hole = |text: &str| {
+                grid.is_bottom_up.is_none() && text.trim().contains("   ") && has_single_gap(text)
+            };
+            let row = rows
+                .iter()
+                .filter(|row| row.text.contains(' ') && !row.is_blank())
+                .filter(|row| has_no_free || has_hole(&row.text))
+                .find(is_drawn);
+            row.map_or(Ok(grid), |row| {
+                Err(row.fault("are the spaces squares? If so, give --legend space=free"))
+            })
         }
-        (Err(failure), _) => Err(Failure::bad_input(format!(
-            "{failure}; if the spaces are squares, give --legend space=free"
-        ))),
+        Err(failure)
+            if rows
+                .iter()
+                .filter(is_drawn)
+                .any(|row| row.text.contains("  ") && !row.text.contains(['0', '.'])) =>
+        {
+            Err(Failure::bad_input(format!(
+                "{failure}; if the spaces are squares, give --legend space=free"
+            )))
+        }
+        refused => refused,
     }
 }

@@ -13,12 +13,12 @@ pub(super) struct Area {
 }
 
 /// The areas that may be the grid, with the tightest first and the whole last. `ends` are those of the
-/// rows among the cells. Rows may differ in their empty ends, except in a sheet, where those may be
+/// rows among the cells. Rows may differ in their empty ends, unless it `has_blanks` for
 /// squares. The error is a row that is too short or too long.
 pub(super) fn areas<T: Cell>(
     cells: &[T],
     ends: &[usize],
-    is_sheet: bool,
+    has_blanks: bool,
 ) -> Result<Vec<Area>, (usize, String)> {
     let row = |at: usize| &cells[start(ends, at)..ends[at]];
     let is_filled = |cell: &T| *cell != T::default();
@@ -37,7 +37,7 @@ pub(super) fn areas<T: Cell>(
     let odd = |mut rows: Range<usize>| rows.find(|&at| row(at).len() != first);
     let is_ragged = tight.rows.clone().any(|at| row(at).len() < tight.cols.end);
     let whole = match odd(if is_ragged { tight.rows.clone() } else { 0..ends.len() }) {
-        Some(at) if is_ragged || is_sheet => {
+        Some(at) if is_ragged || has_blanks => {
             return Err((
                 at,
                 format!("this row has {} squares, and the first has {first}", row(at).len()),

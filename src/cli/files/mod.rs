@@ -13,6 +13,7 @@ mod legend;
 pub(crate) mod map;
 mod margins;
 mod moving_ai;
+mod names;
 pub(crate) mod notes;
 pub(crate) mod queries;
 mod raster;

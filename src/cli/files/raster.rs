@@ -25,12 +25,14 @@ const MOST_PIXEL_BYTES: u64 = 4 * MOST_SQUARES;
 /// The rows and columns, and the cells from the top line down.
 type Raster<T> = ([usize; 2], Vec<T>);
 
-/// Tells the format from the first bytes. Any other input is given back whole.
-pub(super) fn read<T: Cell>(mut input: Input, legend: &Legend) -> Result<Result<Raster<T>, Input>> {
+/// Tells the format from the first bytes. For any other it gives `None`, and leaves `input` whole.
+pub(super) fn read<T: Cell>(input: &mut Input, legend: &Legend) -> Result<Option<Raster<T>>> {
     let mut start = Vec::new();
     input.by_ref().take(512).read_to_end(&mut start).map_err(unreadable)?;
-    let input = Cursor::new(start.clone()).chain(input);
-    let whole = |input: std::io::Chain<_, _>| {
+    *input = Box::new(
+        Cursor::new(start.clone()).chain(std::mem::replace(input, Box::new(std::io::empty()))),
+    );
+    let whole = |input: &mut Input| {
         let mut bytes = Vec::new();
         input.take(limits::HELD as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
         (bytes.len() <= limits::HELD)
@@ -39,12 +41,15 @@ pub(super) fn read<T: Cell>(mut input: Input, legend: &Legend) -> Result<Result<
     };
     let raster = match start[..] {
         [0x89, b'P', b'N', b'G', ..] => {
-            picture(PngDecoder::new(whole(input)?).map_err(unreadable)?, 255, legend)
+            // The header has the bits of a sample, and then 0 for greys.
+            let white =
+                if let Some(&[bits @ ..8, 0]) = start.get(24..26) { (1 << bits) - 1 } else { 255 };
+            picture(PngDecoder::new(whole(input)?).map_err(unreadable)?, [0, white], legend)
         }
-        [b'P', b'1'..=b'6', b'\n' | b'\r' | b' ', ..] => {
+        [b'P', kind @ b'1'..=b'6', b'\n' | b'\r' | b' ', ..] => {
             let decoder = PnmDecoder::new(whole(input)?).map_err(unreadable)?;
-            let white = decoder.header().maximal_sample();
-            picture(decoder, white, legend)
+            let white = decoder.header().maximal_sample().min(255) as usize;
+            picture(decoder, if b"14".contains(&kind) { [1, 0] } else { [0, white] }, legend)
         }
         // The header's parser takes exponential time over nested brackets, which a plain array lacks.
         [0x93, b'N', b'U', b'M', b'P', b'Y', major, _, low, high, ref rest @ ..] => {
@@ -60,9 +65,9 @@ pub(super) fn read<T: Cell>(mut input: Input, legend: &Legend) -> Result<Result<
                 legend,
             )
         }
-        _ => return Ok(Err(Box::new(input))),
+        _ => return Ok(None),
     };
-    raster.map(Ok)
+    raster.map(Some)
 }
 
 fn unreadable(cause: impl Display) -> Failure {
@@ -84,8 +89,12 @@ fn fault_at(index: usize, cols: usize, cause: impl Display) -> Failure {
     Failure::bad_input(format!("row {}, column {}: {cause}", index / cols + 1, index % cols + 1))
 }
 
-/// `white` is the file's highest level, which the decoder scales to 255.
-fn picture<T: Cell>(decoder: impl ImageDecoder, white: u32, legend: &Legend) -> Result<Raster<T>> {
+/// `black` and `white` are the file's own numbers, which the decoder scales to 0 and 255.
+fn picture<T: Cell>(
+    decoder: impl ImageDecoder,
+    [black, white]: [usize; 2],
+    legend: &Legend,
+) -> Result<Raster<T>> {
     let (cols, rows) = decoder.dimensions();
     let plane = plane([rows.into(), cols.into()])?;
     if decoder.total_bytes() > MOST_PIXEL_BYTES {
@@ -99,10 +108,13 @@ fn picture<T: Cell>(decoder: impl ImageDecoder, white: u32, legend: &Legend) -> 
     let mut bytes = vec![0; decoder.total_bytes() as usize];
     decoder.read_image(&mut bytes).map_err(unreadable)?;
     let greys: [_; 256] = std::array::from_fn(|grey| {
-        let levels =
-            [(grey * white.min(255) as usize + 127) / 255, grey].map(|level| level.to_string());
-        let named = levels.iter().find(|level| !T::IS_SHADED || legend.named(level).is_some());
-        T::read(named.map_or(if grey < 128 { "dark" } else { "light" }, String::as_str), legend)
+        let levels = [(grey * white + (255 - grey) * black + 127) / 255, grey]
+            .map(|level| level.to_string());
+        let shade = if grey < 128 { "dark" } else { "light" };
+        let is_number =
+            !T::IS_SHADED || legend.other(&levels[0]).is_some() && legend.named(shade).is_none();
+        let named = levels.iter().find(|level| T::IS_SHADED && legend.named(level).is_some());
+        T::read(named.or(is_number.then_some(&levels[0])).map_or(shade, String::as_str), legend)
     });
     let mut cells = Vec::with_capacity(plane[0] * plane[1]);
     for pixel in bytes.chunks_exact(colour.bytes_per_pixel().into()) {
@@ -156,7 +168,7 @@ fn array<T: Cell, R: Read>(mut file: NpyFile<R>, legend: &Legend) -> Result<Rast
     }
     read_as!(bool as u8, u8, i8, u16, i16, u32, i32, u64, i64, f32, f64);
     Err(unreadable(format!(
-        "the array has {}, and needs numbers or booleans",
+        "the array has {}, and needs numbers of another type, such as float32",
         file.dtype().descr()
     )))
 }

@@ -41,23 +41,20 @@ impl GridArgs {
 impl<T: Cell> Grid<T> {
     /// A picture, an array, or else text, whose rows `from_text` is given.
     pub(super) fn read(
-        input: Input,
+        mut input: Input,
         sides: Option<&Sides>,
         legend: &Legend,
         from_text: impl FnOnce(Vec<Row>) -> Result<Self>,
     ) -> Result<Self> {
-        let input = match raster::read(input, legend)? {
-            Ok((plane, cells)) => {
-                return Ok(Self { sides: sides_of(plane, sides)?, cells, ..Self::default() });
-            }
-            Err(text) => text,
-        };
+        if let Some((plane, cells)) = raster::read(&mut input, legend)? {
+            return Ok(Self { sides: sides_of(plane, sides)?, cells, ..Self::default() });
+        }
         let own = legend.clone();
         let mut rows = Rows::new(input, T::KEYS, move |item| {
             let string = item.strip_prefix(['"', '\'']);
             string.is_some_and(|text| text.chars().count() < 2 || T::read(text, &own).is_ok())
         });
-        rows.is_plain = "[{(".contains(|bracket| legend.names(bracket));
+        rows.has_only_lines = "[{(".contains(|bracket| legend.names(bracket));
         let mut held = Vec::new();
         rows.hold(&mut held, usize::MAX)?;
         if held.iter().take(20).any(|row| row.text.contains("tilewidth")) {
@@ -75,15 +72,16 @@ impl<T: Cell> Grid<T> {
         let rival =
             all.iter().map(|(rival, _)| rival).rfind(|rival| rival.evidence() != frame.evidence());
         // In a map of 0 and 1, a 2 is as likely a mark as the last of three labels.
-        let is_slight = |frame: &&Frame<'_>| {
+        let may_be_marks = |frame: &&Frame<'_>| {
             let ([count], false) = (&frame.counts()[..], body.has_size(frame)) else {
                 return false;
             };
             count.len < 4
                 && !count.has_letters
+                && frame.columns.is_none_or(|(line, _)| !line.text.contains(char::is_alphabetic))
                 && frame.rows.iter().all(|row| row.text.matches(['0', '1']).count() > 1)
         };
-        match rival.or(Some(&frame).filter(is_slight)) {
+        match rival.or(Some(&frame).filter(may_be_marks)) {
             Some(frame) if args.labels.is_none() => Err(frame.question()),
             _ => Ok(grid),
         }

@@ -12,7 +12,7 @@ pub(super) fn between<T>(rows: &[T], is_title: impl Fn(&T) -> bool) -> Range<usi
 }
 
 /// Whether a line is words and holds no record, not even one with a slip in it. A record has `record`
-/// values, and `weight` says how many a token is. Any other number is one too.
+/// values. `weight` says how many a token is, where that is not one for a number and none for a word.
 pub(super) fn is_title(text: &str, record: usize, weight: impl Fn(&str) -> Option<usize>) -> bool {
     // A timing by itself.
     if text.trim().parse::<f64>().is_ok_and(|time| time.fract() > 0.0) {
@@ -34,15 +34,18 @@ pub(super) fn is_title(text: &str, record: usize, weight: impl Fn(&str) -> Optio
             return false;
         }
     }
-    let is_parted = !text.contains(' ') && text.contains([',', ';', '\t', '|']);
-    let is_prose = || {
+    if text.contains([':', '=']) {
+        return !words.is_empty() && values <= 2 * words.len();
+    }
+    let has_cells = values > 0 && !text.contains(' ') && text.contains([',', ';', '\t', '|']);
+    let is_sentence = || {
         let distinct: foldhash::HashSet<_> = words.iter().collect();
-        words.len() > 1 && distinct.len() == words.len() && words.iter().any(|word| word.len() > 1)
+        distinct.len() > 2 && words.iter().any(|word| word.len() > 2) && values <= 1
     };
     !words.is_empty()
-        && values <= 2 * words.len()
-        && !(is_parted && values > 0)
-        && (words.len() + values != record || text.contains([':', '=']) || is_prose())
+        && values <= words.len()
+        && !has_cells
+        && (words.len() + values != record || is_sentence())
 }
 
 /// A number, or what programs write in place of one.
@@ -66,13 +69,13 @@ fn is_date(word: &str) -> bool {
             || parts().count() == 3 && parts().filter(|part| part.len() == 4).count() == 1)
 }
 
-/// A line that only draws a border. Dashes that stand alone are cells.
+/// A line that only draws a border. Dashes that all stand alone are cells.
 pub(super) fn is_rule(text: &str) -> bool {
     let is_bar = |letter: char| BARS.contains(&letter) || letter == ':';
     let draws = |letter: char| "-=+_".contains(letter) || ('─'..='╿').contains(&letter);
     text.chars().all(|letter| draws(letter) || is_bar(letter) || letter.is_whitespace())
         && text.contains(|letter| draws(letter) && !is_bar(letter))
-        && !text.split_whitespace().any(|word| word.len() == 1 && word.starts_with(draws))
+        && text.split_whitespace().any(|word| word.chars().count() > 1)
 }
 
 /// The size that a line gives, with nothing else: `8`, `8 10` or `8 x 10`.
@@ -100,25 +103,4 @@ pub(super) fn size_among_words(text: &str) -> Option<[i64; 2]> {
 
 pub(super) fn stated_size(text: &str) -> Option<[i64; 2]> {
     size(text).or_else(|| size_among_words(text))
-}
-
-/// The names of a column or a key with obstacles.
-pub(super) const BLOCKED: [&str; 8] = [
-    "blocked",
-    "obstacles",
-    "obstacle",
-    "walls",
-    "holes",
-    "forbidden",
-    "blockedsquares",
-    "blockedcells",
-];
-
-/// Whether a header's names have the column before the row.
-pub(super) fn is_column_first(names: &[String]) -> bool {
-    let place = |word: &str| {
-        let mut names = names.iter().map(|name| name.to_lowercase());
-        names.position(|name| name.contains(word) || name == word[..1])
-    };
-    matches!((place("col"), place("row")), (Some(col), Some(row)) if col < row)
 }

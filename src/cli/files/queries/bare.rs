@@ -91,13 +91,12 @@ pub(super) fn is_title(row: &Row, given: &Given) -> bool {
     let record = (2 - usize::from(given.target.is_some())) * sides.len().max(2);
     let files = sides.get(1).copied().unwrap_or(26);
     let is_square = |term: &Term<'_>| matches!(term, Term::Square([_, file]) if *file <= files);
+    let weight = |token: &str| match &terms::terms(token, files)[..] {
+        terms if terms.iter().any(is_square) => Some(record),
+        terms => terms.iter().all(|term| term.number().is_some()).then_some(terms.len()),
+    };
+    // Words alone are no query, however many they are.
+    let has_digits = row.text.contains(|letter: char| letter.is_ascii_digit());
     row.is_text()
-        && titles::is_title(&row.text, record, |token| {
-            match terms::terms(token, files).iter().any(is_square) {
-                true => Some(record),
-                false => {
-                    terms::weight_of(token, 0).filter(|_| !token.starts_with(char::is_alphabetic))
-                }
-            }
-        })
+        && titles::is_title(&row.text, if has_digits { record } else { usize::MAX }, weight)
 }

@@ -1,11 +1,13 @@
 //! What the columns of a table of queries mean, which is also what the keys of JSON mean.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashSet;
 
 use super::query::{Given, Query, Setting};
 use crate::cli::{
     failure::{Failure, Result},
-    files::titles::BLOCKED,
+    files::names::BLOCKED,
     notation,
     notation::{Sides, TypedSquare},
     terms,
@@ -38,6 +40,15 @@ const TARGET: Part = Part {
 };
 /// The names of a column with a row's own map, which can't be used and must not be ignored.
 const MAPS: [&str; 8] = ["map", "grid", "matrix", "maze", "costs", "terrain", "cells", "fen"];
+
+/// Every name of a board or a square, as [`plain`] writes it.
+static KNOWN: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    let wholes = |part: &Part| part.usual.into_iter().chain(part.others.split(' ')).map(plain);
+    [BOARD, START, TARGET]
+        .iter()
+        .flat_map(|part| wholes(part).chain(part.other_pairs().flatten()))
+        .collect()
+});
 
 #[derive(Clone, Copy, Debug)]
 enum Place {
@@ -86,11 +97,6 @@ impl Part {
         let pairs = self.pairs.split(' ').filter_map(|pair| pair.split_once(','));
         let made = [self.usual[0]].into_iter().chain(self.others.split(' ')).flat_map(axes);
         pairs.map(|(row, col)| [row.into(), col.into()]).chain(made)
-    }
-
-    fn knows(&self, name: &str) -> bool {
-        self.usual.into_iter().chain(self.others.split(' ')).any(|known| plain(known) == name)
-            || self.other_pairs().flatten().any(|known| known == name)
     }
 
     fn usual_place(&self, names: &[String]) -> Result<Option<Place>> {
@@ -165,10 +171,7 @@ fn is_grid(cell: &str, sides: &[i64]) -> bool {
 impl Columns {
     /// How many of these names are those of a board or a square.
     pub(super) fn known<'a>(names: impl Iterator<Item = &'a str>) -> usize {
-        names
-            .map(plain)
-            .filter(|name| [BOARD, START, TARGET].iter().any(|part| part.knows(name)))
-            .count()
+        names.filter(|name| KNOWN.contains(&plain(name))).count()
     }
 
     /// Whether they include the manual's own, so that their row is a header for certain.
@@ -188,7 +191,7 @@ impl Columns {
     /// Whether a column of this name would change the answers.
     pub(super) fn matters(name: &str) -> bool {
         let name = plain(name);
-        Self::known([&*name].into_iter()) > 0
+        KNOWN.contains(&name)
             || BLOCKED.iter().chain(&MAPS).chain(&["piece"]).any(|&known| known == name)
     }
 

@@ -14,6 +14,7 @@ use super::{
 use crate::cli::{
     failure::{Failure, Result},
     files::{
+        names::is_column_first,
         text::{
             cells::Splitter,
             lines::Input,
@@ -98,10 +99,12 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
     fn read(&mut self) -> Result<()> {
         let mut above = Vec::new();
         let mut first_query = None;
-        // With whether it is refused even above bare queries, where it may be a title.
+        // Names that make no header, and whether they are refused even above bare queries. A line such
+        // as `row,col,row,col` is only a title there, but `col,row,col,row` would change their meaning.
         let mut bad_header = None;
-        for _ in 0..MOST_LINES {
-            let Some(row) = self.rows.next()? else { break };
+        while above.len() < MOST_LINES
+            && let Some(row) = self.rows.next()?
+        {
             if !row.is_text() || bare::query(&row.text, self.given).is_ok() {
                 first_query = Some(row);
                 break;
@@ -110,7 +113,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
                 above.extend((!is_comment(&row.text)).then_some((row, false)));
                 continue;
             };
-            let is_certain = Columns::are_usual(&names) || titles::is_column_first(&names);
+            let is_certain = Columns::are_usual(&names) || is_column_first(&names);
             let is_remark = row.text.starts_with("# ") && !Columns::are_usual(&names);
             let cause = match Columns::new(names, self.given) {
                 _ if is_remark && !is_certain => continue,
@@ -130,7 +133,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
         {
             return Err(failure);
         }
-        self.rows.is_plain = !is_json;
+        self.rows.has_only_lines = !is_json;
         let titles = above
             .iter()
             .take_while(|(row, is_header)| *is_header || bare::is_title(row, self.given))
@@ -144,7 +147,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
     fn header(&self, row: &Row) -> Option<(Vec<String>, char)> {
         let least = if self.given.target.is_some() { 1 } else { 2 };
         let separators = self.rows.separator.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
-        // A header of one name has none.
+        // With --to, a header may be `start` alone, with no separator.
         let used = separators
             .iter()
             .rev()
@@ -188,7 +191,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
 
     fn table(&mut self, columns: &Columns, mut splitter: Splitter) -> Result<()> {
         self.tell_ignored(columns);
-        self.rows.is_plain = true;
+        self.rows.has_only_lines = true;
         while let Some(row) = self.rows.next()? {
             // A quoted field may go on over some lines. If it never closes, those are rows of their own.
             let mut more: Vec<Row> = Vec::new();
@@ -217,7 +220,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
             };
             let is_remark = query.is_err()
                 && is_comment(fields[0])
-                && fields[1..].iter().all(|field| field.is_empty());
+                && (row.text.starts_with("# ") || fields[1..].iter().all(|field| field.is_empty()));
             if !is_remark && !(self.take)(Entry { line: row.line, query }) {
                 break;
             }
@@ -228,12 +231,12 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
     /// Bare queries and JSON objects. The first `rows` have been read, and begin with so many `titles`.
     fn without_header(&mut self, mut rows: Vec<Row>, titles: usize, has_query: bool) -> Result<()> {
         let needs_boards = self.given.board.is_none() && rows.last().is_none_or(Row::is_text);
-        let is_in_cases =
+        let has_board_lines =
             needs_boards && !has_query && rows.get(titles).is_some_and(bare::is_board);
         let has_names = || titles > 0 && bare::names_columns(&rows[titles - 1], &rows[titles]);
         if let Some(first) = rows.first()
             && (titles == rows.len()
-                || needs_boards && (!(has_query || is_in_cases) || has_names()))
+                || needs_boards && (!(has_query || has_board_lines) || has_names()))
         {
             return Err(first.fault(if needs_boards {
                 NO_HEADER
@@ -243,7 +246,7 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
         }
         rows.drain(..titles).for_each(|row| (self.say)(row.skipped()));
         let is_count = rows.first().is_some_and(|first| bare::count(first).is_some())
-            && (!is_in_cases || rows.get(1).is_some_and(bare::is_board));
+            && (!has_board_lines || rows.get(1).is_some_and(bare::is_board));
         let stated = is_count.then(|| rows.remove(0));
         if needs_boards {
             (self.say)("found no header, so each query is read as a board and then its squares, rows first".into());
@@ -260,17 +263,17 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
         self.each_row(|reader, mut row| {
             let query = match row.form {
                 Form::Text => {
-                    if let Some(key) = objects.shared_key() {
+                    if let Some(key) = &objects.shared_key {
                         return Err(row.fault(format!("for {key:?} to apply, write each query as an object with a start and a target")));
                     }
-                    is_in_cases.then(|| reader.gather_case(&mut row)).transpose()?;
+                    has_board_lines.then(|| reader.gather_case(&mut row)).transpose()?;
                     bare::query(&row.text, reader.given)
                 }
                 Form::BadJson => Err(Failure::bad_input(row.text)),
                 Form::Object(record) => objects.query(&record, reader.given, |columns| reader.tell_ignored(columns)),
                 Form::Members(ref mut members) => {
                     objects = Objects::sharing(Record::new(std::mem::take(members)));
-                    let late = objects.shared_key().filter(|_| found > 0);
+                    let late = objects.shared_key.as_ref().filter(|_| found > 0);
                     return late.map_or(Ok(None), |key| Err(row.fault(format!("put {key:?} before the list of queries"))));
                 }
             };

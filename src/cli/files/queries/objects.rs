@@ -19,17 +19,15 @@ const MOST_SHAPES: usize = 64;
 pub(super) struct Objects {
     /// What the object around the list says of every query.
     shared: Record,
+    /// One of its keys that would change the answers.
+    pub(super) shared_key: Option<String>,
     shapes: HashMap<Vec<String>, Result<Columns>>,
 }
 
 impl Objects {
     pub(super) fn sharing(shared: Record) -> Self {
-        Self { shared, ..Self::default() }
-    }
-
-    /// One of the shared keys that would change the answers.
-    pub(super) fn shared_key(&self) -> Option<&String> {
-        self.shared.keys.iter().find(|key| Columns::matters(key))
+        let shared_key = shared.keys.iter().find(|key| Columns::matters(key)).cloned();
+        Self { shared, shared_key, ..Self::default() }
     }
 
     /// `tell` is shown the columns of each new set of keys.

@@ -95,6 +95,10 @@ impl Brackets {
         Err(Failure::bad_input(format!("the bracket that opens on line {line} is not closed")))
     }
 
+    pub(super) fn is_in_object(&self) -> bool {
+        self.before.is_some()
+    }
+
     fn is_between_rows(&self) -> bool {
         self.row_depth == Some(self.depth)
     }
@@ -116,6 +120,10 @@ impl Brackets {
             if self.is_between_rows() {
                 self.end_item(rows);
             }
+        }
+        // NumPy indents the rest of a long row, which would look like squares left blank.
+        if byte == b' ' && self.text.ends_with(b" ") {
+            return Ok(());
         }
         if self.text.is_empty() {
             if byte == b',' || byte.is_ascii_whitespace() {
@@ -230,8 +238,13 @@ fn parse(object: &str) -> Result<Map<String, Value>, String> {
 
 fn object_row(line: usize, object: &[u8]) -> Row {
     let text = lines::text(object.into());
-    match parse(&text).map(|object| Form::Object(Box::new(Record::new(object)))) {
-        Ok(form) => Row { line, text, form },
+    match parse(&text).map(Record::new) {
+        // As pandas writes the rows of a table whose columns have no names.
+        Ok(row) if row.is_unnamed() =>
+        {
+            Row::new(line, row.cells.join(","))
+        }
+        Ok(record) => Row { line, text, form: Form::Object(record.into()) },
         Err(text) => Row { line, text, form: Form::BadJson },
     }
 }

@@ -84,7 +84,7 @@ impl Lines {
             self.reader.consume(len + usize::from(end.is_some()));
             if ending == Some(0) {
                 return Err(Failure::bad_input(format!(
-                    "line {line} is not text; unpack the file, or save it as CSV or plain text, in UTF-8"
+                    "line {line} is not text; unpack the file, or save it as CSV or plain text in UTF-8, or a map as PNG or .npy"
                 )));
             }
             if end.is_some() || len == 0 {

@@ -18,7 +18,7 @@ pub(crate) struct Rows {
     /// The separator that a spreadsheet's `sep=;` line named.
     pub(crate) separator: Option<char>,
     /// Set once it is clear that each line is a row, whatever it has in it.
-    pub(crate) is_plain: bool,
+    pub(crate) has_only_lines: bool,
     brackets: Option<Brackets>,
     /// What follows the last bracket on its line.
     rest: Option<Part>,
@@ -38,11 +38,17 @@ impl Rows {
             keys,
             is_cell: Box::new(is_cell),
             separator: None,
-            is_plain: false,
+            has_only_lines: false,
             brackets: None,
             rest: None,
             ready: VecDeque::new(),
         }
+    }
+
+    /// Whether members of a JSON object may follow the rows.
+    pub(crate) fn is_in_object(&self) -> bool {
+        self.brackets.as_ref().is_some_and(Brackets::is_in_object)
+            || self.ready.iter().any(|row| matches!(row.form, Form::Members(_)))
     }
 
     /// The next row that is not blank.
@@ -122,7 +128,7 @@ impl Rows {
     fn read_line(&mut self, part: Part) -> Result<()> {
         let row = Row::new(part.line, self.lines.complete(part)?);
         match row.text.trim_start_matches('"').strip_prefix("sep=") {
-            Some(named) if !self.is_plain => {
+            Some(named) if !self.has_only_lines => {
                 self.separator = named.chars().next().filter(char::is_ascii)
             }
             // Markdown's fence around a pasted file.
@@ -138,7 +144,7 @@ impl Rows {
         let start = bytes[part.at..].trim_ascii_start();
         let after = |at: usize| bytes[at + 1..].trim_ascii_start();
         let first = bytes.len() - start.len();
-        if self.is_plain || *start.first()? == b'#' {
+        if self.has_only_lines || *start.first()? == b'#' {
             return None;
         }
         if start[0] == b'{' && !matches!(after(first), [b'{' | b'-' | b'0'..=b'9', ..]) {

@@ -18,7 +18,6 @@ use crate::cli::{
     },
     notation::{AXIS, Sides, Style, TypedSquare},
     puzzle::Puzzle,
-    terms::{self, Term},
 };
 
 /// The rows of a list that show how it is written. The rest of a plain one is not kept.
@@ -29,12 +28,12 @@ pub(crate) struct TourFile {
     pub(crate) heading: Heading,
     /// `None` for a grid that does not say.
     pub(crate) is_chess: Option<bool>,
-    body: Body,
+    tour: Tour,
     /// Whether the user or the heading gave the board.
     has_board: bool,
 }
 
-enum Body {
+enum Tour {
     Grid(Numbered),
     List(List, Option<Rows>),
 }
@@ -53,11 +52,11 @@ impl TourFile {
         heading.take_from(&mut held)?;
         let board = |heading: &Heading| given.clone().or(heading.board.clone());
         let long_list = board(&heading)
-            .filter(|_| !is_whole && !heading.may_go_on)
+            .filter(|_| !is_whole && (heading.is_whole || !rows.is_in_object()))
             .and_then(|sides| Some((List::read(&held, &sides).ok()?, sides)))
             .filter(|(list, _)| list.can_stream(heading.is_own));
-        let (body, sides) = match long_list {
-            Some((list, sides)) => (Body::List(list, Some(rows)), sides),
+        let (tour, sides) = match long_list {
+            Some((list, sides)) => (Tour::List(list, Some(rows)), sides),
             None => {
                 if !is_whole {
                     rows.hold(&mut held, usize::MAX)?;
@@ -69,13 +68,13 @@ impl TourFile {
                 }
             }
         };
-        let is_chess = match &body {
-            Body::Grid(Numbered { grid, .. }) => {
+        let is_chess = match &tour {
+            Tour::Grid(Numbered { grid, .. }) => {
                 (grid.is_bottom_up == Some(true) || grid.has_file_letters).then_some(true)
             }
-            Body::List(list, _) => Some(list.is_chess()),
+            Tour::List(list, _) => Some(list.is_chess()),
         };
-        Ok(Self { has_board: board(&heading).is_some(), sides, heading, is_chess, body })
+        Ok(Self { has_board: board(&heading).is_some(), sides, heading, is_chess, tour })
     }
 
     /// Adds the heading's obstacles to `puzzle`, whose notation says which way up a grid is.
@@ -89,15 +88,15 @@ impl TourFile {
         let has_numbers_in_flags = has_numbers_in_flags || !blocked.is_empty();
         puzzle
             .block(blocked.into_iter().map(|numbers| TypedSquare { numbers, is_chess: false }))?;
-        let (mut readings, rest) = match self.body {
-            Body::Grid(mut numbered) => {
+        let (mut readings, rest) = match self.tour {
+            Tour::Grid(mut numbered) => {
                 let bottom_up = Map::orients(map, numbered.grid.is_bottom_up)
                     .unwrap_or(puzzle.style == Style::Chess);
                 let has_obstacles = map.is_some() || !puzzle.board.blocked.is_empty();
                 numbered.drop_zero_on(puzzle.blocked(), bottom_up);
                 (numbered.readings(bottom_up, puzzle.style, self.has_board, has_obstacles), None)
             }
-            Body::List(list, rest) => {
+            Tour::List(list, rest) => {
                 let counting = match puzzle.numbers {
                     Style::Numbers { first } if first == 0 || is_own => Counting::Known(first),
                     _ if has_numbers_in_flags => Counting::AskIfZero,
@@ -128,7 +127,7 @@ impl TourFile {
     }
 }
 
-fn on_board(rows: &[Row], sides: &Sides, args: &GridArgs, is_own: bool) -> Result<Body> {
+fn on_board(rows: &[Row], sides: &Sides, args: &GridArgs, is_own: bool) -> Result<Tour> {
     let is_labelled = rows.iter().any(|row| row.text.contains(AXIS));
     let list = || List::read(rows, sides);
     if is_own
@@ -136,28 +135,30 @@ fn on_board(rows: &[Row], sides: &Sides, args: &GridArgs, is_own: bool) -> Resul
         && let Ok(list) = list()
         && list.is_on_board()
     {
-        return Ok(Body::List(list, None));
+        return Ok(Tour::List(list, None));
     }
     let grid = Numbered::read(rows, Some(sides), args);
     match grid {
-        Ok(grid) if grid.counts_up() || is_labelled => Ok(Body::Grid(grid)),
+        Ok(grid) if grid.counts_up() || is_labelled => Ok(Tour::Grid(grid)),
         Ok(grid) if !grid.looks_like_a_list() && !grid.is_empty() && sides[1] > 2 => {
-            Ok(Body::Grid(grid))
+            Ok(Tour::Grid(grid))
         }
-        Ok(grid) => Ok(list().map_or(Body::Grid(grid), |list| Body::List(list, None))),
+        Ok(grid) => Ok(list().map_or(Tour::Grid(grid), |list| Tour::List(list, None))),
         Err(failure) => match list() {
-            Ok(list) if !is_labelled && !list.looks_like_a_grid() => Ok(Body::List(list, None)),
-            Err(cause) if !is_labelled && !is_mostly_distinct(rows) => Err(cause),
+            Ok(list) if !is_labelled && !list.looks_like_a_grid() => Ok(Tour::List(list, None)),
+            Err(cause) if !is_labelled && cause != failure => {
+                Err(Failure::bad_input(format!("as a grid, {failure}; as a list, {cause}")))
+            }
             _ => Err(failure),
         },
     }
 }
 
-fn without_board(rows: &[Row], args: &GridArgs) -> Result<(Body, Sides)> {
+fn without_board(rows: &[Row], args: &GridArgs) -> Result<(Tour, Sides)> {
     let failure = match Numbered::read(rows, None, args) {
         Ok(grid) if !grid.looks_like_a_list() => {
             let sides = grid.grid.sides.clone();
-            return Ok((Body::Grid(grid), sides));
+            return Ok((Tour::Grid(grid), sides));
         }
         Ok(_) => None,
         Err(failure) => Some(failure),
@@ -171,16 +172,9 @@ fn without_board(rows: &[Row], args: &GridArgs) -> Result<(Body, Sides)> {
         && let Ok(list) = List::read(rows, &sides)
         && !list.looks_like_a_grid()
     {
-        return Ok((Body::List(list, None), sides.into()));
+        return Ok((Tour::List(list, None), sides.into()));
     }
-    let is_list = || !is_mostly_distinct(rows) && List::read(rows, &[]).is_ok();
-    Err(failure.filter(|_| !is_list()).unwrap_or_else(|| Failure::bad_input(NEEDS_BOARD)))
-}
-
-/// Whether a file that can't be read was meant as a grid, with mostly distinct numbers and no squares.
-fn is_mostly_distinct(rows: &[Row]) -> bool {
-    let all: Vec<_> =
-        rows.iter().take(FIRST_ROWS).flat_map(|row| terms::terms(&row.text, 0)).collect();
-    let distinct = all.iter().filter_map(Term::number).collect::<foldhash::HashSet<_>>().len();
-    3 * distinct > 2 * all.iter().filter(|term| term.word().is_none()).count()
+    Err(Failure::bad_input(
+        failure.map_or(NEEDS_BOARD.into(), |cause| format!("{cause}; {NEEDS_BOARD}")),
+    ))
 }

@@ -27,8 +27,8 @@ pub(crate) struct Heading {
     pub(super) blocked: Vec<Point>,
     /// Whether it is as `knight tour` prints it, so that its numbers count as it says.
     pub(super) is_own: bool,
-    /// Whether JSON may have more of it after the squares.
-    pub(super) may_go_on: bool,
+    /// Whether JSON has said all that bears on the verdict, so that no more can follow the squares.
+    pub(super) is_whole: bool,
     /// Whether JSON has a start beside its list, which may then lack it.
     pub(super) names_a_start: bool,
     pub(super) notes: Notes,
@@ -39,14 +39,15 @@ pub(crate) struct Heading {
 struct Members {
     #[serde(alias = "size", alias = "n")]
     board: Option<Value>,
+    #[serde(alias = "height")]
     rows: Option<i64>,
-    #[serde(alias = "columns")]
+    #[serde(alias = "columns", alias = "width")]
     cols: Option<i64>,
     piece: Option<String>,
     reachable_only: Option<bool>,
     zero_based: Option<bool>,
-    #[serde(default, alias = "obstacles")]
-    blocked: Vec<Point>,
+    #[serde(alias = "obstacles", alias = "walls", alias = "holes", alias = "forbidden")]
+    blocked: Option<Vec<Point>>,
     #[serde(flatten)]
     others: Map<String, Value>,
 }
@@ -106,11 +107,11 @@ impl Heading {
         let sides = rows.zip(cols).map(|(rows, cols)| vec![rows, cols]);
         self.board = board.transpose()?.or(sides).or(self.board.take());
         self.is_own |= zero_based.is_some();
-        self.may_go_on = piece.is_none() || reachable_only.is_none();
+        self.is_whole = piece.is_some() && reachable_only.is_some() && blocked.is_some();
         self.piece = piece.or(self.piece.take());
         self.reachable_only |= reachable_only == Some(true);
         self.zero_based |= zero_based == Some(true);
-        self.blocked.extend(blocked);
+        self.blocked.extend(blocked.unwrap_or_default());
         self.names_a_start |= others.contains_key("start") || others.contains_key("from");
         for key in
             others.keys().filter(|key| !["verdict", "method", "length"].contains(&key.as_str()))

@@ -9,6 +9,7 @@ use super::{
 use crate::cli::{
     failure::{Failure, Result},
     files::{
+        names::is_column_first,
         text::{row::Row, rows::Rows},
         titles,
     },
@@ -106,9 +107,8 @@ impl List {
     pub(super) fn can_stream(&self, is_own: bool) -> bool {
         let steps = &self.ways[0];
         steps.is_plain
-            && !titles::is_column_first(&steps.names)
-            && !is_moves(&steps.coordinates, self.dimensions())
-            && !is_target_first(&steps.names)
+            && !is_column_first(&steps.names)
+            && as_moves(&steps.coordinates, self.dimensions()).is_none()
             && !self.looks_like_a_grid()
             && (is_own || (self.ways.len() == 1 && self.is_on_board()))
     }
@@ -192,7 +192,7 @@ impl List {
         let dimensions = self.dimensions();
         let mut squares = steps.coordinates.clone();
         let mut notes = steps.notes.clone();
-        let is_column_first = titles::is_column_first(&steps.names);
+        let is_column_first = is_column_first(&steps.names);
         for (square, &is_chess) in squares.chunks_mut(dimensions).zip(&steps.is_chess) {
             if is_swapped != (is_column_first && !is_chess) {
                 square.swap(0, 1);
@@ -211,23 +211,12 @@ impl List {
         }
         count_from_one(&mut squares, &steps.is_chess, dimensions, first);
         let style = if is_guess { Style::Numbers { first } } else { style };
-        if is_target_first(&steps.names) {
-            squares.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
-        }
-        let mut fault = None;
-        if is_moves(&squares, dimensions) {
-            (squares, fault) = join_moves(&squares, dimensions, style);
-        }
+        let (squares, fault) = match as_moves(&squares, dimensions) {
+            Some(moves) => join_moves(&moves, dimensions, style),
+            None => (squares, None),
+        };
         Reading { squares, blocked: Vec::new(), style, fault, question: None, notes }
     }
-}
-
-/// Whether these names have the end of a move before its start.
-fn is_target_first(names: &[String]) -> bool {
-    let place = |words: &[&str]| {
-        names.iter().position(|name| words.iter().any(|word| name.starts_with(word)))
-    };
-    matches!((place(&["to", "end", "target", "dest"]), place(&["from", "start", "source"])), (Some(end), Some(start)) if end < start)
 }
 
 /// Shifts the squares that were written in numbers, which count from `first`.
@@ -237,6 +226,15 @@ fn count_from_one(coordinates: &mut [i64], is_chess: &[bool], dimensions: usize,
     {
         square.iter_mut().for_each(|at| *at = at.saturating_add(1 - first));
     }
+}
+
+/// The squares as moves from their starts to their ends, whichever of those is written first.
+fn as_moves(coordinates: &[i64], dimensions: usize) -> Option<Vec<i64>> {
+    let mut moves = coordinates.to_vec();
+    if !is_moves(&moves, dimensions) {
+        moves.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
+    }
+    is_moves(&moves, dimensions).then_some(moves)
 }
 
 /// Whether the squares come in pairs, where most pairs start on the square that the last ended on.

@@ -31,6 +31,8 @@ pub(super) enum Step {
     Number(i64),
     Blocked,
     Unvisited,
+    /// Not visited, unless a whole line of them is a border or the bullets of a list.
+    Dash,
     /// People write it for either of those.
     MinusOne,
 }
@@ -44,7 +46,8 @@ impl Cell for Step {
     fn read(text: &str, legend: &Legend) -> Result<Self, String> {
         Ok(match (legend.named(text), text, notation::cell_integer(text)) {
             (Some(Role::Blocked), ..) | (None, "#" | "*" | "x" | "X", _) => Self::Blocked,
-            (Some(_), ..) | (_, "." | "·" | "-" | "_" | "null" | "None", _) => Self::Unvisited,
+            (Some(_), ..) | (_, "." | "·" | "_" | "null" | "None", _) => Self::Unvisited,
+            (_, "-", _) => Self::Dash,
             (_, "", _) => Self::Empty,
             (.., Some(-1)) => Self::MinusOne,
             (.., Some(number @ 0..)) => Self::Number(number),
@@ -67,7 +70,7 @@ impl Numbered {
     pub(super) fn read(rows: &[Row], sides: Option<&Sides>, args: &GridArgs) -> Result<Self> {
         let grids = Body::new(rows, sides, &args.legend).and_then(|body| body.grids(args.labels));
         let best = grids.map(|grids| {
-            // So few cells have labels only by chance.
+            // A single row or column has labels only by chance.
             let likely = grids
                 .into_iter()
                 .zip(0..)
@@ -240,9 +243,10 @@ impl Numbered {
         let Grid { sides, cells, .. } = &self.grid;
         let cols = sides[1] as usize;
         let is_thin = cells.len() >= LEAST_TOUR && (sides[0] == 1 || cols <= 2);
+        let is_blank = |cell: &Step| matches!(cell, Step::Empty | Step::Dash);
         let has_gap = || {
-            (0..cols).any(|col| cells[col..].iter().step_by(cols).all(|&cell| cell == Step::Empty))
-                || cells.chunks(cols).any(|row| row.iter().all(|&cell| cell == Step::Empty))
+            (0..cols).any(|col| cells[col..].iter().step_by(cols).all(is_blank))
+                || cells.chunks(cols).any(|row| row.iter().all(is_blank))
         };
         let too_high = self.route.iter().filter(|(number, _)| *number > cells.len() as i64).count();
         let board = notation::board_text(sides);

@@ -90,14 +90,18 @@ impl<'a> Entry<'a> {
 
 /// A title may mention a square, as `Start: a1` does. The verdict is then given only for a tour.
 fn is_title(text: &str) -> bool {
-    titles::is_title(text, usize::MAX, |token| terms::weight_of(token, terms::SHORT_FILES))
+    titles::is_title(text, usize::MAX, |token| {
+        let terms = terms::terms(token, terms::SHORT_FILES);
+        (!terms.is_empty() && terms.iter().all(|term| term.word().is_none()))
+            .then(|| weight(&terms))
+    })
 }
 
 impl Steps {
     pub(super) fn read(rows: &[Row], sides: &[i64]) -> Result<Self> {
         let dimensions = sides.len().max(2);
         let mut entries: Vec<_> = rows.iter().filter_map(|row| Entry::new(row, sides)).collect();
-        let body = body(&entries)?;
+        let body = own_rows(&entries)?;
         let mut steps = Self::default();
         for title in entries[..body.start].iter().chain(&entries[body.end..]) {
             steps.skip(title, sides)?;
@@ -198,7 +202,7 @@ impl Steps {
 }
 
 /// The rows of the list itself. They all have the same words, such as `Move`, or none.
-fn body(entries: &[Entry<'_>]) -> Result<std::ops::Range<usize>> {
+fn own_rows(entries: &[Entry<'_>]) -> Result<std::ops::Range<usize>> {
     let mut weights = HashMap::<&[&str], usize>::default();
     for entry in entries.iter().filter(|entry| entry.has_square) {
         *weights.entry(&entry.words).or_default() += 1;
@@ -236,16 +240,17 @@ fn drop_step_numbers(entries: &mut [Entry<'_>], sides: &[i64]) -> Result<bool> {
         let is_numbering = |&(stride, offset): &(usize, usize)| {
             let steps = all.len() / stride;
             // A coordinate may count up too, but only to the edge of the board.
-            let has_room = stride % dimensions != 0
+            let is_one_too_many = stride % dimensions != 0
                 && entries.iter().all(|entry| entry.data.len() % stride == 0);
             let rises = numbers(stride, offset)
                 .zip(numbers(stride, offset).skip(1))
                 .filter(|&(a, b)| a.checked_add(1) == Some(b));
             steps > 2
-                && (has_room || steps as i64 - 1 > longest)
-                && 4 * rises.count() >= 3 * (steps - 1)
+                && (is_one_too_many || steps as i64 - 1 > longest)
+                && 4 * rises.count() >= if stride == dimensions { 4 } else { 3 } * (steps - 1)
         };
-        let strides = [dimensions + 1, 2 * dimensions + 1, 2 * dimensions + 2, 2 * dimensions];
+        let strides =
+            [dimensions + 1, 2 * dimensions + 1, 2 * dimensions + 2, 2 * dimensions, dimensions];
         let mut places =
             strides.into_iter().flat_map(|stride| (0..stride).map(move |offset| (stride, offset)));
         let Some(place) = places.find(is_numbering) else { return Ok(false) };

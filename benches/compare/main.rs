@@ -8,6 +8,7 @@ mod allocator;
 mod common;
 mod constant;
 mod fields;
+mod files;
 mod game;
 mod growth;
 mod pairs;
@@ -38,6 +39,7 @@ fn main() {
         tours::run,
         tour_searches::run,
         walks::run,
+        files::run,
         growth::run,
     ] {
         run(&report, &runtime);

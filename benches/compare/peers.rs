@@ -20,9 +20,9 @@ use crate::{
 
 /// Names a Python that has the package and SciPy. `benches/run` sets it.
 const PYTHON: &str = "KNIGHT_BENCH_PYTHON";
-const NOT_MEASURED: &str = "not measured; use `benches/run`";
+pub(crate) const NOT_MEASURED: &str = "not measured; use `benches/run`";
 
-fn python(script: &str) -> Option<Command> {
+pub(crate) fn python(script: &str) -> Option<Command> {
     let mut command = Command::new(std::env::var_os(PYTHON)?);
     command
         .arg(format!("{}/benches/{script}", env!("CARGO_MANIFEST_DIR")))

@@ -435,7 +435,7 @@ async fn a_long_list_is_checked_as_it_comes() {
         "verify - --board 300",
         &format!("{{{squares}, \"piece\": \"zebra\"}}"),
         1,
-        "zebra",
+        "(2, 3) leaper",
     )])
     .await;
     let tour = knight("tour 300 --zero-based --closed").await.out;

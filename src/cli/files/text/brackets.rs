@@ -240,10 +240,7 @@ fn object_row(line: usize, object: &[u8]) -> Row {
     let text = lines::text(object.into());
     match parse(&text).map(Record::new) {
         // As pandas writes the rows of a table whose columns have no names.
-        Ok(row) if row.is_unnamed() =>
-        {
-            Row::new(line, row.cells.join(","))
-        }
+        Ok(row) if row.is_unnamed() => Row::new(line, row.cells.join(",")),
         Ok(record) => Row { line, text, form: Form::Object(record.into()) },
         Err(text) => Row { line, text, form: Form::BadJson },
     }

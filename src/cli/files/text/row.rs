@@ -99,7 +99,9 @@ impl Record {
     /// Whether its keys only count its cells, from 0.
     pub(super) fn is_unnamed(&self) -> bool {
         let is_plain = |cell: &String| !cell.contains([',', '{']);
-        !self.keys.is_empty() && self.keys.iter().zip(0..).all(|(key, at)| key.parse() == Ok(at)) && self.cells.iter().all(is_plain)
+        !self.keys.is_empty()
+            && self.keys.iter().zip(0..).all(|(key, at)| key.parse() == Ok(at))
+            && self.cells.iter().all(is_plain)
     }
 }
 

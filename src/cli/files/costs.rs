@@ -98,9 +98,8 @@ impl Costs {
         let cells = self.0.in_board_order(bottom_up);
         let is_open =
             |index: usize| mask.get(index / 8).is_none_or(|byte| byte >> (index % 8) & 1 == 0);
-        if let Some(index) =
-            (0..cells.len()).find(|&index| cells[index] == Cost::Zero && is_open(index))
-        {
+        let mut zeros = cells.iter().enumerate().filter(|(_, cell)| matches!(cell, Cost::Zero));
+        if let Some((index, _)) = zeros.find(|&(index, _)| is_open(index)) {
             return Err(Failure::bad_input(format!(
                 "{} has a 0 in the costs; give --legend 0=blocked if that is a wall, or --legend 0=free if it costs nothing",
                 style.mention(&notation::square_at(self.sides(), index))

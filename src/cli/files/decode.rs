@@ -2,7 +2,7 @@
 
 use super::{
     body::Body,
-    grid::{Cell, Grid, sides_of},
+    grid::{Cell, Grid, Memo, sides_of},
     labels::{self, Frame, Labels},
     legend::Role,
     margins::{self, Area},
@@ -100,7 +100,12 @@ impl<'a, T: Cell> Body<'a, T> {
     fn decode(&self, frame: &Frame<'a>) -> Result<(Vec<T>, Vec<usize>)> {
         let split = |row: &'a Row| {
             let all = self.syntax.cells(&row.text);
-            labels::split(&all, frame.beside).map(|(_, cells)| cells.to_vec()).unwrap_or_default()
+            match frame.row_labels {
+                None => all,
+                Some(_) => labels::split(&all, frame.beside)
+                    .map(|(_, cells)| cells.to_vec())
+                    .unwrap_or_default(),
+            }
         };
         let last = frame.rows.len() - 1;
         let is_spelled = self.may_be_spelled()
@@ -108,6 +113,7 @@ impl<'a, T: Cell> Body<'a, T> {
         let (mut cells, mut ends) = (Vec::new(), Vec::new());
         // The cell that each byte has been read as, and otherwise the default.
         let mut letters = [T::default(); 256];
+        let mut memo = Memo::new();
         for &row in &frame.rows {
             let (start, mut own) = (cells.len(), split(row));
             if let (&[run], true) = (&own[..], is_spelled) {
@@ -122,15 +128,17 @@ impl<'a, T: Cell> Body<'a, T> {
             }
             for text in own {
                 let read = || T::read(text, self.legend).map_err(|cause| row.fault(cause));
-                cells.push(match *text.as_bytes() {
-                    [] => T::default(),
-                    [byte] => {
-                        let known = &mut letters[usize::from(byte)];
-                        *known = if *known == T::default() { read()? } else { *known };
-                        *known
-                    }
+                let cell = match text.len() {
+                    0 => T::default(),
+                    // No byte of a text is 0, so each short one has a key of its own.
+                    1..=8 => memo
+                        .get(text.bytes().fold(0, |key, byte| key << 8 | u64::from(byte)), read)?,
                     _ => read()?,
-                });
+                };
+                if is_spelled && let &[byte] = text.as_bytes() {
+                    letters[usize::from(byte)] = cell;
+                }
+                cells.push(cell);
             }
             ends.push(cells.len());
         }

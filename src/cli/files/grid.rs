@@ -72,10 +72,33 @@ impl<T: Cell> Grid<T> {
 
 /// A bit for each cell, as a board's `blocked_mask` has them.
 pub(super) fn mask<T: Copy>(cells: &[T], is_blocked: impl Fn(T) -> bool) -> Vec<u8> {
+    // The product gathers the lowest bit of each byte in its highest byte.
     let byte =
-        |cells: &[T]| cells.iter().rfold(0, |byte, &cell| byte << 1 | u8::from(is_blocked(cell)));
+        |bits: [u8; 8]| (u64::from_le_bytes(bits).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
     let (whole, rest) = cells.as_chunks::<8>();
-    whole.iter().map(|cells| byte(cells)).chain((!rest.is_empty()).then(|| byte(rest))).collect()
+    let mut mask: Vec<_> =
+        whole.iter().map(|cells| byte(cells.map(|cell| is_blocked(cell).into()))).collect();
+    let last = std::array::from_fn(|at| rest.get(at).is_some_and(|&cell| is_blocked(cell)).into());
+    mask.extend((!rest.is_empty()).then(|| byte(last)));
+    mask
+}
+
+/// The cells that have been read lately, by a key for how each was written. A large grid has few kinds.
+pub(super) struct Memo<T>(Box<[(u64, T); 4096]>);
+
+impl<T: Cell> Memo<T> {
+    pub(super) fn new() -> Self {
+        Self(Box::new([Default::default(); 4096]))
+    }
+
+    #[inline]
+    pub(super) fn get(&mut self, key: u64, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        let slot = &mut self.0[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52) as usize];
+        if slot.0 != key || slot.1 == T::default() {
+            *slot = (key, read()?);
+        }
+        Ok(slot.1)
+    }
 }
 
 /// The board's sides, if a grid of so many rows and columns has them, or has all its cells in one run.

@@ -12,7 +12,7 @@ use image::{
 use npyz::{NpyFile, Order};
 
 use super::{
-    grid::Cell,
+    grid::{Cell, Memo},
     legend::Legend,
     text::{limits, lines::Input},
 };
@@ -147,19 +147,18 @@ fn array<T: Cell, R: Read>(mut file: NpyFile<R>, legend: &Legend) -> Result<Rast
     };
     let plane @ [rows, cols] = plane([rows, cols])?;
     let is_by_column = file.order() == Order::Fortran;
-    let small: [_; 256] = std::array::from_fn(|value| T::read(&value.to_string(), legend).ok());
     let mut cells = vec![T::default(); rows * cols];
-    let mut put = |at: usize, value: f64| {
-        let index = if is_by_column { at % rows * cols + at / rows } else { at };
-        let known = small[usize::from(value as u8)].filter(|_| f64::from(value as u8) == value);
-        let cell = known.map_or_else(|| T::read(&value.to_string(), legend), Ok);
-        cell.map(|cell| cells[index] = cell).map_err(|cause| fault_at(index, cols, cause))
-    };
+    let mut memo = Memo::new();
     macro_rules! read_as {
         ($($number:ty $(as $whole:ty)?),*) => {$(
             file = match file.try_data::<$number>() {
                 Ok(values) => {
-                    values.enumerate().try_for_each(|(at, value)| put(at, value.map_err(unreadable)? $(as $whole)? as f64))?;
+                    for (at, value) in values.enumerate() {
+                        let value = value.map_err(unreadable)? $(as $whole)?;
+                        let index = if is_by_column { at % rows * cols + at / rows } else { at };
+                        let read = || T::read(&value.to_string(), legend).map_err(|cause| fault_at(index, cols, cause));
+                        cells[index] = memo.get((value as f64).to_bits(), read)?;
+                    }
                     return Ok((plane, cells));
                 }
                 Err(file) => file,

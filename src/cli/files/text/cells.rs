@@ -11,11 +11,26 @@ pub(crate) struct Splitter {
     pub(crate) ends_in_quotes: bool,
 }
 
+#[inline]
 pub(crate) fn unquoted(cell: &str) -> &str {
-    match cell.as_bytes() {
-        [b'0'..=b'z'] | [b'0'..=b'z', .., b'0'..=b'z'] => cell,
-        _ => cell.trim().trim_matches(['"', '\'', '“', '”', '‘', '’']).trim(),
+    let is_bare = |end: Option<&u8>| matches!(end, Some(b'0'..=b'z'));
+    if is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) {
+        return cell;
     }
+    cell.trim().trim_matches(['"', '\'', '“', '”', '‘', '’']).trim()
+}
+
+/// Finds the separators without a branch, since cells of mixed lengths make one hard to predict.
+fn split_at_byte(text: &str, separator: u8) -> Vec<&str> {
+    let count = text.bytes().filter(|&byte| byte == separator).count();
+    let (mut ends, mut found) = (vec![0; count + 1], 0);
+    for (at, byte) in text.bytes().enumerate() {
+        ends[found] = at;
+        found += usize::from(byte == separator);
+    }
+    ends[count] = text.len();
+    let mut start = 0;
+    ends.iter().map(|&end| unquoted(&text[std::mem::replace(&mut start, end + 1)..end])).collect()
 }
 
 impl Splitter {
@@ -29,7 +44,7 @@ impl Splitter {
             return text.split_whitespace().map(unquoted).collect();
         }
         if !text.contains('"') {
-            return text.split([self.separator]).map(unquoted).collect();
+            return split_at_byte(text, self.separator as u8);
         }
         let csv = self.csv.get_or_insert_with(|| {
             csv_core::ReaderBuilder::new().delimiter(self.separator as u8).build().into()

@@ -84,7 +84,8 @@ impl Position {
         let mut widths = ranks.clone().map(|rank| read_rank(rank, 1).map(|(width, _)| width));
         let width =
             widths.next().flatten().filter(|&first| widths.all(|width| width == Some(first)));
-        let has_only_ones = !board.contains(|letter| ('2'..='9').contains(&letter));
+        let has_only_ones =
+            board.contains("111") && !board.contains(|letter| ('2'..='9').contains(&letter));
         let digits =
             if width.is_some_and(|width| width == 8 || has_only_ones) { 1 } else { usize::MAX };
         let mut sides = [0, 0];

@@ -137,6 +137,15 @@ async fn a_title_is_the_same_above_every_kind_of_file() {
     for row in [". bN bK .", "wR wN wB wQ", "wall door . .", "start 1 1 goal"] {
         assert_each(&[(FIELD, &format!("{row}\n. . . .\n. . . .\n"), 2, "line 1")]).await;
     }
+    let walled = clean("field 2,1 --grid --map -", "####\n....\n....\n").await;
+    for text in [
+        "W,W,W,W,\n.,.,.,.,\n.,.,.,.,\n",
+        "W ~ W W\n. . . .\n. . . .\n",
+        "车 马 象 士\n. . . .\n. . . .\n",
+        "1 rnbq\n2 ....\n3 ....\n",
+    ] {
+        assert_reads("field 2,1 --grid --map - --legend .=free,other=blocked", text, &walled).await;
+    }
     assert_each(&[(FIELD, "......\n......\n..WWW\n", 2, "line 3")]).await;
     for first in
         ["from 1,1 to 4", "2024-01-05 a1 h8", "12:30:00 1 1 8 8", "TBD h8", "1,1,foo,bar", "?,?"]

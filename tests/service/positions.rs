@@ -60,6 +60,7 @@ async fn a_position_may_have_any_sides_and_letters() {
         ("a3 b2 --fen p2/3/3 --move -1,1".into(), "1"),
         ("a3 b2 --fen P2/3/3 --move 1,1 --move 1,-1".into(), "-1"),
         ("a1 b2 --fen 'fen 111/111/111'".into(), "-1"),
+        ("a1 k2 --fen 11/11 --piece 1,10".into(), "1"),
         ("a1 l2 --fen 12/11z/A11[Qq] --piece 1,11".into(), "1"),
         ("a1 c3 --fen 10/1Z~*7/Wz8 --piece wazir".into(), "4"),
     ] {

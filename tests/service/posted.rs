@@ -130,6 +130,7 @@ async fn no_verdict_rests_on_a_guess() {
             2,
             "5x5",
         ),
+        ("verify - --board 3x4", "c2-a1\na3-c2\nb1-a3\n", 1, "square 3"),
         ("verify - --board 4x3", CHESS, 2, "--board 3x4"),
         ("verify - --board 3x4 --blocked 1,1", &from_zero, 2, "--zero-based"),
         ("verify - --board 3x4", &format!("Start: {}", CHESS.replace(' ', "\n")), 2, "line 1"),
@@ -340,7 +341,10 @@ async fn names_above_bare_pairs_neither_hide_nor_shift_them() {
         "row,col,row,col\n1,1,8,8\n",
         "a,b\na1,h8\n",
         "p,q,u,v\n1,1,8,8\n",
-        &format!("{}target,start\n# hard ones, from the book\nh8,a1\n", "# a comment\n".repeat(60)),
+        &format!(
+            "{}target,start\n# hard ones, from the book, page 2\nh8,a1\n",
+            "# a comment\n".repeat(60)
+        ),
         "x_start,x_end,y_start,y_end\n1,8,1,8\n",
         "size,from,to\n8,a1,h8\n",
         "Case 1: a1 h8\n",
@@ -356,6 +360,8 @@ async fn names_above_bare_pairs_neither_hide_nor_shift_them() {
     assert_reads("batch - --board 3x8 --to 2,5", "col,row\n3,1\n", "1").await;
     assert_reads("batch - --board 8 --to h8", "[[1, 1], [6, 7]]", "6\n1").await;
     for (text, out) in [
+        ("id,start,target\n# 1,a1,\n# 2,a1,h8\n", "error\n6\n"),
+        (r#"[{"0": null, "1": null}, ["a1", "h8"]]"#, "error\n6\n"),
         ("N/A,N/A\na1,h8\n", "error\n6\n"),
         (r#"[["", ""], ["a1", "h8"]]"#, "error\n6\n"),
         (r#"["a1 h8", "a1"]"#, "6\nerror\n"),

@@ -85,14 +85,22 @@ impl<'a, T: Cell> Body<'a, T> {
         self.syntax = Syntax::choose(&sample, self.legend);
         let middle =
             sample.get(sample.len() / 2).map(|text| self.syntax.cells(text)).unwrap_or_default();
+        self.width = self.squares(&middle);
+        self.is_spelled = self.width > middle.len();
+    }
+
+    fn squares(&self, cells: &[&str]) -> usize {
         let is_one = |cell: &str| {
             self.syntax.has_separator() && (cell.is_empty() || T::read(cell, self.legend).is_ok())
         };
-        let squares = |cell: &&str| {
-            if !self.may_be_spelled() || is_one(cell) { 1 } else { cell.chars().count() }
-        };
-        self.width = middle.iter().map(squares).sum();
-        self.is_spelled = self.width > middle.len();
+        cells
+            .iter()
+            .map(
+                |cell| {
+                    if !self.may_be_spelled() || is_one(cell) { 1 } else { cell.chars().count() }
+                },
+            )
+            .sum()
     }
 
     pub(super) fn may_be_spelled(&self) -> bool {
@@ -118,10 +126,17 @@ impl<'a, T: Cell> Body<'a, T> {
             (is_cell(token) || T::MAY_BE_SPELLED && is_run()).then_some(own)
         };
         let cells = self.syntax.cells(&row.text);
-        // One word as wide as the map may be a row of marks that the legend lacks.
-        let is_as_wide = self.is_spelled
-            && !row.text.trim_end().ends_with([':', '=', '('])
-            && matches!(cells[..], [word] if word.chars().count() == self.width && (self.legend.names(' ') || !word.contains(' ')));
+        // Letters that fill a row may be marks that the legend lacks, or leaves to `other`.
+        let is_letters = |cell: &&str| {
+            if self.is_spelled {
+                self.legend.names(' ') || !cell.contains(' ')
+            } else {
+                cell.chars().count() < 2
+            }
+        };
+        let fills_a_row = !row.text.contains([':', '=', '('])
+            && cells.iter().all(is_letters)
+            && self.squares(&cells) == self.width;
         // The `#` that opens a comment is no wall, unless the line has a row's cells.
         let comment = row
             .text
@@ -134,7 +149,7 @@ impl<'a, T: Cell> Body<'a, T> {
                 && (titles::is_title(text, self.width, weight)
                     || titles::size_among_words(text).is_some())
         };
-        !row.is_text() || !is_as_wide && (self.is_rule(row) || is_words())
+        !row.is_text() || !fills_a_row && (self.is_rule(row) || is_words())
     }
 
     /// Empty rows and a size may stand among the titles.

@@ -40,7 +40,9 @@ pub(super) fn is_title(text: &str, record: usize, weight: impl Fn(&str) -> Optio
     let has_cells = values > 0 && !text.contains(' ') && text.contains([',', ';', '\t', '|']);
     let is_sentence = || {
         let distinct: foldhash::HashSet<_> = words.iter().collect();
-        distinct.len() > 2 && words.iter().any(|word| word.len() > 2) && values <= 1
+        distinct.len() == words.len().max(3)
+            && words.iter().any(|word| word.chars().count() > 2)
+            && values <= 1
     };
     !words.is_empty()
         && values <= words.len()

@@ -47,8 +47,9 @@ pub(crate) struct QueryFile {
 impl QueryFile {
     /// `dimensions` are those of a square, if each query has two.
     pub(crate) fn open(input: Input, dimensions: Option<usize>) -> Result<Self> {
-        let is_square =
-            move |item: &str| Some(terms::weight(&terms::terms(item, i64::MAX))) == dimensions;
+        let is_square = move |item: &str| {
+            !item.contains(':') && Some(terms::weight(&terms::terms(item, i64::MAX))) == dimensions
+        };
         let mut rows = Rows::new(input, &["queries"], is_square);
         Ok(Self { scenario: Scenario::open(&mut rows)?, rows })
     }
@@ -220,7 +221,8 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
             };
             let is_remark = query.is_err()
                 && is_comment(fields[0])
-                && (row.text.starts_with("# ") || fields[1..].iter().all(|field| field.is_empty()));
+                && (fields.len() != columns.names().len()
+                    || fields[1..].iter().all(|field| field.is_empty()));
             if !is_remark && !(self.take)(Entry { line: row.line, query }) {
                 break;
             }

@@ -59,6 +59,10 @@ impl Brackets {
 
     /// Reads on to the end of `part`, or to the last bracket. Returns whether it came to that.
     pub(super) fn read(&mut self, part: &mut Part, rows: &mut VecDeque<Row>) -> Result<bool> {
+        // NumPy indents the rest of a long row, which would look like squares left blank.
+        if part.at == 0 && self.quote.is_none() && self.text.ends_with(b" ") {
+            part.at = part.bytes.len() - part.bytes.trim_ascii_start().len();
+        }
         while let Some(&byte) = part.bytes.get(part.at) {
             part.at += 1;
             self.push(byte, part.line, rows)?;
@@ -120,10 +124,6 @@ impl Brackets {
             if self.is_between_rows() {
                 self.end_item(rows);
             }
-        }
-        // NumPy indents the rest of a long row, which would look like squares left blank.
-        if byte == b' ' && self.text.ends_with(b" ") {
-            return Ok(());
         }
         if self.text.is_empty() {
             if byte == b',' || byte.is_ascii_whitespace() {
@@ -239,8 +239,6 @@ fn parse(object: &str) -> Result<Map<String, Value>, String> {
 fn object_row(line: usize, object: &[u8]) -> Row {
     let text = lines::text(object.into());
     match parse(&text).map(Record::new) {
-        // As pandas writes the rows of a table whose columns have no names.
-        Ok(row) if row.is_unnamed() => Row::new(line, row.cells.join(",")),
         Ok(record) => Row { line, text, form: Form::Object(record.into()) },
         Err(text) => Row { line, text, form: Form::BadJson },
     }

@@ -82,7 +82,11 @@ impl Rows {
     pub(crate) fn hold(&mut self, held: &mut Vec<Row>, enough: usize) -> Result<bool> {
         let mut bytes: usize = held.iter().map(|row| row.text.len()).sum();
         while held.len() < enough {
-            let Some(row) = self.next_even_if_blank()? else { return Ok(true) };
+            let Some(mut row) = self.next_even_if_blank()? else { return Ok(true) };
+            // As pandas writes the rows of a grid.
+            if let Some(record) = row.record().filter(|record| record.is_unnamed()) {
+                row = Row::new(row.line, record.cells.join(","));
+            }
             if matches!(row.form, Form::BadJson) {
                 return Err(row.fault(&row.text));
             }

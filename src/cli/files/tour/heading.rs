@@ -39,14 +39,19 @@ pub(crate) struct Heading {
 struct Members {
     #[serde(alias = "size", alias = "n")]
     board: Option<Value>,
-    #[serde(alias = "height")]
     rows: Option<i64>,
-    #[serde(alias = "columns", alias = "width")]
+    #[serde(alias = "columns")]
     cols: Option<i64>,
     piece: Option<String>,
     reachable_only: Option<bool>,
     zero_based: Option<bool>,
-    #[serde(alias = "obstacles", alias = "walls", alias = "holes", alias = "forbidden")]
+    #[serde(
+        alias = "obstacles",
+        alias = "walls",
+        alias = "holes",
+        alias = "forbidden",
+        alias = "blocked_squares"
+    )]
     blocked: Option<Vec<Point>>,
     #[serde(flatten)]
     others: Map<String, Value>,
@@ -104,7 +109,11 @@ impl Heading {
                 (_, Some((rows, cols))) => notation::board(&format!("{rows}x{cols}")),
                 _ => notation::listed_board(&board.to_string()),
             });
-        let sides = rows.zip(cols).map(|(rows, cols)| vec![rows, cols]);
+        let side = |key| others.get(key).and_then(Value::as_i64);
+        let sides = rows
+            .zip(cols)
+            .or(side("height").zip(side("width")))
+            .map(|(rows, cols)| vec![rows, cols]);
         self.board = board.transpose()?.or(sides).or(self.board.take());
         self.is_own |= zero_based.is_some();
         self.is_whole = piece.is_some() && reachable_only.is_some() && blocked.is_some();
@@ -113,9 +122,9 @@ impl Heading {
         self.zero_based |= zero_based == Some(true);
         self.blocked.extend(blocked.unwrap_or_default());
         self.names_a_start |= others.contains_key("start") || others.contains_key("from");
-        for key in
-            others.keys().filter(|key| !["verdict", "method", "length"].contains(&key.as_str()))
-        {
+        for key in others.keys().filter(|key| {
+            !["verdict", "method", "length", "height", "width"].contains(&key.as_str())
+        }) {
             self.notes.add(format!("ignored the key {}", quoted(key)));
         }
         Ok(())

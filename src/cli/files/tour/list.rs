@@ -108,7 +108,7 @@ impl List {
         let steps = &self.ways[0];
         steps.is_plain
             && !is_column_first(&steps.names)
-            && as_moves(&steps.coordinates, self.dimensions()).is_none()
+            && steps.as_moves(&steps.coordinates, self.dimensions()).is_none()
             && !self.looks_like_a_grid()
             && (is_own || (self.ways.len() == 1 && self.is_on_board()))
     }
@@ -211,7 +211,7 @@ impl List {
         }
         count_from_one(&mut squares, &steps.is_chess, dimensions, first);
         let style = if is_guess { Style::Numbers { first } } else { style };
-        let (squares, fault) = match as_moves(&squares, dimensions) {
+        let (squares, fault) = match steps.as_moves(&squares, dimensions) {
             Some(moves) => join_moves(&moves, dimensions, style),
             None => (squares, None),
         };
@@ -228,13 +228,21 @@ fn count_from_one(coordinates: &mut [i64], is_chess: &[bool], dimensions: usize,
     }
 }
 
-/// The squares as moves from their starts to their ends, whichever of those is written first.
-fn as_moves(coordinates: &[i64], dimensions: usize) -> Option<Vec<i64>> {
-    let mut moves = coordinates.to_vec();
-    if !is_moves(&moves, dimensions) {
-        moves.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
+impl Steps {
+    /// The squares as moves from their starts to their ends, if they are moves. JSON with sorted keys
+    /// names the `end` first.
+    fn as_moves(&self, coordinates: &[i64], dimensions: usize) -> Option<Vec<i64>> {
+        let place = |words: &[&str]| {
+            self.names.iter().position(|name| words.iter().any(|word| name.starts_with(word)))
+        };
+        let [end, start] =
+            [place(&["to", "end", "target", "dest"]), place(&["from", "start", "source"])];
+        let mut moves = coordinates.to_vec();
+        if end.is_some() && end < start && !is_moves(&moves, dimensions) {
+            moves.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
+        }
+        is_moves(&moves, dimensions).then_some(moves)
     }
-    is_moves(&moves, dimensions).then_some(moves)
 }
 
 /// Whether the squares come in pairs, where most pairs start on the square that the last ended on.

@@ -13,6 +13,9 @@ static_resources:
                 stream_idle_timeout: 600s
                 # Or half a header would hold its connection for that long.
                 request_headers_timeout: 5s
+                # gRPC's C core, as in Python, may update its window for each reply that it reads, and one
+                # frame holds up to thousands. Past the default of 10, Envoy drops the connection as a flood.
+                http2_protocol_options: { max_inbound_window_update_frames_per_data_frame_sent: 4096 }
                 route_config:
                   virtual_hosts:
                     - name: knight

@@ -97,7 +97,12 @@ impl BatchArgs {
         let (sender, mut receiver) = mpsc::channel(CHUNK);
         let say = output.remarks();
         let reading = tokio::task::spawn_blocking(move || {
-            file.read(&given, |entry| sender.blocking_send(entry).is_ok(), say)
+            // Getting ready to block takes longer than the sending does, so that is tried first.
+            let send = |entry| match sender.try_send(entry) {
+                Ok(()) => true,
+                Err(full) => sender.blocking_send(full.into_inner()).is_ok(),
+            };
+            file.read(&given, send, say)
         });
 
         let mut rows = Vec::<Entry>::new();

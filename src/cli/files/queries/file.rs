@@ -114,8 +114,9 @@ impl<T: FnMut(Entry) -> bool, S: Fn(String)> Reader<'_, T, S> {
                 above.extend((!is_comment(&row.text)).then_some((row, false)));
                 continue;
             };
-            let is_certain = Columns::are_usual(&names) || is_column_first(&names);
-            let is_remark = row.text.starts_with("# ") && !Columns::are_usual(&names);
+            let is_usual = Columns::are_usual(&names);
+            let is_certain = is_usual || is_column_first(&names);
+            let is_remark = row.text.starts_with("# ") && !is_usual;
             let cause = match Columns::new(names, self.given) {
                 _ if is_remark && !is_certain => continue,
                 _ if is_remark => row.fault("remove the # before the header"),

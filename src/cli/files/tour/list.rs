@@ -237,10 +237,11 @@ impl Steps {
         };
         let [end, start] =
             [place(&["to", "end", "target", "dest"]), place(&["from", "start", "source"])];
-        let mut moves = coordinates.to_vec();
-        if end.is_some() && end < start && !is_moves(&moves, dimensions) {
-            moves.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
+        if is_moves(coordinates, dimensions) {
+            return Some(coordinates.to_vec());
         }
+        let mut moves = (end.is_some() && end < start).then(|| coordinates.to_vec())?;
+        moves.chunks_exact_mut(2 * dimensions).for_each(|one| one.rotate_left(dimensions));
         is_moves(&moves, dimensions).then_some(moves)
     }
 }

@@ -31,10 +31,10 @@ pub(super) enum Step {
     Number(i64),
     Blocked,
     Unvisited,
-    /// Not visited, unless a whole line of them is a border or the bullets of a list.
-    Dash,
     /// People write it for either of those.
     MinusOne,
+    /// Not visited, unless a whole line of them is a border or the bullets of a list.
+    Dash,
 }
 
 impl Cell for Step {
@@ -79,15 +79,17 @@ impl Numbered {
         });
         match best {
             Ok(best) => best.ok_or_else(|| Failure::bad_input("the file has no tour in it")),
-            Err(failure) => match Self::wrapped(rows, sides).filter(Self::counts_up) {
-                Some(wrapped) => Ok(Self { misfit: Some(failure), ..wrapped }),
-                None => Err(failure),
-            },
+            Err(failure) => {
+                match sides.and_then(|sides| Self::wrapped(rows, sides)).filter(Self::counts_up) {
+                    Some(wrapped) => Ok(Self { misfit: Some(failure), ..wrapped }),
+                    None => Err(failure),
+                }
+            }
         }
     }
 
     /// A number for each of the board's squares, on lines of any length.
-    fn wrapped(rows: &[Row], sides: Option<&Sides>) -> Option<Self> {
+    fn wrapped(rows: &[Row], sides: &Sides) -> Option<Self> {
         let inside = titles::between(rows, |row| {
             row.is_blank() || titles::is_title(&row.text, usize::MAX, |_| None)
         });
@@ -96,7 +98,7 @@ impl Numbered {
             .map(|term| term.number().filter(|&n| n >= 0).map(Step::Number))
             .collect::<Option<_>>()?;
         let mut grid = Grid {
-            sides: grid::sides_of([1, cells.len()], Some(sides?)).ok()?,
+            sides: grid::sides_of([1, cells.len()], Some(sides)).ok()?,
             cells,
             ..Grid::default()
         };

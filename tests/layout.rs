@@ -1,4 +1,4 @@
-//! The imports in `src/` go only downwards, and never in a circle.
+//! The imports in `src/` go only downwards, never in a circle, and never from a query to a kernel.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -10,7 +10,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// The rows of a folder, from the top, as in `docs/architecture.md`. A place may import only those
 /// in lower rows.
-const ROWS: [(&str, &[&str]); 2] = [
+const ROWS: [(&str, &[&str]); 3] = [
     (
         "",
         &[
@@ -31,7 +31,11 @@ const ROWS: [(&str, &[&str]); 2] = [
         "server",
         &["options", "net", "http", "rpc", "auth memory observe shutdown stall", "protocol"],
     ),
+    ("solver", &["queries", "engine", "store"]),
 ];
+
+/// All that a query may name in `distance`. Searches it leaves to the engine.
+const NO_KERNELS: [&str; 5] = ["Field", "Reach", "Heuristic", "paths", "waypoints"];
 
 /// A module's path from the crate's root, which is the empty one.
 type Module = Vec<String>;
@@ -146,8 +150,20 @@ fn leads_back(imports: &Imports, start: &str) -> bool {
     seen.contains(start)
 }
 
+fn kernels_in_queries(sources: &Sources) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (_, source) in
+        sources.iter().filter(|(file, _)| file.join("/").starts_with("solver/queries"))
+    {
+        written_paths(source.parse().unwrap(), &[], &mut paths);
+    }
+    let names = paths.iter().flat_map(|path| path.windows(2)).filter(|pair| pair[0] == "distance");
+    let kernels = names.filter(|pair| !NO_KERNELS.contains(&&*pair[1]));
+    kernels.map(|pair| format!("src/solver: a query imports the kernel {}", pair[1])).collect()
+}
+
 fn faults(sources: &Sources) -> Vec<String> {
-    let mut faults = Vec::new();
+    let mut faults = kernels_in_queries(sources);
     for (folder, imports) in imports(sources) {
         let circle: Vec<_> = imports.keys().filter(|place| leads_back(&imports, place)).collect();
         if !circle.is_empty() {
@@ -180,6 +196,12 @@ fn imports_go_downwards_and_never_in_a_circle() {
 fn each_kind_of_fault_is_found_however_it_is_written() {
     let files = ["", "model", "model/board", "model/piece", "solver", "tour", "walk"];
     let cases = [
+        ("solver/queries/path", "use crate::distance::{Field, tiles::Pair};", "the kernel tiles"),
+        (
+            "solver/queries/path",
+            "fn f() { crate::distance::search_array() }",
+            "the kernel search_array",
+        ),
         ("model/board", "use crate::{solver::Solver};", "model imports solver"),
         (
             "model/board",

@@ -1,4 +1,4 @@
-//! A program written against the release b463e7b, which uses each of its public items.
+//! A program written against the release 8f023a4, which uses each of its public items.
 //!
 //! CI builds it against that commit too, so it can't be changed to follow a break. The generated
 //! types promise only their wire form, which `buf breaking` checks.
@@ -8,23 +8,26 @@ use std::{
     fmt::{Debug, Display},
     hash::Hash,
     io,
+    iter::FusedIterator,
     num::NonZero,
     ops::Deref,
     panic::{RefUnwindSafe, UnwindSafe},
     path::PathBuf,
+    str::FromStr,
     time::Duration,
 };
 
 use knight_solver::{
-    Batch, Board, CacheStats, DistanceMethod, Error, ErrorKind, Field, Graph, Moves, Piece, Result,
-    ReturnTime, ServerOptions, ShortestPath, Simulation, Solver, SolverOptions, Square, TlsOptions,
-    Tour, TourCheck, TourChecker, TourMethod, TourOptions, TourVerdict, WalkCount,
+    Batch, Board, CacheStats, CountOptions, DistanceMethod, Error, ErrorKind, Field, Graph, Limit,
+    Move, Moves, Paths, Piece, Reach, Result, ReturnTime, Route, RouteOptions, Sentence,
+    ServerOptions, ShortestPath, Simulation, Solver, SolverOptions, Square, TlsOptions, Tour,
+    TourCheck, TourChecker, TourMethod, TourOptions, TourSquares, TourVerdict, Via, WalkCount,
     proto::{
         self,
         knight_solver_client::KnightSolverClient,
         knight_solver_server::{KnightSolver, KnightSolverServer},
     },
-    serve, service,
+    serve, serve_with_admin, service,
 };
 use tokio::net::TcpListener;
 use tonic::{Code, Status};
@@ -57,6 +60,15 @@ implement!(Square => Ord + Deref<Target = [i64]> + From<[i64; 2]> + From<[i64; 8
 implement!(Error => error::Error + Into<Status> + Into<proto::QueryError>);
 implement!(Moves => Into<proto::MinMovesResponse>);
 implement!(CacheStats => Into<proto::GetCacheStatsResponse>);
+implement!(Paths, Reach, Route, Sentence => Debug + Send + Sync + Unpin + 'static);
+implement!(CountOptions, Limit, RouteOptions, Via<'static> => Copy + Debug + Send + Sync);
+implement!(CountOptions, RouteOptions => Default);
+implement!(Limit, Move, Route, Sentence => Clone + Eq);
+implement!(Reach => Clone);
+implement!(Limit, Move, Sentence => Display);
+implement!(Board, Move, Piece, Square => FromStr<Err = Error>);
+implement!(Sentence => From<String> + From<&'static str> + From<Square>);
+implement!(TourSquares<'static> => FusedIterator<Item = Square>);
 
 /// A query's future may be spawned.
 fn sendable<T, F: Future<Output = T> + Send>(future: F) -> F {
@@ -96,6 +108,93 @@ fn values_and_errors() -> Result<()> {
     let others = [ErrorKind::Limit, ErrorKind::Busy, ErrorKind::Cancelled, ErrorKind::Internal];
     assert!(!others.contains(&error.kind()));
     assert_eq!(Status::from(error).code(), Code::InvalidArgument);
+    Ok(())
+}
+
+#[test]
+fn pieces_maps_and_the_details_of_errors() -> Result<()> {
+    let horse = Move::new(&[2_i32, 1], &[1_i32, 0])?;
+    assert_eq!((horse.offset(), horse.over().len()), (&[2_i64, 1][..], 1));
+    let piece = Piece::from_moves([horse.clone()])?.plus(&"camel".parse()?)?;
+    assert_eq!((piece.moves(), piece.leaps()), (&[horse][..], &[(1, 3)][..]));
+    let [a1, b1] = [[1, 1], [1, 2]].map(Square::from);
+    let board =
+        Board::new(&[1, 2])?.with_mask(vec![1])?.with_costs(vec![4_u8, 5])?.edited(&[b1], &[a1])?;
+    assert_eq!(
+        (board.is_free(&a1), board.is_free(&b1), board.cost(&a1)),
+        (true, false, Some(4_u8))
+    );
+
+    let error = board.edited(&[[9, 9].into()], &[]).unwrap_err();
+    let sentence: &Sentence = error.sentence();
+    assert!(sentence.squares().eq([&[9_i64, 9][..]]));
+    assert!(sentence.written_with(|_: &[i64]| String::from("i9")).contains("i9"));
+    assert_eq!(
+        (error.limit(), error.asked(), error.retry_after()),
+        (None::<Limit>, None::<u64>, None::<Duration>)
+    );
+    assert_ne!(error.kind(), ErrorKind::NotFound);
+    use Limit::*;
+    let limits = [
+        RequestBytes,
+        ReplyBytes,
+        ListedBlocked,
+        ArraySquares,
+        BatchAnswers,
+        Distance,
+        PathMoves,
+        TourSquares,
+        ListedTourSquares,
+        ListedMoves,
+        SimulatedMoves,
+        CountDigits,
+        QueryTime(Duration::MAX),
+        WorkMemory(1_usize),
+        Coordinate,
+        ReachedSquares,
+        Waypoints,
+        UnorderedWaypoints,
+    ];
+    assert!(limits.iter().all(|limit| limit.most() > 0_u64 && !str::is_empty(limit.name())));
+    Ok(())
+}
+
+#[tokio::test]
+async fn routes_and_paths() -> Result<()> {
+    let solver = solver();
+    let graph = knight_on(&[8, 8])?;
+    let [a1, b3, c2, d4] = [[1, 1], [3, 2], [2, 3], [4, 4]].map(Square::from);
+    let mut options = RouteOptions::default();
+    (options.nearest, options.capture) = (true, false);
+    (options.max_cost, options.steps) = (Some(9_u64), Some(1_u32));
+    let routes: Vec<Option<Route>> =
+        sendable(solver.find_routes(&graph, &[a1], &[d4, b3], options)).await?;
+    let [Some(route @ Route { cost, moves, target, .. })] = &routes[..] else {
+        panic!("{routes:?}")
+    };
+    assert_eq!((*cost, *moves, *target, route.squares().len()), (1_u64, 1_u64, 1_usize, 1));
+
+    let reach: Reach = sendable(solver.reach(&graph, &[a1], Some(1_u64))).await?;
+    assert_eq!((reach.len(), reach.is_empty(), reach.iter().next()), (3, false, Some((a1, 0_u64))));
+    let mut paths: Paths = sendable(solver.list_paths(&graph, a1, d4)).await?;
+    assert_eq!(sendable(paths.next_path()).await?, Some(vec![a1, c2, d4]));
+    for via in [Via::InOrder(&[b3]), Via::AnyOrder(&[b3])] {
+        let path = sendable(solver.shortest_path_via(&graph, a1, via, d4, false)).await?;
+        assert_eq!(path.squares, [a1, b3, d4]);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn counts_of_tours() -> Result<()> {
+    let (solver, graph) = (solver(), knight_on(&[3, 4])?);
+    let mut options = CountOptions::default();
+    (options.closed, options.start, options.end) = (false, None::<Square>, None::<Square>);
+    assert_eq!(sendable(solver.count_tours(&graph, options)).await?, String::from("16"));
+    assert_eq!(
+        sendable(solver.count_tours_with_progress(&graph, options, |_: f64| {})).await?,
+        "16"
+    );
     Ok(())
 }
 
@@ -148,6 +247,7 @@ async fn tours() -> Result<()> {
     let graph = knight_on(&[8, 8])?;
     let mut options = TourOptions::default();
     options.start = Some(Square::from([4, 5]));
+    options.end = None::<Square>;
     options.closed = true;
     options.reachable_only = false;
     for method in [Warnsdorff, SquaresAndDiamonds, Vandermonde, DivideAndConquer, ExactSearch] {
@@ -161,6 +261,7 @@ async fn tours() -> Result<()> {
         };
         assert_eq!((tour.method(), tour.length()), (method, 64_u64));
         let squares: Vec<i64> = tour.squares(0..u64::MAX);
+        assert!(tour.iter().eq(&tour));
         let mut checker: TourChecker = sendable(solver.tour_checker(&graph, false)).await?;
         assert!(checker.extend(&squares));
         let check = sendable(solver.finish_check(checker)).await?;
@@ -211,12 +312,15 @@ async fn the_service_and_the_server() -> io::Result<()> {
     options.stall_timeout = Duration::from_secs(1);
     options.keepalive_interval = Duration::from_secs(1);
     options.max_connection_age = Some(Duration::from_secs(1));
+    options.shutdown_delay = Duration::ZERO;
     options.drain_timeout = Duration::ZERO;
     options.token_file = None::<PathBuf>;
     options.allowed_origins = vec![String::from("https://example.com")];
     options.page = false;
     let listen = || TcpListener::bind("127.0.0.1:0");
     sendable(serve(listen().await?, solver(), options.clone(), async {})).await?;
+    let admin = Some(listen().await?);
+    sendable(serve_with_admin(listen().await?, admin, solver(), options.clone(), async {})).await?;
 
     let mut tls = TlsOptions::new("missing.pem", PathBuf::from("missing.key"));
     tls.client_authorities = Some(PathBuf::clone(&tls.certificate));

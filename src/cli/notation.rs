@@ -69,7 +69,6 @@ pub(crate) fn board_text(sides: &[i64]) -> String {
     if sides.is_empty() { "inf".into() } else { joined(sides, "x") }
 }
 
-/// A leaper goes as its leaps, which a server of any release reads.
 pub(crate) fn piece(text: &str) -> Result<proto::Piece> {
     let WrittenPiece { leaps, names, moves } = notation::piece(text)?;
     Ok(proto::Piece {
@@ -89,9 +88,9 @@ fn move_message(WrittenMove { offset, over }: WrittenMove) -> proto::Move {
 
 /// What [`piece`] reads back, without spaces.
 pub(crate) fn piece_text(piece: &proto::Piece) -> String {
-    let leaps: Vec<_> = piece.leaps.iter().map(|leap| (leap.a, leap.b)).collect();
-    let mut parts = vec![notation::leaps_text(&leaps), piece.name.clone()];
-    parts.retain(|part| !part.is_empty());
+    let mut parts: Vec<_> =
+        piece.leaps.iter().map(|leap| format!("{},{}", leap.a, leap.b)).collect();
+    parts.extend(Some(piece.name.clone()).filter(|name| !name.is_empty()));
     for proto::Move { offset, over } in &piece.moves {
         let bracketed = |legs: &[i32]| format!("({})", joined(legs, ","));
         let over: Vec<_> = over.chunks(offset.len()).map(bracketed).collect();

@@ -2,10 +2,9 @@
 
 use knight_solver::proto;
 use prost::Message;
-use tonic::{Request, Status};
+use tonic::Status;
 
 use super::{
-    client::with_affinity,
     failure::{Failure, Result},
     notation,
     notation::{Point, Sides, Style, TypedSquare},
@@ -79,10 +78,6 @@ impl Puzzle {
         } else {
             Ok(puzzle)
         }
-    }
-
-    pub(crate) fn request<T>(&self, message: T) -> Request<T> {
-        with_affinity(message, &self.sides, self.start.as_deref().unwrap_or_default())
     }
 
     /// The server's complaint, with its squares written the user's way.

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use knight_solver::proto;
+use tonic::{Request, Response, Status};
 
 use super::{
-    client::ClientArgs,
+    client::{Client, ClientArgs, with_affinity},
     failure::{Failure, Result},
     files::{
         costs::Costs,
@@ -66,6 +67,22 @@ pub(crate) struct Extras<'a> {
 }
 
 impl PuzzleArgs {
+    /// Connects, and makes one call about `puzzle`, with a `method` such as `Client::min_moves`.
+    pub(crate) async fn ask<Message, Reply>(
+        &self,
+        puzzle: &Puzzle,
+        method: impl AsyncFnOnce(
+            &mut Client,
+            Request<Message>,
+        ) -> std::result::Result<Response<Reply>, Status>,
+        message: Message,
+    ) -> Result<Reply> {
+        let request =
+            with_affinity(message, &puzzle.sides, puzzle.start.as_deref().unwrap_or_default());
+        let reply = method(&mut self.client.connect().await?, request).await;
+        reply.map(Response::into_inner).map_err(|status| puzzle.failure(status))
+    }
+
     pub(crate) fn names_a_piece(&self) -> bool {
         self.piece.is_some() || !self.piece_moves.is_empty()
     }

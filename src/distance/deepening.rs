@@ -3,7 +3,7 @@
 //! Its search shares no code with the other methods, which makes it a cross-check. It remembers the
 //! depth at which it first saw each square, to cut longer sequences there and to know when to stop.
 
-use super::{guide::Guide, paths::unsettled};
+use super::{heuristic::Heuristic, paths::unsettled};
 use crate::{
     error::Result,
     model::{Graph, Square, SquareSet},
@@ -26,7 +26,7 @@ pub(crate) fn distance(
     }
     // There, only arithmetic can show that the search would go on for ever.
     if graph.board().sides().is_none()
-        && Guide::new(graph).aimed(graph, [start, target], budget)?.is_none()
+        && Heuristic::new(graph).aimed(graph, [start, target], budget)?.is_none()
     {
         return Ok(None);
     }

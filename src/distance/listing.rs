@@ -1,6 +1,6 @@
 //! Every shortest path in order, each worked out from the one before it.
 
-use super::guide::Guide;
+use super::heuristic::Heuristic;
 use crate::{
     error::{Result, fault},
     model::{Graph, Square, SquareSet},
@@ -19,7 +19,7 @@ pub(crate) fn next_path(
     budget: &Budget,
 ) -> Result<Option<Vec<Square>>> {
     // Moves are sorted, so landings come in board order.
-    let choose = |path: &[Square], after: Option<&Square>| {
+    let choose = |path: &[Square], after: Option<&Square>| -> Result<_> {
         budget.spend(graph.lookups())?;
         let left = Some((moves - path.len()) as u64);
         let mut landings = graph.landings(path[path.len() - 1]);
@@ -40,7 +40,7 @@ pub(crate) fn next_path(
     Ok((!path.is_empty()).then_some(path))
 }
 
-/// Distances to a target, for the squares that a guide allows on the shortest paths from a start.
+/// Distances to a target, for the squares that a heuristic allows on the shortest paths from a start.
 pub(crate) struct Layers {
     squares: SquareSet,
     /// For each distance, how many squares are no farther.
@@ -55,8 +55,8 @@ impl Layers {
         moves: u64,
         budget: &Budget,
     ) -> Result<Held<Self>> {
-        let guide = Guide::sharpened(graph, budget)?;
-        let guide = guide.value.aimed(graph, [start, target], budget)?.ok_or_else(fault)?;
+        let heuristic = Heuristic::sharpened(graph, budget)?;
+        let heuristic = heuristic.value.aimed(graph, [start, target], budget)?.ok_or_else(fault)?;
         let mut memory = budget.reserve(0)?;
         let mut squares = SquareSet::of_one(target);
         let mut ends = Vec::with_capacity(moves as usize + 1);
@@ -64,12 +64,12 @@ impl Layers {
         let mut first = 0;
         for left in (1..moves).rev() {
             for position in std::mem::replace(&mut first, squares.len())..squares.len() {
-                budget.spend(graph.lookups() * guide.cost())?;
+                budget.spend(graph.lookups() * heuristic.cost())?;
                 budget
                     .track(&mut memory, squares.bytes() + ends.capacity() * size_of::<usize>())?;
                 for square in graph.reversed().neighbours(squares.get(position)) {
                     if squares.position(&square).is_none()
-                        && guide.bound(start, &square).is_some_and(|bound| bound <= left)
+                        && heuristic.bound(start, &square).is_some_and(|bound| bound <= left)
                     {
                         squares.insert(&square);
                     }

@@ -1,20 +1,17 @@
 //! Fewest moves and least costs: one algorithm a file, all synchronous and all exact.
 
 mod array;
-pub(crate) mod both_ends;
-pub(crate) mod cheapest;
-mod cones;
+pub(crate) mod bidirectional;
 pub(crate) mod deepening;
+pub(crate) mod dijkstra;
 pub(crate) mod effort;
 mod field;
 mod formula;
-mod guide;
-mod heading;
-mod lattice;
+mod gaps;
+mod heuristic;
 pub(crate) mod listing;
 mod mirror;
 pub(crate) mod paths;
-mod planes;
 mod queue;
 pub(crate) mod route;
 #[cfg(test)]
@@ -28,8 +25,8 @@ pub(crate) use self::array::READS_AT_ONCE;
 pub(crate) use self::{
     array::{DistanceArray, read_scattered},
     formula::{Filler, Formula},
-    guide::Guide,
+    heuristic::Heuristic,
     mirror::Mirror,
     whole_board::{ArrayCost, search_array},
 };
-pub use self::{cheapest::Reach, field::Field};
+pub use self::{dijkstra::Reach, field::Field};

@@ -4,15 +4,15 @@ use num_bigint::BigUint;
 
 use super::{
     effort::{Effort, LOOKUP},
-    guide::Guide,
+    heuristic::Heuristic,
     route::way_back,
 };
 use crate::{
-    error::{Error, ErrorKind, Result, check_limit},
+    error::{Error, Result, check_limit},
     limits::Limit,
     model::{Graph, Square, SquareSet},
     resources::Budget,
-    text::{grouped, sentence},
+    text::grouped,
 };
 
 pub(crate) fn check_path_length(moves: u64) -> Result<()> {
@@ -33,11 +33,11 @@ pub(super) fn unsettled(graph: &Graph, error: Error) -> Error {
     error
 }
 
-/// The distance, if a walk back from the target straight down the guide arrives within about
-/// `most_lookups`. Either end may be blocked.
+/// The distance, if a walk back from the target straight down the heuristic arrives within about
+/// `most_lookups`. It is then the walk that true distances would give. Either end may be blocked.
 pub(crate) fn straight(
     graph: &Graph,
-    guide: &Guide,
+    heuristic: &Heuristic,
     [start, target]: [&Square; 2],
     most_lookups: u64,
     effort: &mut Effort,
@@ -46,60 +46,17 @@ pub(crate) fn straight(
     if most_lookups == 0 {
         return Ok(None);
     }
-    let Some(moves) = guide.bound(start, target) else { return Ok(None) };
+    let Some(moves) = heuristic.bound(start, target) else { return Ok(None) };
     // A step mostly repeats the last move, and tries about one move in eight.
-    let per_step = guide.cost() * graph.lookups().div_ceil(8);
+    let per_step = heuristic.cost() * graph.lookups().div_ceil(8);
     let lookups = moves.saturating_mul(per_step as u64);
     if lookups > most_lookups {
         return Ok(None);
     }
     effort.add(lookups * LOOKUP);
-    let from_start = |square: &Square| guide.bound(start, square);
-    Ok(walk_back(graph, target, moves, from_start, drop, budget)?.then_some(moves))
-}
-
-/// Walks back from `target`, which is `moves` from the start, always to a square one move nearer.
-/// Returns the path from the start.
-pub(crate) fn trace(
-    graph: &Graph,
-    target: &Square,
-    moves: u64,
-    from_start: impl Fn(&Square) -> Option<u64>,
-    budget: &Budget,
-) -> Result<Vec<Square>> {
-    let mut path = Vec::with_capacity(moves as usize + 1);
-    path.push(*target);
-    if !walk_back(graph, target, moves, from_start, |square| path.push(square), budget)? {
-        let stuck_at = path[path.len() - 1];
-        return Err(Error::new(
-            ErrorKind::Internal,
-            sentence!["no move leads back from ", stuck_at],
-        ));
-    }
-    path.reverse();
-    Ok(path)
-}
-
-/// The same walk, square by square. Returns whether it got to the start.
-///
-/// With a [`Guide`] for `from_start` it may get stuck. If it does not, the guide's
-/// bound is the distance, and the walk is the one that true distances would give.
-#[inline]
-pub(crate) fn walk_back(
-    graph: &Graph,
-    target: &Square,
-    moves: u64,
-    from_start: impl Fn(&Square) -> Option<u64>,
-    mut visit: impl FnMut(Square),
-    budget: &Budget,
-) -> Result<bool> {
-    let mut made = 0;
-    for square in way_back(graph, target, moves, from_start) {
-        budget.spend(graph.lookups())?;
-        made += 1;
-        visit(square);
-    }
-    Ok(made == moves)
+    budget.spend(lookups as usize)?;
+    let way = way_back(graph, target, moves, |square| heuristic.bound(start, square));
+    Ok((way.count() as u64 == moves).then_some(moves))
 }
 
 /// Counts the paths of `moves` moves, the fewest there are, between the start and `target`.

@@ -3,6 +3,9 @@
 //! `onward` is the price of landing on a square and going on from it to a target.
 //! It must be exact on the best routes. Elsewhere it may be that of a worse route, or missing.
 
+use std::iter::{repeat_n, successors};
+
+use super::effort::Attempt;
 use crate::model::{Graph, Square};
 
 /// The cheaper is the better and, of two that cost the same, the shorter.
@@ -48,7 +51,7 @@ pub(crate) fn squares(
 }
 
 /// The squares of a walk back from `target`, always to a square one move nearer the start. Either
-/// end may be blocked.
+/// end may be blocked. It stops short if it would pass the largest coordinate.
 #[inline]
 pub(crate) fn way_back(
     graph: &Graph,
@@ -57,14 +60,17 @@ pub(crate) fn way_back(
     from_start: impl Fn(&Square) -> Option<u64>,
 ) -> impl Iterator<Item = Square> {
     follow(graph.reversed(), *target, moves, move |square, left| {
-        from_start(square) == Some(left) && (left == 0 || !graph.board().is_blocked(square))
+        let board = graph.board();
+        from_start(square) == Some(left)
+            && (left == 0 || !board.is_blocked(square))
+            && board.admits(square)
     })
 }
 
 /// Makes up to `moves` moves, each to the first square that `leads_on`, given how many moves are
 /// left after it. Methods that break their ties here all give the same way.
 #[inline]
-pub(crate) fn follow(
+fn follow(
     graph: &Graph,
     mut here: Square,
     moves: u64,
@@ -80,4 +86,40 @@ pub(crate) fn follow(
         here = here.plus(&steps[last_step].offset);
         Some(here)
     })
+}
+
+/// The first `steps` squares of the way that [`follow`] gives, where each `leads_on` costs a search.
+///
+/// If a move leads on when it is made many times over, it does so each time. So a galloping search
+/// finds where each run of one move ends, and asks about few of its squares.
+pub(crate) fn gallop<'a>(
+    graph: &'a Graph,
+    from: Square,
+    moves: u64,
+    steps: u64,
+    leads_on: &mut dyn FnMut(&Square, u64) -> Attempt<bool>,
+) -> Attempt<impl Iterator<Item = Square> + use<'a>> {
+    let board = graph.board();
+    let mut runs = Vec::new();
+    let (mut here, mut made, mut stride) = (from, 0, 1);
+    // The move being tried, and how many have failed from here.
+    let (mut tried, mut failed) = (0, 0);
+    while made < steps.min(moves) && failed < graph.moves().len() {
+        let step = &graph.moves()[tried];
+        let landings = successors(step.landing(board, &here), |at| step.landing(board, at));
+        let run = landings.zip(made + 1..=steps.min(moves)).take(stride);
+        let run = run.take_while(|(at, made)| *made == moves || !board.is_blocked(at));
+        match run.last() {
+            Some((there, then)) if leads_on(&there, moves - then)? => {
+                runs.push(repeat_n(&step.offset, (then - made) as usize));
+                (here, made, stride, failed) = (there, then, 2 * stride, 0);
+            }
+            Some((_, then)) if then - made > 1 => stride = (then - made) as usize / 2,
+            _ => (stride, tried, failed) = (1, (tried + 1) % graph.moves().len(), failed + 1),
+        }
+    }
+    Ok(runs.into_iter().flatten().scan(from, |here, offset| {
+        *here = here.plus(offset);
+        Some(*here)
+    }))
 }

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use proptest::prelude::*;
 
 use super::{
-    effort::{Effort, Outcome},
+    effort::Effort,
     tiles::{
         Layout,
         whole::{self, Persistence},
@@ -69,17 +69,25 @@ fn assert_arrays_match(puzzle: &Puzzle, start: &[i64]) -> Vec<(&'static str, Dis
     arrays
 }
 
+fn search(
+    graph: &Graph,
+    ends: [&Square; 2],
+    longest_path: u64,
+    budget: &Budget,
+) -> Result<Option<(u64, Vec<Square>)>> {
+    let heuristic = &Heuristic::sharpened(graph, budget)?.value;
+    let search = bidirectional::Search { graph, heuristic, ends, most: u64::MAX, longest_path };
+    let is_free = graph.board().is_free(ends[1]);
+    Ok(if is_free { search.run(&mut Effort::unlimited(), budget)? } else { None })
+}
+
 fn from_both_ends(
     graph: &Graph,
     from: &Square,
     to: &Square,
     budget: &Budget,
 ) -> Result<Option<u64>> {
-    let guide = Guide::sharpened(graph, budget)?.value;
-    match both_ends::distance(graph, &guide, [from, to], &mut Effort::unlimited(), budget)? {
-        Outcome::Moves(moves) => Ok(moves),
-        Outcome::GaveUp => panic!("it gave up"),
-    }
+    Ok(search(graph, [from, to], 0, budget)?.map(|found| found.0))
 }
 
 fn assert_searches_match(
@@ -99,11 +107,10 @@ fn assert_searches_match(
 
 /// Returns the path's moves.
 fn checked_path(puzzle: &Puzzle, start: &[i64], target: &[i64]) -> i64 {
-    let graph = puzzle.graph();
-    let budget = &Budget::ample();
-    let guide = Guide::sharpened(&graph, budget).unwrap().value;
-    let path = both_ends::path(&graph, &guide, [&square(start), &square(target)], budget).unwrap();
-    let path: Vec<Point> = path.iter().map(|square| square.to_vec()).collect();
+    let found =
+        search(&puzzle.graph(), [&square(start), &square(target)], 100_000, &Budget::ample());
+    let path: Vec<Point> =
+        found.unwrap().unwrap_or_default().1.iter().map(|at| at.to_vec()).collect();
     if !path.is_empty() {
         puzzle.assert_is_path(&path, start, target);
     }
@@ -338,8 +345,8 @@ proptest! {
         assert_searches_match(&puzzle, &graph, &start, &target, expected);
         prop_assert_eq!(checked_path(&puzzle, &start, &target), expected);
         if let Some(&(moves, paths)) = found.get(&target) {
-            let guide = Guide::new(&graph);
-            let count = paths::count(&graph, &square(&target), moves, |square| guide.bound(&start, square), &Budget::ample());
+            let heuristic = Heuristic::new(&graph);
+            let count = paths::count(&graph, &square(&target), moves, |square| heuristic.bound(&start, square), &Budget::ample());
             prop_assert_eq!(wrapped(&count.unwrap().to_string()), paths);
         }
     }
@@ -374,7 +381,7 @@ proptest! {
 
     /// On any route, however long, it is a lower bound that A* can trust from either end.
     #[test]
-    fn an_aimed_guide_falls_by_at_most_one_with_each_move(
+    fn an_aimed_heuristic_falls_by_at_most_one_with_each_move(
         puzzle in prop_oneof![2..4_usize, 2..=8_usize].prop_flat_map(any_piece),
         runs in prop::collection::vec((any::<prop::sample::Index>(), 0..1_i64 << 50, prop_oneof![0..50, 46..50]), 1..6),
     ) {
@@ -388,13 +395,13 @@ proptest! {
             moves += (times >> shift) as u64;
             corners.push(target.clone());
         }
-        let guide = Guide::sharpened(&graph, budget).unwrap().value;
-        let guide = guide.aimed(&graph, [&square(&start), &square(&target)], budget).unwrap().unwrap();
-        prop_assert!(guide.bound(&start, &target).unwrap() <= moves);
+        let heuristic = Heuristic::sharpened(&graph, budget).unwrap().value;
+        let heuristic = heuristic.aimed(&graph, [&square(&start), &square(&target)], budget).unwrap().unwrap();
+        prop_assert!(heuristic.bound(&start, &target).unwrap() <= moves);
         for (here, step) in corners.iter().flat_map(|here| steps.iter().map(move |step| (here, step))) {
-            let left = |at: &Point| guide.bound(at, &target).unwrap_or(u64::MAX);
+            let left = |at: &Point| heuristic.bound(at, &target).unwrap_or(u64::MAX);
             prop_assert!(left(here) < u64::MAX && left(here) <= left(&sum(here, step)).saturating_add(1));
-            let made = |at: &Point| guide.bound(&start, at).unwrap();
+            let made = |at: &Point| heuristic.bound(&start, at).unwrap();
             prop_assert!(made(&sum(here, step)) <= made(here) + 1);
         }
     }
@@ -417,24 +424,24 @@ proptest! {
         let (graph, start) = (puzzle.graph(), square(&puzzle.sides));
         let targets = vectors.iter().map(|legs| legs.iter().map(|leg| leg * scale).collect::<Point>());
         for target in targets.filter(|target| !is_move(&target)).take(3) {
-            let guide = Guide::new(&graph);
-            prop_assert!(guide.aimed(&graph, [&start, &square(&target)], &Budget::ample()).unwrap().is_none());
+            let heuristic = Heuristic::new(&graph);
+            prop_assert!(heuristic.aimed(&graph, [&start, &square(&target)], &Budget::ample()).unwrap().is_none());
         }
     }
 
     /// That makes it a lower bound, and one that A* can trust.
     #[test]
-    fn a_sharpened_guide_changes_by_at_most_one_with_each_move(
+    fn a_sharpened_heuristic_changes_by_at_most_one_with_each_move(
         leaps in prop::collection::vec(prop_oneof![8 => (0..6_u32, 1..9_u32), 1 => (0..=1000_u32, 1..=1000_u32)], 2..5),
         offsets in [(-FAR..=FAR, prop_oneof![0..60, 54..60]), (-FAR..=FAR, prop_oneof![0..60, 54..60])],
     ) {
         let puzzle = Puzzle::infinite(2, &leaps);
-        let guide = Guide::sharpened(&puzzle.graph(), &Budget::ample()).unwrap().value;
-        prop_assert_eq!(guide.bound(&[7, -7], &[7, -7]), Some(0));
+        let heuristic = Heuristic::sharpened(&puzzle.graph(), &Budget::ample()).unwrap().value;
+        prop_assert_eq!(heuristic.bound(&[7, -7], &[7, -7]), Some(0));
         let here = offsets.map(|(offset, shift)| offset >> shift);
-        let bound = guide.bound(&[0, 0], &here);
+        let bound = heuristic.bound(&[0, 0], &here);
         for there in puzzle.neighbours(&here) {
-            let change = bound.zip(guide.bound(&[0, 0], &there)).map(|(here, there)| here.abs_diff(there));
+            let change = bound.zip(heuristic.bound(&[0, 0], &there)).map(|(here, there)| here.abs_diff(there));
             prop_assert!(change.is_some() == bound.is_some() && change <= Some(1));
         }
     }
@@ -458,7 +465,7 @@ proptest! {
 proptest! {
     #![proptest_config(cases(300))]
 
-    /// Long enough for the probes to make runs of equal moves, with obstacles where they would go.
+    /// Long enough for A* to make runs of equal moves, with obstacles where they would go.
     #[test]
     fn long_runs_stop_at_obstacles(
         (open, [a, b]) in prop::sample::select(vec![

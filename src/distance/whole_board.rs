@@ -4,7 +4,8 @@ use fearless_simd::Level;
 
 use super::{
     array::{DistanceArray, cell_bytes},
-    effort, queue,
+    effort::{self, if_it_fits},
+    queue,
     tiles::{
         Layout, PackedArray,
         whole::{self, Persistence},
@@ -73,14 +74,12 @@ pub(crate) fn search_array(
     let squares = extent.array_len("a distance array")?;
     if let Some(layout) = layout(graph, extent) {
         budget.expect(whole::work_bytes(graph, &layout))?;
-        match whole::search(Level::new(), graph, layout, start, Persistence::WhileFaster, budget) {
-            Ok(Some(array)) => {
-                tracing::debug!(kernel = "tiles", squares, "searched the whole board");
-                return Ok(array.map(|array| DistanceArray::Packed(Box::new(array))));
-            }
-            // A thin board's padding may need more memory than the queue does.
-            Err(error) if !error.is_past_work_memory() => return Err(error),
-            _ => {}
+        let array =
+            whole::search(Level::new(), graph, layout, start, Persistence::WhileFaster, budget);
+        // A thin board's padding may need more memory than the queue does.
+        if let Some(array) = if_it_fits(array)?.flatten() {
+            tracing::debug!(kernel = "tiles", squares, "searched the whole board");
+            return Ok(array.map(|array| DistanceArray::Packed(Box::new(array))));
         }
     }
     budget.expect(ArrayCost::of_queue(graph, extent).work_bytes)?;

@@ -10,6 +10,7 @@ use super::{
     bits::Bits,
     blocked::Blocked,
     board::Board,
+    end::End,
     extent::Extent,
     leaper::Leaper,
     move_set::{MoveSet, Stride},
@@ -69,7 +70,8 @@ impl Graph {
 
     /// The same moves, in the same direction, on another board.
     pub(crate) fn on(&self, board: Board) -> Self {
-        Self::new(board, self.piece().clone()).leaving(self.0.is_reversed.into()).clone()
+        let graph = Self::new(board, self.piece().clone());
+        if self.0.is_reversed { graph.reversed().clone() } else { graph }
     }
 
     /// Fails unless the piece's moves have one number for each of the board's axes.
@@ -141,10 +143,10 @@ impl Graph {
             .get_or_init(|| Self::of(board.clone(), piece.clone(), Arc::clone(moves), !is_reversed))
     }
 
-    /// The graph that leads away from a query's start (0), or back from its target (1).
+    /// The graph that leads away from a query's start, or back from its target.
     #[inline]
-    pub(crate) fn leaving(&self, end: usize) -> &Self {
-        if end == 0 { self } else { self.reversed() }
+    pub(crate) fn leaving(&self, end: End) -> &Self {
+        if end == End::Start { self } else { self.reversed() }
     }
 
     #[inline]

@@ -7,6 +7,7 @@ mod board;
 mod checks;
 mod coordinates;
 mod costs;
+mod end;
 mod extent;
 mod graph;
 mod leaper;
@@ -26,11 +27,13 @@ pub(crate) use self::{
     bits::Bits,
     blocked::Blocked,
     checks::count_packed,
+    end::End,
     extent::Extent,
     graph::{Digest, FiniteGraph},
     leaper::Leaper,
     move_set::Stride,
     offset::Offset,
+    square::Squares,
     square_set::SquareSet,
     step::Step,
     two_way::TwoWayGraph,

@@ -48,7 +48,7 @@ pub(crate) struct Stride {
 
 impl Stride {
     /// From each move's longest leg and sum of legs.
-    fn of(moves: impl Iterator<Item = [u32; 2]>) -> Self {
+    pub(crate) fn of(moves: impl Iterator<Item = [u32; 2]>) -> Self {
         let least =
             Self { longest_leg: 1, longest_leap: 1, alternates_colours: true, keeps_colour: true };
         moves.fold(least, |stride, [leg, leap]| Self {

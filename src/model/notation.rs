@@ -3,7 +3,7 @@
 //! The `knight` binary shares these readers, since it prints back what was typed. They are no part
 //! of the library's promise: use `str::parse`.
 
-use super::named::{LEAPERS, PATTERNS, piece_names};
+use super::named::piece_names;
 use crate::error::{Error, Result};
 
 /// A board's sides, rows first. The infinite board has none.
@@ -35,9 +35,9 @@ pub fn coordinates(text: &str) -> Result<Vec<i64>> {
 /// The parts of a piece, each kind in the order that they were written.
 #[derive(Debug, Default)]
 pub struct WrittenPiece {
-    /// With those of the names that stand for leaps.
+    /// Those that are written as numbers.
     pub leaps: Vec<(u32, u32)>,
-    /// The other names, in their usual spelling.
+    /// In their usual spelling.
     pub names: Vec<&'static str>,
     /// Moves in one direction.
     pub moves: Vec<WrittenMove>,
@@ -60,10 +60,8 @@ pub fn piece(text: &str) -> Result<WrittenPiece> {
     let mut piece = WrittenPiece::default();
     for part in text.to_lowercase().split('+').map(str::trim) {
         let name = letters(part);
-        if let Some((_, leaps)) = LEAPERS.iter().find(|(known, _)| *known == name) {
-            piece.leaps.extend_from_slice(leaps);
-        } else if let Some(pattern) = PATTERNS.iter().find(|known| letters(known.name) == name) {
-            piece.names.push(pattern.name);
+        if let Some(known) = piece_names().find(|known| letters(known) == name) {
+            piece.names.push(known);
         } else if let Some(text) = part.strip_prefix("move") {
             piece.moves.push(one_move(text)?);
         } else if let Some(&[a, b]) =
@@ -108,14 +106,6 @@ pub fn one_move(text: &str) -> Result<WrittenMove> {
         return Err(unreadable(&need));
     }
     Ok(WrittenMove { offset, over: squares.concat() })
-}
-
-/// What [`piece`] reads back, without spaces: the name of these leaps if they have one.
-pub fn leaps_text(leaps: &[(u32, u32)]) -> String {
-    match LEAPERS.iter().find(|(_, named)| *named == leaps) {
-        Some((name, _)) => (*name).into(),
-        None => leaps.iter().map(|(a, b)| format!("{a},{b}")).collect::<Vec<_>>().join("+"),
-    }
 }
 
 /// Row (the rank) and column (the file).

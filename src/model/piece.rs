@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 
 use super::{
     leaper::{Leaper, turns},
-    named::{PATTERNS, Pattern},
+    named::{LEAPERS, PATTERNS, Pattern},
     notation,
     offset::Offset,
     one_move::Move,
@@ -117,9 +117,16 @@ impl Piece {
         names: &[&str],
         mut moves: Vec<Move>,
     ) -> Result<Self> {
-        let leaps = leaps.into_iter().enumerate().map(|(index, leap)| checked_leap(index, leap));
+        let named =
+            LEAPERS.iter().filter(|(name, _)| names.contains(name)).flat_map(|(_, leaps)| *leaps);
+        let patterns = || PATTERNS.iter().filter(|pattern| names.contains(&pattern.name));
+        let leaps = leaps
+            .into_iter()
+            .chain(named.copied())
+            .enumerate()
+            .map(|(index, leap)| checked_leap(index, leap));
         let leaper = Leaper::new(leaps.collect::<Result<Vec<_>>>()?);
-        if names.is_empty() && moves.is_empty() {
+        if patterns().count() == 0 && moves.is_empty() {
             let has_leaps = !leaper.leaps().is_empty();
             return Ok(if has_leaps { Self::leaping(leaper) } else { Self::knight() });
         }
@@ -136,8 +143,7 @@ impl Piece {
         }
         moves.sort_unstable();
         moves.dedup();
-        let patterns = PATTERNS.iter().filter(|pattern| names.contains(&pattern.name)).collect();
-        Ok(Self { leaper, patterns, moves: moves.into() })
+        Ok(Self { leaper, patterns: patterns().collect(), moves: moves.into() })
     }
 
     /// The part of it that leaps, which may have no leaps.

@@ -24,6 +24,11 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Square(Coordinates);
 
+/// Squares that can be gone through more than once.
+pub(crate) trait Squares: Iterator<Item = Square> + Clone {}
+
+impl<T: Iterator<Item = Square> + Clone> Squares for T {}
+
 impl Square {
     /// A square with these coordinates.
     ///

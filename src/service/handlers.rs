@@ -78,7 +78,7 @@ impl KnightSolver for Service {
                 .await?;
         let pair_up = if query.all_pairs { Batch::all_pairs } else { Batch::paired };
         let batch = pair_up(&query.starts, &query.targets);
-        let pairs = batch.count(graph.board().dimensions())?;
+        let pairs = batch.count(graph.board().dimensions(), "all_pairs")?;
         solver.caller().memory.hold(pairs * BATCH_BYTES_PER_PAIR).await?;
         let moves = solver.batch_min_moves(&graph, batch).await?;
         Ok(Response::new(proto::BatchMinMovesResponse { moves }))

@@ -8,7 +8,7 @@ mod moves_stream;
 mod paths;
 pub mod proto;
 mod routes;
-mod schema;
+pub(crate) mod schema;
 mod status;
 mod tour_counts;
 mod tours;

@@ -186,11 +186,11 @@ impl MovesStream {
             )? {
                 Lookup::Known(moves) => Step::Reply(moves),
                 Lookup::Unread(unread) => Step::Read(unread),
-                Lookup::Needs(work) => {
+                Lookup::Needs(plan) => {
                     let solver = self.solver.clone();
                     let graph = graph.clone();
                     let search =
-                        async move { solver.search_moves(&graph, start, target, work).await };
+                        async move { solver.search_moves(&graph, [start, target], plan).await };
                     Step::Wait(Wait::Search(search.boxed()))
                 }
             },

@@ -22,7 +22,7 @@ pub(super) async fn find(
         boards::packed_graph(solver, query.board, query.piece.as_ref(), query.dimensions).await?;
     let options = RouteOptions { nearest, capture, max_cost, steps };
     let found = solver.packed_routes(&graph, query.starts, query.targets, options).await?;
-    let reply = proto::FindRoutesResponse { routes: found.value.into_iter().map(route).collect() };
+    let reply = proto::FindRoutesResponse { routes: found.routes.into_iter().map(route).collect() };
     let bytes = reply.encoded_len();
     if bytes as u64 > Limit::ReplyBytes.most() {
         return Err(too_many_squares(bytes as u64));

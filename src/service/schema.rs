@@ -1,44 +1,76 @@
-//! The fields that each request may have.
-//!
-//! prost skips a field that it does not know, and a server that did so would answer another question
-//! than the one that was asked.
+//! The fields that each request may have, and a walk over its bytes that does not decode them.
 
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use prost::{
-    Message,
-    encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field},
-};
-use prost_types::{DescriptorProto, FileDescriptorSet};
+use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
+use prost_reflect::{DescriptorPool, FieldDescriptor, MessageDescriptor};
 
 use super::proto::FILE_DESCRIPTOR_SET;
 use crate::error::Error;
 
-/// The fields of one type of message.
-pub(super) struct Schema {
-    /// As in `knight.v1.Piece`.
-    name: String,
-    /// Indexed by their numbers.
-    fields: Vec<Option<Field>>,
-}
-
-struct Field {
-    name: String,
-    message: Option<Schema>,
-}
+pub(crate) static CONTRACT: LazyLock<DescriptorPool> =
+    LazyLock::new(|| DescriptorPool::decode(FILE_DESCRIPTOR_SET).expect("build.rs wrote it"));
 
 /// By each message's name within the package.
 static REQUESTS: LazyLock<HashMap<String, Schema>> = LazyLock::new(|| {
-    let files = FileDescriptorSet::decode(FILE_DESCRIPTOR_SET).expect("build.rs wrote it").file;
-    let types = files.iter().flat_map(|file| {
-        file.message_type.iter().map(|own| (format!(".{}.{}", file.package(), own.name()), own))
-    });
-    let types: HashMap<_, _> = types.collect();
-    let methods = files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method);
-    let inputs = methods.map(|method| method.input_type());
-    inputs.map(|name| (types[name].name().into(), Schema::new(name, &types))).collect()
+    let inputs = |service: prost_reflect::ServiceDescriptor| {
+        service.methods().map(|own| own.input()).collect::<Vec<_>>()
+    };
+    let inputs = CONTRACT.services().flat_map(inputs);
+    inputs.map(|input| (input.name().into(), Schema::new(&input, &|_| ()))).collect()
 });
+
+/// The fields of one type of message, each with a note of type `T`.
+pub(crate) struct Schema<T = ()> {
+    /// As in `knight.v1.Piece`.
+    name: String,
+    /// Indexed by their numbers.
+    fields: Vec<Option<Field<T>>>,
+}
+
+pub(crate) struct Field<T> {
+    name: String,
+    pub(crate) message: Option<Schema<T>>,
+    pub(crate) note: T,
+}
+
+/// A field on the wire: its number, what it is if that is known, and its content if it has a length.
+type Sent<'schema, 'a, T> = (u32, Option<&'schema Field<T>>, Option<&'a [u8]>);
+
+impl<T> Schema<T> {
+    /// For a type that does not contain itself.
+    pub(crate) fn new(message: &MessageDescriptor, note: &impl Fn(&FieldDescriptor) -> T) -> Self {
+        let field = |field: FieldDescriptor| Field {
+            name: field.name().into(),
+            message: field.kind().as_message().map(|inner| Self::new(inner, note)),
+            note: note(&field),
+        };
+        let last = message.fields().map(|field| field.number()).max().unwrap_or(0);
+        let fields = (0..=last).map(|number| message.get_field(number).map(field));
+        Self { name: message.full_name().into(), fields: fields.collect() }
+    }
+
+    /// Takes the next field off `bytes`. `None` at the end, and at malformed bytes, where decoding stops too.
+    #[inline(always)]
+    pub(crate) fn next<'a>(&self, bytes: &mut &'a [u8]) -> Option<Sent<'_, 'a, T>> {
+        if bytes.is_empty() {
+            return None;
+        }
+        let (number, wire_type) = decode_key(bytes).ok()?;
+        let content = match wire_type {
+            WireType::Varint => decode_varint(bytes).ok().map(|_| None)?,
+            WireType::LengthDelimited => {
+                let len = decode_varint(bytes).ok()?.try_into().ok()?;
+                Some(bytes.split_off(..len)?)
+            }
+            _ => skip_field(wire_type, number, bytes, DecodeContext::default())
+                .ok()
+                .map(|()| None)?,
+        };
+        Some((number, self.fields.get(number as usize).and_then(Option::as_ref), content))
+    }
+}
 
 impl Schema {
     /// `None` for a reply, which a later server may add fields to.
@@ -46,40 +78,18 @@ impl Schema {
         REQUESTS.get(name)
     }
 
-    /// For a type that does not contain itself.
-    fn new(name: &str, types: &HashMap<String, &DescriptorProto>) -> Self {
-        let declared = &types[name].field;
-        let field = |number| {
-            let field = declared.iter().find(|field| field.number() == number)?;
-            let inner = Some(field.type_name()).filter(|inner| types.contains_key(*inner));
-            Some(Field {
-                name: field.name().into(),
-                message: inner.map(|name| Self::new(name, types)),
-            })
-        };
-        let last = declared.iter().map(|field| field.number()).max().unwrap_or(0);
-        Self { name: name[1..].into(), fields: (0..=last).map(field).collect() }
-    }
-
-    /// The error for the first unknown field, at any depth. It stops at malformed bytes, as decoding will.
+    /// The error for the first unknown field, at any depth. prost would skip it, and the server would
+    /// then answer another question than the one that was asked.
     pub(super) fn unknown_field(&self, mut bytes: &[u8]) -> Option<Error> {
-        while !bytes.is_empty() {
-            let (number, wire_type) = decode_key(&mut bytes).ok()?;
-            let Some(Some(field)) = self.fields.get(number as usize) else {
-                return Some(self.refusal(number));
-            };
-            match (wire_type, &field.message) {
-                (WireType::Varint, _) => _ = decode_varint(&mut bytes).ok()?,
-                (WireType::LengthDelimited, Some(inner)) => {
-                    let len = decode_varint(&mut bytes).ok()?.try_into().ok()?;
-                    if let Some(error) = inner.unknown_field(bytes.split_off(..len)?) {
-                        return Some(error.within(&field.name));
-                    }
-                }
-                _ => skip_field(wire_type, number, &mut bytes, DecodeContext::default()).ok()?,
+        loop {
+            let (number, field, content) = self.next(&mut bytes)?;
+            let Some(field) = field else { return Some(self.refusal(number)) };
+            if let (Some(inner), Some(content)) = (&field.message, content)
+                && let Some(error) = inner.unknown_field(content)
+            {
+                return Some(error.within(&field.name));
             }
         }
-        None
     }
 
     #[cold]

@@ -1,49 +1,17 @@
-//! Picks the method for each query, and runs it from the cache or on the compute pool.
+//! The `queries` check their input and shape their results. The `engine` chooses and runs the kernels,
+//! and the `store` keeps what they leave behind.
 
-mod all_paths;
-mod batch;
-mod between;
-mod cache;
-mod field;
-mod flights;
-mod frame;
-mod handle;
-mod kept_board;
-mod key;
-mod lease;
-mod ledger;
-mod maps;
-mod moves;
-mod options;
-mod path;
-mod plan;
-mod reach;
-mod records;
-mod routes;
-mod searches;
-mod tour_counts;
-mod tours;
-mod two_way;
-mod via;
-mod walks;
+mod engine;
+mod queries;
+mod store;
 
 pub use self::{
-    all_paths::Paths,
-    batch::Batch,
-    cache::CacheStats,
-    handle::Solver,
-    moves::Moves,
-    options::SolverOptions,
-    path::ShortestPath,
-    plan::DistanceMethod,
-    routes::{Route, RouteOptions},
-    via::Via,
+    engine::{Batch, DistanceMethod, Moves, Route, RouteOptions, Solver, SolverOptions},
+    queries::{Paths, ShortestPath, Via},
+    store::cache::CacheStats,
 };
 #[cfg(feature = "server")]
 pub(crate) use self::{
-    maps::Layer,
-    moves::{Lookup, read_all},
-    routes::too_many_squares,
-    searches::Unread,
-    via::check_waypoints,
+    engine::{Lookup, Unread, read_all, too_many_squares},
+    queries::{Layer, check_waypoints},
 };

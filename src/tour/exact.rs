@@ -1,8 +1,8 @@
 //! Exact search for a circuit through every vertex, by deciding edges.
 //!
-//! First come the forced conclusions, and the [`sieve`]. Then it backtracks, and restarts with new random
-//! ties and a longer leash, so a run that ends within its leash is a proof. What a few such runs don't
-//! settle goes to a [SAT solver](sat), unless it is too large for that.
+//! First come the forced conclusions, and the [`two_factor_filter`]. Then it backtracks, and
+//! restarts with new random ties and a longer leash, so a run that ends within its leash is a proof.
+//! What a few such runs don't settle goes to a [SAT solver](sat), unless it is too large for that.
 
 use super::{
     choices::{self, Choices},
@@ -10,7 +10,7 @@ use super::{
     links::Links,
     problem::Network,
     sat,
-    sieve::{self, Sieve},
+    two_factor_filter::{self, TwoFactorFilter},
 };
 use crate::text::{Sentence, sentence};
 
@@ -22,7 +22,7 @@ const MOST_MOVES_FOR_SAT: usize = 50_000;
 
 /// The SAT solver's comes on top.
 pub(super) fn bytes(vertices: usize, moves: usize) -> usize {
-    choices::bytes(vertices, moves) + sieve::bytes(vertices)
+    choices::bytes(vertices, moves) + two_factor_filter::bytes(vertices)
 }
 
 /// A circuit through all vertices that has the `required` edges. With those, an open tour needs an end.
@@ -40,11 +40,11 @@ pub(super) fn search(
         let place = square.map_or_else(|| "an end".into(), Sentence::from);
         return Err(Stop::Proved(sentence![words, place, " no way to be part of a tour"]));
     }
-    let mut sieve = Sieve::new(network, effort)?;
-    if let Some(sieve) = &mut sieve
-        && !sieve.sift(&mut choices, effort)?
+    let mut filter = TwoFactorFilter::new(network, effort)?;
+    if let Some(filter) = &mut filter
+        && !filter.sift(&mut choices, effort)?
     {
-        return Err(Stop::Proved(sieve::PROOF.into()));
+        return Err(Stop::Proved(two_factor_filter::PROOF.into()));
     }
     let settled = choices.decided();
     let suits_sat =
@@ -59,7 +59,7 @@ pub(super) fn search(
             None => choices.undo_to(settled),
         }
         if left_for_sat.take_if(|left| effort.left_in_turn() < *left).is_some() {
-            match prove(network, &mut choices, sieve.take(), effort) {
+            match prove(network, &mut choices, filter.take(), effort) {
                 Err(Stop::Failed(error)) if error.is_past_work_memory() => choices.undo_to(settled),
                 outcome => return outcome,
             }
@@ -72,17 +72,19 @@ pub(super) fn search(
 pub(super) fn prove(
     network: &Network<'_>,
     choices: &mut Choices<'_>,
-    sieve: Option<Sieve<'_>>,
+    filter: Option<TwoFactorFilter<'_>>,
     effort: &mut Effort<'_>,
 ) -> Attempt<Links> {
-    if let Some((mut sieve, chain)) = sieve.zip(network.chain()) {
+    if let Some((mut filter, chain)) = filter.zip(network.chain()) {
         for start in network.mirrored_starts() {
             if choices.is_undecided(chain[0], start) {
                 choices.drop_edge(chain[0], start);
             }
         }
-        if !(choices.settle() && sieve.sift_ends(choices, chain, effort)?) {
-            return Err(Stop::Proved(format!("wherever its ends are, {}", sieve::PROOF).into()));
+        if !(choices.settle() && filter.sift_ends(choices, chain, effort)?) {
+            return Err(Stop::Proved(
+                format!("wherever its ends are, {}", two_factor_filter::PROOF).into(),
+            ));
         }
     }
     sat::search(choices, effort)?.ok_or_else(|| Stop::Proved(sat::PROOF.into()))

@@ -6,7 +6,7 @@
 use num_bigint::BigUint;
 
 use crate::{
-    distance::Guide,
+    distance::Heuristic,
     model::{Blocked, Extent, Leaper, Square, TwoWayGraph},
     text::{Sentence, counted, grouped, sentence},
 };
@@ -267,11 +267,11 @@ pub(super) fn objection(
     let board = graph.board();
     let sides = graph.extent().sides();
     let corner = graph.extent().first_square();
-    let guide = Guide::new(graph);
+    let heuristic = Heuristic::new(graph);
     let beside = (0..sides.len()).map(|axis| corner.with(axis, 2));
     let beyond_reach = beside
         .filter(|square| board.is_free(square))
-        .find(|square| guide.bound(&corner, square).is_none());
+        .find(|square| heuristic.bound(&corner, square).is_none());
     if let Some(lost) = beyond_reach.filter(|_| board.is_free(&corner)) {
         return Some(cut_off(graph, &corner, &lost));
     }

@@ -5,24 +5,24 @@
 //! the cover is shaken up around the circuits that are left over.
 
 use super::{
-    cover::{self, Cover},
     effort::{Attempt, Effort},
     links::Links,
     problem::Network,
+    two_factor::{self, TwoFactor},
 };
 use crate::model::{Adjacency, NONE};
 
 /// Once the cover is filled, its labels and line make way for each vertex's circuit. Then there are
 /// places in two lists that may be half full.
 pub(super) fn bytes(vertices: usize) -> usize {
-    cover::bytes(vertices) + 16 * vertices
+    two_factor::bytes(vertices) + 16 * vertices
 }
 
 /// A circuit through all vertices.
 pub(super) fn search(network: &Network<'_>, effort: &mut Effort<'_>) -> Attempt<Links> {
     let adjacency = network.adjacency();
     let _memory = effort.budget.reserve(bytes(adjacency.len()))?;
-    let mut cover = Cover::new(adjacency);
+    let mut cover = TwoFactor::new(adjacency);
     lay_small_circuits(adjacency, &mut cover.links, effort)?;
     if let Some(sets) = network.sets() {
         cover.fill(sets, effort)?;
@@ -47,7 +47,7 @@ pub(super) fn search(network: &Network<'_>, effort: &mut Effort<'_>) -> Attempt<
 /// Links `vertex` to a random neighbour. Returns that edge, and who lost a link to make room.
 fn shake(
     adjacency: &Adjacency,
-    cover: &mut Cover<'_>,
+    cover: &mut TwoFactor<'_>,
     vertex: u32,
     effort: &mut Effort<'_>,
 ) -> ([u32; 2], [u32; 2]) {
@@ -63,7 +63,7 @@ fn shake(
 /// mend a shake is often to undo it.
 fn mend(
     adjacency: &Adjacency,
-    cover: &mut Cover<'_>,
+    cover: &mut TwoFactor<'_>,
     mut lacking: Vec<u32>,
     mut new: [u32; 2],
     effort: &mut Effort<'_>,

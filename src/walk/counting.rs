@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::ratio::ratio;
 use crate::{
-    distance::Guide,
+    distance::Heuristic,
     error::{Result, check_limit},
     limits::Limit,
     model::{FiniteGraph, Graph, Offset, Square, SquareSet},
@@ -53,7 +53,7 @@ pub(crate) fn count(
         }
         (Some(end), None) | (None, Some(end)) => {
             // A walk to a square is a walk from it, backwards.
-            let graph = graph.leaving(start.is_none().into());
+            let graph = if start.is_some() { graph } else { graph.reversed() };
             Tally::new(graph, [end], None, budget)?.after(moves)?.sum(|_| 1_u8.into())
         }
         (None, None) => from_everywhere(&graph.finite(WITHOUT_START)?, moves, budget)?,
@@ -132,7 +132,7 @@ fn from_everywhere(graph: &FiniteGraph, moves: u32, budget: &Budget) -> Result<B
 struct Tally<'a> {
     graph: &'a Graph,
     budget: &'a Budget,
-    target: Option<(Square, Guide)>,
+    target: Option<(Square, Heuristic)>,
     squares: SquareSet,
     /// At least how many moves each square is from the target.
     to_target: Vec<u64>,
@@ -165,7 +165,7 @@ impl<'a> Tally<'a> {
         let mut tally = Self {
             graph,
             budget,
-            target: target.map(|target| (target, Guide::new(graph))),
+            target: target.map(|target| (target, Heuristic::new(graph))),
             squares: SquareSet::new(graph.board().dimensions()),
             to_target: Vec::new(),
             counts: Vec::new(),
@@ -191,7 +191,7 @@ impl<'a> Tally<'a> {
         let bound = self
             .target
             .as_ref()
-            .map_or(0, |(target, guide)| guide.bound(square, target).unwrap_or(u64::MAX));
+            .map_or(0, |(target, heuristic)| heuristic.bound(square, target).unwrap_or(u64::MAX));
         if bound > moves_left {
             self.is_pruned = true;
             return Ok(None);

@@ -7,6 +7,7 @@ mod command_line;
 mod connect_get;
 mod connections;
 mod distances;
+mod engine;
 mod errors;
 mod files;
 mod first_answers;

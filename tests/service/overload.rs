@@ -31,12 +31,16 @@ fn long_routes(costs: Vec<u8>) -> FindRoutesRequest {
 }
 
 #[tokio::test]
-async fn routes_stop_when_their_caller_leaves_and_keep_to_the_work_memory() {
-    let server = patient_server().await;
+async fn routes_take_all_cores_stop_when_their_caller_leaves_and_keep_to_the_work_memory() {
+    let server = Server::with(|solver, _| {
+        (solver.threads, solver.max_query_time) =
+            (3.try_into().unwrap(), Duration::from_secs(3600));
+    })
+    .await;
     let (client, _connection) = Bare::connect(server.address).await;
     let costly = long_routes([1, 9, 4].repeat(750_000));
     let call = client.call("FindRoutes", &[], &costly).await;
-    until_metric(server.address, RUNNING, 1.0).await;
+    until_metric(server.address, RUNNING, 3.0).await;
     drop(call);
     until_metric(server.address, RUNNING, 0.0).await;
     until_metric(server.address, WORK_MEMORY, 0.0).await;

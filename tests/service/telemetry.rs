@@ -193,6 +193,9 @@ async fn the_planner_logs_its_choice_for_every_kind_of_query() {
         .collect();
     assert_eq!(methods, ["Formula", "Bidirectional", "Formula", "Formula", "Bfs"]);
     assert!(log.contains(r#""kernel":"tiles""#), "{log}");
+    let searched = log.lines().find(|line| line.contains(r#""message":"searched""#)).unwrap();
+    let searched: serde_json::Value = serde_json::from_str(searched).unwrap();
+    assert!(searched["kernel"] == "arithmetic" && searched["effort"].as_u64() > Some(0), "{log}");
 }
 
 /// Takes OTLP over HTTP or gRPC, and keeps the bytes. Returns its URL too.

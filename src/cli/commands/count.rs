@@ -5,6 +5,7 @@ use knight_solver::proto;
 use serde_json::json;
 
 use crate::cli::{
+    client::Client,
     failure::{Exit, Failure, Result},
     output::Output,
     position::PositionArgs,
@@ -50,17 +51,15 @@ impl CountArgs {
             &self.position,
         )?;
         let output = Output::new();
-        let request = puzzle.request(proto::CountToursRequest {
+        let request = proto::CountToursRequest {
             board: puzzle.board(),
             piece: puzzle.piece(),
             closed: self.closed,
             start: puzzle.start(),
             end: puzzle.target(),
-        });
-        let failure = |status| puzzle.failure(status);
-        let replies = self.puzzle.client.connect().await?.count_tours(request).await;
-        let mut replies = replies.map_err(failure)?.into_inner();
-        while let Some(reply) = replies.message().await.map_err(failure)? {
+        };
+        let mut replies = self.puzzle.ask(&puzzle, Client::count_tours, request).await?;
+        while let Some(reply) = replies.message().await.map_err(|status| puzzle.failure(status))? {
             if !reply.tours.is_empty() {
                 let tours = reply.tours;
                 output.answer(if self.puzzle.json {

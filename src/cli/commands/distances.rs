@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::names::short_name;
 use crate::cli::{
+    client::Client,
     failure::{Exit, Result},
     output::Output,
     picture::{Frame, Picture, PictureArgs},
@@ -54,15 +55,14 @@ impl MovesArgs {
             Extras { ends: self.ends.get(), position: Some(&self.position), ..Default::default() };
         let puzzle = self.puzzle.read(&self.words, 2, extras)?.with_both_ends()?;
         let output = Output::new();
-        let request = puzzle.request(proto::MinMovesRequest {
+        let request = proto::MinMovesRequest {
             board: puzzle.board(),
             start: puzzle.start(),
             target: puzzle.target(),
             piece: puzzle.piece(),
             method: self.method.map_or(0, |method| method as i32),
-        });
-        let answer = self.puzzle.client.connect().await?.min_moves(request).await;
-        let answer = answer.map_err(|status| puzzle.failure(status))?.into_inner();
+        };
+        let answer = self.puzzle.ask(&puzzle, Client::min_moves, request).await?;
         let method = short_name(answer.method().as_str_name());
         output.answer(match self.puzzle.json {
             true => json!({ "moves": answer.moves, "method": method, "cached": answer.cached }),
@@ -102,14 +102,13 @@ impl FieldArgs {
         let puzzle = self.puzzle.read(&self.words, 1, extras)?.with_start()?;
         let mut output = Output::new();
         let json = self.puzzle.json;
-        let request = puzzle.request(proto::DistanceFieldRequest {
+        let request = proto::DistanceFieldRequest {
             board: puzzle.board(),
             start: puzzle.start(),
             piece: puzzle.piece(),
             summary_only: self.summary,
-        });
-        let parts = self.puzzle.client.connect().await?.distance_field(request).await;
-        let mut parts = parts.map_err(|status| puzzle.failure(status))?.into_inner();
+        };
+        let mut parts = self.puzzle.ask(&puzzle, Client::distance_field, request).await?;
         let frame = Frame::whole(&puzzle);
         let wanted = self.picture.wanted(&frame, json || self.summary)?;
         output.expect(frame.squares());
@@ -145,9 +144,9 @@ impl FieldArgs {
                 .enumerate()
                 .try_for_each(|(distance, squares)| writeln!(output, "{distance} {squares}"))?;
         }
-        if wanted.any() {
-            self.picture.show(&Picture::of_field(&puzzle, frame, &kept), wanted, &mut output)?;
-        }
+        let picture = |frame| Picture::of_field(&puzzle, frame, &kept);
+        let grid = self.picture.draw(frame, json || self.summary, picture)?;
+        grid.map_or(Ok(()), |grid| grid.print(&mut output))?;
         output.flush()?;
         Ok(Exit::Answered)
     }

@@ -7,7 +7,8 @@ use knight_solver::proto;
 use serde_json::{Value, json};
 
 use crate::cli::{
-    failure::{Exit, Failure, Result},
+    client::Client,
+    failure::{Exit, Result},
     notation,
     notation::{Point, TypedSquare},
     output::Output,
@@ -76,7 +77,7 @@ impl PathArgs {
     }
 
     async fn print_one(&self, puzzle: &Puzzle, via: &[Point], output: &mut Output) -> Result<()> {
-        let request = puzzle.request(proto::ShortestPathRequest {
+        let request = proto::ShortestPathRequest {
             board: puzzle.board(),
             start: puzzle.start(),
             target: puzzle.target(),
@@ -84,16 +85,13 @@ impl PathArgs {
             count_paths: self.count,
             via: via.iter().map(|square| notation::square_message(square)).collect(),
             any_order: self.any_order,
-        });
-        let reply = self.puzzle.client.connect().await?.shortest_path(request).await;
-        let reply = reply.map_err(|status| puzzle.failure(status))?.into_inner();
+        };
+        let reply = self.puzzle.ask(puzzle, Client::shortest_path, request).await?;
         let path: Vec<Point> = reply.path.iter().map(notation::point).collect();
-        check_visits(&path, via)?;
 
-        let frame = frame_around(puzzle, path.iter());
-        let wanted = self.picture.wanted(&frame, self.puzzle.json)?;
-        let picture = wanted.any().then(|| Picture::of_route(puzzle, frame, &path, 0, false));
-        picture.iter().try_for_each(|picture| self.picture.save(picture))?;
+        let picture = |frame| Picture::of_route(puzzle, frame, &path, 0, false);
+        let grid =
+            self.picture.draw(frame_around(puzzle, path.iter()), self.puzzle.json, picture)?;
         if self.puzzle.json {
             let mut answer = json!({ "moves": reply.moves, "path": as_json(puzzle, &path) });
             if self.count {
@@ -109,21 +107,19 @@ impl PathArgs {
             let plural = if reply.number_of_paths == "1" { "" } else { "s" };
             writeln!(output, "{} shortest path{plural}", reply.number_of_paths)?;
         }
-        let picture = picture.filter(|_| !path.is_empty());
-        picture.map_or(Ok(()), |picture| PictureArgs::append(&picture, wanted, output))
+        Ok(grid.filter(|_| !path.is_empty()).map_or(Ok(()), |grid| grid.append(output))?)
     }
 
     async fn print_all(&self, puzzle: &Puzzle, output: &mut Output) -> Result<()> {
         let json = self.puzzle.json;
-        let request = puzzle.request(proto::ListPathsRequest {
+        let request = proto::ListPathsRequest {
             board: puzzle.board(),
             start: puzzle.start(),
             target: puzzle.target(),
             piece: puzzle.piece(),
             limit: self.limit,
-        });
-        let replies = self.puzzle.client.connect().await?.list_paths(request).await;
-        let mut replies = replies.map_err(|status| puzzle.failure(status))?.into_inner();
+        };
+        let mut replies = self.puzzle.ask(puzzle, Client::list_paths, request).await?;
         let may_draw = self.picture.wanted(&frame_around(puzzle, [].iter()), json)?.any();
         let mut next = replies.message().await?;
         let moves = next.as_ref().map_or(-1, |first| first.path.len() as i64 - 1);
@@ -157,27 +153,11 @@ impl PathArgs {
             return Ok(());
         }
         let frame = frame_around(puzzle, drawn.iter().flat_map(|(_, ends)| ends));
-        let wanted = self.picture.wanted(&frame, json)?;
-        if wanted.any() {
-            let lines = drawn.iter().map(|(number, ends)| (*number, &ends[..]));
-            let picture = Picture::of_routes(puzzle, frame, lines);
-            self.picture.save(&picture)?;
-            if moves >= 0 {
-                PictureArgs::append(&picture, wanted, output)?;
-            }
-        }
-        Ok(())
+        let lines = drawn.iter().map(|(number, ends)| (*number, &ends[..]));
+        let grid =
+            self.picture.draw(frame, json, |frame| Picture::of_routes(puzzle, frame, lines))?;
+        Ok(grid.filter(|_| moves >= 0).map_or(Ok(()), |grid| grid.append(output))?)
     }
-}
-
-/// A server of release b463e7b ignores `via`, and would seem to have answered.
-fn check_visits(path: &[Point], via: &[Point]) -> Result<()> {
-    let mut unvisited: BTreeSet<_> = via.iter().collect();
-    path.iter().for_each(|square| _ = unvisited.remove(square));
-    if path.is_empty() || unvisited.is_empty() {
-        return Ok(());
-    }
-    Err(Failure::no_answer("the server is too old for --via"))
 }
 
 fn frame_around<'a>(puzzle: &'a Puzzle, squares: impl Iterator<Item = &'a Point>) -> Frame {

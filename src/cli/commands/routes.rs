@@ -7,6 +7,7 @@ use knight_solver::proto;
 use serde_json::{Value, json};
 
 use crate::cli::{
+    client::Client,
     failure::{Exit, Failure, Result},
     notation::{Point, TypedSquare},
     output::Output,
@@ -116,7 +117,7 @@ impl RouteArgs {
         }
         let dimensions = dimensions(&puzzle, starts.iter().chain(&targets))?;
         let mut output = Output::new();
-        let request = puzzle.request(proto::FindRoutesRequest {
+        let request = proto::FindRoutesRequest {
             board: puzzle.board(),
             piece: puzzle.piece(),
             starts: starts.concat(),
@@ -126,9 +127,8 @@ impl RouteArgs {
             max_cost: self.units.max_cost,
             steps: self.steps,
             dimensions: dimensions as u32,
-        });
-        let reply = self.units.puzzle.client.connect().await?.find_routes(request).await;
-        let routes = reply.map_err(|status| puzzle.failure(status))?.into_inner().routes;
+        };
+        let routes = self.units.puzzle.ask(&puzzle, Client::find_routes, request).await?.routes;
         let pairs = starts.iter().cycle().zip(targets.iter().cycle());
         let answer = |(route, (start, paired)): (proto::Route, (&Point, _))| Answer {
             target: match self.nearest {
@@ -148,20 +148,20 @@ impl RouteArgs {
         let json = self.units.puzzle.json;
         let shown: Vec<_> = answers.iter().flat_map(|answer| &answer.squares).collect();
         let frame = Frame::around(&puzzle, &shown);
-        let wanted = self.units.picture.wanted(&frame, json)?;
         let found = || answers.iter().filter(|answer| answer.moves >= 0);
         let lines = found().map(|answer| (0, &answer.squares[..]));
-        let picture = wanted.any().then(|| Picture::of_routes(&puzzle, frame, lines));
-        picture.iter().try_for_each(|picture| self.units.picture.save(picture))?;
+        let grid = self
+            .units
+            .picture
+            .draw(frame, json, |frame| Picture::of_routes(&puzzle, frame, lines))?;
         if json {
             let routes: Value = answers.iter().map(|answer| answer.json(&puzzle)).collect();
             writeln!(output, "{}", json!({ "routes": routes }))?;
         } else {
             answers.iter().try_for_each(|answer| writeln!(output, "{}", answer.line(&puzzle)))?;
         }
-        if let Some(picture) = picture.filter(|_| found().next().is_some()) {
-            PictureArgs::append(&picture, wanted, &mut output)?;
-        }
+        grid.filter(|_| found().next().is_some())
+            .map_or(Ok(()), |grid| grid.append(&mut output))?;
         output.flush()?;
         Ok(Exit::Answered)
     }
@@ -218,15 +218,14 @@ impl ReachArgs {
         }
         let dimensions = dimensions(&puzzle, starts.iter())?;
         let mut output = Output::new();
-        let request = puzzle.request(proto::ReachRequest {
+        let request = proto::ReachRequest {
             board: puzzle.board(),
             piece: puzzle.piece(),
             starts: starts.concat(),
             max_cost: *max_cost,
             dimensions: dimensions as u32,
-        });
-        let parts = flags.client.connect().await?.reach(request).await;
-        let mut parts = parts.map_err(|status| puzzle.failure(status))?.into_inner();
+        };
+        let mut parts = flags.ask(&puzzle, Client::reach, request).await?;
 
         let mut drawn = Vec::new();
         let [mut low, mut high] = [(); 2].map(|()| starts[0].clone());
@@ -257,12 +256,9 @@ impl ReachArgs {
         }
         writeln!(output, "{}", if flags.json { "]}" } else { "" })?;
         let frame = Frame::around(&puzzle, &[&low, &high]);
-        let wanted = picture.wanted(&frame, flags.json)?;
-        if wanted.any() {
-            let drawing = Picture::of_reach(&puzzle, frame, &drawn);
-            picture.save(&drawing)?;
-            PictureArgs::append(&drawing, wanted, &mut output)?;
-        }
+        let grid =
+            picture.draw(frame, flags.json, |frame| Picture::of_reach(&puzzle, frame, &drawn))?;
+        grid.map_or(Ok(()), |grid| grid.append(&mut output))?;
         output.flush()?;
         Ok(Exit::Answered)
     }

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::names::short_name;
 use crate::cli::{
+    client::Client,
     failure::{Exit, Failure, Result},
     files::tour::heading::Heading,
     notation::Point,
@@ -79,7 +80,7 @@ impl TourArgs {
         let mut output = Output::new();
         let json = self.puzzle.json;
         let offset = self.offset.unwrap_or(0);
-        let request = puzzle.request(proto::FindTourRequest {
+        let request = proto::FindTourRequest {
             board: puzzle.board(),
             piece: puzzle.piece(),
             start: puzzle.start(),
@@ -89,9 +90,8 @@ impl TourArgs {
             method: self.method.map_or(0, |method| method as i32),
             offset,
             limit: self.limit,
-        });
-        let parts = self.puzzle.client.connect().await?.find_tour(request).await;
-        let mut parts = parts.map_err(|status| puzzle.failure(status))?.into_inner();
+        };
+        let mut parts = self.puzzle.ask(&puzzle, Client::find_tour, request).await?;
         let first = parts
             .message()
             .await?
@@ -151,16 +151,11 @@ impl TourArgs {
         if json {
             writeln!(output, "]}}")?;
         }
-        if wanted.any() {
-            let picture = Picture::of_route(
-                &puzzle,
-                frame,
-                &kept,
-                offset.saturating_add(1),
-                self.closed && is_whole,
-            );
-            self.picture.show(&picture, wanted, &mut output)?;
-        }
+        let is_closed = self.closed && is_whole;
+        let picture =
+            |frame| Picture::of_route(&puzzle, frame, &kept, offset.saturating_add(1), is_closed);
+        let grid = self.picture.draw(frame, json || !is_whole, picture)?;
+        grid.map_or(Ok(()), |grid| grid.print(&mut output))?;
         output.flush()?;
         Ok(Exit::Answered)
     }

@@ -9,6 +9,7 @@ use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::cli::{
+    client::Client,
     failure::{Exit, Failure, Result},
     files::{
         reader::GridArgs,
@@ -148,14 +149,8 @@ impl VerifyArgs {
         });
         let rest = stream::poll_fn(move |cx| receiver.poll_recv(cx))
             .map(|squares| VerifyTourRequest { squares, ..Default::default() });
-        let check = self
-            .puzzle
-            .client
-            .connect()
-            .await?
-            .verify_tour(stream::iter([first]).chain(rest))
-            .await;
-        let check = check.map_err(|status| puzzle.failure(status))?.into_inner();
+        let check =
+            self.puzzle.ask(puzzle, Client::verify_tour, stream::iter([first]).chain(rest)).await?;
         // A fault at a position stands, whatever comes after it in the file.
         if check.position == 0 {
             reading.await.map_err(|error| Failure::no_answer(error.to_string()))??;

@@ -5,6 +5,7 @@ use knight_solver::proto;
 use serde_json::{Value, json};
 
 use crate::cli::{
+    client::Client,
     failure::{Exit, Failure, Result},
     output::Output,
     puzzle_args::{Extras, PuzzleArgs},
@@ -87,34 +88,26 @@ impl WalkCommand {
         let piece = puzzle.piece();
         let start = puzzle.start();
         let target = puzzle.target();
-        let mut client = args.puzzle.client.connect().await?;
-        let failure = |status| puzzle.failure(status);
+
         let (text, json): (String, Value) = match self {
             Self::Return(_) => {
-                let request = puzzle.request(proto::ReturnTimeRequest { board, piece, start });
-                let time = client.return_time(request).await.map_err(failure)?.into_inner();
+                let request = proto::ReturnTimeRequest { board, piece, start };
+                let time = args.puzzle.ask(&puzzle, Client::return_time, request).await?;
                 let exact = Some(time.exact).filter(|exact| !exact.is_empty());
                 let json = json!({ "mean_moves": time.mean_moves, "exact": exact, "edges": time.edges, "degree": time.degree });
                 (exact.unwrap_or_else(|| "inf".into()), json)
             }
             Self::Hit(_) => {
-                let request =
-                    puzzle.request(proto::HittingTimeRequest { board, piece, start, target });
+                let request = proto::HittingTimeRequest { board, piece, start, target };
                 let mean_moves =
-                    client.hitting_time(request).await.map_err(failure)?.into_inner().mean_moves;
+                    args.puzzle.ask(&puzzle, Client::hitting_time, request).await?.mean_moves;
                 (rounded(mean_moves, 10), json!({ "mean_moves": mean_moves }))
             }
             Self::Simulate { walks, seed, .. } => {
-                let request = puzzle.request(proto::SimulateWalksRequest {
-                    board,
-                    piece,
-                    start,
-                    target,
-                    walks,
-                    seed,
-                });
+                let request =
+                    proto::SimulateWalksRequest { board, piece, start, target, walks, seed };
                 let proto::SimulateWalksResponse { mean_moves, standard_error, walks } =
-                    client.simulate_walks(request).await.map_err(failure)?.into_inner();
+                    args.puzzle.ask(&puzzle, Client::simulate_walks, request).await?;
                 let text = format!("{} ± {}", rounded(mean_moves, 7), rounded(standard_error, 3));
                 (
                     text,
@@ -122,9 +115,8 @@ impl WalkCommand {
                 )
             }
             Self::Count { moves, probability, .. } => {
-                let request =
-                    puzzle.request(proto::CountWalksRequest { board, piece, start, target, moves });
-                let count = client.count_walks(request).await.map_err(failure)?.into_inner();
+                let request = proto::CountWalksRequest { board, piece, start, target, moves };
+                let count = args.puzzle.ask(&puzzle, Client::count_walks, request).await?;
                 let json = json!({ "walks": count.walks, "probability": count.probability });
                 (if probability { json["probability"].to_string() } else { count.walks }, json)
             }

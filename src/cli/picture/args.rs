@@ -1,6 +1,6 @@
 //! The flags that ask for a picture.
 
-use std::{io::Write, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::{
     Args,
@@ -61,28 +61,20 @@ impl PictureArgs {
         output.is_closed() && self.svg.is_none()
     }
 
-    pub(crate) fn save(&self, picture: &Picture) -> Result<()> {
-        let Some(path) = &self.svg else { return Ok(()) };
-        file::replace(path, svg::Svg(picture).to_string().as_bytes())
-            .map_err(|error| Failure::bad_input(format!("can't write {}: {error}", path.display())))
-    }
-
-    /// Prints a grid below what is already written.
-    pub(crate) fn append(picture: &Picture, wanted: Wanted, output: &mut Output) -> Result<()> {
-        if wanted.grid {
-            writeln!(output)?;
-            picture.print(output)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn show(
+    /// Makes the `picture` if any is wanted, and saves it if that is. Returns it if its grid is to be printed.
+    pub(crate) fn draw(
         &self,
-        picture: &Picture,
-        wanted: Wanted,
-        output: &mut Output,
-    ) -> Result<()> {
-        self.save(picture)?;
-        Ok(if wanted.grid { picture.print(output) } else { Ok(()) }?)
+        frame: Frame,
+        is_plain: bool,
+        picture: impl FnOnce(Frame) -> Picture,
+    ) -> Result<Option<Picture>> {
+        let wanted = self.wanted(&frame, is_plain)?;
+        let picture = wanted.any().then(|| picture(frame));
+        if let Some((path, picture)) = self.svg.as_ref().zip(picture.as_ref()) {
+            file::replace(path, svg::Svg(picture).to_string().as_bytes()).map_err(|error| {
+                Failure::bad_input(format!("can't write {}: {error}", path.display()))
+            })?;
+        }
+        Ok(picture.filter(|_| wanted.grid))
     }
 }

@@ -11,6 +11,12 @@ impl Picture {
         self.write(output, has_colour)
     }
 
+    /// The same, below what is already written.
+    pub(crate) fn append(&self, output: &mut Output) -> io::Result<()> {
+        writeln!(output)?;
+        self.print(output)
+    }
+
     pub(crate) fn write(&self, output: &mut impl Write, has_colour: bool) -> io::Result<()> {
         let [rows, cols] = self.plane();
         let margin = (0..rows).map(|line| self.row_label(line).len()).max().unwrap_or(0);

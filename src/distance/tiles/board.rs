@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Bits, Blocked, Graph, Stride},
+    model::{Bits, Blocked, End, Graph, Stride},
     resources::Budget,
 };
 
@@ -27,14 +27,6 @@ pub(crate) struct TiledBoard {
     courses: Vec<Course>,
     pub(super) stride: Stride,
     pub(super) lookups: usize,
-}
-
-/// Which way a flood makes the piece's moves.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Direction {
-    #[default]
-    Forward,
-    Backward,
 }
 
 /// The moves in one direction.
@@ -53,7 +45,7 @@ impl TiledBoard {
         size_of::<Self>() + 2 * size_of::<Course>() + squares + graph.lookups() * each
     }
 
-    /// Of making one, and of the first touch of its memory.
+    /// What it costs to build the tiles, and to touch their memory for the first time.
     pub(crate) fn effort(layout: &Layout) -> u64 {
         32 * layout.tiles as u64
     }
@@ -67,7 +59,7 @@ impl TiledBoard {
                 free[place.tile][place.column] &= !(1 << place.row);
             }
         }
-        let course = |end| {
+        let course = |&end| {
             let graph = graph.leaving(end);
             Course { hops: Hops::new(graph, &layout), nearby: nearby(graph, &layout) }
         };
@@ -76,7 +68,10 @@ impl TiledBoard {
             layout,
             passable: if graph.is_blockable() { free.clone() } else { Vec::new() },
             free,
-            courses: (0..if graph.is_reversible() { 1 } else { 2 }).map(course).collect(),
+            courses: End::BOTH[..if graph.is_reversible() { 1 } else { 2 }]
+                .iter()
+                .map(course)
+                .collect(),
             stride: *graph.stride(),
             lookups: graph.lookups(),
         };
@@ -101,7 +96,7 @@ impl TiledBoard {
         self.free[place.tile][place.column] ^= 1 << place.row;
     }
 
-    /// Leaves a board that has no squares.
+    /// Takes the tiles, leaving an empty board behind.
     pub(crate) fn take(&mut self) -> Self {
         let Self { free, passable, courses, .. } = self;
         Self { free: take(free), passable: take(passable), courses: take(courses), ..*self }
@@ -112,8 +107,8 @@ impl TiledBoard {
     }
 
     #[inline]
-    pub(super) fn course(&self, direction: Direction) -> &Course {
-        self.courses.get(direction as usize).unwrap_or(&self.courses[0])
+    pub(super) fn course(&self, from: End) -> &Course {
+        self.courses.get(from as usize).unwrap_or(&self.courses[0])
     }
 
     pub(crate) fn layout(&self) -> &Layout {

@@ -9,12 +9,12 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*, u16x16};
 
 use super::{
-    board::{Direction, TiledBoard},
+    board::TiledBoard,
     layout::Layout,
     pull::{Hops, KNIGHT, Pull},
     tile::{EMPTY, Place, Tile, any},
 };
-use crate::{error::Result, resources::Budget};
+use crate::{error::Result, model::End, resources::Budget};
 
 /// For how many levels a tile is woken: about as long as a knight takes to cross two.
 const WAKE_LEVELS: u32 = 16;
@@ -59,7 +59,8 @@ pub(crate) struct Flood {
     /// The first `gained` are the last level's.
     gains: Vec<Gain>,
     gained: usize,
-    direction: Direction,
+    /// From the target, it makes the moves backwards.
+    from: End,
     level: u32,
     effort: u64,
 }
@@ -79,13 +80,13 @@ impl Flood {
             awake: Vec::with_capacity(layout.tiles),
             gains: Vec::with_capacity(layout.tiles),
             gained: 0,
-            direction: Direction::Forward,
+            from: End::Start,
             level: 0,
             effort: 0,
         }
     }
 
-    /// Those in which the last search may have reached a square.
+    /// The tiles in which the last search may have reached a square.
     pub(super) fn tiles(&self) -> impl Iterator<Item = usize> {
         let last_level = self.gains().iter().map(|gain| gain.tile);
         self.touched.iter().copied().chain(last_level).map(|tile| tile as usize)
@@ -105,9 +106,9 @@ impl Flood {
     }
 
     /// Makes `starts`, which may be blocked, level 0 of a new search.
-    pub(super) fn begin(&mut self, starts: impl IntoIterator<Item = Place>, direction: Direction) {
+    pub(super) fn begin(&mut self, starts: impl IntoIterator<Item = Place>, from: End) {
         self.clear();
-        self.direction = direction;
+        self.from = from;
         for Place { tile, column, row } in starts {
             if self.reached[tile] == EMPTY {
                 self.gains.push(Gain { squares: EMPTY, tile: tile as u32 });
@@ -132,7 +133,7 @@ impl Flood {
     ) -> Result<bool> {
         let level = self.level;
         let until = level + WAKE_LEVELS;
-        let nearby = &board.course(self.direction).nearby;
+        let nearby = &board.course(self.from).nearby;
         // Both loops write first and then decide whether that counts, which spares a branch.
         let mut wakers = 0;
         for position in 0..self.gained {
@@ -184,7 +185,7 @@ impl Flood {
         for first in (0..self.awake.len()).step_by(VISITS_PER_CHECK) {
             let part = first..self.awake.len().min(first + VISITS_PER_CHECK);
             budget.spend(part.len() * board.lookups)?;
-            kept = match &board.course(self.direction).hops {
+            kept = match &board.course(self.from).hops {
                 // With its legs as constants, the loop needs fewer registers and simpler shifts.
                 Hops::Planar(KNIGHT) => {
                     dispatch!(board.simd, simd => self.visit_by(simd, board, KNIGHT, part, kept))
@@ -275,7 +276,7 @@ impl Flood {
     }
 
     /// The effort since this was last asked.
-    pub(super) fn take_effort(&mut self) -> u64 {
+    pub(crate) fn take_effort(&mut self) -> u64 {
         std::mem::take(&mut self.effort)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::tile::{Place, TILE};
 use crate::{
+    distance::gaps::Gaps,
     limits::{MAX_ARRAY_SQUARES, MAX_DIMENSIONS},
     model::{Graph, Offset},
 };
@@ -25,14 +26,6 @@ pub(crate) struct Layout {
     pub(super) margin: usize,
     /// Margins included.
     pub(super) tiles: usize,
-}
-
-/// How far a square is from the nearest point of a tile.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Gaps {
-    /// On any one axis.
-    pub(super) most: u32,
-    pub(super) sum: u32,
 }
 
 impl Layout {
@@ -115,7 +108,8 @@ impl Layout {
         Place { tile: self.margin + word / TILE, column: word % TILE, row: row % TILE }
     }
 
-    /// For a tile between the margins. They may be too small, but never too large.
+    /// How far a square is from the nearest point of a tile between the margins. The gaps may be too
+    /// small, but never too large.
     #[inline]
     pub(super) fn gaps(&self, tile: usize, square: &[i64]) -> Gaps {
         const LAST: u32 = TILE as u32 - 1;
@@ -123,7 +117,7 @@ impl Layout {
         let mut add = |axis: usize, low: u32, high: u32| {
             let at = square[axis] as u32 - 1;
             let gap = low.saturating_sub(at).max(at.saturating_sub(high));
-            gaps = Gaps { most: gaps.most.max(gap), sum: gaps.sum + gap };
+            gaps = gaps.and(gap.into());
         };
         let word = ((tile - self.margin) * TILE) as u32;
         let row = word / self.strip_words as u32 * TILE as u32;

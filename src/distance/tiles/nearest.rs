@@ -1,13 +1,9 @@
 //! One flood from many targets, which serves any number of starts.
 
-use super::{
-    board::{Direction, TiledBoard},
-    flood::Flood,
-    recorder::Recorder,
-};
+use super::{board::TiledBoard, flood::Flood, recorder::Recorder};
 use crate::{
     error::Result,
-    model::{Graph, Square},
+    model::{End, Graph, Square},
     resources::Budget,
 };
 
@@ -23,7 +19,7 @@ pub(crate) fn levels(
     budget: &Budget,
 ) -> Result<Recorder> {
     let mut levels = Recorder::readable(board, budget)?;
-    flood.begin(targets.map(|target| board.layout.place(&target)), Direction::Forward);
+    flood.begin(targets.map(|target| board.layout.place(&target)), End::Start);
     levels.add(flood, budget)?;
     for start in starts {
         budget.spend(graph.lookups())?;

@@ -75,12 +75,6 @@ impl PackedArray {
         self.begin_reading(index).all_at_once()
     }
 
-    /// For a square on the board.
-    pub(crate) fn moves_to(&self, square: &[i64]) -> Option<u64> {
-        let reading = Reading::new(self, self.layout.place(square), coordinate_sum(square));
-        reading.all_at_once().try_into().ok()
-    }
-
     #[inline(always)]
     pub(crate) fn begin_reading(&self, index: usize) -> Reading<'_> {
         let (place, sum) = self.layout.locate(index);

@@ -6,8 +6,9 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     distance::{
-        effort::{Effort, Outcome},
+        effort::{Effort, Stop},
         paths,
+        route::way_back,
     },
     model::Square,
     oracle::{Point, Puzzle, any_maze, cases, square, wrapped},
@@ -37,21 +38,21 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
             for (ends, expected) in [([start, target], expected), ([target, start], back)] {
                 let mut pair = Pair::new(&board, landmarks.iter().flatten(), ends);
                 let outcome = pair.distance(0..=u64::MAX, flood, &mut Effort::unlimited(), budget);
-                assert_eq!(outcome, Ok(Outcome::Moves(expected.map(|found| found.0))), "{ends:?}");
+                assert_eq!(outcome, Ok(expected.map(|found| found.0)), "{ends:?}");
             }
             let Some(&(moves, count)) = expected else { continue };
             let pair = Pair::new(&board, landmarks.iter().flatten(), [start, target]);
-            let on_the_way = pair.distances_on_the_way(moves, flood, budget).unwrap().value;
-            let flooded = |square: &Square| on_the_way.moves_to(square);
             let exact = |square: &Square| Some(found.get(&square[..])?.0);
-            assert_eq!(
-                paths::trace(&graph, target, moves, flooded, budget).unwrap(),
-                paths::trace(&graph, target, moves, exact, budget).unwrap()
-            );
-            if moves < 40 {
-                let counted = paths::count(&graph, target, moves, flooded, budget).unwrap();
-                assert_eq!(wrapped(&counted.to_string()), count);
-            }
+            let check = |flooded: &dyn Fn(&Square) -> Option<u64>| {
+                let way = way_back(&graph, target, moves, flooded);
+                assert!(way.eq(way_back(&graph, target, moves, exact)));
+                if moves < 40 {
+                    let counted = paths::count(&graph, target, moves, flooded, budget)?;
+                    assert_eq!(wrapped(&counted.to_string()), count);
+                }
+                Ok(())
+            };
+            pair.levels(moves, u64::MAX, (flood, &mut None), check, budget).unwrap();
         }
     }
 }
@@ -123,7 +124,7 @@ fn effort_follows_the_way_and_not_the_board() {
             &mut effort,
             budget,
         );
-        (outcome != Ok(Outcome::GaveUp)).then_some(effort.spent())
+        (outcome != Err(Stop::GaveUp)).then_some(effort.spent())
     };
     let around = [[280, 20], [320, 20]];
     assert!(effort(&[], [[100, 100], [110, 115]], whole / 100).is_some());
@@ -131,6 +132,6 @@ fn effort_follows_the_way_and_not_the_board() {
     assert!(effort(&[], [[290, 590], [1, 1]], whole / 1000).is_some());
     assert_eq!(effort(&landmarks, [[590, 9], [1, 1]], whole), Some(0));
     assert_eq!(effort(&[], around, whole / 100), None);
-    let unguided = effort(&[], around, u64::MAX).unwrap();
-    assert!(effort(&landmarks, around, unguided / 2).is_some());
+    let without = effort(&[], around, u64::MAX).unwrap();
+    assert!(effort(&landmarks, around, without / 2).is_some());
 }

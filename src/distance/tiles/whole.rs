@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 
 use super::{
-    board::{Direction, TiledBoard},
+    board::TiledBoard,
     flood::{Flood, Gain, visit_effort},
     layout::Layout,
     packed::PackedArray,
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     distance::effort,
     error::Result,
-    model::{FiniteGraph, Graph, Square},
+    model::{End, FiniteGraph, Graph, Square},
     resources::{Budget, Held},
 };
 
@@ -55,7 +55,7 @@ pub(crate) fn search(
     let mut recorder = Recorder::new(&board, budget)?;
     // What the general kernel would have spent so far, less what this one has, with a head start.
     let mut lead = (likely_effort(graph, &layout) / 4) as i64;
-    flood.value.begin([layout.place(start)], Direction::Forward);
+    flood.value.begin([layout.place(start)], End::Start);
     loop {
         let flood = &mut flood.value;
         recorder.add(flood, budget)?;

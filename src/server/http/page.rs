@@ -30,3 +30,18 @@ pub(super) fn file(path: &str) -> Option<(&'static str, &'static str)> {
         files.iter().find(|(own, _)| *own == path).map(|&(_, text)| (content_type, text))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::service::schema::CONTRACT;
+
+    #[test]
+    fn the_page_knows_which_methods_stream_their_replies() {
+        let service = CONTRACT.services().next().unwrap();
+        let streams =
+            service.methods().filter(|own| own.is_server_streaming() && !own.is_client_streaming());
+        let names: Vec<_> = streams.map(|method| method.name().to_owned()).collect();
+        let line = format!("const STREAMS = {names:?};");
+        assert!(super::file("/connect.js").unwrap().1.contains(&line), "connect.js needs `{line}`");
+    }
+}

@@ -43,7 +43,7 @@ impl PlainRoutes {
                     Err(error) => text(StatusCode::SERVICE_UNAVAILABLE, format!("{error}\n")),
                 }
             }
-            // Liveness. On the main port it is readiness, as proxies were told by the first release.
+            // Liveness. On the main port, which proxies check, it is readiness.
             "/healthz" if self.purpose == Purpose::Admin => text(StatusCode::OK, "alive\n"),
             "/healthz" | "/readyz" if self.shutdown.leaving.is_cancelled() => {
                 text(StatusCode::SERVICE_UNAVAILABLE, "draining\n")

@@ -4,6 +4,7 @@ use std::{convert::Infallible, sync::Arc};
 
 use futures_util::FutureExt;
 use http::{HeaderName, HeaderValue, Method, Request, Response, StatusCode, header};
+use prost_reflect::MessageDescriptor;
 use tonic::{Status, body::Body};
 use tower::{Layer, ServiceExt, service_fn};
 
@@ -65,7 +66,7 @@ impl Router {
         };
         if request.method() == Method::GET && request.uri().query().is_some() && method.takes_get()
         {
-            return self.answer_get(request).await;
+            return self.answer_get(request, &method.descriptor.input()).await;
         }
         if request.method() != Method::POST {
             let (allowed, or_get) = match method.takes_get() {
@@ -106,14 +107,17 @@ impl Router {
         response
     }
 
-    async fn answer_get(&self, request: Request<Body>) -> Response<Body> {
-        let uri = request.uri().clone();
+    async fn answer_get(
+        &self,
+        request: Request<Body>,
+        message: &MessageDescriptor,
+    ) -> Response<Body> {
         let mut response = if self.origins.is_from_stranger(request.headers()) {
             text(StatusCode::FORBIDDEN, "this page's origin may not call (--allow-origin)\n")
         } else {
             self.answer_as_post(request).await
         };
-        let policy = cache_control(uri.path(), response.status(), self.calls.tokens.is_some());
+        let policy = cache_control(message, response.status(), self.calls.tokens.is_some());
         response.headers_mut().insert(header::CACHE_CONTROL, policy);
         response
     }

@@ -1,9 +1,13 @@
 //! Every estimate of the server's own memory, and the buffer sizes that they follow from.
 
 use http::HeaderMap;
-use prost_reflect::MessageDescriptor;
+use prost::Name;
+use prost_reflect::{FieldDescriptor, MessageDescriptor};
 
-use crate::limits::{KIB, MAX_REQUEST_BYTES, MIB};
+use crate::{
+    limits::{KIB, MAX_REQUEST_BYTES, MIB},
+    service::proto,
+};
 
 /// How much a client may send on one call before the server has read it.
 pub(crate) const STREAM_WINDOW: usize = 256 * KIB;
@@ -99,17 +103,23 @@ pub(crate) fn writing_json(binary_len: usize, reply: &MessageDescriptor) -> usiz
     /// The longest path's 100,000 squares each take an object, a list of up to six layers and text:
     /// about 1,600 bytes.
     const LONGEST_PATH: usize = 160 * MIB;
-    if reply.get_field_by_name("routes").is_some() {
-        // A route with any field takes at least 4 bytes.
+    if listed_messages(reply).any(|own| own.full_name() != proto::Square::full_name()) {
+        // A message with any field, such as a route, takes at least 4 bytes.
         return JSON_OBJECT / 4 * binary_len;
     }
     // Of other replies a path is the densest, with an object for each 6 bytes.
     (JSON_OBJECT / 6 * binary_len).min(LONGEST_PATH)
 }
 
-/// Other streams' messages are short lists of numbers, which [`REPLY_STREAM`] covers.
-pub(crate) fn has_path(reply: &MessageDescriptor) -> bool {
-    reply.get_field_by_name("path").is_some()
+/// The types of a reply's lists of messages. A streamed reply that has none is a short list of numbers,
+/// which [`REPLY_STREAM`] covers.
+pub(crate) fn listed_messages(
+    reply: &MessageDescriptor,
+) -> impl Iterator<Item = MessageDescriptor> {
+    reply
+        .fields()
+        .filter(FieldDescriptor::is_list)
+        .filter_map(|list| list.kind().as_message().cloned())
 }
 
 /// Replies up to this size become JSON on the network thread, and uncharged.

@@ -2,13 +2,13 @@
 //!
 //! Two bytes on the wire can become a 40-byte struct, and prost has no cap on elements.
 
-use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
-use prost_reflect::{Kind, MessageDescriptor};
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
 use crate::{
     error::Result,
     limits::MAX_LISTED_BLOCKED,
     model::{bytes_beyond_mask, check_listed, check_move_count, too_many_leaps},
+    service::schema::Schema,
     solver::check_waypoints,
 };
 
@@ -18,66 +18,79 @@ const MESSAGE_BYTES: usize = 192;
 /// 8 bytes, in a vector that may be half full.
 const NUMBER_BYTES: usize = 2 * size_of::<i64>();
 
-/// Estimates for one type of message, from the fields that can take more than a fixed amount.
-pub(crate) struct DecodedSize(Vec<Field>);
+/// The check on the length of each list of messages. The service would refuse these too, but only after
+/// decoding millions of elements.
+const LISTS: [(&str, Check); 5] = [
+    ("knight.v1.Board.blocked", |len| check_listed("blocked", len)),
+    ("knight.v1.Board.freed", |len| check_listed("freed", len)),
+    ("knight.v1.ShortestPathRequest.via", check_waypoints),
+    // A few too many are left to the service, so that on a stream their query fails alone.
+    ("knight.v1.Piece.moves", |len| {
+        if len > MAX_LISTED_BLOCKED { check_move_count(len) } else { Ok(()) }
+    }),
+    ("knight.v1.Piece.leaps", |len| {
+        if len > MAX_LISTED_BLOCKED { Err(too_many_leaps()) } else { Ok(()) }
+    }),
+];
+type Check = fn(usize) -> Result<()>;
 
-struct Field {
-    number: u32,
-    name: String,
-    content: Content,
-}
+/// The one field of bytes that becomes more than itself.
+const MASK: &str = "knight.v1.Board.blocked_mask";
 
+/// Estimates for one type of message.
+pub(crate) struct DecodedSize(Schema<Content>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Content {
-    Message(DecodedSize),
+    Fixed,
     Numbers,
     Bytes,
     Mask,
+    /// Messages, with their place in [`LISTS`].
+    List(usize),
 }
 
 impl DecodedSize {
     /// For a message type that does not contain itself.
     pub(crate) fn new(message: &MessageDescriptor) -> Self {
-        let fields = message.fields().filter_map(|field| {
-            let content = match field.kind() {
-                Kind::Message(inner) => Content::Message(Self::new(&inner)),
-                Kind::Bytes if field.name() == "blocked_mask" => Content::Mask,
-                Kind::Bytes | Kind::String => Content::Bytes,
-                _ => field.is_list().then_some(Content::Numbers)?,
-            };
-            Some(Field { number: field.number(), name: field.name().to_owned(), content })
-        });
-        Self(fields.collect())
+        Self(Schema::new(message, &content))
     }
 
-    /// An upper bound on the memory of the decoded message. It stops at malformed bytes, as
-    /// decoding will.
-    pub(crate) fn of(&self, mut bytes: &[u8]) -> Result<usize> {
-        let mut size = 0;
-        let mut lists = Lists::default();
-        while let Ok((number, wire_type)) = decode_key(&mut bytes) {
-            let field = self.0.iter().find(|field| field.number == number);
-            if wire_type != WireType::LengthDelimited {
-                size += if field.is_some() { NUMBER_BYTES } else { 0 };
-                match skip_field(wire_type, number, &mut bytes, DecodeContext::default()) {
-                    Ok(()) => continue,
-                    Err(_) => break,
-                }
-            }
-            let len = decode_varint(&mut bytes).ok().and_then(|len| usize::try_from(len).ok());
-            let Some(content) = len.and_then(|len| bytes.split_off(..len)) else { break };
-            let Some(field) = field else { continue };
-            size += match &field.content {
-                Content::Bytes => content.len(),
-                Content::Mask => content.len() + bytes_beyond_mask(content),
-                Content::Numbers => NUMBER_BYTES * count_varints(content),
-                Content::Message(inner) => {
-                    lists.count(&field.name);
-                    MESSAGE_BYTES + inner.of(content)?
-                }
-            };
-        }
-        lists.check().map(|()| size)
+    /// An upper bound on the memory of the decoded message.
+    pub(crate) fn of(&self, bytes: &[u8]) -> Result<usize> {
+        size(&self.0, bytes)
     }
+}
+
+fn content(field: &FieldDescriptor) -> Content {
+    let list = LISTS.iter().position(|(name, _)| *name == field.full_name());
+    match field.kind() {
+        Kind::Message(_) => list.map_or(Content::Fixed, Content::List),
+        Kind::Bytes if field.full_name() == MASK => Content::Mask,
+        Kind::Bytes | Kind::String => Content::Bytes,
+        _ if field.is_list() => Content::Numbers,
+        _ => Content::Fixed,
+    }
+}
+
+fn size(schema: &Schema<Content>, mut bytes: &[u8]) -> Result<usize> {
+    let mut total = 0;
+    let mut lens = [0; LISTS.len()];
+    while let Some((_, field, content)) = schema.next(&mut bytes) {
+        let Some(field) = field else { continue };
+        if let (Some(inner), Some(content)) = (&field.message, content) {
+            total += MESSAGE_BYTES + size(inner, content)?;
+        }
+        match (field.note, content) {
+            (Content::Numbers, packed) => total += NUMBER_BYTES * packed.map_or(1, count_varints),
+            (Content::Bytes, Some(content)) => total += content.len(),
+            (Content::Mask, Some(mask)) => total += mask.len() + bytes_beyond_mask(mask),
+            (Content::List(list), _) => lens[list] += 1,
+            _ => {}
+        }
+    }
+    let mut lists = LISTS.iter().zip(lens).filter(|(_, len)| *len > 0);
+    lists.try_for_each(|((_, check), len)| check(len)).map(|()| total)
 }
 
 /// Each ends in a byte under 0x80. Sums that fit a byte let a vector instruction take more at once.
@@ -86,53 +99,56 @@ fn count_varints(packed: &[u8]) -> usize {
     packed.chunks(128).map(|chunk| usize::from(count(chunk))).sum()
 }
 
-/// The lengths of the lists of messages that have a limit.
-#[derive(Default)]
-struct Lists {
-    blocked: usize,
-    freed: usize,
-    leaps: usize,
-    moves: usize,
-    via: usize,
-}
-
-impl Lists {
-    fn count(&mut self, name: &str) {
-        match name {
-            "blocked" => self.blocked += 1,
-            "freed" => self.freed += 1,
-            "leaps" => self.leaps += 1,
-            "moves" => self.moves += 1,
-            "via" => self.via += 1,
-            _ => {}
-        }
-    }
-
-    /// The service would refuse these too, but only after decoding millions of elements.
-    fn check(&self) -> Result<()> {
-        check_listed("blocked", self.blocked)?;
-        check_listed("freed", self.freed)?;
-        check_waypoints(self.via)?;
-        // A few too many are left to the service, so that on a stream their query fails alone.
-        if self.moves > MAX_LISTED_BLOCKED {
-            check_move_count(self.moves)?;
-        }
-        if self.leaps > MAX_LISTED_BLOCKED { Err(too_many_leaps()) } else { Ok(()) }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::{collection::vec, prelude::*};
     use prost::Message;
-    use prost_reflect::DescriptorPool;
 
-    use super::DecodedSize;
-    use crate::{limits::Limit, oracle::cases, service::proto};
+    use super::*;
+    use crate::{
+        limits::Limit,
+        oracle::cases,
+        service::{proto, schema::CONTRACT},
+    };
 
     fn batch_size() -> DecodedSize {
-        let pool = DescriptorPool::decode(proto::FILE_DESCRIPTOR_SET).unwrap();
-        DecodedSize::new(&pool.get_message_by_name("knight.v1.BatchMinMovesRequest").unwrap())
+        DecodedSize::new(&CONTRACT.get_message_by_name("knight.v1.BatchMinMovesRequest").unwrap())
+    }
+
+    #[test]
+    fn each_list_of_messages_has_a_check_and_each_field_of_bytes_is_accounted_for() {
+        let found = std::cell::RefCell::new(std::collections::BTreeSet::new());
+        let note = |field: &FieldDescriptor| {
+            let is_packed_into_varints = !matches!(
+                field.kind(),
+                Kind::Double
+                    | Kind::Float
+                    | Kind::Fixed32
+                    | Kind::Fixed64
+                    | Kind::Sfixed32
+                    | Kind::Sfixed64
+                    | Kind::String
+                    | Kind::Bytes
+                    | Kind::Message(_)
+            );
+            if field.kind() == Kind::Bytes
+                || field.is_map()
+                || (field.is_list() && !is_packed_into_varints)
+            {
+                found.borrow_mut().insert(field.full_name().to_owned());
+            }
+        };
+        let service = CONTRACT.services().next().unwrap();
+        service.methods().for_each(|method| _ = Schema::new(&method.input(), &note));
+        let kept_as_they_are = ["costs", "blocked_mask_sha256", "costs_sha256"]
+            .map(|name| format!("knight.v1.Board.{name}"));
+        let known = LISTS
+            .iter()
+            .map(|(name, _)| *name)
+            .chain([MASK])
+            .map(String::from)
+            .chain(kept_as_they_are);
+        assert_eq!(found.into_inner(), known.collect());
     }
 
     fn batch(blocked: Vec<proto::Square>, blocked_mask: Vec<u8>, starts: Vec<i64>) -> Vec<u8> {

@@ -83,9 +83,12 @@ impl ResponseBody {
         match frame.map(|frame| frame.map(Frame::into_data)) {
             Some(Ok(Ok(messages))) => match &self.json_type {
                 None => Poll::Ready(Some(self.first_piece(Ok(messages)))),
-                Some(json) if messages.len() > charges::QUICK_REPLY && charges::has_path(json) => {
+                Some(json)
+                    if messages.len() > charges::QUICK_REPLY
+                        && charges::listed_messages(json).count() > 0 =>
+                {
                     let memory = self.memory.clone();
-                    self.converting = Some(paths_to_json(messages, json.clone(), memory).boxed());
+                    self.converting = Some(lists_to_json(messages, json.clone(), memory).boxed());
                     self.converted(cx)
                 }
                 Some(json) => {
@@ -134,7 +137,7 @@ impl ResponseBody {
     }
 }
 
-async fn paths_to_json(
+async fn lists_to_json(
     messages: Bytes,
     json_type: MessageDescriptor,
     memory: CallMemory,

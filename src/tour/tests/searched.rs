@@ -9,7 +9,7 @@ use crate::{
         choices::Choices,
         effort::{Effort, Stop},
         problem::Problem,
-        sieve::Sieve,
+        two_factor_filter::TwoFactorFilter,
     },
 };
 
@@ -152,7 +152,7 @@ fn a_large_board_with_holes_goes_to_the_method_that_makes_progress() {
     );
 }
 
-/// By the sieve and the SAT solver, which small boards would not get as far as.
+/// By the 2-factor filter and the SAT solver, which small boards would not get as far as.
 fn by_proof_alone(puzzle: &Puzzle, options: TourOptions) -> bool {
     let graph = finite(puzzle);
     let budget = &Budget::ample();
@@ -166,13 +166,13 @@ fn by_proof_alone(puzzle: &Puzzle, options: TourOptions) -> bool {
         let effort = &mut Effort::new(u64::MAX, budget);
         let network = problem.network(budget)?;
         let mut choices = Choices::new(network.adjacency());
-        let mut sieve = Sieve::new(&network, effort)?;
+        let mut filter = TwoFactorFilter::new(&network, effort)?;
         if !choices.settle()
-            || sieve.as_mut().is_some_and(|sieve| !sieve.sift(&mut choices, effort).unwrap())
+            || filter.as_mut().is_some_and(|filter| !filter.sift(&mut choices, effort).unwrap())
         {
             return Err(Stop::Proved("".into()));
         }
-        let tour = problem.tour_from(&exact::prove(&network, &mut choices, sieve, effort)?);
+        let tour = problem.tour_from(&exact::prove(&network, &mut choices, filter, effort)?);
         let squares: Vec<_> =
             tour.into_iter().flat_map(|vertex| problem.square(vertex).to_vec()).collect();
         puzzle.assert_is_tour(&squares, options.start.as_deref(), options.closed, false);

@@ -28,7 +28,7 @@ def min_moves_batch(
     for own_starts, own_targets, note in _pairs_in_parts(*ends):
         request = _batch_request(own_starts, own_targets, piece, all_pairs=False)
         shared = own_targets if len(own_targets) == 1 < len(own_starts) else own_starts
-        [reply] = yield Call("BatchMinMoves", request, board, tuple(packed(shared[:1])), note=note)
+        [reply] = yield Call(request, board, tuple(packed(shared[:1])), note=note)
         moves.append(reply.moves)
     return joined(moves)
 
@@ -47,7 +47,7 @@ def min_moves_table(
             down, across = slice(top, top + height), slice(left, left + width)
             request = _batch_request(rows[down], cols[across], piece, all_pairs=True)
             note = f"counting from starts[{top}] and targets[{left}]" if top or left else ""
-            [reply] = yield Call("BatchMinMoves", request, board, tuple(rows[top]), note=note)
+            [reply] = yield Call(request, board, tuple(rows[top]), note=note)
             table[down, across] = joined([reply.moves]).reshape(table[down, across].shape)
     return table
 
@@ -81,7 +81,7 @@ def find_routes(
             steps=unsigned("steps", steps, bits=32),
             dimensions=board.dimensions,
         )
-        [reply] = yield Call("FindRoutes", request, board, note=note)
+        [reply] = yield Call(request, board, note=note)
         for route in reply.routes:
             target = route.target if nearest and route.moves >= 0 else None
             landings = np.array(route.squares, np.int64).reshape(-1, board.dimensions)
@@ -100,7 +100,7 @@ def reach(
         max_cost=unsigned("max_cost", max_cost),
         dimensions=board.dimensions,
     )
-    parts = yield Call("Reach", request, board)
+    parts = yield Call(request, board)
     reached = joined(part.squares for part in parts).reshape(-1, board.dimensions)
     return Reach(reached, joined(part.costs for part in parts))
 

@@ -10,14 +10,17 @@ from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
 
 from ._board import Board, BoardLike, as_board
 from ._errors import InvalidRequest
+from ._proto import solver_pb2 as pb
 from ._squares import coordinates
 
 T = TypeVar("T")
 
+SERVICE = pb.DESCRIPTOR.services_by_name["KnightSolver"]
+_METHODS = {method.input_type.name: method.name for method in SERVICE.methods}
+
 
 @dataclass(frozen=True)
 class Call:
-    method: str
     # Without its board, which each attempt fills in.
     request: Any
     board: Board | None = None
@@ -30,20 +33,25 @@ class Call:
     note: str = ""
 
     @property
+    def method(self) -> str:
+        return _METHODS[self.request.DESCRIPTOR.name]
+
+    @property
     def affinity(self) -> str | None:
         return self.board._affinity(self.start) if self.board else None
 
     def requests(self, whole_map: bool) -> Iterator[Any]:
         if self.board:
-            with_costs = self.method in ("FindRoutes", "Reach")
+            # The calls that go by costs are those that can limit them.
+            with_costs = "max_cost" in self.request.DESCRIPTOR.fields_by_name
             self.request.board.CopyFrom(self.board._message(with_costs=with_costs, whole=whole_map))
         yield self.request
         yield from self.more()
 
 
-def call_from_start(method: str, request: Any, board: BoardLike) -> Call:
+def call_from_start(request: Any, board: BoardLike) -> Call:
     """A call that is routed by its request's `start`."""
-    return Call(method, request, as_board(board), coordinates(request.start))
+    return Call(request, as_board(board), coordinates(request.start))
 
 
 # Yields each call that it needs, is sent all of that call's replies, and returns the result.

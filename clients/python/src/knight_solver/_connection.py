@@ -16,12 +16,11 @@ from typing import Any, ClassVar, Self, TypeVar
 import grpc
 
 from ._attempts import Attempts, Settings
-from ._call import Call
+from ._call import SERVICE, Call
 from ._proto import solver_pb2 as pb
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
-SERVICE = pb.DESCRIPTOR.services_by_name["KnightSolver"]
 _OPTIONS = (
     # So that a silent peer breaks a stream, which has no deadline.
     ("grpc.keepalive_time_ms", 20_000),

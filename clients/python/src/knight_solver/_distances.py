@@ -36,7 +36,7 @@ def min_moves(
 ) -> Plan[int]:
     """The fewest moves from `start` to `target`, or -1 if it can't be reached."""
     request = moves_request(start, target, piece, method)
-    [reply] = yield call_from_start("MinMoves", request, board)
+    [reply] = yield call_from_start(request, board)
     return int(reply.moves)
 
 
@@ -60,7 +60,7 @@ def shortest_path(
         via=_squares.listed("via", via, board.dimensions),
         any_order=any_order,
     )
-    call = call_from_start("ShortestPath", request, board)
+    call = call_from_start(request, board)
     [reply] = yield call
     count = big_integer(reply.number_of_paths) if count_paths else None
     return Path(reply.moves, _squares.path_array(reply.path, len(call.start)), count)
@@ -81,7 +81,7 @@ def list_paths(
         piece=piece_message(piece),
         limit=unsigned("limit", limit),
     )
-    call = call_from_start("ListPaths", request, board)
+    call = call_from_start(request, board)
     return call, lambda reply: _squares.path_array(reply.path, len(call.start))
 
 
@@ -108,10 +108,10 @@ def _field_call(
     request = pb.DistanceFieldRequest(
         start=square("start", start), piece=piece_message(piece), summary_only=summary_only
     )
-    return call_from_start("DistanceField", request, board)
+    return call_from_start(request, board)
 
 
 def cache_stats() -> Plan[CacheStats]:
     """The cache counters of whichever replica answers."""
-    [reply] = yield Call("GetCacheStats", pb.GetCacheStatsRequest())
+    [reply] = yield Call(pb.GetCacheStatsRequest())
     return CacheStats(**{name: getattr(reply, name) for name in CacheStats.__annotations__})

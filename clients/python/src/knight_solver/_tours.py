@@ -49,7 +49,7 @@ def find_tour(
         offset=unsigned("offset", offset),
         limit=unsigned("limit", limit),
     )
-    parts = yield Call("FindTour", request, board)
+    parts = yield Call(request, board)
     return Tour(
         _VERDICTS.get(parts[0].verdict, "undecided"),
         parts[0].reason,
@@ -72,7 +72,7 @@ def verify_tour(
             yield pb.VerifyTourRequest(squares=_squares.packed(stretch))
 
     heading = pb.VerifyTourRequest(piece=piece_message(piece), reachable_only=reachable_only)
-    [reply] = yield Call("VerifyTour", heading, board, more=stretches)
+    [reply] = yield Call(heading, board, more=stretches)
     return TourCheck(reply.valid, reply.closed, reply.reason, reply.position or None)
 
 
@@ -96,5 +96,5 @@ def count_tours(
         end=optional_square("end", end),
     )
     on_reply = (lambda reply: progress(reply.progress)) if progress else None
-    replies = yield Call("CountTours", request, as_board(board), on_reply=on_reply)
+    replies = yield Call(request, as_board(board), on_reply=on_reply)
     return big_integer(replies[-1].tours)

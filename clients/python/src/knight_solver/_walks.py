@@ -15,7 +15,7 @@ def return_time(
 ) -> Plan[ReturnTime]:
     """How many moves a random walk takes, on average, to come back to its start."""
     request = pb.ReturnTimeRequest(start=square("start", start), piece=piece_message(piece))
-    [reply] = yield call_from_start("ReturnTime", request, board)
+    [reply] = yield call_from_start(request, board)
     exact = Fraction(reply.exact) if reply.exact else None
     return ReturnTime(reply.mean_moves, exact, int(reply.edges), reply.degree)
 
@@ -27,7 +27,7 @@ def hitting_time(
     request = pb.HittingTimeRequest(
         start=square("start", start), target=square("target", target), piece=piece_message(piece)
     )
-    [reply] = yield call_from_start("HittingTime", request, board)
+    [reply] = yield call_from_start(request, board)
     return float(reply.mean_moves)
 
 
@@ -48,7 +48,7 @@ def simulate_walks(
         walks=unsigned("walks", walks, least=2),
         seed=unsigned("seed", seed),
     )
-    [reply] = yield call_from_start("SimulateWalks", request, board)
+    [reply] = yield call_from_start(request, board)
     return Simulation(reply.mean_moves, reply.standard_error, reply.walks)
 
 
@@ -67,5 +67,5 @@ def count_walks(
         piece=piece_message(piece),
         moves=unsigned("moves", moves, bits=32),
     )
-    [reply] = yield call_from_start("CountWalks", request, board)
+    [reply] = yield call_from_start(request, board)
     return WalkCount(big_integer(reply.walks), reply.probability)

@@ -1,0 +1,212 @@
+//! Labels in an array over the board.
+
+use std::array;
+
+use super::{label::Label, store::Store};
+use crate::{
+    distance::heuristic::CostHeuristic,
+    error::Result,
+    model::{Extent, FiniteGraph, Graph, Square},
+    resources::Budget,
+};
+
+/// Moves whose landings are compared without a branch between them.
+const GROUP: usize = 8;
+
+/// For boards of up to `AXES` dimensions. A square's node is its place in board order.
+pub(super) struct Dense<'a, const AXES: usize> {
+    pub(super) extent: Extent,
+    /// Set where a move may be blocked on its way.
+    blockable: Option<&'a Graph>,
+    /// 1 for each axis that the board lacks.
+    sides: [u32; AXES],
+    /// On each axis, the longest leg of a move.
+    margins: [i64; AXES],
+    /// The last group is filled up with moves that go nowhere.
+    groups: Vec<Moves<AXES>>,
+    labels: Vec<Label>,
+    /// Empty where every square costs 1.
+    costs: &'a [u8],
+    least_cost: u8,
+    /// The free squares whose labels are to be reset, some more than once.
+    touched: Vec<u32>,
+    blocked_sources: Vec<u32>,
+}
+
+struct Moves<const AXES: usize> {
+    /// In board order.
+    offsets: [isize; GROUP],
+    legs: [[i64; AXES]; GROUP],
+}
+
+impl<'a, const AXES: usize> Dense<'a, AXES> {
+    pub(super) fn new(graph: &'a Graph, finite: &FiniteGraph, budget: &Budget) -> Result<Self> {
+        let extent = *finite.extent();
+        let squares = extent.array_len("a search by costs")?;
+        let costs = graph.board().costs().map_or(&[][..], |costs| &costs.by_square);
+        let mask = finite.mask(squares);
+        let mut labels = Vec::with_capacity(squares.next_multiple_of(8));
+        for bytes in mask.as_bytes().chunks(4096) {
+            budget.spend(bytes.len())?;
+            labels.extend(bytes.iter().flat_map(|byte| {
+                array::from_fn::<_, 8, _>(|bit| match byte >> bit & 1 {
+                    1 => Label::BLOCKED,
+                    _ => Label::UNREACHED,
+                })
+            }));
+        }
+        // Maps often give their walls a cost of zero, which would blind the heuristic.
+        let if_free = |(&cost, &label)| if label == Label::BLOCKED { u8::MAX } else { cost };
+        let least_cost = costs.iter().zip(&labels).map(if_free).min().unwrap_or(1);
+        let on_axis = |numbers: &[i64], axis: usize| numbers.get(axis).copied();
+        let moves = graph.moves();
+        let longest = |axis| {
+            moves
+                .iter()
+                .filter_map(|step| on_axis(&step.offset, axis))
+                .map(i64::abs)
+                .fold(0, i64::max)
+        };
+        let groups = moves.chunks(GROUP).map(|group| Moves {
+            offsets: array::from_fn(|at| {
+                group.get(at).map_or(0, |step| extent.index_offset(&step.offset))
+            }),
+            legs: array::from_fn(|at| {
+                array::from_fn(|axis| {
+                    group.get(at).and_then(|step| on_axis(&step.offset, axis)).unwrap_or(0)
+                })
+            }),
+        });
+        Ok(Self {
+            extent,
+            blockable: graph.is_blockable().then_some(graph),
+            sides: array::from_fn(|axis| on_axis(extent.sides(), axis).unwrap_or(1) as u32),
+            margins: array::from_fn(longest),
+            groups: groups.collect(),
+            labels,
+            costs,
+            least_cost,
+            touched: Vec::new(),
+            blocked_sources: Vec::new(),
+        })
+    }
+
+    #[inline(always)]
+    fn square(&self, mut node: u32) -> [i64; AXES] {
+        let mut square = [0; AXES];
+        for axis in (1..AXES).rev() {
+            square[axis] = i64::from(node % self.sides[axis]) + 1;
+            node /= self.sides[axis];
+        }
+        square[0] = i64::from(node) + 1;
+        square
+    }
+
+    /// Whether a square is on the board, and at least `margins` from its edges.
+    #[inline(always)]
+    fn is_inside(&self, square: &[i64; AXES], margins: &[i64; AXES]) -> bool {
+        (0..AXES).fold(true, |is_inside, axis| {
+            let last = i64::from(self.sides[axis]) - margins[axis];
+            is_inside & (square[axis] > margins[axis]) & (square[axis] <= last)
+        })
+    }
+}
+
+impl<const AXES: usize> Store for Dense<'_, AXES> {
+    fn seed(&mut self, square: &[i64]) -> Option<u32> {
+        let node = self.extent.index(square) as u32;
+        match std::mem::replace(self.label(node), Label::SOURCE) {
+            Label::SOURCE => return None,
+            Label::BLOCKED => self.blocked_sources.push(node),
+            _ => self.touched.push(node),
+        }
+        Some(node)
+    }
+
+    #[inline]
+    fn label_of(&self, square: &[i64]) -> Label {
+        self.labels[self.extent.index(square)]
+    }
+
+    #[inline(always)]
+    fn label(&mut self, node: u32) -> &mut Label {
+        &mut self.labels[node as usize]
+    }
+
+    #[inline(always)]
+    fn cost(&self, node: u32) -> u8 {
+        self.costs.get(node as usize).copied().unwrap_or(1)
+    }
+
+    fn least_cost(&self) -> u8 {
+        self.least_cost
+    }
+
+    #[inline(always)]
+    fn relax(
+        &mut self,
+        node: u32,
+        offer: Label,
+        heuristic: &CostHeuristic,
+        mut taken: impl FnMut(u32, u64),
+    ) {
+        let here = self.square(node);
+        let is_clear_of_edges = self.is_inside(&here, &self.margins);
+        for (group, Moves { offsets, legs }) in self.groups.iter().enumerate() {
+            let landing = |step: usize| array::from_fn(|axis| here[axis] + legs[step][axis]);
+            let index = |step: usize| (node as usize).wrapping_add_signed(offsets[step]);
+            let takes = |step: usize| offer < self.labels[index(step)];
+            let mut takers = if is_clear_of_edges {
+                bits(takes)
+            } else {
+                bits(|step| self.is_inside(&landing(step), &[0; AXES]) && takes(step))
+            };
+            if let Some(graph) = self.blockable {
+                takers = with_clear_ways(graph, &here, group, takers);
+            }
+            while takers != 0 {
+                let step = takers.trailing_zeros() as usize % GROUP;
+                takers &= takers - 1;
+                self.labels[index(step)] = offer;
+                let node = index(step) as u32;
+                self.touched.push(node);
+                let landing: [i64; AXES] = landing(step);
+                let ahead = match AXES {
+                    2 => heuristic.from(&landing),
+                    _ => heuristic.from(&landing[..self.extent.dimensions()]),
+                };
+                taken(node, u64::from(self.cost(node)) + ahead);
+            }
+        }
+    }
+
+    fn clear(&mut self) {
+        self.touched.drain(..).for_each(|node| self.labels[node as usize] = Label::UNREACHED);
+        self.blocked_sources.drain(..).for_each(|node| self.labels[node as usize] = Label::BLOCKED);
+    }
+
+    #[inline(always)]
+    fn is_outgrown(&self) -> bool {
+        false
+    }
+
+    fn bytes(&self) -> usize {
+        // A list that doubles is there three times over for a moment.
+        let listed = 3 * (self.touched.capacity() + self.blocked_sources.capacity());
+        size_of_val(&self.labels[..]) + size_of_val(&self.groups[..]) + listed * size_of::<u32>()
+    }
+}
+
+/// Those of a group's `takers` that nothing stops on their way from `here`.
+#[inline(never)]
+fn with_clear_ways(graph: &Graph, here: &[i64], group: usize, takers: u32) -> u32 {
+    let here = Square::of(&here[..graph.board().dimensions()]);
+    // A move that fills up a group offers a square its own label, which is no better.
+    let is_clear = |step: usize| graph.moves()[group * GROUP + step].is_clear(graph.board(), &here);
+    bits(|step| takers >> step & 1 == 1 && is_clear(step))
+}
+
+#[inline(always)]
+fn bits(is_set: impl Fn(usize) -> bool) -> u32 {
+    (0..GROUP).fold(0, |bits, bit| bits | u32::from(is_set(bit)) << bit)
+}

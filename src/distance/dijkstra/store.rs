@@ -1,0 +1,85 @@
+//! What the searches need of the place where labels are kept, and how they are held to a budget.
+
+use super::{buckets::Buckets, label::Label};
+use crate::{
+    distance::heuristic::CostHeuristic,
+    error::Result,
+    resources::{Budget, Reservation},
+};
+
+/// A label for each square. Squares that have been reached are known by a number, their node.
+pub(super) trait Store {
+    /// Makes a square a source, blocked or not, unless it is one already.
+    fn seed(&mut self, square: &[i64]) -> Option<u32>;
+
+    /// For a square on the board.
+    fn label_of(&self, square: &[i64]) -> Label;
+
+    fn label(&mut self, node: u32) -> &mut Label;
+
+    fn cost(&self, node: u32) -> u8;
+
+    /// No free square costs less.
+    fn least_cost(&self) -> u8;
+
+    /// Relaxes the moves from `node`: each neighbour with a worse label takes `offer`. `taken` gets that
+    /// neighbour, and the sum of its cost and its heuristic.
+    fn relax(
+        &mut self,
+        node: u32,
+        offer: Label,
+        heuristic: &CostHeuristic,
+        taken: impl FnMut(u32, u64),
+    );
+
+    /// Forgets the last search.
+    fn clear(&mut self);
+
+    /// Whether the search should give up on this store.
+    fn is_outgrown(&self) -> bool;
+
+    /// The most memory that it takes, in the middle of growing too.
+    fn bytes(&self) -> usize;
+}
+
+/// Whether a search got to its end.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    Done,
+    Outgrown,
+}
+
+/// Moves that are tried between two looks at the budget.
+const MOVES_PER_CHECK: usize = 2048;
+/// The effort of trying one.
+const MOVE_EFFORT: u64 = 3;
+
+/// A search's queue, and its account of time and memory.
+pub(super) struct Work<'a> {
+    pub(super) buckets: Buckets,
+    pub(super) budget: &'a Budget,
+    pub(super) memory: Reservation,
+    /// The look-ups that expanding one square takes.
+    pub(super) moves: usize,
+    pub(super) unchecked_moves: usize,
+    /// Since it was last reported.
+    pub(super) effort: u64,
+}
+
+impl Work<'_> {
+    /// Counts one square's moves. `listed` is the room in the search's own lists, in nodes.
+    #[inline(always)]
+    pub(super) fn count_square(&mut self, store: &impl Store, listed: usize) -> Result<()> {
+        self.unchecked_moves += self.moves.max(1);
+        if self.unchecked_moves < MOVES_PER_CHECK { Ok(()) } else { self.check(store, listed) }
+    }
+
+    #[cold]
+    fn check(&mut self, store: &impl Store, listed: usize) -> Result<()> {
+        self.effort += MOVE_EFFORT * self.unchecked_moves as u64;
+        self.budget.spend(std::mem::take(&mut self.unchecked_moves))?;
+        // A list that doubles is there three times over for a moment.
+        let lists = 3 * (self.buckets.capacity() + listed) * size_of::<u32>();
+        self.budget.track(&mut self.memory, store.bytes() + lists)
+    }
+}

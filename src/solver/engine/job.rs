@@ -1,0 +1,177 @@
+//! The pairs that one thread answers in a row, each from an array at hand or by a search.
+
+use std::{hash::Hash, mem::discriminant, sync::Arc};
+
+use super::{
+    handle::Parts,
+    hubs::Miss,
+    many_to_one::Sources,
+    one_to_all::SharedArray,
+    policy::{self, HANDOVER, JOB_EFFORT, PER_PAIR, Plan},
+    precheck::Prechecker,
+    reader::{Answers, Found, Reader},
+    searcher::Searcher,
+    wanted::Wanted,
+};
+use crate::{
+    distance::effort::{Attempt, Effort, unless_given_up},
+    error::Result,
+    model::{End, Graph, Square},
+    resources::{Budget, Kind},
+    solver::store::{
+        cache::{Entry, Origin},
+        key::{Address, Key},
+    },
+};
+
+pub(super) struct Job {
+    pub(super) parts: Arc<Parts>,
+    pub(super) graph: Graph,
+    pub(super) wanted: Wanted,
+    pub(super) plan: Plan,
+    pub(super) origin: Origin,
+    /// Set where all the pairs have one hub, and this is its array.
+    pub(super) array: Option<SharedArray>,
+    pub(super) misses: Vec<Miss>,
+    /// Each one's start and target, packed.
+    pub(super) ends: Vec<i64>,
+}
+
+#[derive(Clone)]
+pub(super) struct Done {
+    /// For the first so many pairs.
+    pub(super) answers: Answers,
+    /// Whether the next pair's hub should get its array.
+    pub(super) wants_array: bool,
+}
+
+impl Job {
+    /// The same for jobs that would do the same.
+    pub(super) fn key(&self) -> Key {
+        Self::key_of(
+            &self.graph,
+            self.wanted,
+            (discriminant(&self.plan), self.array.is_some(), &self.ends),
+        )
+    }
+
+    pub(super) fn key_of(graph: &Graph, wanted: Wanted, squares: impl Hash) -> Key {
+        // A job holds its costs, so no others can have their address while it runs.
+        let costs = graph.board().costs().filter(|_| wanted.is_route()).map(std::ptr::from_ref);
+        Key::hashed("job", (graph.digest(), costs, wanted, squares))
+    }
+
+    /// Its time mostly depends on how many pairs it has, and how far each has to go.
+    pub(super) fn kind(&self) -> Kind {
+        let name = match self.wanted {
+            Wanted::Path { count: true } => "counted path",
+            _ if self.array.is_some() || matches!(self.plan, Plan::Formula(_)) => "trace",
+            Wanted::Distance => "pairs",
+            _ if self.wanted.goes_by_costs(&self.graph) => "routes by costs",
+            _ => "routes",
+        };
+        // A few pairs stand for all.
+        let samples = self.misses.len().min(16);
+        let mean =
+            (0..samples).map(|at| policy::span(&self.ends(at)) / samples as u64).sum::<u64>();
+        policy::kind(name, &self.graph, mean.max(1).saturating_mul(self.misses.len() as u64))
+    }
+
+    fn ends(&self, at: usize) -> [Square; 2] {
+        let dimensions = self.graph.board().dimensions();
+        [0, 1].map(|end| Square::of(&self.ends[(2 * at + end) * dimensions..][..dimensions]))
+    }
+
+    pub(super) fn run(&self, budget: &Budget, is_in_place: bool) -> Result<Done> {
+        let reader = Reader::new(&self.graph, self.wanted, budget, is_in_place);
+        let mut searcher = Searcher::new(&self.parts, reader);
+        searcher.reader.answers.routes.reserve_exact(self.misses.len());
+        let wants_array = unless_given_up(self.answer_all(&mut searcher))?.unwrap_or(!is_in_place);
+        Ok(Done { answers: searcher.reader.finish(), wants_array })
+    }
+
+    /// Returns whether it stopped because an array now pays.
+    fn answer_all(&self, searcher: &mut Searcher<'_>) -> Attempt<bool> {
+        let Self { parts, graph, wanted, .. } = self;
+        let mut prechecker = Prechecker::new(parts, graph, *wanted, self.plan);
+        let break_even = parts.policy.break_even(graph, self.plan);
+        let mut total = 0;
+        // The searches from the present hub, and their effort. They show what the rest would cost.
+        let (mut searched, mut spent) = (0, 0);
+        while let at = searcher.reader.answers.routes.len()
+            && let Some(&Miss { end, left, .. }) = self.misses.get(at)
+            && (total <= JOB_EFFORT || wanted.is_route())
+        {
+            let ends @ [start, target] = &self.ends(at);
+            if let Some(found) = self.read_array(&mut searcher.reader, ends, end) {
+                searcher.reader.answers.routes.push(found?);
+                continue;
+            }
+            // A blocked square has no array.
+            let break_even = break_even.filter(|_| !graph.board().is_blocked(&ends[end]));
+            let coming = u64::from(left) * (PER_PAIR + spent / u64::max(searched, 1));
+            if at > 0
+                && break_even
+                    .is_some_and(|rule| rule.pays(parts.spent(graph, end, &ends[end]), coming))
+            {
+                return Ok(true);
+            }
+            if !searcher.reader.is_in_place {
+                searcher.effort = Effort::up_to(break_even.map_or(u64::MAX, |rule| rule.patience));
+                searcher.effort.add(if self.origin == Origin::Query { HANDOVER } else { 0 });
+            }
+            if searcher.shares(left as usize) {
+                let source = Sources::new(start, start.len(), searcher.reader.budget)?;
+                searcher
+                    .many_to_one(&source, (at..at + left as usize).map(|at| self.ends(at)[1]))?;
+                searcher.record(&[start]);
+                continue;
+            }
+            // An earlier pair may have been the same, so this is worth asking again.
+            let precheck = prechecker.check([start, target], 0);
+            let found = searcher.answer([start, target], precheck, self.origin)?;
+            searcher.reader.answers.routes.push(found);
+            let effort = searcher.effort.spent();
+            total += effort;
+            (searched, spent) = if left > 1 { (searched + 1, spent + effort) } else { (0, 0) };
+        }
+        Ok(false)
+    }
+
+    /// The answer, if the job has its hub's array or, for a way, the cache has the start's. Distances
+    /// that the cache's arrays answer never get to a job.
+    fn read_array(&self, reader: &mut Reader<'_>, ends: &[Square; 2], end: End) -> Option<Found> {
+        let Self { parts, graph, wanted, .. } = self;
+        let extent =
+            self.plan.arrays(graph).filter(|_| self.array.is_some() || !wanted.is_distance())?;
+        let Address { key, mirror, .. } = Address::new(graph.leaving(end), extent, &ends[end]);
+        let cached;
+        let array = match &self.array {
+            Some(made) => &made.array,
+            None => {
+                cached = parts.cache.array(&key, 0, Arc::clone)?;
+                &cached
+            }
+        };
+        let from_hub = |at: &Square| array.get(mirror.index(at));
+        let far = &ends[end.other()];
+        let moves = match wanted {
+            // A unit may stand on a blocked square.
+            Wanted::Route(_) if graph.board().is_blocked(far) => {
+                graph.reversed().landings(*far).filter_map(|at| Some(from_hub(&at)? + 1)).min()
+            }
+            _ => from_hub(far),
+        };
+        let found = moves.map_or(Ok(None), |moves| reader.trace(far, moves, &from_hub));
+        match &self.array {
+            None if found.is_ok() => parts.cache.count(|stats| stats.hits += 1),
+            // The cache had no room for the array, so it keeps the answer.
+            Some(SharedArray { memory: Some(_), .. }) if wanted.is_distance() => {
+                let answer = Entry::Answer { moves, is_from_array: true };
+                parts.cache.insert(Key::answer(graph, [&ends[0], &ends[1]]), answer, self.origin);
+            }
+            _ => {}
+        }
+        Some(found)
+    }
+}

@@ -1,0 +1,161 @@
+//! One search outwards from some starts, which gives each of many targets its way from the best of them.
+//!
+//! These are routes, so the engine's starts are the caller's targets, and its targets are the units.
+
+use super::{
+    policy,
+    reader::{Found, Reader, Route},
+    searcher::Searcher,
+};
+use crate::{
+    distance::{
+        effort::Attempt,
+        route::{self, Price},
+        tiles::nearest::levels,
+    },
+    error::{Result, fault},
+    model::{Square, SquareSet, Squares},
+    resources::{Budget, Reservation},
+    solver::store::prepared::Scratch,
+};
+
+/// The squares that one search begins on.
+pub(super) struct Sources {
+    squares: SquareSet,
+    /// Where each first comes in the caller's list.
+    indices: Vec<usize>,
+    _memory: Reservation,
+}
+
+impl Sources {
+    pub(super) fn new(packed: &[i64], dimensions: usize, budget: &Budget) -> Result<Self> {
+        let count = packed.len() / dimensions;
+        let bytes = SquareSet::bytes_with_capacity(dimensions, count) + count * size_of::<usize>();
+        let _memory = budget.reserve(bytes)?;
+        let mut squares = SquareSet::with_capacity(dimensions, count);
+        let mut indices = Vec::with_capacity(count);
+        for (index, square) in packed.chunks_exact(dimensions).enumerate() {
+            budget.spend(1)?;
+            indices.extend(squares.insert(square).1.then_some(index));
+        }
+        Ok(Self { squares, indices, _memory })
+    }
+
+    fn index_of(&self, square: &Square) -> Option<usize> {
+        self.squares.position(square).map(|position| self.indices[position])
+    }
+
+    /// Keeps what is wanted of `way`, and follows the rest to see which of these it ends on.
+    fn read(
+        &self,
+        reader: &mut Reader<'_>,
+        price: Price,
+        way: impl Iterator<Item = Square>,
+    ) -> Found {
+        let mut last = None;
+        let mut way = way.inspect(|at| last = Some(*at));
+        let Some(mut route) = reader.keep(price, &mut way)? else { return Ok(None) };
+        if self.indices.len() > 1 {
+            way.try_for_each(|_| reader.budget.spend(reader.graph.lookups()))?;
+            drop(way);
+            route.target = last.and_then(|last| self.index_of(&last)).ok_or_else(fault)?;
+        }
+        Ok(Some(route))
+    }
+
+    /// The way of each of `targets`, from a search that left the prices `onward`.
+    fn read_all(
+        &self,
+        reader: &mut Reader<'_>,
+        targets: impl Iterator<Item = Square>,
+        onward: impl Fn(&Square) -> Option<Price>,
+    ) -> Attempt<Vec<Option<Route>>> {
+        let back = reader.graph.reversed();
+        let read = |target| {
+            reader.budget.spend(back.lookups())?;
+            let Some(best) = route::best_from(back, target, &onward) else { return Ok(None) };
+            self.read(reader, best, route::squares(back, target, best, &onward))
+        };
+        targets.map(read).collect()
+    }
+}
+
+impl Searcher<'_> {
+    /// Adds the best route of each of `targets` to the reader's answers.
+    pub(super) fn many_to_one(&mut self, sources: &Sources, targets: impl Squares) -> Attempt<()> {
+        let graph = self.reader.graph;
+        let others = targets.clone().filter(|target| sources.index_of(target).is_none());
+        let mut found = self.search_for_all(sources, others)?.into_iter();
+        let stays = |target| Route { target, ..Route::at(Price::of_moves(0), graph) };
+        let route = |target| sources.index_of(&target).map(stays).or_else(|| found.next()?);
+        self.reader.answers.routes.extend(targets.map(route));
+        Ok(())
+    }
+
+    fn search_for_all(
+        &mut self,
+        sources: &Sources,
+        targets: impl Squares,
+    ) -> Attempt<Vec<Option<Route>>> {
+        let Reader { graph, wanted, budget, .. } = self.reader;
+        let is_open = |at: &Square| wanted.landing_end().is_none() || !graph.board().is_blocked(at);
+        let starts = (0..sources.indices.len()).map(|at| sources.squares.get(at)).filter(is_open);
+        if !wanted.goes_by_costs(graph) {
+            let found = self.on_tiles(|lease, reader, effort| {
+                let Scratch { tiles, flood } = &mut lease.scratch;
+                let (back, units, goals) = (graph.reversed(), targets.clone(), starts.clone());
+                let levels = levels(back, tiles, units, goals, wanted.most_cost(), flood, budget)?;
+                effort.add(flood.take_effort());
+                let onward = |at: &Square| Some(Price::of_moves(levels.level_of(at)? + 1));
+                sources.read_all(reader, targets.clone(), onward)
+            });
+            if let Some(routes) = found? {
+                return Ok(routes);
+            }
+        }
+        if self.takes_dijkstra() {
+            let (dijkstra, reader) = self.spread(starts, targets.clone())?;
+            return sources.read_all(reader, targets, |at| dijkstra.onward(at));
+        }
+        targets.map(|target| self.search_apart(sources, &starts, &target)).collect()
+    }
+
+    /// For one target, by the kernels that need no memory for the whole board.
+    fn search_apart(&mut self, sources: &Sources, starts: &impl Squares, target: &Square) -> Found {
+        let (graph, most) = (self.reader.graph, self.reader.wanted.most_cost());
+        let Some((start, moves)) = self.nearest(starts, target, most)? else { return Ok(None) };
+        if policy::longest_unordered_way(graph) == 0 {
+            let leads_on = &mut |at: &Square, left| Ok(self.nearest(starts, at, left)?.is_some());
+            let way = route::gallop(graph.reversed(), *target, moves, moves, leads_on)?;
+            return sources.read(&mut self.reader, Price::of_moves(moves), way);
+        }
+        let route = self.one_to_one([&start, target], moves..=moves)?.ok_or_else(fault)?;
+        let route = self.in_range([&start, target], route)?;
+        Ok(sources.index_of(&start).map(|target| Route { target, ..route }))
+    }
+
+    /// The nearest of `starts` within `most` moves of `target`, and how far it is.
+    fn nearest(
+        &mut self,
+        starts: &impl Squares,
+        target: &Square,
+        most: u64,
+    ) -> Attempt<Option<(Square, u64)>> {
+        let mut likeliest = None;
+        for start in starts.clone() {
+            let own = self.bound([&start, target])?.map(|bound| (start, bound));
+            likeliest = likeliest.into_iter().chain(own).min_by_key(|&(_, bound)| bound);
+        }
+        let Some((first, least)) = likeliest else { return Ok(None) };
+        // The likeliest goes first, so that its distance rules out most of the others.
+        let mut best = None;
+        for start in [first].into_iter().chain(starts.clone().filter(|start| *start != first)) {
+            let most = best.map_or(most, |(_, moves)| moves - 1);
+            best = self.distance([&start, target], most)?.map(|moves| (start, moves)).or(best);
+            if least > most || best.is_some_and(|(_, moves)| moves == least) {
+                break;
+            }
+        }
+        Ok(best)
+    }
+}

@@ -1,0 +1,38 @@
+//! The one search engine between the queries and the kernels. `strategy` has its sequence.
+
+mod cached_arrays;
+mod clipped;
+mod handle;
+mod hubs;
+mod job;
+mod lease;
+mod listing;
+mod lookup;
+mod many_to_one;
+mod one_to_all;
+mod options;
+mod pairs;
+mod policy;
+mod precheck;
+mod reader;
+mod searcher;
+mod strategy;
+mod wanted;
+
+pub(crate) use self::lookup::Lookup;
+pub use self::{
+    handle::Solver, lookup::Moves, options::SolverOptions, pairs::Batch, policy::DistanceMethod,
+    reader::Route, wanted::RouteOptions,
+};
+pub(super) use self::{
+    listing::Listing,
+    pairs::{Pairs, check_answers},
+    policy::{is_small, kind},
+    reader::Answers,
+    wanted::{Wanted, path_bytes},
+};
+#[cfg(feature = "server")]
+pub(crate) use self::{
+    lookup::{Unread, read_all},
+    wanted::too_many_squares,
+};

@@ -1,0 +1,175 @@
+//! Searches from some squares to all others: arrays, fields and reach.
+
+use std::sync::Arc;
+
+use super::{
+    clipped::out_of_range,
+    handle::{Parts, Solver},
+    policy::{self, DistanceMethod, Plan},
+    wanted::Wanted,
+};
+use crate::{
+    distance::{
+        self, DistanceArray, Field, Filler, Reach,
+        dijkstra::{Dijkstra, LabelStorage},
+    },
+    error::{Result, check_limit},
+    limits::Limit,
+    model::{End, Graph, Square},
+    resources::{Budget, Reservation},
+    solver::store::{
+        cache::{Entry, Origin},
+        key::Address,
+    },
+    text::grouped,
+};
+
+/// An array, with the work memory that it was made in if the cache had no room for it.
+#[derive(Clone)]
+pub(super) struct SharedArray {
+    pub(super) array: Arc<DistanceArray>,
+    pub(super) memory: Option<Arc<Reservation>>,
+}
+
+impl Parts {
+    /// What searches from a start, or to a target, have cost since it last had an array.
+    pub(super) fn spent(&self, graph: &Graph, end: End, square: &[i64]) -> u64 {
+        policy::array_key(graph, end, square).map_or(0, |key| self.ledger.spent(&key))
+    }
+
+    /// The end of a single pair that should get its array. One pair does not wait for the memory.
+    pub(super) fn earned_array(
+        &self,
+        graph: &Graph,
+        wanted: Wanted,
+        plan: Plan,
+        ends: [&[i64]; 2],
+    ) -> Option<End> {
+        if let Plan::Array { .. } = plan {
+            return Some(End::Start);
+        }
+        let rule = self.policy.break_even(graph, plan)?;
+        let mut hubs = End::BOTH.into_iter().take(if wanted.is_distance() { 2 } else { 1 });
+        let end = hubs.find(|&end| rule.pays_alone(self.spent(graph, end, ends[end])))?;
+        let memory = self.pool.memory();
+        (memory.waiting() == 0 && memory.used() + rule.cost.work_bytes <= memory.capacity())
+            .then_some(end)
+    }
+}
+
+impl Solver {
+    /// The array from a free `start`, on behalf of so many `lookups`: from the cache, from a search under
+    /// way, or from a new one.
+    pub(super) async fn array(
+        &self,
+        graph: &Graph,
+        start: &[i64],
+        filler: Option<Filler>,
+        lookups: u64,
+        origin: Origin,
+    ) -> Result<SharedArray> {
+        let graph = graph.finite("a distance array")?;
+        let Address { key, origin: image, .. } = Address::new(&graph, graph.extent(), start);
+        let cached = move |parts: &Parts, hits| {
+            parts
+                .cache
+                .array(&key, hits, |array| SharedArray { array: Arc::clone(array), memory: None })
+        };
+        if let Some(array) = cached(&self.parts, lookups) {
+            return Ok(array);
+        }
+        self.parts.cache.count(|stats| stats.misses += lookups);
+        let start = graph.extent().square_at(image);
+        let parts = Arc::clone(&self.parts);
+        let kind = policy::kind(if filler.is_some() { "filled array" } else { "array" }, &graph, 0);
+        let work = move |budget: &Budget| {
+            // An earlier flight may have landed since the miss.
+            if let Some(array) = cached(&parts, 0) {
+                return Ok(array);
+            }
+            let made = match filler {
+                Some(filler) => filler.fill(graph.extent(), &start, budget),
+                None => distance::search_array(&graph, &start, budget),
+            };
+            // Also after a failure, so that the next queries search instead of failing alike.
+            parts.ledger.settle(&key);
+            let made = made?;
+            let array = Arc::new(made.value);
+            parts.cache.count(|stats| stats.searches += 1);
+            let is_kept = parts.cache.insert(key, Entry::Array(Arc::clone(&array)), origin);
+            Ok(SharedArray { array, memory: (!is_kept).then(|| Arc::new(made.memory)) })
+        };
+        self.share(key, kind, work).await.map(Arc::unwrap_or_clone)
+    }
+
+    /// The distances from a free `start`. `purpose` says what needs them, as in "a simulation".
+    pub(crate) async fn field(
+        &self,
+        graph: &Graph,
+        start: &Square,
+        method: Option<DistanceMethod>,
+        purpose: &str,
+    ) -> Result<Field> {
+        let filler = policy::filler(graph, method, purpose)?;
+        let SharedArray { array, memory } =
+            self.array(graph, start, filler, 1, Origin::Query).await?;
+        let extent = *graph.board().finite_extent(purpose)?;
+        Ok(Field { mirror: Address::new(graph, &extent, start).mirror, extent, array, memory })
+    }
+
+    /// The squares that cost at most `most` from any of some packed `starts`.
+    pub(crate) async fn within(&self, graph: &Graph, starts: Vec<i64>, most: u64) -> Result<Reach> {
+        let dimensions = graph.board().dimensions();
+        let count = starts.len() / dimensions;
+        if let Some(squares) = policy::reach_in_place(graph, count, most) {
+            let starts = Square::unpack(&starts, dimensions);
+            let budget = self.parts.pool.budget_in_place();
+            if let Some(reach) = Dijkstra::small_reach(graph, starts, most, squares, &budget)? {
+                return in_range(graph, reach, &budget);
+            }
+        }
+        let storage = self.parts.policy.label_storage(graph);
+        if let (LabelStorage::Table, 1..) = (storage, count) {
+            let squares = fewest_squares(graph, most);
+            let need = |squares| format!("over {} squares are in reach", grouped(squares));
+            check_limit(Limit::ReachedSquares, squares, need)?;
+            self.parts.pool.check_room(self.caller(), LabelStorage::table_bytes(graph, squares))?;
+        }
+        let kind = policy::kind("reach", graph, most.saturating_mul(count as u64));
+        let graph = graph.clone();
+        let work = move |budget: &Budget| {
+            let starts = Square::unpack(&starts, dimensions);
+            in_range(&graph, Dijkstra::new(&graph, storage, budget)?.reach(starts, most)?, budget)
+        };
+        self.run(kind, work).await
+    }
+}
+
+/// How many squares are certainly within `most` of any start.
+///
+/// On an open board, two of a leaper's moves that head for the middle along different lines give a
+/// new square for each pair of counts.
+fn fewest_squares(graph: &Graph, most: u64) -> u64 {
+    let board = graph.board();
+    let Some(leaper) = graph.leaper() else { return 0 };
+    let moves = match board.sides() {
+        _ if board.has_obstacles() || board.costs().is_some() => 0,
+        None => most,
+        Some(_) if leaper.leaps().iter().all(|(a, b)| a == b) => 0,
+        Some(sides) => most
+            .min((sides[0].min(sides[1]) as u64 - 1) / 2 / u64::from(graph.stride().longest_leg)),
+    };
+    moves.saturating_mul(moves) / 2
+}
+
+fn in_range(graph: &Graph, reach: Reach, budget: &Budget) -> Result<Reach> {
+    if graph.board().sides().is_none() {
+        for (square, _) in reach.iter() {
+            budget.spend(1)?;
+            if !graph.board().admits(&square) {
+                return Err(out_of_range("the squares in reach pass"));
+            }
+        }
+    }
+    Ok(reach)
+}

@@ -1,0 +1,364 @@
+//! Every threshold and break-even rule of the engine, as pure functions. None changes a result.
+//!
+//! Tiles, arrays and landmarks are each made once the searches without them have cost as much as they
+//! would. This is the ski-rental rule: it costs at most twice the best choice in hindsight.
+
+use super::wanted::Wanted;
+use crate::{
+    distance::{
+        ArrayCost, Filler, Formula,
+        dijkstra::LabelStorage,
+        effort,
+        tiles::{Landmarks, Layout, TiledBoard, whole},
+    },
+    error::{Error, Result},
+    limits::{Limit, MAX_ARRAY_SQUARES},
+    model::{End, Extent, Graph, Square},
+    resources::Kind,
+    solver::store::key::{Address, Key},
+};
+
+/// Up to this many squares, an array is made at once, even where a formula would do.
+const SMALL_BOARD: u64 = 4096;
+
+/// The effort of handing work to a compute thread, and its result back.
+pub(super) const HANDOVER: u64 = 20_000;
+/// The least effort for a pair that no array answers: looking for its answer, and keeping it.
+pub(super) const PER_PAIR: u64 = 500;
+/// The most effort that a search may take on the caller's thread.
+pub(super) const IN_PLACE: u64 = HANDOVER / 2;
+/// The effort after which a job of distances gives its thread back, so that other callers get their turn.
+pub(super) const JOB_EFFORT: u64 = 5_000_000;
+/// Pairs that need no search are looked at so many at a time, before other tasks get to run.
+pub(super) const PAIRS_PER_TURN: usize = 4096;
+/// Ends that may be up to so many moves apart count as near.
+pub(super) const NEAR: u64 = 32;
+
+/// A way to find a distance. All give the same one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DistanceMethod {
+    /// Breadth-first search of the whole board, kept in the cache.
+    Bfs,
+    /// A search between the two squares, which visits only part of the board.
+    Bidirectional,
+    /// Arithmetic alone, where that is exact.
+    Formula,
+    /// Ever longer move sequences: a slow cross-check.
+    IterativeDeepening,
+}
+
+/// How the pairs of a query are answered.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Plan {
+    Formula(Formula),
+    Deepening,
+    /// By a search between each pair's squares.
+    Search,
+    /// The same, but an array answers instead if it is in the cache, or once it pays.
+    SearchOrArray,
+    /// By an array, which is made unless it is in the cache. If the caller `insists`, no search takes
+    /// its place when memory is short.
+    Array {
+        insists: bool,
+    },
+}
+
+impl Plan {
+    #[inline]
+    pub(super) fn method(&self) -> DistanceMethod {
+        match self {
+            Self::Formula(_) => DistanceMethod::Formula,
+            Self::Array { .. } => DistanceMethod::Bfs,
+            Self::Search | Self::SearchOrArray => DistanceMethod::Bidirectional,
+            Self::Deepening => DistanceMethod::IterativeDeepening,
+        }
+    }
+
+    /// The board's box, if arrays may answer.
+    #[inline]
+    pub(super) fn arrays<'a>(&self, graph: &'a Graph) -> Option<&'a Extent> {
+        graph.board().extent().filter(|_| matches!(self, Self::SearchOrArray | Self::Array { .. }))
+    }
+}
+
+/// When an array is cheaper than searches between two squares.
+#[derive(Clone, Copy)]
+pub(super) struct ArrayBreakEven {
+    pub(super) cost: ArrayCost,
+    /// Whether the cache would keep it.
+    is_kept: bool,
+    /// The effort after which one search gives up, since any array would have been quicker.
+    pub(super) patience: u64,
+}
+
+impl ArrayBreakEven {
+    /// Whether an array pays, if searches from its square have cost `spent` and will cost `coming`.
+    pub(super) fn pays(&self, spent: u64, coming: u64) -> bool {
+        let spent = if self.is_kept { spent } else { 0 };
+        spent.saturating_add(coming) >= self.cost.effort + HANDOVER
+    }
+
+    /// The same for a single pair, whose search would itself be handed over.
+    pub(super) fn pays_alone(&self, spent: u64) -> bool {
+        self.is_kept && self.pays(spent, 2 * HANDOVER)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Policy {
+    /// The bytes of the largest array that the cache keeps.
+    pub(super) largest_cached: usize,
+    pub(super) work_bytes: usize,
+}
+
+impl Policy {
+    /// The caller's `method`, or else the first that applies: a small array, a formula, a search.
+    #[inline]
+    pub(super) fn plan(
+        &self,
+        graph: &Graph,
+        wanted: Wanted,
+        method: Option<DistanceMethod>,
+    ) -> Result<Plan> {
+        graph.check()?;
+        let is_quick = |extent: &Extent| {
+            let fits = |cost: ArrayCost| {
+                cost.bytes <= self.largest_cached && cost.work_bytes <= self.work_bytes
+            };
+            // A game's board changes with each tick, so its arrays would seldom be read again.
+            is_small(extent) && !wanted.is_route() && fits(ArrayCost::of(graph, extent))
+        };
+        let plan = match (method, array_box(graph)) {
+            (None, Some(extent)) if is_quick(extent) => Plan::Array { insists: false },
+            (None, _) if wanted.goes_by_costs(graph) => Plan::Search,
+            (None, arrays) => match (Formula::exact(graph), arrays) {
+                (Some(formula), _) => Plan::Formula(formula),
+                (None, None) => Plan::Search,
+                // A count with only a heuristic to go by would look at far more squares.
+                _ if wanted.counts_paths() && Layout::new(graph).is_none() => {
+                    Plan::Array { insists: false }
+                }
+                _ => Plan::SearchOrArray,
+            },
+            (Some(DistanceMethod::Bfs), _) => {
+                array_extent(graph, "a search of the whole board")?;
+                Plan::Array { insists: true }
+            }
+            (Some(DistanceMethod::Formula), _) => {
+                Plan::Formula(Formula::exact(graph).ok_or_else(|| no_formula(graph))?)
+            }
+            (Some(DistanceMethod::Bidirectional), _) => Plan::Search,
+            (Some(DistanceMethod::IterativeDeepening), _) => Plan::Deepening,
+        };
+        log(&wanted, graph, plan.method());
+        Ok(plan)
+    }
+
+    /// `None` where the plan has no arrays, or the work memory has no room to make one.
+    pub(super) fn break_even(&self, graph: &Graph, plan: Plan) -> Option<ArrayBreakEven> {
+        let extent = plan.arrays(graph)?;
+        let cost = ArrayCost::of(graph, extent);
+        let is_kept = cost.bytes <= self.largest_cached;
+        let patience = effort::of_plain_search(graph, extent.squares()?);
+        (cost.work_bytes <= self.work_bytes).then_some(ArrayBreakEven { cost, is_kept, patience })
+    }
+
+    /// For Dijkstra's method. Its array must leave as much again for its lists.
+    pub(super) fn label_storage(&self, graph: &Graph) -> LabelStorage {
+        let fits = |extent: &&Extent| 2 * LabelStorage::array_bytes(extent) <= self.work_bytes;
+        array_box(graph)
+            .filter(fits)
+            .map_or(LabelStorage::Table, |extent| LabelStorage::Array(*extent))
+    }
+}
+
+/// The formula that fills a whole array, unless a search does. `purpose` is as in "a simulation".
+pub(super) fn filler(
+    graph: &Graph,
+    method: Option<DistanceMethod>,
+    purpose: &str,
+) -> Result<Option<Filler>> {
+    graph.check()?;
+    let extent = array_extent(graph, purpose)?;
+    let formula = Formula::exact(graph);
+    let filler = match method {
+        None if is_small(extent) => None,
+        None => formula.and_then(Formula::filler),
+        Some(DistanceMethod::Bfs) => None,
+        Some(DistanceMethod::Formula) if formula.is_some() => formula.and_then(Formula::filler),
+        Some(_) => return Err(Error::invalid("method", "this method can't give this field")),
+    };
+    log(&purpose, graph, filler.map_or(DistanceMethod::Bfs, |_| DistanceMethod::Formula));
+    Ok(filler)
+}
+
+/// The most moves of a way that is taken as a bidirectional search finds it. That is only where the
+/// board could never have tiles or an array, so that a way does not depend on the memory at hand.
+pub(super) fn longest_unordered_way(graph: &Graph) -> u64 {
+    let is_vast = array_box(graph).is_none() && Layout::new(graph).is_none();
+    if is_vast { Limit::PathMoves.most() } else { 0 }
+}
+
+/// The most pairs that go to a compute thread at once, unless they share a search. Routes have more to
+/// set up in each job, so they get fewer and longer jobs.
+pub(super) fn job_len(wanted: Wanted) -> usize {
+    if wanted.is_route() { PAIRS_PER_TURN } else { 256 }
+}
+
+/// How many of a query's pairs one core takes on before it comes back for more.
+pub(super) fn parcel_len(wanted: Wanted, pairs: usize, threads: usize) -> usize {
+    let parcels = threads.saturating_mul(if wanted.is_route() { 1 } else { 4 });
+    pairs.div_ceil(parcels).clamp(1, job_len(wanted))
+}
+
+/// How many routes to one square make a search all around it cheaper than a search for each.
+pub(super) fn fewest_to_share(by_dijkstra: bool) -> usize {
+    if by_dijkstra { 3 } else { 16 }
+}
+
+/// Whether a search may end within [`IN_PLACE`]. A level can't be cut short, and with many moves one
+/// costs more than that. So does making many edits to the tiles.
+pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {
+    at_least <= NEAR && graph.lookups() <= 48 && graph.board().flipped().len() <= 1024
+}
+
+/// How many squares a search for those within `most_cost` may look at on the caller's thread, unless
+/// it would surely need more.
+pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Option<usize> {
+    const SQUARES: usize = 512;
+    let board = graph.board();
+    let is_small = board.squares().is_some_and(|squares| squares <= SQUARES as u64);
+    let is_near = most_cost <= 8 * u64::from(board.most_cost());
+    (starts <= SQUARES && graph.lookups() <= 48 && (is_small || is_near)).then_some(SQUARES)
+}
+
+/// The most look-ups that a straight walk is worth: a small part of what tiles for the whole board
+/// would cost, and none where much is in the way.
+pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool) -> u64 {
+    let board = graph.board();
+    match board.blocked() {
+        Some(blocked) if blocked.are_dense() => 0,
+        _ if is_in_place => 128,
+        _ => (board.squares().unwrap_or(u64::MAX) / 4096).clamp(128, 1 << 14),
+    }
+}
+
+/// Whether a way of so many moves spans enough of the board that Dijkstra's method costs more than tiles.
+pub(super) fn is_far(graph: &Graph, moves: u64) -> bool {
+    moves > NEAR
+        && graph.board().squares().is_some_and(|all| moves.saturating_mul(moves) >= all / 128)
+}
+
+/// Whether a search went far enough that landmarks could have shortened it.
+pub(super) fn is_long_search(graph: &Graph, layout: &Layout, effort: u64) -> bool {
+    effort >= whole::likely_effort(graph, layout) / 16
+}
+
+/// Landmarks pay once long searches have cost as much as they would, and their floods record little.
+/// Returns the effort that one such flood may take. Each failure doubles what is expected.
+pub(super) fn landmarks_pay(
+    graph: &Graph,
+    tiles: &TiledBoard,
+    effort_without: u64,
+    failures: u32,
+) -> Option<u64> {
+    let flood = (whole::likely_effort(graph, tiles.layout()) / 2)
+        .saturating_mul(2_u64.saturating_pow(failures));
+    (effort_without / Landmarks::searches(tiles) >= flood).then(|| 4 * flood)
+}
+
+/// What bidirectional searches may still spend on a board that has no tiles yet, after `spent`.
+pub(super) fn effort_before_tiles(layout: &Layout, wanted: Wanted, spent: u64) -> Option<u64> {
+    let left = TiledBoard::effort(layout).checked_sub(spent)?;
+    (left > 2 * HANDOVER && !wanted.counts_paths()).then_some(left)
+}
+
+/// How far a search between two squares has to go, at the least.
+pub(super) fn span([start, target]: &[Square; 2]) -> u64 {
+    target.minus(start).iter().map(|leg| leg.unsigned_abs()).fold(1, u64::max)
+}
+
+/// The kind of a job whose time depends on the graph, and on a further `size`.
+pub(crate) fn kind(name: &'static str, graph: &Graph, size: u64) -> Kind {
+    let board = graph.board();
+    let moves = graph.most_lookups() as u64;
+    Kind::new(name, [board.squares().unwrap_or(u64::MAX).saturating_mul(moves), size])
+}
+
+/// What names the array from a start, or back from a target, if the board may have arrays.
+pub(super) fn array_key(graph: &Graph, end: End, square: &[i64]) -> Option<Key> {
+    array_box(graph).map(|extent| Address::new(graph.leaving(end), extent, square).key)
+}
+
+/// The board's box, if it may have arrays.
+#[inline]
+fn array_box(graph: &Graph) -> Option<&Extent> {
+    let has_arrays =
+        |extent: &&Extent| extent.squares().is_some_and(|all| all <= MAX_ARRAY_SQUARES);
+    graph.board().extent().filter(has_arrays)
+}
+
+/// Whether going over every square is quick enough for the caller's thread.
+#[inline]
+pub(crate) fn is_small(extent: &Extent) -> bool {
+    extent.squares().is_some_and(|squares| squares <= SMALL_BOARD)
+}
+
+fn array_extent<'a>(graph: &'a Graph, purpose: &str) -> Result<&'a Extent> {
+    let extent = graph.board().finite_extent(purpose)?;
+    extent.array_len(purpose)?;
+    Ok(extent)
+}
+
+#[inline]
+fn log(purpose: &dyn std::fmt::Debug, graph: &Graph, method: DistanceMethod) {
+    tracing::debug!(?purpose, board = %graph.board(), piece = %graph.piece().noun(), ?method, "planned");
+}
+
+fn no_formula(graph: &Graph) -> Error {
+    let piece = graph.piece().noun();
+    let board = graph.board();
+    let blocked = if board.has_obstacles() { " with blocked squares" } else { "" };
+    let message =
+        format!("there is no exact formula for the {piece} on the {board} board{blocked}");
+    Error::invalid("method", message)
+}
+
+#[cfg(test)]
+mod tests {
+    use DistanceMethod::{Bfs, Bidirectional, Formula};
+
+    use super::{DistanceMethod, Policy, Wanted, filler};
+    use crate::{
+        limits::MIB,
+        oracle::{KNIGHT, Puzzle},
+    };
+
+    #[test]
+    fn each_kind_of_query_gets_the_cheapest_method_that_fits() {
+        let policy = Policy { largest_cached: MIB, work_bytes: 64 * MIB };
+        let holed = |side| Puzzle::knight(&[side, side]).without([[2, 3]]);
+        // For moves, a path with its count, and a field.
+        let cases = [
+            (Puzzle::knight(&[64, 64]), Bfs, Bfs, Some(Bfs)),
+            (Puzzle::knight(&[64, 65]), Formula, Formula, Some(Formula)),
+            (Puzzle::knight(&[2, 5000]), Formula, Formula, Some(Bfs)),
+            (Puzzle::new(&[100, 100], &[(2, 3)]), Bidirectional, Bidirectional, Some(Bfs)),
+            (Puzzle::new(&[200, 200], &[(2, 99)]), Bidirectional, Bfs, Some(Bfs)),
+            (holed(64), Bfs, Bfs, Some(Bfs)),
+            (holed(1000), Bidirectional, Bidirectional, Some(Bfs)),
+            (holed(9000), Bidirectional, Bidirectional, Some(Bfs)),
+            (holed(10_001), Bidirectional, Bidirectional, None),
+            (Puzzle::infinite(3, &[KNIGHT]), Formula, Formula, None),
+        ];
+        for (puzzle, moves, path, field) in cases {
+            let graph = puzzle.graph();
+            let method = |wanted| policy.plan(&graph, wanted, None).unwrap().method();
+            assert_eq!(method(Wanted::Distance), moves, "{puzzle:?}");
+            assert_eq!(method(Wanted::Path { count: true }), path, "{puzzle:?}");
+            let source = filler(&graph, None, "a test").map(|own| own.map_or(Bfs, |_| Formula));
+            assert_eq!(source.ok(), field, "{puzzle:?}");
+        }
+    }
+}

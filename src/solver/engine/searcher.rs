@@ -1,0 +1,357 @@
+//! Searches between two squares of one graph, by the first kernel that applies.
+//!
+//! 1. A formula or, where obstacles are few, a walk straight down the heuristic. Not with costs.
+//! 2. Dijkstra's method, for routes that go by costs or that tiles don't suit.
+//! 3. Bidirectional search, for as long as a new board's tiles have yet to pay.
+//! 4. Floods on the tiles.
+//! 5. Bidirectional search, where those don't apply or don't fit.
+//!
+//! Each reads the way that [`route::way_back`] would from exact distances, so the choice changes no
+//! result. The one exception is [`policy::longest_unordered_way`], where there is no choice.
+
+use std::{iter, mem::replace, ops::RangeInclusive};
+
+use super::{
+    clipped::{ClippedBoard, no_path_in_range},
+    handle::Parts,
+    lease::Lease,
+    policy::{self, NEAR, PER_PAIR},
+    precheck::Precheck,
+    reader::{Found, FromStart, Reader, Route},
+    wanted::Wanted,
+};
+use crate::{
+    distance::{
+        Formula, Heuristic, bidirectional,
+        dijkstra::{Dijkstra, LabelStorage},
+        effort::{Attempt, Effort, Stop, if_it_fits, unless_given_up},
+        paths,
+        route::{self, Price},
+        tiles::Layout,
+    },
+    error::{Result, fault},
+    model::{End, Graph, Square, Squares},
+    resources::{Budget, Held},
+    solver::store::{
+        cache::{Entry, Origin},
+        key::Key,
+    },
+};
+
+type Ends<'a> = [&'a Square; 2];
+
+/// Keeps what it has set up, for the next pair.
+pub(super) struct Searcher<'a> {
+    parts: &'a Parts,
+    pub(super) reader: Reader<'a>,
+    /// Of the present search.
+    pub(super) effort: Effort,
+    /// What ran last, for the log.
+    kernel: &'static str,
+    formula: Option<Formula>,
+    heuristic: Heuristic,
+    sharpened: Option<Held<Heuristic>>,
+    /// Set where tiles are to be made if they are not there.
+    layout: Option<Layout>,
+    lease: Option<Lease<'a>>,
+    dijkstra: Option<Box<Dijkstra<'a>>>,
+}
+
+impl<'a> Searcher<'a> {
+    pub(super) fn new(parts: &'a Parts, reader: Reader<'a>) -> Self {
+        let Reader { graph, wanted, is_in_place, .. } = reader;
+        // A distance that has a formula gets here only if the caller asked for a search.
+        let takes_formula = !wanted.is_distance() && !wanted.goes_by_costs(graph);
+        Self {
+            parts,
+            reader,
+            effort: Effort::up_to(if is_in_place { policy::IN_PLACE } else { u64::MAX }),
+            kernel: "arithmetic",
+            formula: Formula::exact(graph).filter(|_| takes_formula),
+            heuristic: Heuristic::new(graph),
+            sharpened: None,
+            layout: if is_in_place { None } else { Layout::new(graph) },
+            lease: None,
+            dijkstra: None,
+        }
+    }
+
+    /// Finds what the `precheck` left open, and keeps the distance.
+    pub(super) fn answer(&mut self, ends: Ends, precheck: Precheck, origin: Origin) -> Found {
+        let Reader { graph, wanted, is_in_place, .. } = self.reader;
+        if let Some(moves) = precheck.settles(wanted) {
+            return Ok(Route::bare(moves, graph));
+        }
+        let most = wanted.most_moves(graph);
+        let moves = match precheck {
+            Precheck::Known { moves: Some(moves @ 1..), .. } if wanted.goes_by_costs(graph) => {
+                moves..=most
+            }
+            Precheck::Known { moves: Some(moves @ 1..), .. } => moves..=moves.min(most),
+            Precheck::Known { .. } => return self.reader.trace(ends[1], 0, &|_| None),
+            Precheck::AtLeast(moves) => moves..=most,
+        };
+        if is_in_place && self.formula.is_none() && !policy::tries_in_place(graph, *moves.start()) {
+            return Err(Stop::GaveUp);
+        }
+        let found = self.one_to_one(ends, moves);
+        if found.is_ok() || !is_in_place {
+            self.record(&ends);
+        }
+        let found = found?;
+        // A game's board changes with each tick, so its answers would only fill the cache.
+        if !wanted.is_route() && self.formula.is_none() {
+            let moves = found.as_ref().map(|route| route.moves);
+            let key = Key::answer(graph, ends.map(|end| &end[..]));
+            self.parts.cache.insert(key, Entry::Answer { moves, is_from_array: false }, origin);
+        }
+        found.map(|route| self.in_range(ends, route)).transpose()
+    }
+
+    /// Logs a search, and counts its effort towards the arrays that would have saved it: that from its
+    /// start and, if `ends` has one, that back from its target.
+    pub(super) fn record(&self, ends: &[&Square]) {
+        let Reader { graph, wanted, .. } = self.reader;
+        let effort = self.effort.spent();
+        tracing::debug!(kernel = self.kernel, effort, "searched");
+        if self.formula.is_none() && !wanted.goes_by_costs(graph) {
+            for (end, square) in End::BOTH.into_iter().zip(ends) {
+                let key = policy::array_key(graph, end, square);
+                key.inspect(|key| self.parts.ledger.charge(key, PER_PAIR + effort));
+            }
+        }
+    }
+
+    /// `moves` starts at a lower bound on the distance. A longer way than it ends at may count as none.
+    pub(super) fn one_to_one(&mut self, ends: Ends, moves: RangeInclusive<u64>) -> Found {
+        let Reader { graph, wanted, budget, is_in_place, .. } = self.reader;
+        let ([start, target], most) = (ends, *moves.end());
+        if !wanted.goes_by_costs(graph) {
+            self.kernel = "arithmetic";
+            // The lattice and the cone of the moves take microseconds, which only a long search repays.
+            let is_doubtful =
+                *moves.start() > NEAR && matches!(self.heuristic, Heuristic::Directed(_));
+            if is_doubtful && self.heuristic.aimed(graph, ends, budget)?.is_none() {
+                return Ok(None);
+            }
+            match self.straight(ends)? {
+                Some(moves) => {
+                    return self.reader.trace(target, moves, &|at| self.heuristic.bound(start, at));
+                }
+                None if self.formula.is_some() => return Ok(None),
+                None => {}
+            }
+        }
+        if self.takes_dijkstra() {
+            return self.by_dijkstra(ends, moves);
+        }
+        if let Some(found) = self.before_tiles(ends, most)? {
+            return Ok(found);
+        }
+        let found = self.on_tiles(|lease, reader, effort| {
+            let read = |moves, levels: FromStart| reader.trace(target, moves, levels);
+            lease.search(ends, (moves, wanted.steps()), read, effort, budget)
+        });
+        match found? {
+            Some(found) => Ok(found),
+            None if is_in_place => Err(Stop::GaveUp),
+            None => self.without_tiles(ends, most),
+        }
+    }
+
+    /// The distance, if the heuristic is exact on this pair and that is quick to show.
+    fn straight(&mut self, ends: Ends) -> Result<Option<u64>> {
+        let Reader { graph, budget, is_in_place, .. } = self.reader;
+        if let Some(formula) = self.formula {
+            return Ok(formula.distance(ends[0], ends[1]));
+        }
+        let lookups = policy::straight_lookups(graph, is_in_place);
+        paths::straight(graph, &self.heuristic, ends, lookups, &mut self.effort, budget)
+    }
+
+    /// Spares a near pair on a large, new board the making of its tiles. `None` if it did not.
+    fn before_tiles(&mut self, ends: Ends, most: u64) -> Result<Option<Option<Route>>> {
+        let Parts { cache, ledger, .. } = self.parts;
+        let (Some(layout), None) = (&self.layout, &self.lease) else { return Ok(None) };
+        let key = Key::prepared(self.reader.graph);
+        let allowed = policy::effort_before_tiles(layout, self.reader.wanted, ledger.spent(&key));
+        let Some(allowed) = allowed.filter(|_| cache.prepared(&key).is_none()) else {
+            return Ok(None);
+        };
+        let whole = replace(&mut self.effort, Effort::up_to(allowed));
+        let found = unless_given_up(if_it_fits(self.without_tiles(ends, most)));
+        let spent = replace(&mut self.effort, whole).spent();
+        ledger.charge(&key, spent);
+        self.effort.add(spent);
+        Ok(found?.flatten())
+    }
+
+    /// Runs `search`, unless tiles don't suit the board or turn out not to fit the memory.
+    pub(super) fn on_tiles<T>(
+        &mut self,
+        search: impl FnOnce(&mut Lease<'a>, &mut Reader<'a>, &mut Effort) -> Attempt<T>,
+    ) -> Attempt<Option<T>> {
+        let Self { parts: Parts { cache, ledger, .. }, reader, effort, lease, .. } = self;
+        let Reader { graph, wanted, budget, is_in_place, .. } = *reader;
+        let records = wanted.steps() > 1;
+        if let (None, Some(layout)) = (&lease, self.layout) {
+            // Tiles that are not kept, or are evicted, must be earned again.
+            ledger.settle(&Key::prepared(graph));
+            *lease = if_it_fits(Lease::new(graph, layout, records, cache, budget))?;
+        } else if lease.is_none() && is_in_place && !records {
+            *lease = Lease::in_place(graph, cache);
+        }
+        self.kernel = "tiles";
+        let found =
+            lease.as_mut().map_or(Ok(None), |lease| if_it_fits(search(lease, reader, effort)))?;
+        if found.is_none() {
+            (self.layout, self.lease) = (None, None);
+        }
+        Ok(found)
+    }
+
+    pub(super) fn takes_dijkstra(&self) -> bool {
+        let Reader { graph, wanted, is_in_place, .. } = self.reader;
+        let has_array = || matches!(self.parts.policy.label_storage(graph), LabelStorage::Array(_));
+        let lacks_tiles = wanted.is_route() && !is_in_place && self.layout.is_none();
+        wanted.goes_by_costs(graph) || (lacks_tiles && has_array())
+    }
+
+    /// Whether so many routes to one square are to share a search.
+    pub(super) fn shares(&self, routes: usize) -> bool {
+        let has_kernel = self.formula.is_none() && (self.layout.is_some() || self.takes_dijkstra());
+        self.reader.wanted.is_route()
+            && has_kernel
+            && routes >= policy::fewest_to_share(self.takes_dijkstra())
+    }
+
+    /// Runs Dijkstra's method outwards from `starts`, until it knows the best way to each of `targets`.
+    pub(super) fn spread(
+        &mut self,
+        starts: impl Squares,
+        targets: impl Squares,
+    ) -> Attempt<(&Dijkstra<'a>, &mut Reader<'a>)> {
+        let Reader { graph, wanted, budget, is_in_place: false, .. } = self.reader else {
+            return Err(Stop::GaveUp);
+        };
+        self.kernel = "dijkstra";
+        let storage = self.parts.policy.label_storage(graph);
+        let dijkstra = match &mut self.dijkstra {
+            Some(dijkstra) => dijkstra,
+            none => none.insert(Box::new(Dijkstra::new(graph, storage, budget)?)),
+        };
+        dijkstra.search(targets, starts, wanted.most_cost(), &mut self.effort)?;
+        Ok((dijkstra, &mut self.reader))
+    }
+
+    fn by_dijkstra(&mut self, ends @ [start, target]: Ends, moves: RangeInclusive<u64>) -> Found {
+        let (back, budget) = (self.reader.graph.reversed(), self.reader.budget);
+        // Where searches are long, a flood is a quick way to show that there is no route.
+        let were_long = self.dijkstra.as_ref().is_some_and(|dijkstra| dijkstra.has_array());
+        if were_long || policy::is_far(back, *moves.start()) {
+            let joined = self.on_tiles(|lease, _, effort| {
+                lease.search(ends, (moves, 0), |_, _| Ok(Some(())), effort, budget)
+            });
+            if joined? == Some(None) {
+                return Ok(None);
+            }
+        }
+        let (dijkstra, reader) = self.spread(iter::once(*start), iter::once(*target))?;
+        let onward = |at: &Square| dijkstra.onward(at);
+        let Some(best) = route::best_from(back, *target, onward) else { return Ok(None) };
+        reader.keep(best, &mut route::squares(back, *target, best, onward))
+    }
+
+    fn without_tiles(&mut self, ends @ [start, target]: Ends, most: u64) -> Found {
+        let Reader { graph, wanted, budget, .. } = self.reader;
+        let longest = if wanted.steps() > 0 { policy::longest_unordered_way(graph) } else { 0 };
+        let Some((moves, path)) = self.bidirectional(ends, most, longest)? else { return Ok(None) };
+        let (price, steps) = (Price::of_moves(moves), self.reader.steps(moves)?);
+        let found = if path.is_empty() {
+            let leads_on = &mut |at: &Square, left| Ok(self.distance([start, at], left)?.is_some());
+            let mut way = route::gallop(graph.reversed(), *target, moves, steps, leads_on)?;
+            self.reader.keep(price, &mut way)?
+        } else {
+            self.reader.keep(price, &mut path.into_iter().rev().skip(1))?
+        };
+        if let Some(heuristic) = self.sharpened.as_ref().filter(|_| wanted.counts_paths()) {
+            let aimed = heuristic.value.aimed(graph, ends, budget)?.ok_or_else(fault)?;
+            self.reader.count(target, moves, &|at| aimed.bound(start, at))?;
+        }
+        Ok(found)
+    }
+
+    /// The distance if it is at most `most`, by the kernels that need no memory for the whole board.
+    pub(super) fn distance(&mut self, ends: Ends, most: u64) -> Attempt<Option<u64>> {
+        if self.bound(ends)?.is_none_or(|moves| moves > most) {
+            return Ok(None);
+        }
+        match self.straight(ends)? {
+            None => Ok(self.bidirectional(ends, most, 0)?.map(|(moves, _)| moves)),
+            moves => Ok(moves),
+        }
+    }
+
+    /// The best lower bound that needs no search.
+    pub(super) fn bound(&mut self, [start, target]: Ends) -> Result<Option<u64>> {
+        let heuristic = sharpened(&mut self.sharpened, &self.reader)?;
+        self.reader.budget.spend(heuristic.cost())?;
+        Ok(heuristic.bound(start, target))
+    }
+
+    fn bidirectional(
+        &mut self,
+        ends: Ends,
+        most: u64,
+        longest_path: u64,
+    ) -> Attempt<Option<(u64, Vec<Square>)>> {
+        let Reader { graph, budget, .. } = self.reader;
+        self.kernel = "bidirectional";
+        let heuristic = sharpened(&mut self.sharpened, &self.reader)?;
+        let search = bidirectional::Search { graph, heuristic, ends, most, longest_path };
+        search.run(&mut self.effort, budget)
+    }
+
+    /// `route`, unless it passes the largest coordinate or stops short of it. Then one that does neither.
+    pub(super) fn in_range(&self, ends: Ends, mut route: Route) -> Attempt<Route> {
+        let Reader { graph, wanted, budget, is_in_place, .. } = self.reader;
+        let is_finite = graph.board().sides().is_some();
+        if route.squares().len() as u64 == wanted.steps().min(route.moves)
+            && (is_finite || route.squares().all(|at| graph.board().admits(&at)))
+        {
+            return Ok(route);
+        }
+        if is_finite || is_in_place {
+            return Err(if is_finite { fault().into() } else { Stop::GaveUp });
+        }
+        let uncounted = if wanted.counts_paths() { Wanted::Path { count: false } } else { wanted };
+        let (clipped, inside) = clip(self.parts, graph, ends, route.moves, uncounted, budget)?;
+        route.packed.clear();
+        inside.squares().for_each(|at| route.packed.extend_from_slice(&clipped.outward(&at)));
+        Ok(route)
+    }
+}
+
+fn sharpened<'a>(slot: &'a mut Option<Held<Heuristic>>, reader: &Reader) -> Result<&'a Heuristic> {
+    Ok(match slot {
+        Some(heuristic) => &heuristic.value,
+        none => &none.insert(Heuristic::sharpened(reader.graph, reader.budget)?).value,
+    })
+}
+
+/// A box that has every way of so many `moves` between two squares that stays in range, and one such way.
+pub(super) fn clip(
+    parts: &Parts,
+    graph: &Graph,
+    ends: Ends,
+    moves: u64,
+    wanted: Wanted,
+    budget: &Budget,
+) -> Result<(ClippedBoard, Route)> {
+    let clipped = ClippedBoard::around(graph, ends[0], moves)?;
+    let [start, target] = ends.map(|end| clipped.inward(end));
+    let found = Searcher::new(parts, Reader::new(&clipped.graph, wanted, budget, false))
+        .one_to_one([&start, &target], moves..=moves)?;
+    let route = found.filter(|route| route.moves == moves).ok_or_else(no_path_in_range)?;
+    Ok((clipped, route))
+}

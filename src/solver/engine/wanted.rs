@@ -1,0 +1,94 @@
+//! What a query wants to know of each pair. A distance, a path and a route are one search, read three ways.
+//!
+//! The engine searches outwards from a pair's start, and reads a way back from its target. So routes,
+//! which are read from where the unit stands, are asked for on the reversed graph with their ends swapped.
+
+use crate::{
+    error::Error,
+    limits::Limit,
+    model::{End, Graph, Square},
+    text::byte_size,
+};
+
+/// Ways of up to so many moves may be read on the caller's thread, and are not charged for.
+pub(super) const SHORT_PATH: u64 = 128;
+
+/// How routes are chosen, and how much of each is returned.
+#[derive(Clone, Copy, Debug, Default, Hash)]
+#[non_exhaustive]
+pub struct RouteOptions {
+    /// Take each start to whichever target has the best route, instead of pairing them.
+    pub nearest: bool,
+    /// A route may end on a blocked target, though it lands on no other blocked square.
+    pub capture: bool,
+    /// A dearer route counts as none, and is not searched for.
+    pub max_cost: Option<u64>,
+    /// Return only this many squares of each route: 1 for the next move.
+    pub steps: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) enum Wanted {
+    Distance,
+    Path { count: bool },
+    Route(RouteOptions),
+}
+
+impl Wanted {
+    pub(super) fn is_distance(self) -> bool {
+        matches!(self, Self::Distance)
+    }
+
+    pub(super) fn is_route(self) -> bool {
+        matches!(self, Self::Route(_))
+    }
+
+    pub(super) fn counts_paths(self) -> bool {
+        matches!(self, Self::Path { count: true })
+    }
+
+    pub(super) fn goes_by_costs(self, graph: &Graph) -> bool {
+        self.is_route() && graph.board().costs().is_some()
+    }
+
+    /// The end at which a blocked square means that there is no way.
+    pub(super) fn landing_end(self) -> Option<End> {
+        let Self::Route(options) = self else { return Some(End::Target) };
+        (!options.capture).then_some(End::Start)
+    }
+
+    /// How many squares of each way are read.
+    pub(super) fn steps(self) -> u64 {
+        match self {
+            Self::Distance => 0,
+            Self::Route(RouteOptions { steps: Some(steps), .. }) => steps.into(),
+            _ => u64::MAX,
+        }
+    }
+
+    pub(super) fn most_cost(self) -> u64 {
+        if let Self::Route(options) = self { options.max_cost } else { None }.unwrap_or(u64::MAX)
+    }
+
+    /// No way within the cost has more moves than this.
+    pub(super) fn most_moves(self, graph: &Graph) -> u64 {
+        let Self::Route(RouteOptions { max_cost: Some(most), .. }) = self else { return u64::MAX };
+        most.checked_div(graph.board().least_cost().into()).unwrap_or(u64::MAX)
+    }
+}
+
+/// Room for a path, and for a reply made of it: there a square takes 40 bytes, and up to 64 for its
+/// further coordinates. A short path's is not counted.
+pub(crate) fn path_bytes(moves: u64) -> Option<usize> {
+    (moves > SHORT_PATH).then(|| moves as usize * 3 * size_of::<Square>())
+}
+
+/// For routes that would take at least `bytes` in a reply.
+pub(crate) fn too_many_squares(bytes: u64) -> Error {
+    let limit = Limit::ReplyBytes;
+    let message = format!(
+        "the routes would take at least {}; the limit is {limit} for a reply (set steps to get only the first squares of each)",
+        byte_size(bytes as usize)
+    );
+    Error::past_in_words(limit, Some(bytes), message)
+}

@@ -1,0 +1,103 @@
+//! Every shortest path, one at a time.
+
+use std::{fmt, sync::Arc};
+
+use tokio::task::coop::consume_budget;
+
+use crate::{
+    distance::paths,
+    error::Result,
+    model::{Graph, Square},
+    resources::Reservation,
+    solver::engine::{Listing, Solver, kind, path_bytes},
+};
+
+/// A path that takes up to so many look-ups is worked out on the caller's thread.
+const QUICK_LOOKUPS: usize = 1 << 14;
+
+/// The shortest paths between two squares, in order of their second squares, then their third,
+/// and so on. Its memory does not depend on how many there are.
+pub struct Paths {
+    solver: Solver,
+    /// `None` once there are no more.
+    listing: Option<Arc<Listing>>,
+    /// At first, the start alone.
+    last: Arc<Vec<Square>>,
+    _memory: Option<Arc<Reservation>>,
+}
+
+impl Solver {
+    /// Every shortest path from `start` to `target`.
+    ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let graph = Graph::new("8x8".parse()?, Piece::knight());
+    /// let mut paths = Solver::default().list_paths(&graph, "a1".parse()?, "d4".parse()?).await?;
+    /// let mut seconds = Vec::new();
+    /// while let Some(path) = paths.next_path().await? {
+    ///     seconds.push(path[1]);
+    /// }
+    /// assert_eq!(seconds, ["c2".parse()?, "b3".parse()?]);
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::shortest_path`].
+    pub async fn list_paths(&self, graph: &Graph, start: Square, target: Square) -> Result<Paths> {
+        let mut paths =
+            Paths { solver: self.clone(), listing: None, last: Arc::default(), _memory: None };
+        let work = async |solver: Self| {
+            let Some(moves) = solver.min_moves(graph, start, target, None).await?.moves else {
+                return Ok(paths);
+            };
+            paths::check_path_length(moves)?;
+            // The last path is kept beside the next one, and beside its reply.
+            paths._memory = solver.borrow(path_bytes(moves).map(|bytes| 2 * bytes)).await?;
+            let listing = solver.listing(graph, [start, target], moves).await?;
+            let start = listing.clipped.as_ref().map_or(start, |board| board.inward(&start));
+            Ok(Paths { listing: Some(Arc::new(listing)), last: Arc::new(vec![start]), ..paths })
+        };
+        self.as_one_query(work).await
+    }
+}
+
+impl Paths {
+    /// The next path, from start to target, both included.
+    ///
+    /// # Errors
+    ///
+    /// If the solver is too busy to work out a long path. It can then be asked again.
+    pub async fn next_path(&mut self) -> Result<Option<Vec<Square>>> {
+        consume_budget().await;
+        let Some(listing) = self.listing.clone() else { return Ok(None) };
+        let next = {
+            let is_quick = listing.lookups() <= QUICK_LOOKUPS;
+            let kind = kind("next path", &listing.graph, listing.moves as u64);
+            let (listing, last) = (Arc::clone(&listing), Arc::clone(&self.last));
+            self.solver
+                .run_unless(is_quick, kind, move |budget| listing.after(&last, budget))
+                .await?
+        };
+        if next.is_none() || listing.moves == 0 {
+            (self.listing, self._memory) = (None, None);
+        }
+        Ok(next.map(|path| {
+            self.last = Arc::new(path);
+            match &listing.clipped {
+                Some(board) => self.last.iter().map(|square| board.outward(square)).collect(),
+                None => self.last.to_vec(),
+            }
+        }))
+    }
+}
+
+impl fmt::Debug for Paths {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Paths").finish_non_exhaustive()
+    }
+}

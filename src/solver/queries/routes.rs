@@ -1,0 +1,84 @@
+//! The cheapest route for each of many units.
+
+use crate::{
+    error::Result,
+    model::{Graph, Square},
+    solver::engine::{Answers, Batch, Pairs, Route, RouteOptions, Solver, Wanted, check_answers},
+};
+
+impl Solver {
+    /// The best route for each pair of a start and a target, or `None` where there is none. A single
+    /// start or target goes with all the others. Starts may be blocked.
+    ///
+    /// A route costs the sum of the board's costs over the squares that it lands on. Of two that
+    /// cost the same, the one with fewer moves is better. Which it is does not depend on the cache.
+    ///
+    /// ```
+    /// use knight_solver::{Board, Graph, Piece, RouteOptions, Solver, Square};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let units: [Square; 2] = ["a1".parse()?, "h7".parse()?];
+    /// let goals = ["h4".parse()?, "d4".parse()?];
+    /// let graph = Graph::new(Board::new(&[8, 8])?.with_blocked(&units)?, Piece::knight());
+    /// let mut options = RouteOptions::default();
+    /// options.nearest = true;
+    /// options.steps = Some(1);
+    /// let routes = Solver::default().find_routes(&graph, &units, &goals, options).await?;
+    /// let first = routes[0].as_ref().unwrap();
+    /// assert_eq!((first.moves, first.target), (2, 1));
+    /// assert!(first.squares().eq(["c2".parse::<Square>()?]));
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For a square off the board, lists that don't pair up, more than 250,000 routes, more squares
+    /// than a reply may hold, or searches that together are past a limit.
+    pub async fn find_routes(
+        &self,
+        graph: &Graph,
+        starts: &[Square],
+        targets: &[Square],
+        options: RouteOptions,
+    ) -> Result<Vec<Option<Route>>> {
+        let starts = graph.board().pack("starts", starts)?;
+        let targets = graph.board().pack("targets", targets)?;
+        Ok(self.packed_routes(graph, starts, targets, options).await?.routes)
+    }
+
+    pub(crate) async fn packed_routes(
+        &self,
+        graph: &Graph,
+        starts: Vec<i64>,
+        targets: Vec<i64>,
+        options: RouteOptions,
+    ) -> Result<Answers> {
+        graph.check()?;
+        let board = graph.board();
+        let count = board.check_packed("starts", &starts)?;
+        board.check_packed("targets", &targets)?;
+        // A route is read from its start, so its search goes outwards from its target.
+        let back = graph.reversed();
+        let (lists, mut answers);
+        if options.nearest {
+            check_answers(count)?;
+            lists = self.borrow(list_bytes(count, graph)).await?;
+            answers = self.ways_from_nearest(back, [targets, starts], options).await?;
+        } else {
+            let pairs = Pairs::new(board, Batch::paired(&starts, &targets), "nearest")?;
+            lists = self.borrow(list_bytes(pairs.len, graph)).await?;
+            answers = self.ways(back, pairs.reversed(), Wanted::Route(options)).await?;
+        }
+        answers.memory.extend(lists);
+        Ok(answers)
+    }
+}
+
+/// Each route is in three lists as it is found, the last of which later makes way for the reply. It has
+/// a place in two lists of misses, and a job has a copy of its ends. A few are not counted.
+fn list_bytes(routes: usize, graph: &Graph) -> Option<usize> {
+    let ends = 2 * graph.board().dimensions() * size_of::<i64>();
+    (routes > 16).then(|| routes * (3 * size_of::<Option<Route>>() + 32 + ends))
+}

@@ -35,7 +35,8 @@ const ROWS: [(&str, &[&str]); 3] = [
 ];
 
 /// All that a query may name in `distance`. Searches it leaves to the engine.
-const NO_KERNELS: [&str; 5] = ["Field", "Reach", "Heuristic", "paths", "waypoints"];
+const NO_KERNELS: [&str; 5] =
+    ["Field", "Reach", "Heuristic", "paths::check_path_length", "waypoints"];
 
 /// A module's path from the crate's root, which is the empty one.
 type Module = Vec<String>;
@@ -157,9 +158,13 @@ fn kernels_in_queries(sources: &Sources) -> Vec<String> {
     {
         written_paths(source.parse().unwrap(), &[], &mut paths);
     }
-    let names = paths.iter().flat_map(|path| path.windows(2)).filter(|pair| pair[0] == "distance");
-    let kernels = names.filter(|pair| !NO_KERNELS.contains(&&*pair[1]));
-    kernels.map(|pair| format!("src/solver: a query imports the kernel {}", pair[1])).collect()
+    let in_distance = |path: &Vec<String>| {
+        let at = path.iter().position(|name| name == "distance").filter(|&at| at > 0)?;
+        Some(path[at + 1..].join("::"))
+    };
+    let kernels = paths.iter().filter_map(in_distance);
+    let kernels = kernels.filter(|path| !NO_KERNELS.iter().any(|name| path.starts_with(name)));
+    kernels.map(|path| format!("src/solver: a query imports the kernel {path}")).collect()
 }
 
 fn faults(sources: &Sources) -> Vec<String> {
@@ -196,6 +201,7 @@ fn imports_go_downwards_and_never_in_a_circle() {
 fn each_kind_of_fault_is_found_however_it_is_written() {
     let files = ["", "model", "model/board", "model/piece", "solver", "tour", "walk"];
     let cases = [
+        ("solver/queries/path", "use crate::distance as all;", "the kernel"),
         ("solver/queries/path", "use crate::distance::{Field, tiles::Pair};", "the kernel tiles"),
         (
             "solver/queries/path",

@@ -2,6 +2,7 @@
 
 pub(crate) use knight_solver::notation::{file_number, integer};
 use knight_solver::{
+    Piece,
     notation::{self, WrittenMove, WrittenPiece, chess_square, numbers},
     proto::{self, sentence::part::Content},
 };
@@ -76,6 +77,12 @@ pub(crate) fn piece(text: &str) -> Result<proto::Piece> {
         moves: moves.into_iter().map(move_message).collect(),
         name: names.join("+"),
     })
+}
+
+/// Whether the name of a piece stands for leaps alone, as an empty one does.
+pub(crate) fn names_only_leaps(name: &str) -> bool {
+    let only_leaps = |piece: Piece| Piece::new(piece.leaps().iter().copied()) == Ok(piece);
+    name.is_empty() || name.parse().is_ok_and(only_leaps)
 }
 
 pub(crate) fn one_move(text: &str) -> Result<proto::Move> {

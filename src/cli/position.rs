@@ -215,5 +215,8 @@ impl Position {
 
 fn passes_over_squares(piece: &proto::Piece) -> bool {
     piece.moves.iter().any(|one| !one.over.is_empty())
-        || piece.name.split('+').any(|name| !["", SHOGI_KNIGHT].contains(&name))
+        || piece
+            .name
+            .split('+')
+            .any(|name| name != SHOGI_KNIGHT && !notation::names_only_leaps(name))
 }

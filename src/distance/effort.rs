@@ -26,7 +26,6 @@ impl Effort {
         Self { spent: 0, allowed }
     }
 
-    #[cfg(test)]
     pub(crate) fn unlimited() -> Self {
         Self::up_to(u64::MAX)
     }

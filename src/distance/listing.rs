@@ -1,6 +1,9 @@
 //! Every shortest path in order, each worked out from the one before it.
 
-use super::heuristic::Heuristic;
+use super::{
+    effort::{Attempt, Effort, LOOKUP},
+    heuristic::Heuristic,
+};
 use crate::{
     error::{Result, fault},
     model::{Graph, Square, SquareSet},
@@ -48,23 +51,26 @@ pub(crate) struct Layers {
 }
 
 impl Layers {
-    /// For two free squares that are `moves` apart.
+    /// For two squares that are `moves` apart.
     pub(crate) fn new(
         graph: &Graph,
         [start, target]: [&Square; 2],
         moves: u64,
+        effort: &mut Effort,
         budget: &Budget,
-    ) -> Result<Held<Self>> {
+    ) -> Attempt<Held<Self>> {
         let heuristic = Heuristic::sharpened(graph, budget)?;
         let heuristic = heuristic.value.aimed(graph, [start, target], budget)?.ok_or_else(fault)?;
         let mut memory = budget.reserve(0)?;
         let mut squares = SquareSet::of_one(target);
-        let mut ends = Vec::with_capacity(moves as usize + 1);
-        ends.push(1);
+        let mut ends = vec![1];
         let mut first = 0;
         for left in (1..moves).rev() {
             for position in std::mem::replace(&mut first, squares.len())..squares.len() {
-                budget.spend(graph.lookups() * heuristic.cost())?;
+                let lookups = graph.lookups() * heuristic.cost();
+                effort.add(lookups as u64 * LOOKUP);
+                effort.check()?;
+                budget.spend(lookups)?;
                 budget
                     .track(&mut memory, squares.bytes() + ends.capacity() * size_of::<usize>())?;
                 for square in graph.reversed().neighbours(squares.get(position)) {

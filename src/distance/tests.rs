@@ -277,7 +277,7 @@ fn obstacles_at_both_ends_of_a_long_way_need_little_memory() {
 
         // Six moves out from each end, nothing is in the way any more.
         let formula = Formula::exact(&open.graph()).unwrap();
-        let rim = |centre: &[i64]| -> Vec<Point> {
+        let frontier = |centre: &[i64]| -> Vec<Point> {
             puzzle
                 .search_within(centre, 6)
                 .into_iter()
@@ -285,8 +285,8 @@ fn obstacles_at_both_ends_of_a_long_way_need_little_memory() {
                 .map(|(square, _)| square)
                 .collect()
         };
-        let near = rim(&[0, 0]);
-        let far = rim(&target);
+        let near = frontier(&[0, 0]);
+        let far = frontier(&target);
         let between =
             near.iter().flat_map(|from| far.iter().map(|to| formula.distance(from, to).unwrap()));
         let expected = between.min().unwrap() + 12;

@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 /// Indexes anything that comes as `[start, target]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum End {
     #[default]
     Start,

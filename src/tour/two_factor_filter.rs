@@ -21,7 +21,7 @@ pub(super) fn bytes(vertices: usize) -> usize {
 }
 
 pub(super) struct TwoFactorFilter<'a> {
-    cover: TwoFactor<'a>,
+    two_factor: TwoFactor<'a>,
     sets: &'a [bool],
 }
 
@@ -31,7 +31,7 @@ impl<'a> TwoFactorFilter<'a> {
         let Some(sets) = network.sets() else { return Ok(None) };
         let mut cover = TwoFactor::new(network.adjacency());
         cover.fill(sets, effort)?;
-        Ok(Some(Self { cover, sets }))
+        Ok(Some(Self { two_factor: cover, sets }))
     }
 
     /// Tries each way to join an end of the chain of an open tour, and drops those that fail. Returns
@@ -69,7 +69,7 @@ impl<'a> TwoFactorFilter<'a> {
         choices: &mut Choices<'_>,
         effort: &mut Effort<'_>,
     ) -> Attempt<bool> {
-        let Self { cover, sets } = self;
+        let Self { two_factor: cover, sets } = self;
         let adjacency = choices.adjacency;
         loop {
             if !(choices.settle() && cover.keep_to(choices, effort)?) {

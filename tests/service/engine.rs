@@ -6,16 +6,17 @@ use std::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use futures_util::future::join_all;
 use knight_solver::{
-    Batch, CountOptions, Graph, Result, RouteOptions, Solver, SolverOptions, Square,
+    Batch, CountOptions, Graph, Limit, Result, RouteOptions, Solver, SolverOptions, Square,
 };
 use proptest::prelude::*;
 
 use crate::{
-    harness::{MIB, RUNTIME},
+    harness::{FAR, MIB, RUNTIME, soon},
     oracle::{Point, Puzzle, any_maze, cases, square},
 };
 
@@ -60,6 +61,14 @@ impl Kind {
             Path | CountedPath => {
                 let path =
                     solver.shortest_path(graph, ends[0], ends[1], self == CountedPath).await?;
+                if let Some(count) = path.number_of_paths.filter(|_| path.squares.len() < 12) {
+                    let mut listed = solver.list_paths(graph, ends[0], ends[1]).await?;
+                    let mut paths = 0;
+                    while listed.next_path().await?.is_some() {
+                        paths += 1;
+                    }
+                    assert_eq!(count, paths.to_string());
+                }
                 ((path.squares.len() as u64).checked_sub(1), points(&path.squares))
             }
             Route | Routes | Crowd | Nearest => {
@@ -236,6 +245,37 @@ async fn short_memory_changes_no_answer() {
         );
         assert_eq!(short.cache_stats().searches, 0);
     }
+}
+
+#[tokio::test]
+async fn a_query_never_waits_for_memory_that_it_holds_itself() {
+    let patient = |bytes| {
+        solver(|options| (options.work_bytes, options.queue_timeout) = (bytes, Duration::MAX))
+    };
+    let plane = Puzzle::knight(&[0, 0]).graph();
+    let [origin, far] = [[0, 0], [0, 100_000]].map(Square::from);
+    assert!(soon(patient(16 * MIB).shortest_path(&plane, origin, far, false)).await.is_ok());
+    // Each of these searches outgrows any memory, while the query holds its earlier ways.
+    let wall = (1..=2000).flat_map(|col| [[5, col], [6, col]]);
+    let graph = Puzzle::knight(&[100_000, 100_000]).without(wall).graph();
+    let [a, b, c] = [[9, 9], [900, 9], [1, 1]].map(Square::from);
+    let solver = patient(MIB);
+    let routes = soon(solver.find_routes(
+        &graph,
+        &[b; 40].into_iter().chain([c]).collect::<Vec<_>>(),
+        &[a],
+        RouteOptions::default(),
+    ))
+    .await;
+    assert_eq!(routes.unwrap_err().limit(), Some(Limit::WorkMemory(MIB)));
+}
+
+#[tokio::test]
+async fn a_path_of_no_moves_is_listed_at_the_largest_coordinate() {
+    let graph = Puzzle::knight(&[0, 0]).without([[FAR - 1, FAR]]).graph();
+    let corner = Square::from([FAR, FAR]);
+    let mut paths = Solver::default().list_paths(&graph, corner, corner).await.unwrap();
+    assert_eq!(paths.next_path().await, Ok(Some(vec![corner])));
 }
 
 proptest! {

@@ -1,4 +1,4 @@
-//! What the planner does with pairs that nobody asked before.
+//! What the engine does with pairs that nobody asked before.
 
 use knight_solver::proto::{self, DistanceMethod};
 

@@ -264,6 +264,8 @@ async fn queries_are_read_under_other_names_as_json_and_with_no_header() {
     }
     assert_each(&[
         ("batch - --board 6x8", "x1,y1,x2,y2\n1,1,2,3\n", 2, "x may be the row or the column"),
+        ("batch - --board 8 --piece shogi-knight", "x1,y1,x2,y2\n1,1,2,3\n", 2, "x may be the row"),
+        ("batch - --board 8 --piece king+camel", "x1,y1,x2,y2\n1,1,3,3\n", 0, "2"),
         ("batch -", "game,from,to\n103,h1,g2\n", 2, "give --board"),
         ("batch -", "game,white,black\n103,h1,g2\n", 2, "give --board"),
         ("batch - --to a1", "board,start,target\n", 2, "leave out --to"),

@@ -169,7 +169,7 @@ async fn logs_are_quiet_by_default_and_have_a_line_a_call_on_request() {
 }
 
 #[tokio::test]
-async fn the_planner_logs_its_choice_for_every_kind_of_query() {
+async fn the_engine_logs_its_choice_for_every_kind_of_query() {
     let daemon = Daemon::start("--log-format json --log info,knight_solver=debug", &[]).await;
     let open = Puzzle::knight(&[100, 100]);
     let holed = open.clone().without([[9, 9]]);

@@ -182,7 +182,7 @@ impl BatchArgs {
             puzzle.sides.first() == puzzle.sides.get(1)
                 && puzzle.blocked().next().is_none()
                 && puzzle.piece.moves.is_empty()
-                && puzzle.piece.name.is_empty()
+                && notation::names_only_leaps(&puzzle.piece.name)
         };
         if setting.has_unnamed_axes && !is_the_same_transposed() {
             return Err(Failure::bad_input(

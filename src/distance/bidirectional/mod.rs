@@ -37,7 +37,7 @@ pub(crate) struct Search<'a> {
     pub(crate) ends: [&'a Square; 2],
     /// A longer way counts as none.
     pub(crate) most: u64,
-    /// A way of up to so many moves is returned too.
+    /// The path is returned too if it has at most so many moves.
     pub(crate) longest_path: u64,
 }
 

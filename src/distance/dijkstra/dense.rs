@@ -146,7 +146,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
     fn relax(
         &mut self,
         node: u32,
-        offer: Label,
+        candidate: Label,
         heuristic: &CostHeuristic,
         mut taken: impl FnMut(u32, u64),
     ) {
@@ -155,7 +155,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
         for (group, Moves { offsets, legs }) in self.groups.iter().enumerate() {
             let landing = |step: usize| array::from_fn(|axis| here[axis] + legs[step][axis]);
             let index = |step: usize| (node as usize).wrapping_add_signed(offsets[step]);
-            let takes = |step: usize| offer < self.labels[index(step)];
+            let takes = |step: usize| candidate < self.labels[index(step)];
             let mut takers = if is_clear_of_edges {
                 bits(takes)
             } else {
@@ -167,7 +167,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
             while takers != 0 {
                 let step = takers.trailing_zeros() as usize % GROUP;
                 takers &= takers - 1;
-                self.labels[index(step)] = offer;
+                self.labels[index(step)] = candidate;
                 let node = index(step) as u32;
                 self.touched.push(node);
                 let landing: [i64; AXES] = landing(step);
@@ -201,7 +201,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
 #[inline(never)]
 fn with_clear_ways(graph: &Graph, here: &[i64], group: usize, takers: u32) -> u32 {
     let here = Square::of(&here[..graph.board().dimensions()]);
-    // A move that fills up a group offers a square its own label, which is no better.
+    // A move that only pads a group relaxes a square from itself, which changes nothing.
     let is_clear = |step: usize| graph.moves()[group * GROUP + step].is_clear(graph.board(), &here);
     bits(|step| takers >> step & 1 == 1 && is_clear(step))
 }

@@ -95,7 +95,7 @@ impl<'a> Dijkstra<'a> {
         !matches!(self.labels, Labels::Table(_))
     }
 
-    /// It spreads from `targets`, so the routes are those of the reversed graph. After this,
+    /// Searches outwards from `targets`, so the routes are those of the reversed graph. After this,
     /// [`Self::onward`] is exact on the best of them from `starts` that cost at most `most`. Starts and
     /// targets may be blocked. The board must have at most 10^8 squares.
     pub(crate) fn search(

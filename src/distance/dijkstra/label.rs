@@ -2,8 +2,8 @@
 
 use crate::distance::route::Price;
 
-/// The price of going on from a square, which leaves out the square's own cost. So a square offers
-/// all its neighbours the same label, and one comparison says whether a neighbour takes it.
+/// The price of going on from a square, which leaves out the square's own cost. So relaxing gives
+/// all its neighbours the same candidate label, and one comparison says whether that improves theirs.
 ///
 /// From the top: 35 bits of cost, 28 of the moves plus one, and one that is set until the square
 /// has been expanded. That holds any route over 10^8 squares.
@@ -13,7 +13,7 @@ pub(super) struct Label(u64);
 const COST_SHIFT: u32 = 29;
 
 impl Label {
-    /// No offer is better.
+    /// The least label, so relaxing never replaces it.
     pub(super) const BLOCKED: Self = Self(0);
     pub(super) const UNREACHED: Self = Self(u64::MAX);
     pub(super) const SOURCE: Self = Self::open(Price { cost: 0, moves: 0 });

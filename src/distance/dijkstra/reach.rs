@@ -1,6 +1,6 @@
 //! The squares within a cost of some starts.
 //!
-//! A square costs the same from whichever side it is entered, so the first offer that it gets is
+//! A square costs the same from whichever side it is entered, so the first label that it gets is
 //! its best, and a label need only say that it has been reached.
 
 use std::{ops::Range, sync::Arc};

@@ -60,7 +60,7 @@ impl Store for Sparse<'_> {
     fn relax(
         &mut self,
         node: u32,
-        offer: Label,
+        candidate: Label,
         heuristic: &CostHeuristic,
         mut taken: impl FnMut(u32, u64),
     ) {
@@ -71,8 +71,8 @@ impl Store for Sparse<'_> {
                 let is_blocked = board.is_blocked(&square);
                 self.labels.push(if is_blocked { Label::BLOCKED } else { Label::UNREACHED });
             }
-            if offer < self.labels[node] {
-                self.labels[node] = offer;
+            if candidate < self.labels[node] {
+                self.labels[node] = candidate;
                 taken(node as u32, u64::from(board.cost_of(&square)) + heuristic.from(&square));
             }
         }

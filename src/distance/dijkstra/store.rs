@@ -22,12 +22,12 @@ pub(super) trait Store {
     /// No free square costs less.
     fn least_cost(&self) -> u8;
 
-    /// Relaxes the moves from `node`: each neighbour with a worse label takes `offer`. `taken` gets that
+    /// Relaxes the moves from `node`: each neighbour with a worse label takes `candidate`. `taken` gets that
     /// neighbour, and the sum of its cost and its heuristic.
     fn relax(
         &mut self,
         node: u32,
-        offer: Label,
+        candidate: Label,
         heuristic: &CostHeuristic,
         taken: impl FnMut(u32, u64),
     );
@@ -62,7 +62,7 @@ pub(super) struct Work<'a> {
     /// The look-ups that expanding one square takes.
     pub(super) moves: usize,
     pub(super) unchecked_moves: usize,
-    /// Since it was last reported.
+    /// What has been spent since the last search reported it.
     pub(super) effort: u64,
 }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::knight::{Dijkstra, KnightFormula};
+use super::knight::{KnightFormula, Offsets};
 use crate::{
     distance::array::{Cell, DistanceArray, cell_bytes},
     error::Result,
@@ -31,7 +31,7 @@ impl Filler {
         let sides = extent.sides();
         let reaches = start.iter().zip(sides).map(|(&at, &side)| (at - 1).max(side - at) as u64);
         let farthest =
-            reaches.fold(Dijkstra::default(), Dijkstra::with).bound().max(sides.len() as u64);
+            reaches.fold(Offsets::default(), Offsets::with).bound().max(sides.len() as u64);
         let width = cell_bytes(farthest + SLACK);
         let memory = budget.reserve(squares * width)?;
         let value = match width {
@@ -97,11 +97,11 @@ fn fill_with_bound<C: Cell>(
             budget.spend(columns.len() / 16 + 1)?;
             let square = extent.square_at(line * line_len);
             let offsets = (0..last).map(|axis| square[axis].abs_diff(start[axis]));
-            let spread = offsets.fold(Dijkstra::default(), Dijkstra::with);
-            let line_half = cell(spread.max.div_ceil(2));
-            let line_third = cell(spread.sum / 3);
-            let line_odd = cell(spread.odd);
-            let tables = halves.iter().zip(&thirds[(spread.sum % 3) as usize]).zip(&odds);
+            let offsets = offsets.fold(Offsets::default(), Offsets::with);
+            let line_half = cell(offsets.max.div_ceil(2));
+            let line_third = cell(offsets.sum / 3);
+            let line_odd = cell(offsets.odd);
+            let tables = halves.iter().zip(&thirds[(offsets.sum % 3) as usize]).zip(&odds);
             for (slot, ((&half, &third), &odd)) in cells[columns.clone()].iter_mut().zip(tables) {
                 let odd = odd + line_odd;
                 let moves = half.max(line_half).max(third + line_third).max(odd);

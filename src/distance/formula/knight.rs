@@ -62,8 +62,8 @@ impl KnightFormula {
             Self::Plane => Some(on_plane(from[0].abs_diff(to[0]), from[1].abs_diff(to[1]))),
             Self::Space => {
                 let offsets = from.iter().zip(to).map(|(from, to)| from.abs_diff(*to));
-                let spread = offsets.fold(Dijkstra::default(), Dijkstra::with);
-                Some(if spread.sum == 1 { 3 } else { spread.bound() })
+                let offsets = offsets.fold(Offsets::default(), Offsets::with);
+                Some(if offsets.sum == 1 { 3 } else { offsets.bound() })
             }
         }
     }
@@ -71,13 +71,13 @@ impl KnightFormula {
 
 /// What the bound needs to know about a set of absolute offsets.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Dijkstra {
+pub(super) struct Offsets {
     pub(super) max: u64,
     pub(super) sum: u64,
     pub(super) odd: u64,
 }
 
-impl Dijkstra {
+impl Offsets {
     #[inline]
     pub(super) fn with(self, offset: u64) -> Self {
         Self { max: self.max.max(offset), sum: self.sum + offset, odd: self.odd + offset % 2 }
@@ -95,7 +95,7 @@ fn on_plane(across: u64, along: u64) -> u64 {
     match (across, along) {
         (0, 1) | (1, 0) => 3,
         (2, 2) => 4,
-        _ => Dijkstra::default().with(across).with(along).bound(),
+        _ => Offsets::default().with(across).with(along).bound(),
     }
 }
 

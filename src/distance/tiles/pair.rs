@@ -11,7 +11,6 @@ use super::{
     board::TiledBoard,
     flood::Flood,
     landmarks::{LandmarkBound, Landmarks},
-    layout::Layout,
     recorder::Recorder,
     tile::Place,
 };
@@ -32,7 +31,7 @@ const LEVELS_OF_A_POCKET: u32 = 3;
 // The start must lie outside a pocket, since nothing looks for it there.
 const _: () = assert!(FAR > LEVELS_OF_A_POCKET);
 
-/// Two different free squares, and what is known about the way between them.
+/// A search on tiles between two different squares that may be landed on.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<'a> {
     board: &'a TiledBoard,
@@ -52,11 +51,6 @@ impl<'a> Pair<'a> {
         let places = ends.map(|end| board.layout.place(end));
         let landmarks = parts.find_map(|part| part.bound(places));
         Self { board, ends, from: End::Start, landmarks }
-    }
-
-    /// The memory that [`Self::levels`] needs, unless there are long detours.
-    pub(crate) fn path_bytes(layout: &Layout) -> usize {
-        Recorder::bytes(layout)
     }
 
     pub(crate) fn has_landmarks(&self) -> bool {

@@ -42,8 +42,8 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// Before any further digits.
-    pub(super) fn bytes(layout: &Layout) -> usize {
+    /// Unless long detours need further digits.
+    pub(crate) fn bytes(layout: &Layout) -> usize {
         layout.tiles * (size_of::<u32>() + size_of::<Record>() + size_of::<Head>())
     }
 

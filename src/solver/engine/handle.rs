@@ -5,7 +5,9 @@ use std::{any::Any, fmt, sync::Arc, time::Instant};
 use super::{options::SolverOptions, policy::Policy};
 use crate::{
     error::{Result, fault},
-    resources::{Budget, Caller, ComputeOptions, ComputePool, Kind, Load, MemoryPool, Reservation},
+    resources::{
+        Budget, Caller, ComputeOptions, ComputePool, Kind, Load, MemoryPool, Reservation, Term,
+    },
     solver::store::{
         cache::{Cache, CacheStats},
         key::Key,
@@ -120,10 +122,12 @@ impl Solver {
         self.caller.as_one_query(limit, |caller| work(self.serving(caller))).await
     }
 
-    /// Memory for work on the caller's thread, if it needs any.
+    /// Memory that the call holds while its jobs run. In process it is not charged, since those jobs
+    /// would not know of it, and could wait for it for ever.
     pub(crate) async fn borrow(&self, bytes: Option<usize>) -> Result<Option<Arc<Reservation>>> {
         let Some(bytes) = bytes else { return Ok(None) };
-        Ok(Some(Arc::new(self.parts.pool.borrow(&self.caller, bytes).await?)))
+        self.parts.pool.check_room(&self.caller, bytes)?;
+        Ok(self.caller.memory.lend(bytes, Term::Lasting).await?.map(Arc::new))
     }
 
     /// See [`ComputePool::run`].

@@ -19,7 +19,8 @@ use crate::{
     solver::store::key::Address,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// A pair that neither the cache nor the precheck answered.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Miss {
     /// The [`hub`] of its group.
     hub: u32,

@@ -39,7 +39,7 @@ pub(super) struct Job {
 
 #[derive(Clone)]
 pub(super) struct Done {
-    /// For the first so many pairs.
+    /// For the job's first pairs, since it may stop early.
     pub(super) answers: Answers,
     /// Whether the next pair's hub should get its array.
     pub(super) wants_array: bool,
@@ -58,7 +58,7 @@ impl Job {
     pub(super) fn key_of(graph: &Graph, wanted: Wanted, squares: impl Hash) -> Key {
         // A job holds its costs, so no others can have their address while it runs.
         let costs = graph.board().costs().filter(|_| wanted.is_route()).map(std::ptr::from_ref);
-        Key::hashed("job", (graph.digest(), costs, wanted, squares))
+        Key::hashed("job", (graph.digest(), costs, format!("{wanted:?}"), squares))
     }
 
     /// Its time mostly depends on how many pairs it has, and how far each has to go.
@@ -70,7 +70,7 @@ impl Job {
             _ if self.wanted.goes_by_costs(&self.graph) => "routes by costs",
             _ => "routes",
         };
-        // A few pairs stand for all.
+        // The first pairs stand for all.
         let samples = self.misses.len().min(16);
         let mean =
             (0..samples).map(|at| policy::span(&self.ends(at)) / samples as u64).sum::<u64>();
@@ -127,7 +127,7 @@ impl Job {
                 searcher.record(&[start]);
                 continue;
             }
-            // An earlier pair may have been the same, so this is worth asking again.
+            // An earlier pair of this job may have put this answer in the cache.
             let precheck = prechecker.check([start, target], 0);
             let found = searcher.answer([start, target], precheck, self.origin)?;
             searcher.reader.answers.routes.push(found);

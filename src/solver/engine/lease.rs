@@ -52,7 +52,7 @@ impl<'a> Lease<'a> {
         })
     }
 
-    /// For floods that `record` their levels, or not.
+    /// Borrows or builds the map's tiles. With `record`, a flood's recorded levels must fit too.
     pub(super) fn new(
         graph: &'a Graph,
         layout: Layout,
@@ -62,8 +62,8 @@ impl<'a> Lease<'a> {
     ) -> Result<Self> {
         let bytes = PreparedMap::least_bytes(graph, &layout);
         if record {
-            budget.check_room(bytes + Pair::path_bytes(&layout))?;
-            budget.expect(bytes + Pair::path_bytes(&layout))?;
+            budget.check_room(bytes + Recorder::bytes(&layout))?;
+            budget.expect(bytes + Recorder::bytes(&layout))?;
         }
         let memory = Some(vec![budget.reserve(bytes)?]);
         let key = Key::prepared(graph);
@@ -88,8 +88,8 @@ impl<'a> Lease<'a> {
         Ok(Self { graph, cache, map, scratch, recorder: None, is_kept, parts: 0, memory })
     }
 
-    /// If the distance between two different squares, which may be blocked, is in the range `moves`,
-    /// lets `read` have it, with the distances that the first `steps` squares of the way back need.
+    /// Floods between two different squares, which may be blocked. If the distance is in the range
+    /// `moves`, calls `read` with it, and with the levels that it takes to trace `steps` squares.
     pub(super) fn search<T>(
         &mut self,
         ends: [&Square; 2],

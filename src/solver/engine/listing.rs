@@ -12,7 +12,7 @@ use super::{
 use crate::{
     distance::{
         Field, Formula,
-        effort::if_it_fits,
+        effort::{Effort, if_it_fits},
         listing::{self, Layers},
     },
     error::Result,
@@ -44,7 +44,7 @@ impl Solver {
         moves: u64,
     ) -> Result<Listing> {
         let (mut graph, mut clipped) = (graph.clone(), None);
-        if ClippedBoard::may_be_needed(&graph, &ends[0], moves) {
+        if moves > 0 && ClippedBoard::may_be_needed(&graph, &ends[0], moves) {
             let (parts, kind) = (Arc::clone(&self.parts), policy::kind("clip", &graph, moves));
             let work = move |budget: &Budget| {
                 clip(&parts, &graph, ends.each_ref(), moves, Wanted::Distance, budget)
@@ -77,7 +77,9 @@ impl Solver {
         }
         let kind = policy::kind("layers", graph, moves);
         let graph = graph.clone();
-        let work = move |budget: &Budget| Layers::new(&graph, [&start, &target], moves, budget);
+        let work = move |budget: &Budget| {
+            Ok(Layers::new(&graph, [&start, &target], moves, &mut Effort::unlimited(), budget)?)
+        };
         self.run(kind, work).await.map(ToTarget::Layers)
     }
 }

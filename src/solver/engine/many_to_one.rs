@@ -114,7 +114,7 @@ impl Searcher<'_> {
             }
         }
         if self.takes_dijkstra() {
-            let (dijkstra, reader) = self.spread(starts, targets.clone())?;
+            let (dijkstra, reader) = self.run_dijkstra(starts, targets.clone())?;
             return sources.read_all(reader, targets, |at| dijkstra.onward(at));
         }
         targets.map(|target| self.search_apart(sources, &starts, &target)).collect()
@@ -124,7 +124,7 @@ impl Searcher<'_> {
     fn search_apart(&mut self, sources: &Sources, starts: &impl Squares, target: &Square) -> Found {
         let (graph, most) = (self.reader.graph, self.reader.wanted.most_cost());
         let Some((start, moves)) = self.nearest(starts, target, most)? else { return Ok(None) };
-        if policy::longest_unordered_way(graph) == 0 {
+        if sources.indices.len() > 1 && policy::longest_unordered_way(graph) == 0 {
             let leads_on = &mut |at: &Square, left| Ok(self.nearest(starts, at, left)?.is_some());
             let way = route::gallop(graph.reversed(), *target, moves, moves, leads_on)?;
             return sources.read(&mut self.reader, Price::of_moves(moves), way);

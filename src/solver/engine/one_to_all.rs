@@ -37,7 +37,7 @@ impl Parts {
         policy::array_key(graph, end, square).map_or(0, |key| self.ledger.spent(&key))
     }
 
-    /// The end of a single pair that should get its array. One pair does not wait for the memory.
+    /// Which end of a single pair has earned an array. `None` also if that would wait for memory.
     pub(super) fn earned_array(
         &self,
         graph: &Graph,

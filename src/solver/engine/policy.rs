@@ -1,4 +1,4 @@
-//! Every threshold and break-even rule of the engine, as pure functions. None changes a result.
+//! The engine's choices of method and its break-even rules, as pure functions. None changes a result.
 //!
 //! Tiles, arrays and landmarks are each made once the searches without them have cost as much as they
 //! would. This is the ski-rental rule: it costs at most twice the best choice in hindsight.
@@ -193,8 +193,8 @@ pub(super) fn filler(
     Ok(filler)
 }
 
-/// The most moves of a way that is taken as a bidirectional search finds it. That is only where the
-/// board could never have tiles or an array, so that a way does not depend on the memory at hand.
+/// The longest way that may be returned as a bidirectional search finds it, without the usual tie-break.
+/// It is 0 unless the board can have neither tiles nor an array, so no way depends on the memory at hand.
 pub(super) fn longest_unordered_way(graph: &Graph) -> u64 {
     let is_vast = array_box(graph).is_none() && Layout::new(graph).is_none();
     if is_vast { Limit::PathMoves.most() } else { 0 }
@@ -242,6 +242,12 @@ pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool) -> u64 {
         _ if is_in_place => 128,
         _ => (board.squares().unwrap_or(u64::MAX) / 4096).clamp(128, 1 << 14),
     }
+}
+
+/// What a table of all the shortest paths may cost, after the search for their length has cost `spent`.
+/// Galloping would take about ten such searches.
+pub(super) fn effort_for_layers(spent: u64) -> u64 {
+    spent.saturating_mul(4)
 }
 
 /// Whether a way of so many moves spans enough of the board that Dijkstra's method costs more than tiles.

@@ -47,9 +47,9 @@ impl<'a> Prechecker<'a> {
         let Self { parts, graph, wanted, plan, .. } = *self;
         let board = graph.board();
         let [start, target] = ends;
-        // A distance is said to be by this method, so it must be.
+        // The reply will name BFS as its method, so only an answer from an array will do.
         let needs_array = wanted.is_distance() && matches!(plan, Plan::Array { .. });
-        // What the cache holds is for free ends.
+        // What the cache holds is for free ends, so a route with a blocked one skips it.
         if !(matches!(plan, Plan::Formula(_))
             || wanted.is_route() && ends.iter().any(|end| board.is_blocked(end)))
         {

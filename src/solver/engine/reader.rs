@@ -35,7 +35,7 @@ impl Route {
         Self { cost, moves, target: 0, packed: Vec::new(), dimensions: graph.board().dimensions() }
     }
 
-    /// The same for a distance.
+    /// One that holds only a distance, or `None` where there is no way.
     #[inline]
     pub(super) fn bare(moves: Option<u64>, graph: &Graph) -> Option<Self> {
         moves.map(|moves| Self::at(Price::of_moves(moves), graph))
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
         self.count(target, moves, from_start).map(|()| found)
     }
 
-    /// As much of `way` as is wanted.
+    /// Makes a route of as much of `way` as is wanted, and charges for its memory.
     pub(super) fn keep(&mut self, price: Price, way: &mut dyn Iterator<Item = Square>) -> Found {
         if price.cost > self.wanted.most_cost() {
             return Ok(None);

@@ -25,6 +25,7 @@ use crate::{
         Formula, Heuristic, bidirectional,
         dijkstra::{Dijkstra, LabelStorage},
         effort::{Attempt, Effort, Stop, if_it_fits, unless_given_up},
+        listing::Layers,
         paths,
         route::{self, Price},
         tiles::Layout,
@@ -44,7 +45,7 @@ type Ends<'a> = [&'a Square; 2];
 pub(super) struct Searcher<'a> {
     parts: &'a Parts,
     pub(super) reader: Reader<'a>,
-    /// Of the present search.
+    /// What the present search has spent, and may spend.
     pub(super) effort: Effort,
     /// What ran last, for the log.
     kernel: &'static str,
@@ -122,7 +123,8 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    /// `moves` starts at a lower bound on the distance. A longer way than it ends at may count as none.
+    /// The best way between two different squares. `moves` runs from a lower bound on the distance to the
+    /// longest way of interest.
     pub(super) fn one_to_one(&mut self, ends: Ends, moves: RangeInclusive<u64>) -> Found {
         let Reader { graph, wanted, budget, is_in_place, .. } = self.reader;
         let ([start, target], most) = (ends, *moves.end());
@@ -169,7 +171,7 @@ impl<'a> Searcher<'a> {
         paths::straight(graph, &self.heuristic, ends, lookups, &mut self.effort, budget)
     }
 
-    /// Spares a near pair on a large, new board the making of its tiles. `None` if it did not.
+    /// Tries without tiles while a new board's have yet to pay. `None` if it did not try, or gave up.
     fn before_tiles(&mut self, ends: Ends, most: u64) -> Result<Option<Option<Route>>> {
         let Parts { cache, ledger, .. } = self.parts;
         let (Some(layout), None) = (&self.layout, &self.lease) else { return Ok(None) };
@@ -178,10 +180,21 @@ impl<'a> Searcher<'a> {
         let Some(allowed) = allowed.filter(|_| cache.prepared(&key).is_none()) else {
             return Ok(None);
         };
+        let before = self.effort.spent();
+        let found = self.try_within(allowed, |searcher| searcher.without_tiles(ends, most));
+        ledger.charge(&key, self.effort.spent() - before);
+        found
+    }
+
+    /// `None` if `search` takes more than the `allowed` effort, or does not fit the memory.
+    fn try_within<T>(
+        &mut self,
+        allowed: u64,
+        search: impl FnOnce(&mut Self) -> Attempt<T>,
+    ) -> Result<Option<T>> {
         let whole = replace(&mut self.effort, Effort::up_to(allowed));
-        let found = unless_given_up(if_it_fits(self.without_tiles(ends, most)));
+        let found = unless_given_up(if_it_fits(search(self)));
         let spent = replace(&mut self.effort, whole).spent();
-        ledger.charge(&key, spent);
         self.effort.add(spent);
         Ok(found?.flatten())
     }
@@ -202,19 +215,23 @@ impl<'a> Searcher<'a> {
             *lease = Lease::in_place(graph, cache);
         }
         self.kernel = "tiles";
+        let bytes = reader.answers.bytes;
         let found =
             lease.as_mut().map_or(Ok(None), |lease| if_it_fits(search(lease, reader, effort)))?;
         if found.is_none() {
-            (self.layout, self.lease) = (None, None);
+            (self.layout, self.lease, self.reader.answers.bytes) = (None, None, bytes);
         }
         Ok(found)
     }
 
     pub(super) fn takes_dijkstra(&self) -> bool {
         let Reader { graph, wanted, is_in_place, .. } = self.reader;
-        let has_array = || matches!(self.parts.policy.label_storage(graph), LabelStorage::Array(_));
         let lacks_tiles = wanted.is_route() && !is_in_place && self.layout.is_none();
-        wanted.goes_by_costs(graph) || (lacks_tiles && has_array())
+        wanted.goes_by_costs(graph) || (lacks_tiles && self.has_room_for_labels())
+    }
+
+    fn has_room_for_labels(&self) -> bool {
+        matches!(self.parts.policy.label_storage(self.reader.graph), LabelStorage::Array(_))
     }
 
     /// Whether so many routes to one square are to share a search.
@@ -226,7 +243,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// Runs Dijkstra's method outwards from `starts`, until it knows the best way to each of `targets`.
-    pub(super) fn spread(
+    pub(super) fn run_dijkstra(
         &mut self,
         starts: impl Squares,
         targets: impl Squares,
@@ -248,7 +265,7 @@ impl<'a> Searcher<'a> {
         let (back, budget) = (self.reader.graph.reversed(), self.reader.budget);
         // Where searches are long, a flood is a quick way to show that there is no route.
         let were_long = self.dijkstra.as_ref().is_some_and(|dijkstra| dijkstra.has_array());
-        if were_long || policy::is_far(back, *moves.start()) {
+        if were_long || (policy::is_far(back, *moves.start()) && self.has_room_for_labels()) {
             let joined = self.on_tiles(|lease, _, effort| {
                 lease.search(ends, (moves, 0), |_, _| Ok(Some(())), effort, budget)
             });
@@ -256,7 +273,7 @@ impl<'a> Searcher<'a> {
                 return Ok(None);
             }
         }
-        let (dijkstra, reader) = self.spread(iter::once(*start), iter::once(*target))?;
+        let (dijkstra, reader) = self.run_dijkstra(iter::once(*start), iter::once(*target))?;
         let onward = |at: &Square| dijkstra.onward(at);
         let Some(best) = route::best_from(back, *target, onward) else { return Ok(None) };
         reader.keep(best, &mut route::squares(back, *target, best, onward))
@@ -267,6 +284,23 @@ impl<'a> Searcher<'a> {
         let longest = if wanted.steps() > 0 { policy::longest_unordered_way(graph) } else { 0 };
         let Some((moves, path)) = self.bidirectional(ends, most, longest)? else { return Ok(None) };
         let (price, steps) = (Price::of_moves(moves), self.reader.steps(moves)?);
+        let _path = budget.reserve(size_of_val(&path[..]))?;
+        if steps > 0 && longest == 0 {
+            // A table of all the shortest paths is quickest after a detour, and galloping in the open.
+            let layers =
+                self.try_within(policy::effort_for_layers(self.effort.spent()), |searcher| {
+                    Layers::new(
+                        graph.reversed(),
+                        [target, start],
+                        moves,
+                        &mut searcher.effort,
+                        budget,
+                    )
+                });
+            if let Some(layers) = layers? {
+                return self.reader.trace(target, moves, &|at| layers.value.moves_from(at));
+            }
+        }
         let found = if path.is_empty() {
             let leads_on = &mut |at: &Square, left| Ok(self.distance([start, at], left)?.is_some());
             let mut way = route::gallop(graph.reversed(), *target, moves, steps, leads_on)?;
@@ -312,7 +346,7 @@ impl<'a> Searcher<'a> {
         search.run(&mut self.effort, budget)
     }
 
-    /// `route`, unless it passes the largest coordinate or stops short of it. Then one that does neither.
+    /// Returns `route` if it is whole and within the largest coordinate, or else searches a clipped board.
     pub(super) fn in_range(&self, ends: Ends, mut route: Route) -> Attempt<Route> {
         let Reader { graph, wanted, budget, is_in_place, .. } = self.reader;
         let is_finite = graph.board().sides().is_some();

@@ -28,14 +28,10 @@ use super::{
 use crate::{
     distance::effort::if_it_fits,
     error::Result,
-    limits::KIB,
     model::{End, Graph, Square},
     resources::Budget,
     solver::store::cache::Origin,
 };
-
-/// A caller's copy of its ways is charged for in steps of at least this.
-const CHARGE_STEP: usize = 4 * KIB;
 
 /// The pairs of one call.
 pub(super) struct Query<'a> {
@@ -46,7 +42,7 @@ pub(super) struct Query<'a> {
     pub(super) pairs: Pairs<'a>,
 }
 
-/// Whole groups of pairs, which are answered in order, a job at a time.
+/// One core's share of a query: whole groups of pairs with one hub each, answered a job at a time.
 struct Parcel<'a> {
     misses: &'a [Miss],
     plan: Plan,
@@ -96,17 +92,19 @@ impl Solver {
             Ok(Done { answers: searcher.reader.finish(), wants_array: false })
         };
         let mut all = Answers::default();
-        let routes = self.absorb(self.share(key, kind, work).await?, &mut all).await?;
+        let routes = self.absorb(self.share(key, kind, work).await?, &mut all)?;
         Ok(Answers { routes, ..all })
     }
 
-    /// This caller's copy of a job's routes. Their memory is charged to `all`.
-    async fn absorb(&self, done: Arc<Done>, all: &mut Answers) -> Result<Vec<Option<Route>>> {
-        all.bytes += done.answers.bytes;
+    /// This caller's copy of a job's routes. Their charge passes from the job to the call, with no wait.
+    fn absorb(&self, done: Arc<Done>, all: &mut Answers) -> Result<Vec<Option<Route>>> {
+        let Answers { routes, count, bytes, .. } = Arc::unwrap_or_clone(done).answers;
+        (all.count, all.bytes) = (count, all.bytes + bytes);
         let owed = all.bytes - all.memory.iter().map(|loan| loan.bytes()).sum::<usize>();
-        all.memory.extend(self.borrow((owed > CHARGE_STEP).then_some(owed)).await?);
-        let Answers { routes, count, .. } = Arc::unwrap_or_clone(done).answers;
-        all.count = count;
+        if bytes > 0 {
+            self.parts.pool.check_room(self.caller(), owed)?;
+            all.memory.extend(self.caller().memory.charge(owed)?.map(Arc::new));
+        }
         Ok(routes)
     }
 }
@@ -147,7 +145,7 @@ impl Query<'_> {
         solver.as_one_query(work).await
     }
 
-    /// Takes the misses through their steps, a parcel on each core.
+    /// Takes the misses through steps 3 to 5 of the sequence, a parcel on each core.
     async fn compute(
         &self,
         mut misses: &[Miss],
@@ -175,7 +173,7 @@ impl Query<'_> {
             method =
                 if parcel.array.is_some() { DistanceMethod::Bfs } else { parcel.plan.method() };
             parcel.wants_array = done.wants_array;
-            let routes = self.solver.absorb(done, &mut all).await?;
+            let routes = self.solver.absorb(done, &mut all)?;
             if self.wanted.is_route() {
                 all.check_room(0)?;
             }
@@ -189,7 +187,7 @@ impl Query<'_> {
         }
     }
 
-    /// Steps 3 to 5 for the first pairs of a parcel.
+    /// Answers the first pairs of a parcel: from their hub's array if that pays, or else by searches.
     async fn step<'a>(&self, mut parcel: Parcel<'a>) -> Result<(Parcel<'a>, Arc<Done>)> {
         let Self { solver, graph, wanted, pairs, .. } = *self;
         let parts = &solver.parts;
@@ -229,8 +227,9 @@ impl Query<'_> {
             .collect();
         let (parts, graph, array) = (Arc::clone(parts), graph.clone(), array.clone());
         let job = Job { parts, graph, wanted, plan, origin, array, misses, ends };
-        // A single distance has had its try in `lookup`.
-        if if wanted.is_distance() { job.array.is_some() } else { is_alone } {
+        // A single distance has had its try on this thread in `lookup`.
+        let may_be_quick = if wanted.is_distance() { job.array.is_some() } else { is_alone };
+        if may_be_quick {
             let done = job.run(&solver.parts.pool.budget_in_place(), true)?;
             if len == PAIRS_PER_TURN {
                 yield_now().await;

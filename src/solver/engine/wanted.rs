@@ -14,7 +14,7 @@ use crate::{
 pub(super) const SHORT_PATH: u64 = 128;
 
 /// How routes are chosen, and how much of each is returned.
-#[derive(Clone, Copy, Debug, Default, Hash)]
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct RouteOptions {
     /// Take each start to whichever target has the best route, instead of pairing them.
@@ -27,7 +27,7 @@ pub struct RouteOptions {
     pub steps: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Wanted {
     Distance,
     Path { count: bool },

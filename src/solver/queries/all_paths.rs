@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use tokio::task::coop::consume_budget;
 
 use crate::{
-    distance::paths,
+    distance::paths::check_path_length,
     error::Result,
     model::{Graph, Square},
     resources::Reservation,
@@ -55,7 +55,7 @@ impl Solver {
             let Some(moves) = solver.min_moves(graph, start, target, None).await?.moves else {
                 return Ok(paths);
             };
-            paths::check_path_length(moves)?;
+            check_path_length(moves)?;
             // The last path is kept beside the next one, and beside its reply.
             paths._memory = solver.borrow(path_bytes(moves).map(|bytes| 2 * bytes)).await?;
             let listing = solver.listing(graph, [start, target], moves).await?;

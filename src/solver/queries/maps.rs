@@ -25,7 +25,7 @@ impl Solver {
         self.parts.cache.map(&key(open, layer, hash))
     }
 
-    /// Keeps a board that has only that layer, if there is room.
+    /// Keeps a board that has only this mask or these costs under its hash, if there is room.
     pub(crate) fn keep_map(&self, map: &Board, layer: Layer, hash: &[u8; 32]) {
         let entry = Entry::Map(Box::new(map.clone()));
         self.parts.cache.insert(key(map, layer, hash), entry, Origin::Query);

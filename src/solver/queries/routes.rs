@@ -61,24 +61,15 @@ impl Solver {
         board.check_packed("targets", &targets)?;
         // A route is read from its start, so its search goes outwards from its target.
         let back = graph.reversed();
-        let (lists, mut answers);
+        // Each route is in three lists as it is found, and in two of misses. A job has a copy of its ends.
+        let each = 3 * size_of::<Option<Route>>() + 32 + 2 * board.dimensions() * size_of::<i64>();
         if options.nearest {
             check_answers(count)?;
-            lists = self.borrow(list_bytes(count, graph)).await?;
-            answers = self.ways_from_nearest(back, [targets, starts], options).await?;
-        } else {
-            let pairs = Pairs::new(board, Batch::paired(&starts, &targets), "nearest")?;
-            lists = self.borrow(list_bytes(pairs.len, graph)).await?;
-            answers = self.ways(back, pairs.reversed(), Wanted::Route(options)).await?;
+            self.caller().memory.hold(count * each).await?;
+            return self.ways_from_nearest(back, [targets, starts], options).await;
         }
-        answers.memory.extend(lists);
-        Ok(answers)
+        let pairs = Pairs::new(board, Batch::paired(&starts, &targets), "nearest")?;
+        self.caller().memory.hold(pairs.len * each).await?;
+        self.ways(back, pairs.reversed(), Wanted::Route(options)).await
     }
-}
-
-/// Each route is in three lists as it is found, the last of which later makes way for the reply. It has
-/// a place in two lists of misses, and a job has a copy of its ends. A few are not counted.
-fn list_bytes(routes: usize, graph: &Graph) -> Option<usize> {
-    let ends = 2 * graph.board().dimensions() * size_of::<i64>();
-    (routes > 16).then(|| routes * (3 * size_of::<Option<Route>>() + 32 + ends))
 }

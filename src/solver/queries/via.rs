@@ -5,7 +5,7 @@ use tokio::task::coop::consume_budget;
 
 use super::path::ShortestPath;
 use crate::{
-    distance::{paths, waypoints},
+    distance::{paths::check_path_length, waypoints},
     error::{Error, Result, check_limit, fault},
     limits::Limit,
     model::{Graph, Square},
@@ -127,7 +127,7 @@ impl Solver {
         moves: u64,
         count_paths: bool,
     ) -> Result<ShortestPath> {
-        paths::check_path_length(moves)?;
+        check_path_length(moves)?;
         let _memory = self.borrow(path_bytes(moves)).await?;
         let mut squares = Vec::with_capacity(moves as usize + 1);
         squares.push(stops[0]);

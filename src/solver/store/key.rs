@@ -85,7 +85,7 @@ impl Hasher for Blake3 {
     }
 
     fn finish(&self) -> u64 {
-        u64::from_le_bytes(std::array::from_fn(|byte| self.0.finalize().as_bytes()[byte]))
+        Key { digest: self.0.finalize().into(), subject: Subject::Hashed }.summary()
     }
 }
 

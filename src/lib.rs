@@ -52,13 +52,13 @@ extern crate self as knight_solver;
 #[doc(hidden)]
 pub use crate::model::notation;
 pub use crate::{
-    distance::{Field, Reach},
+    distance::{CostField, Field, Reach},
     error::{Error, ErrorKind, Result},
     limits::Limit,
     model::{Board, Graph, Move, Piece, Square},
     solver::{
-        Batch, CacheStats, DistanceMethod, Moves, Paths, Route, RouteOptions, ShortestPath, Solver,
-        SolverOptions, Via,
+        Batch, CacheStats, CostFieldOptions, DistanceMethod, Moves, Paths, ReachOptions, Route,
+        RouteOptions, ShortestPath, Solver, SolverOptions, Via,
     },
     text::Sentence,
     tour::{

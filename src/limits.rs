@@ -29,6 +29,8 @@ const MAX_WAYPOINTS: u64 = 10_000;
 const MAX_UNORDERED_WAYPOINTS: u64 = 16;
 /// Distances travel as signed numbers.
 const MAX_DISTANCE: u64 = i64::MAX as u64;
+/// A search keeps it in 35 bits. Only weights can take a route past it.
+const MAX_ROUTE_COST: u64 = 30_000_000_000;
 /// Moves that are listed one by one are numbered in 32 bits.
 const MAX_LISTED_MOVES: u64 = 1 << 31;
 const MAX_TOUR_SQUARES: u64 = 1_000_000_000_000_000_000;
@@ -63,7 +65,7 @@ pub enum Limit {
     RequestBytes,
     /// Bytes in a reply message.
     ReplyBytes,
-    /// Blocked squares that are listed, not in a mask; and freed ones.
+    /// Blocked squares that are listed, not in a mask; freed ones; and those whose cost is changed.
     ListedBlocked,
     /// Squares of a board that needs an entry for each.
     ArraySquares,
@@ -95,6 +97,8 @@ pub enum Limit {
     Waypoints,
     /// The same, where their order is to be found.
     UnorderedWaypoints,
+    /// The cost of a route.
+    RouteCost,
 }
 
 impl Limit {
@@ -130,6 +134,7 @@ impl Limit {
             Self::ReachedSquares => ("reached_squares", MAX_ARRAY_SQUARES),
             Self::Waypoints => ("waypoints", MAX_WAYPOINTS),
             Self::UnorderedWaypoints => ("unordered_waypoints", MAX_UNORDERED_WAYPOINTS),
+            Self::RouteCost => ("route_cost", MAX_ROUTE_COST),
         }
     }
 }

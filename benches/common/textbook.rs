@@ -32,6 +32,31 @@ pub(crate) fn field_from<const D: usize>(maze: &Maze<D>, starts: &[[i32; D]]) ->
     }
 }
 
+/// The knight's cost from each square to the nearest of `goals`, or -1, by Dijkstra's method on a ring of
+/// buckets. Costs are up to 15. Every move to a square costs the same, so its first label is its best.
+pub(crate) fn costs_to(maze: &Maze<2>, costs: &[u8], goals: &[[i32; 2]]) -> Vec<i32> {
+    let index = |[row, col]: [i32; 2]| (row * maze.sides[1] + col) as usize;
+    let mut field = vec![-1; costs.len()];
+    let mut ring: [Vec<[i32; 2]>; 16] = Default::default();
+    for &goal in goals {
+        field[index(goal)] = 0;
+        ring[usize::from(costs[index(goal)])].push(goal);
+    }
+    let mut price = 0;
+    while ring.iter().any(|bucket| !bucket.is_empty()) {
+        while let Some(square) = ring[price % 16].pop() {
+            for from in onward(maze, square) {
+                if field[index(from)] < 0 {
+                    field[index(from)] = price as i32;
+                    ring[(price + usize::from(costs[index(from)])) % 16].push(from);
+                }
+            }
+        }
+        price += 1;
+    }
+    field
+}
+
 fn search<const D: usize>(
     maze: &Maze<D>,
     starts: &[[i32; D]],

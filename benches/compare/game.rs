@@ -3,8 +3,6 @@
 use std::{collections::HashSet, time::Duration};
 
 use knight_solver::proto;
-use pathfinding::prelude::astar;
-use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use tokio::runtime::Runtime;
 
@@ -15,26 +13,21 @@ use crate::{
         process::{Client, Server},
         textbook::{self, PairSearch, onward},
     },
-    pairs::{by_astar, open_distance, time_each},
+    pairs::{by_astar, time_each},
     report::{Aim, Report, rounds, timed},
 };
 
-const UNITS: usize = 300;
-const GOALS: usize = 50;
+pub(crate) const UNITS: usize = 300;
+pub(crate) const GOALS: usize = 50;
 /// Small calls in one round.
 const CALLS: u32 = 2000;
 
 pub(crate) fn run(report: &Report, runtime: &Runtime) {
-    let given = report.maps.iter().map(|path| {
-        let name = path.file_name().expect("a file").to_string_lossy();
-        (name.trim_end_matches(".gz").to_owned(), Some(path))
-    });
-    for (name, path) in given.chain([("1024², rooms with doors".into(), None)]) {
+    for (name, map) in levels(report) {
         let row = |work: &str, measure: fn(Game<'_>, &str)| {
             let work = format!("A tick, {work}, {name}");
             if report.wants(&work) {
-                let map = path.map_or_else(|| Maze::rooms(1024), |path| Maze::read(path));
-                measure(Game::new(report, runtime, map), &work);
+                measure(Game::new(report, runtime, map()), &work);
             }
         };
         row("next moves to targets within 20 squares", |game, work| {
@@ -44,7 +37,6 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
             game.next_moves(work, PairKind::Connected, 30.0)
         });
         row("next moves to the nearest of 50", |game, work| game.nearest(work));
-        row("routes with costs from 1 to 9", |game, work| game.with_costs(work));
     }
     for (side, units) in [(1000, 0), (4000, 0), (1000, UNITS), (4000, UNITS)] {
         let with = if units == 0 { "" } else { ", with 300 units listed" };
@@ -60,26 +52,44 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
     }
 }
 
+/// The user's maps and a generated one, each with its name and a way to make it.
+pub(crate) fn levels(report: &Report) -> impl Iterator<Item = (String, impl Fn() -> Maze<2>)> {
+    let given = report.maps.iter().map(|path| {
+        let name = path.file_name().expect("a file").to_string_lossy();
+        (name.trim_end_matches(".gz").to_owned(), Some(path))
+    });
+    let all = given.chain([("1024², rooms with doors".into(), None)]);
+    all.map(|(name, path)| {
+        (name, move || path.map_or_else(|| Maze::rooms(1024), |path| Maze::read(path)))
+    })
+}
+
 /// One server throughout, which has the map from before the first tick.
-struct Game<'a> {
+pub(crate) struct Game<'a> {
     report: &'a Report,
     runtime: &'a Runtime,
-    map: Maze<2>,
+    pub(crate) map: Maze<2>,
     parts: Vec<u32>,
-    random: Random,
+    pub(crate) random: Random,
     server: Server,
     client: Client,
 }
 
 impl<'a> Game<'a> {
-    fn new(report: &'a Report, runtime: &'a Runtime, map: Maze<2>) -> Self {
+    pub(crate) fn new(report: &'a Report, runtime: &'a Runtime, map: Maze<2>) -> Self {
         let server = Server::knight(&[]);
         let client = runtime.block_on(server.client());
         Self { report, runtime, parts: map.parts(), map, random: seeded(1), server, client }
     }
 
+    /// Starts another server, which has no map yet.
+    pub(crate) fn restart(&mut self) {
+        self.server = Server::knight(&[]);
+        self.client = self.runtime.block_on(self.server.client());
+    }
+
     /// Returns the board that names it.
-    fn send_map(&mut self, costs: Vec<u8>) -> proto::Board {
+    pub(crate) fn send_map(&mut self, costs: Vec<u8>) -> proto::Board {
         let [whole, named] = hashed(proto::Board { costs, ..self.map.board().expect("a board") });
         let request = proto::FindRoutesRequest { board: Some(whole), ..Default::default() };
         self.runtime.block_on(self.client.find_routes(request)).expect("the map is taken");
@@ -87,7 +97,7 @@ impl<'a> Game<'a> {
     }
 
     /// New units, each with a target where none stands; and the map with them on it.
-    fn draw(&mut self, kind: PairKind) -> (Vec<Pair>, Maze<2>) {
+    pub(crate) fn draw(&mut self, kind: PairKind) -> (Vec<Pair>, Maze<2>) {
         let mut taken = HashSet::new();
         let drawn = std::iter::repeat_with(|| kind.draw(&self.map, &self.parts, &mut self.random));
         let pairs: Vec<_> =
@@ -99,7 +109,7 @@ impl<'a> Game<'a> {
         (pairs, maze)
     }
 
-    fn tick(map: &proto::Board, pairs: &[Pair]) -> proto::FindRoutesRequest {
+    pub(crate) fn tick(map: &proto::Board, pairs: &[Pair]) -> proto::FindRoutesRequest {
         let [starts, targets] =
             [0, 1].map(|end| pairs.iter().flat_map(|pair| from_one(pair[end])).collect());
         let blocked = pairs.iter().filter_map(|pair| square(from_one(pair[0]))).collect();
@@ -108,7 +118,7 @@ impl<'a> Game<'a> {
     }
 
     /// The server's time, and each route's cost.
-    fn ask(&mut self, request: proto::FindRoutesRequest) -> (Duration, Vec<i64>) {
+    pub(crate) fn ask(&mut self, request: proto::FindRoutesRequest) -> (Duration, Vec<i64>) {
         let before = self.server.cpu_time();
         let reply = self.runtime.block_on(self.client.find_routes(request)).expect("routes");
         let costs = reply.into_inner().routes.iter().map(|route| route.cost).collect();
@@ -173,33 +183,6 @@ impl<'a> Game<'a> {
             [ours, from_all],
             Aim::AtLeast(1.0),
         );
-    }
-
-    fn with_costs(mut self, work: &str) {
-        let costs: Vec<u8> =
-            self.map.blocked.iter().map(|_| self.random.random_range(1..=9)).collect();
-        let map = self.send_map(costs.clone());
-        let times = rounds(|| {
-            let (pairs, maze) = self.draw(PairKind::Connected);
-            let (ours, paid) =
-                self.ask(proto::FindRoutesRequest { steps: None, ..Self::tick(&map, &pairs) });
-            let cost = |to: [i32; 2]| u32::from(costs[(to[0] * maze.sides[1] + to[1]) as usize]);
-            let successors = |&from: &[i32; 2]| onward(&maze, from).map(|to| (to, cost(to)));
-            // Pairs differ so much that a few can't stand for all.
-            let guided = timed(|| {
-                for (&[start, target], &paid) in pairs.iter().zip(&paid) {
-                    let found = astar(
-                        &start,
-                        successors,
-                        |&at| open_distance(at, target),
-                        |&at| at == target,
-                    );
-                    assert_eq!(found.map_or(-1, |(_, cost)| cost.into()), paid);
-                }
-            });
-            [ours, guided]
-        });
-        self.report.speed_up(work, times, Aim::AtLeast(5.0), "against `astar`");
     }
 
     /// One call after another, beside cached calls on the chessboard.

@@ -7,6 +7,7 @@ mod allocator;
 #[path = "../common/mod.rs"]
 mod common;
 mod constant;
+mod costs;
 mod fields;
 mod files;
 mod game;
@@ -31,6 +32,7 @@ fn main() {
     for run in [
         pairs::run,
         game::run,
+        costs::run,
         peers::field,
         fields::run,
         pieces::run,

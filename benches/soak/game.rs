@@ -33,6 +33,8 @@ enum Kind {
     CostlyRoutes,
     NearReach,
     WholeReach,
+    CostField,
+    Threats,
     Paths,
     Waypoints,
     Cancelled,
@@ -40,7 +42,9 @@ enum Kind {
 }
 
 /// Each with its share of the calls, and the fewest that must get what an idle server would give.
-const MIX: [(Kind, u32, u32); 8] = [
+const MIX: [(Kind, u32, u32); 10] = [
+    (Kind::CostField, 3, 30),
+    (Kind::Threats, 10, 250),
     (Kind::NextMoves, 30, 800),
     (Kind::CostlyRoutes, 4, 60),
     (Kind::NearReach, 30, 1500),
@@ -92,8 +96,10 @@ async fn call(
     sends_bytes: bool,
     random: &mut Random,
 ) -> Result<bool, Status> {
-    let has_costs =
-        matches!(kind, Kind::CostlyRoutes | Kind::WholeReach | Kind::Cancelled | Kind::Unread);
+    let has_costs = matches!(
+        kind,
+        Kind::CostlyRoutes | Kind::CostField | Kind::WholeReach | Kind::Cancelled | Kind::Unread
+    );
     let board = Some(level.boards[usize::from(has_costs)][usize::from(!sends_bytes)].clone());
     let (units, places): (Vec<_>, Vec<_>) =
         (0..300).map(|_| level.maze.any_free_square(random)).unzip();
@@ -146,6 +152,40 @@ async fn call(
                 is_right &= squares.all(|(square, cost)| known(level.index(square)) == cost as i64);
             }
             is_right && left == 0
+        }
+        Kind::CostField => {
+            // No route lands on its own start, so this change makes a new field with the same costs.
+            let changed_costs =
+                vec![proto::SquareCost { square: square(HOME), cost: random.random_range(0..9) }];
+            let board = board.map(|board| proto::Board { changed_costs, ..board });
+            let piece = Some(proto::Piece { name: "knight*2".into(), ..Default::default() });
+            let request =
+                proto::CostFieldRequest { board, piece, starts: HOME.into(), ..Default::default() };
+            let mut parts = client.cost_field(request).await?.into_inner();
+            let (mut expected, mut is_right) =
+                (level.prices.iter().map(|price| (2 * price).max(-1)), true);
+            while let Some(part) = parts.message().await? {
+                let proto::IntArray { width, data } = part.costs.unwrap_or_default();
+                let mut costs = data.chunks(width as usize).zip(&mut expected);
+                is_right &= costs.all(|(bytes, cost)| *bytes == cost.to_le_bytes()[..bytes.len()]);
+            }
+            is_right && expected.next().is_none()
+        }
+        Kind::Threats => {
+            let request = proto::ReachRequest {
+                starts: units.concat(),
+                max_cost: Some(1),
+                each_start: true,
+                ..reach
+            };
+            let mut parts = client.reach(request).await?.into_inner();
+            let mut counts = vec![0; units.len()];
+            while let Some(part) = parts.message().await? {
+                part.start_indexes.iter().for_each(|&unit| counts[unit as usize] += 1);
+            }
+            let landings =
+                |&place: &usize| onward(&level.maze, level.maze.square_at(place as i32)).count();
+            counts.into_iter().eq(places.iter().map(|place| 1 + landings(place)))
         }
         Kind::Paths => {
             let mut paths = client
@@ -236,5 +276,48 @@ pub(crate) async fn run(threads: usize) -> bool {
     let sent_again = format!("{lost} of {} calls sent their map again", outcomes.len());
     judge(&MIX, &outcomes, is_in_order)
         & check(lost > levels.len(), sent_again)
+        & trial.kept_its_bound()
+}
+
+/// Ten minutes of play at ten ticks a second, sent as fast as they are answered. A ring of fire spreads,
+/// and the units move.
+pub(crate) async fn fire(threads: usize) -> bool {
+    const TICKS: usize = 6000;
+    let trial = Trial::new(threads, [64, 192], &[]);
+    let (level, mut client, mut random) = (Level::new(600), trial.server.client().await, seeded(3));
+    let mut sizes = Vec::new();
+    for tick in 0..TICKS {
+        let radius = tick as i64 / 24;
+        let ring = (-radius..radius)
+            .flat_map(|at| [[at, radius], [at, -radius], [radius, at], [-radius, at]]);
+        let burning = |[row, col]: [i64; 2]| proto::SquareCost {
+            square: square([300 + row, 300 + col]),
+            cost: 200,
+        };
+        let [starts, targets] = [(); 2].map(|()| {
+            (0..4).map(|_| level.maze.any_free_square(&mut random).0).collect::<Vec<_>>()
+        });
+        let board = Some(proto::Board {
+            changed_costs: ring.map(burning).collect(),
+            blocked: starts.iter().copied().filter_map(square).collect(),
+            ..level.boards[1][usize::from(tick > 0)].clone()
+        });
+        let (starts, targets) = (starts.concat(), targets.concat());
+        let request = proto::FindRoutesRequest {
+            board,
+            starts,
+            targets,
+            steps: Some(1),
+            ..Default::default()
+        };
+        client.find_routes(request).await.expect("routes");
+        if tick % 600 == 599 {
+            let stats =
+                client.get_cache_stats(proto::GetCacheStatsRequest {}).await.expect("counters");
+            sizes.push(stats.into_inner().bytes);
+        }
+    }
+    let is_flat = sizes[1..].iter().all(|&size| size == sizes[1]);
+    check(is_flat, format!("the cache's bytes after each minute of fire: {sizes:?}"))
         & trial.kept_its_bound()
 }

@@ -74,7 +74,7 @@ pub(crate) async fn sparse_masks(threads: usize) -> bool {
 
 pub(crate) async fn idle_streams(threads: usize) -> bool {
     let trial = Trial::new(threads, [16, 256], &[]);
-    let leaps = (1..=16).map(|a| proto::Leap { a, b: a + 1 }).collect();
+    let leaps = (1..=16).map(|a| proto::Leap { a, b: a + 1, weight: 0 }).collect();
     let query = proto::MinMovesRequest {
         piece: Some(proto::Piece { leaps, ..Default::default() }),
         ..one_move(proto::Board { infinite: true, ..Default::default() })

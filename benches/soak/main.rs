@@ -105,6 +105,7 @@ fn main() -> ExitCode {
         part!(named("tables"), hoards::tables(threads));
         part!(named("the largest mask"), hoards::largest_mask(threads));
         part!(named("games"), game::run(threads));
+        part!(named("fire"), game::fire(threads));
         part!(named("the mix"), mix::run(threads));
     }
     if all_hold { ExitCode::SUCCESS } else { ExitCode::FAILURE }

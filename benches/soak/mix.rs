@@ -224,7 +224,7 @@ async fn call(
             let request = proto::VerifyTourRequest {
                 board: Some(proto::Board { rows: 5000, cols: 10_000, ..Default::default() }),
                 piece: Some(proto::Piece {
-                    leaps: vec![proto::Leap { a: 0, b: 1 }],
+                    leaps: vec![proto::Leap { a: 0, b: 1, weight: 0 }],
                     ..Default::default()
                 }),
                 squares: squares.chain([[1, 1], [1, 2]]).flatten().collect(),

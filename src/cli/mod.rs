@@ -5,6 +5,7 @@ mod allocator;
 pub(crate) mod any_input;
 mod client;
 mod commands;
+mod cost_args;
 mod failure;
 mod files;
 mod memory_watch;
@@ -27,7 +28,7 @@ use std::{ffi::OsString, process::ExitCode};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
-    commands::{batch, count, distances, path, routes, serve, stats, tour, verify, walk},
+    commands::{batch, count, field, moves, path, routes, serve, stats, tour, verify, walk},
     failure::{Exit, Failure, Result},
     output::Output,
 };
@@ -56,7 +57,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Print the fewest moves between two squares, or -1
-    Moves(distances::MovesArgs),
+    Moves(moves::MovesArgs),
     /// Show a shortest path, or all of them
     Path(path::PathArgs),
     /// Find the cheapest route for each of some units
@@ -64,7 +65,7 @@ enum Command {
     /// List the squares within a cost of some starts
     Reach(routes::ReachArgs),
     /// Show the distance from one square to every square
-    Field(distances::FieldArgs),
+    Field(field::FieldArgs),
     /// Answer a file of queries, one answer a line
     Batch(batch::BatchArgs),
     /// Find a route that visits every square once

@@ -73,15 +73,20 @@ pub(crate) fn board_text(sides: &[i64]) -> String {
 pub(crate) fn piece(text: &str) -> Result<proto::Piece> {
     let WrittenPiece { leaps, names, moves } = notation::piece(text)?;
     Ok(proto::Piece {
-        leaps: leaps.into_iter().map(|(a, b)| proto::Leap { a, b }).collect(),
+        leaps: leaps.into_iter().map(|((a, b), weight)| proto::Leap { a, b, weight }).collect(),
         moves: moves.into_iter().map(move_message).collect(),
-        name: names.join("+"),
+        name: names
+            .iter()
+            .map(|&(name, weight)| name.to_owned() + &notation::weight_text(weight))
+            .collect::<Vec<_>>()
+            .join("+"),
     })
 }
 
 /// Whether the name of a piece stands for leaps alone, as an empty one does.
 pub(crate) fn names_only_leaps(name: &str) -> bool {
-    let only_leaps = |piece: Piece| Piece::new(piece.leaps().iter().copied()) == Ok(piece);
+    let only_leaps =
+        |piece: Piece| Piece::new(piece.leaps().iter().copied()) == piece.with_weight(1);
     name.is_empty() || name.parse().is_ok_and(only_leaps)
 }
 
@@ -89,20 +94,28 @@ pub(crate) fn one_move(text: &str) -> Result<proto::Move> {
     Ok(move_message(notation::one_move(text)?))
 }
 
-fn move_message(WrittenMove { offset, over }: WrittenMove) -> proto::Move {
-    proto::Move { offset, over }
+fn move_message(WrittenMove { offset, over, weight }: WrittenMove) -> proto::Move {
+    proto::Move { offset, over, weight }
 }
 
 /// What [`piece`] reads back, without spaces.
 pub(crate) fn piece_text(piece: &proto::Piece) -> String {
-    let mut parts: Vec<_> =
-        piece.leaps.iter().map(|leap| format!("{},{}", leap.a, leap.b)).collect();
+    let mut parts: Vec<_> = piece
+        .leaps
+        .iter()
+        .map(|leap| format!("{},{}{}", leap.a, leap.b, notation::weight_text(leap.weight)))
+        .collect();
     parts.extend(Some(piece.name.clone()).filter(|name| !name.is_empty()));
-    for proto::Move { offset, over } in &piece.moves {
+    for proto::Move { offset, over, weight } in &piece.moves {
         let bracketed = |legs: &[i32]| format!("({})", joined(legs, ","));
         let over: Vec<_> = over.chunks(offset.len()).map(bracketed).collect();
         let word = if over.is_empty() { "" } else { "over" };
-        parts.push(format!("move{}{word}{}", bracketed(offset), over.join("and")));
+        parts.push(format!(
+            "move{}{word}{}{}",
+            bracketed(offset),
+            over.join("and"),
+            notation::weight_text(*weight)
+        ));
     }
     parts.join("+")
 }

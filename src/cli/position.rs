@@ -145,8 +145,11 @@ impl Position {
 
     /// Turns a piece that only goes forward round, if it is the second player's.
     fn turn(&self, piece: &mut proto::Piece, mover: Option<Color>) -> Result<()> {
+        let (name, weight) = piece.name.split_once('*').unwrap_or((&piece.name, "1"));
+        let weight = weight.parse::<u32>();
         let is_forward = piece.leaps.is_empty()
-            && ["", SHOGI_KNIGHT].contains(&&*piece.name)
+            && weight.is_ok()
+            && ["", SHOGI_KNIGHT].contains(&name)
             && piece.moves.iter().all(|one| one.offset[0] > 0);
         if is_forward && mover.is_none() && self.stated_side.is_some() && self.sides != CHESS_SIDES
         {
@@ -156,9 +159,11 @@ impl Position {
         }
         if is_forward && mover.or(self.stated_side) == Some(Color::Black) {
             if !std::mem::take(&mut piece.name).is_empty() {
-                piece.moves.extend(
-                    [-1, 1].map(|files| proto::Move { offset: vec![2, files], over: Vec::new() }),
-                );
+                piece.moves.extend([-1, 1].map(|files| proto::Move {
+                    offset: vec![2, files],
+                    over: Vec::new(),
+                    weight: weight.clone().unwrap_or(1),
+                }));
             }
             let legs =
                 piece.moves.iter_mut().flat_map(|one| one.offset.iter_mut().chain(&mut one.over));
@@ -218,5 +223,5 @@ fn passes_over_squares(piece: &proto::Piece) -> bool {
         || piece
             .name
             .split('+')
-            .any(|name| name != SHOGI_KNIGHT && !notation::names_only_leaps(name))
+            .any(|name| !name.starts_with(SHOGI_KNIGHT) && !notation::names_only_leaps(name))
 }

@@ -47,6 +47,14 @@ impl Puzzle {
         self.board.blocked.iter().map(notation::point).chain(masked)
     }
 
+    /// Whether any move may cost something else than 1.
+    pub(crate) fn has_costs(&self) -> bool {
+        let proto::Board { costs, changed_costs, .. } = &self.board;
+        !costs.is_empty()
+            || !changed_costs.is_empty()
+            || notation::piece_text(&self.piece).contains('*')
+    }
+
     pub(crate) fn board(&self) -> Option<proto::Board> {
         Some(self.board.clone())
     }

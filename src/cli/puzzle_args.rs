@@ -30,7 +30,7 @@ pub(crate) struct PuzzleArgs {
     /// Print JSON
     #[arg(long)]
     pub(crate) json: bool,
-    /// A name (camel, zebra, king, xiangqi-horse, shogi-knight, ...), a leap (2,3), or several (knight+camel) [default: knight]
+    /// A name (camel, zebra, king, xiangqi-horse, shogi-knight, ...), a leap (2,3), or several (knight+camel), each perhaps with a weight for costs (knight*3+wazir) [default: knight]
     #[arg(long, value_name = "PIECE", help_heading = HEADING)]
     piece: Option<String>,
     /// One move in one direction, as rows and columns (2,-1), perhaps over squares that must be free ("2,1 over 1,0"); may be repeated, and adds to --piece if that is given

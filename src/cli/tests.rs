@@ -35,15 +35,15 @@ proptest! {
     }
 
     #[test]
-    fn squares_boards_and_pieces_read_back(square in prop::collection::vec(1..=1_000_000_000_000_000_000_i64, 2..=8), shift in 0..60_u32, legs in prop::collection::vec((0..9_u32, 1..9_u32), 1..4), moves in prop::collection::vec(prop::collection::vec([-9..9, -9..9], 1..4), 0..3), name in prop::sample::select(vec!["", "shogi-knight", "xiangqi-horse+janggi-elephant"])) {
+    fn squares_boards_and_pieces_read_back(square in prop::collection::vec(1..=1_000_000_000_000_000_000_i64, 2..=8), shift in 0..60_u32, legs in prop::collection::vec((0..9_u32, 1..9_u32), 1..4), moves in prop::collection::vec(prop::collection::vec([-9..9, -9..9], 1..4), 0..3), name in prop::sample::select(vec!["", "shogi-knight", "xiangqi-horse*3+janggi-elephant"])) {
         let square: Vec<_> = square.iter().map(|at: &i64| (at >> shift) + 1).collect();
         for style in [Style::Chess, Style::Numbers { first: 0 }, Style::Numbers { first: 1 }] {
             prop_assert_eq!(&TypedSquare::parse(&style.write(&square)).unwrap().coordinates(style), &square);
         }
         prop_assert_eq!(notation::board(&notation::board_text(&square)), Ok(square));
         let piece = proto::Piece {
-            leaps: legs.into_iter().map(|(a, b)| proto::Leap { a, b }).collect(),
-            moves: moves.iter().map(|squares| proto::Move { offset: squares[0].into(), over: squares[1..].concat() }).collect(),
+            leaps: legs.into_iter().map(|(a, b)| proto::Leap { a, b, weight: b }).collect(),
+            moves: moves.iter().map(|squares| proto::Move { offset: squares[0].into(), over: squares[1..].concat(), weight: squares.len() as u32 }).collect(),
             name: name.into(),
         };
         prop_assert_eq!(notation::piece(&notation::piece_text(&piece)), Ok(piece));

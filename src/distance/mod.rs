@@ -2,6 +2,8 @@
 
 mod array;
 pub(crate) mod bidirectional;
+pub(crate) mod cost_field;
+pub(crate) mod cost_tiles;
 pub(crate) mod deepening;
 pub(crate) mod dijkstra;
 pub(crate) mod effort;
@@ -29,4 +31,4 @@ pub(crate) use self::{
     mirror::Mirror,
     whole_board::{ArrayCost, search_array},
 };
-pub use self::{dijkstra::Reach, field::Field};
+pub use self::{cost_field::CostField, dijkstra::Reach, field::Field};

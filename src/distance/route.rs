@@ -1,12 +1,12 @@
 //! The best route from a square, from what is known about the squares beyond it.
 //!
-//! `onward` is the price of landing on a square and going on from it to a target.
+//! `beyond` is the price of going on from a square to a target, which leaves out the square's own cost.
 //! It must be exact on the best routes. Elsewhere it may be that of a worse route, or missing.
 
 use std::iter::{repeat_n, successors};
 
 use super::effort::Attempt;
-use crate::model::{Graph, Square};
+use crate::model::{Graph, Square, Step};
 
 /// The cheaper is the better and, of two that cost the same, the shorter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +20,13 @@ impl Price {
     pub(crate) fn of_moves(moves: u64) -> Self {
         Self { cost: moves, moves }
     }
+
+    /// This price from a square on, with the `step` that lands there.
+    #[inline]
+    fn after(self, step: &Step, graph: &Graph, square: &Square) -> Self {
+        let landing = u64::from(step.weight) * u64::from(graph.board().cost_of(square));
+        Self { cost: self.cost + landing, moves: self.moves + 1 }
+    }
 }
 
 /// For a start that is not a target. It may be blocked.
@@ -27,9 +34,13 @@ impl Price {
 pub(crate) fn best_from(
     graph: &Graph,
     start: Square,
-    onward: impl Fn(&Square) -> Option<Price>,
+    beyond: impl Fn(&Square) -> Option<Price>,
 ) -> Option<Price> {
-    graph.landings(start).filter_map(|square| onward(&square)).min()
+    let price = |step: &Step| {
+        let square = step.landing(graph.board(), &start)?;
+        Some(beyond(&square)?.after(step, graph, &square))
+    };
+    graph.moves().iter().filter_map(price).min()
 }
 
 /// The squares that a route at the `best` price lands on.
@@ -37,16 +48,13 @@ pub(crate) fn best_from(
 pub(crate) fn squares(
     graph: &Graph,
     start: Square,
-    best: Price,
-    onward: impl Fn(&Square) -> Option<Price>,
+    mut best: Price,
+    beyond: impl Fn(&Square) -> Option<Price>,
 ) -> impl Iterator<Item = Square> {
-    let mut cost = best.cost;
-    follow(graph, start, best.moves, move |square, left| {
-        let leads_on = onward(square) == Some(Price { cost, moves: left + 1 });
-        if leads_on {
-            cost -= u64::from(graph.board().cost_of(square));
-        }
-        leads_on
+    follow(graph, start, best.moves, move |step, square, left| {
+        let rest = beyond(square)
+            .filter(|rest| rest.moves == left && rest.after(step, graph, square) == best);
+        rest.map(|rest| best = rest).is_some()
     })
 }
 
@@ -59,7 +67,7 @@ pub(crate) fn way_back(
     moves: u64,
     from_start: impl Fn(&Square) -> Option<u64>,
 ) -> impl Iterator<Item = Square> {
-    follow(graph.reversed(), *target, moves, move |square, left| {
+    follow(graph.reversed(), *target, moves, move |_, square, left| {
         let board = graph.board();
         from_start(square) == Some(left)
             && (left == 0 || !board.is_blocked(square))
@@ -74,14 +82,15 @@ fn follow(
     graph: &Graph,
     mut here: Square,
     moves: u64,
-    mut leads_on: impl FnMut(&Square, u64) -> bool,
+    mut leads_on: impl FnMut(&Step, &Square, u64) -> bool,
 ) -> impl Iterator<Item = Square> {
     let steps = graph.moves();
     let mut last_step = 0;
     (0..moves).rev().map_while(move |left| {
         // The last move comes first: on an open board it usually still leads on.
         last_step = (last_step..steps.len()).chain(0..last_step).find(|&step| {
-            steps[step].landing(graph.board(), &here).is_some_and(|square| leads_on(&square, left))
+            let step = &steps[step];
+            step.landing(graph.board(), &here).is_some_and(|square| leads_on(step, &square, left))
         })?;
         here = here.plus(&steps[last_step].offset);
         Some(here)

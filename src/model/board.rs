@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 use super::{
     bits::Bits,
     blocked::{Blocked, Edits, Obstacles},
-    costs::Costs,
+    costs::{CostChanges, Costs},
     extent::Extent,
     notation,
     square::Square,
@@ -35,6 +35,7 @@ pub struct Board {
     obstacles: Option<Arc<Obstacles>>,
     /// `None` where every square costs 1.
     costs: Option<Arc<Costs>>,
+    cost_changes: Option<Arc<CostChanges>>,
 }
 
 impl Board {
@@ -51,7 +52,13 @@ impl Board {
                 format!("the board's {name} is {}; sides run from 1 to 10^18", sides[axis]);
             return Err(Error::invalid(format!("board.{name}"), message));
         }
-        Ok(Self { dimensions, extent: Some(Extent::of(sides)), obstacles: None, costs: None })
+        Ok(Self {
+            dimensions,
+            extent: Some(Extent::of(sides)),
+            obstacles: None,
+            costs: None,
+            cost_changes: None,
+        })
     }
 
     /// The empty board without edges.
@@ -61,7 +68,7 @@ impl Board {
     /// Unless `dimensions` is from 2 to 8.
     pub fn infinite(dimensions: usize) -> Result<Self> {
         let dimensions = check_dimensions(dimensions, "dimensions")?;
-        Ok(Self { dimensions, extent: None, obstacles: None, costs: None })
+        Ok(Self { dimensions, extent: None, obstacles: None, costs: None, cost_changes: None })
     }
 
     /// This board with these squares blocked, and no others.
@@ -109,7 +116,7 @@ impl Board {
     }
 
     /// This board with a cost for landing on each square, in row-major order. With none, each
-    /// costs 1. Only routes and reach go by costs.
+    /// costs 1. Only routes, reach and cost fields go by costs.
     ///
     /// ```
     /// use knight_solver::Board;
@@ -136,7 +143,53 @@ impl Board {
             self.finite_extent("costs")?.array_len("a board with costs")?;
         }
         let costs = Some(Costs::new(costs)).filter(|costs| costs.least < 1 || costs.most > 1);
-        self.costs = costs.map(Arc::new);
+        (self.costs, self.cost_changes) = (costs.map(Arc::new), None);
+        Ok(self)
+    }
+
+    /// This board with other costs on some squares. Where one is listed twice, the last holds.
+    ///
+    /// It takes time for the list alone, and a solver reuses what it has worked out about this board.
+    ///
+    /// ```
+    /// use knight_solver::Board;
+    ///
+    /// let burning = Board::new(&[8, 8])?.with_changed_costs(&[("e4".parse()?, 50)])?;
+    /// assert_eq!(burning.cost(&"e4".parse()?), Some(50));
+    /// # Ok::<(), knight_solver::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For the infinite board, a square off the board, or more than 250,000 squares.
+    pub fn with_changed_costs(&self, changes: &[(Square, u8)]) -> Result<Self> {
+        let squares =
+            self.listed("changed_costs", changes.iter().map(|(square, _)| square.iter()))?;
+        self.clone().with_cost_changes(&squares, changes.iter().map(|&(_, cost)| cost))
+    }
+
+    /// The same, for a list from [`Self::listed`].
+    pub(crate) fn with_cost_changes(
+        mut self,
+        squares: &[i64],
+        costs: impl Iterator<Item = u8>,
+    ) -> Result<Self> {
+        if !squares.is_empty() {
+            if self.extent.is_none() {
+                return Err(Error::invalid(
+                    "board.changed_costs",
+                    "changed costs need a finite board",
+                ));
+            }
+            let earlier = self.cost_changes.iter().flat_map(|own| {
+                own.squares
+                    .coordinates()
+                    .chunks_exact(self.dimensions)
+                    .zip(own.costs.by_square.iter().copied())
+            });
+            let all = earlier.chain(squares.chunks_exact(self.dimensions).zip(costs)).collect();
+            self.cost_changes = Some(Arc::new(CostChanges::new(self.dimensions, all)));
+        }
         Ok(self)
     }
 
@@ -273,11 +326,27 @@ impl Board {
     }
 
     /// The map that it was edited from, or itself.
-    pub(super) fn unedited(&self) -> Self {
+    pub(crate) fn unedited(&self) -> Self {
         let map = self.edits().map(|edits| &edits.map).or(self.obstacles.as_ref());
-        Self { obstacles: map.cloned(), costs: None, ..*self }
+        Self { obstacles: map.cloned(), costs: self.costs.clone(), cost_changes: None, ..*self }
     }
 
+    #[inline]
+    pub(crate) fn has_costs(&self) -> bool {
+        self.costs.is_some() || self.cost_changes.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn cost_changes(&self) -> Option<&CostChanges> {
+        self.cost_changes.as_deref()
+    }
+
+    /// The same for two boards of one size only if their costs are.
+    pub(crate) fn costs_digest(&self) -> [Option<&[u8; 32]>; 2] {
+        [self.costs().map(Costs::digest), self.cost_changes().map(|changes| &changes.digest)]
+    }
+
+    /// Without the changes.
     #[inline]
     pub(crate) fn costs(&self) -> Option<&Costs> {
         self.costs.as_deref()
@@ -285,17 +354,24 @@ impl Board {
 
     /// Of any square, blocked or not.
     pub(crate) fn least_cost(&self) -> u8 {
-        self.costs().map_or(1, |costs| costs.least)
+        let changed = self.cost_changes().map_or(u8::MAX, |changes| changes.costs.least);
+        self.costs().map_or(1, |costs| costs.least).min(changed)
     }
 
     /// Of any square, blocked or not.
     pub(crate) fn most_cost(&self) -> u8 {
-        self.costs().map_or(1, |costs| costs.most)
+        let changed = self.cost_changes().map_or(0, |changes| changes.costs.most);
+        self.costs().map_or(1, |costs| costs.most).max(changed)
     }
 
     /// For a square on the board.
     #[inline]
     pub(crate) fn cost_of(&self, square: &[i64]) -> u8 {
+        if let Some(changes) = self.cost_changes()
+            && let Some(position) = changes.squares.position(square)
+        {
+            return changes.costs.by_square[position];
+        }
         self.costs().zip(self.extent()).map_or(1, |(costs, all)| costs.by_square[all.index(square)])
     }
 

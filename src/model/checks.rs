@@ -110,7 +110,7 @@ impl Board {
             let first = packed.len();
             packed.extend(square);
             if !self.admits(&packed[first..]) {
-                let [field, role] = [format!("board.{name}[{index}]"), format!("{name} square")];
+                let [field, role] = [format!("board.{name}[{index}]"), listed_noun(name)];
                 return Err(self.square_error(&field, &role, &packed[first..]));
             }
         }
@@ -126,9 +126,13 @@ pub(crate) fn count_packed(field: &str, packed: &[i64], dimensions: usize) -> Re
     Err(Error::invalid(field, format!("{field} has {numbers}, and each square needs {dimensions}")))
 }
 
-/// `name` is "blocked" or "freed".
+/// `name` is that of a list in a request, such as "blocked".
 pub(crate) fn check_listed(name: &str, listed: usize) -> Result<()> {
     check_limit(Limit::ListedBlocked, listed as u64, |listed| {
-        format!("the board lists {} {name} squares", grouped(listed))
+        format!("the board lists {} {}", grouped(listed), listed_noun(name) + "s")
     })
+}
+
+fn listed_noun(name: &str) -> String {
+    format!("{} square", name.trim_end_matches("_costs"))
 }

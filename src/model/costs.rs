@@ -1,11 +1,16 @@
 //! What it costs to land on each square of a board.
 
-/// One byte a square, in board order.
+use std::sync::OnceLock;
+
+use super::square_set::SquareSet;
+
+/// One byte a square: in board order, or for each of some listed squares.
 #[derive(Debug)]
 pub(crate) struct Costs {
     pub(crate) by_square: Vec<u8>,
     pub(super) least: u8,
     pub(super) most: u8,
+    digest: OnceLock<[u8; 32]>,
 }
 
 impl Costs {
@@ -14,7 +19,36 @@ impl Costs {
         by_square.shrink_to_fit();
         let least = by_square.iter().copied().fold(u8::MAX, u8::min);
         let most = by_square.iter().copied().fold(0, u8::max);
-        Self { by_square, least, most }
+        Self { by_square, least, most, digest: OnceLock::new() }
+    }
+
+    pub(crate) fn digest(&self) -> &[u8; 32] {
+        self.digest.get_or_init(|| blake3::hash(&self.by_square).into())
+    }
+}
+
+/// Squares that cost something else than their map says.
+#[derive(Debug)]
+pub(crate) struct CostChanges {
+    pub(crate) squares: SquareSet,
+    pub(crate) costs: Costs,
+    /// Of the squares and their costs together.
+    pub(crate) digest: [u8; 32],
+}
+
+impl CostChanges {
+    /// Of two changes to one square, the last holds.
+    pub(super) fn new(dimensions: usize, mut changes: Vec<(&[i64], u8)>) -> Self {
+        changes.reverse();
+        changes.sort_by_key(|&(square, _)| square);
+        changes.dedup_by_key(|&mut (square, _)| square);
+        let mut squares = SquareSet::with_capacity(dimensions, changes.len());
+        changes.iter().for_each(|(square, _)| _ = squares.insert(square));
+        let costs = Costs::new(changes.iter().map(|&(_, cost)| cost).collect());
+        let bytes: Vec<_> = squares.coordinates().iter().flat_map(|at| at.to_le_bytes()).collect();
+        let digest =
+            blake3::Hasher::new().update(&bytes).update(&costs.by_square).finalize().into();
+        Self { squares, costs, digest }
     }
 }
 

@@ -37,6 +37,8 @@ struct Parts {
     /// Whether each of the piece's moves is turned round. Never set if that changes nothing.
     is_reversed: bool,
     reversed: OnceLock<Graph>,
+    /// The same with the piece's weights, or without them if this has them.
+    twin: OnceLock<Graph>,
     digest: OnceLock<Digest>,
     map_digest: OnceLock<Digest>,
 }
@@ -47,13 +49,29 @@ pub(crate) type Digest = [u8; 32];
 impl Graph {
     /// `piece` on `board`.
     pub fn new(board: Board, piece: Piece) -> Self {
-        let moves = Arc::new(MoveSet::new(&piece, &board));
+        let moves = Arc::new(MoveSet::new(&piece, &board, false));
         Self::of(board, piece, moves, false)
     }
 
+    /// The same piece, in the same direction.
+    fn remade(&self, board: Board, is_weighted: bool) -> Self {
+        let moves = Arc::new(MoveSet::new(self.piece(), &board, is_weighted));
+        let graph = Self::of(board, self.piece().clone(), moves, false);
+        if self.0.is_reversed { graph.reversed().clone() } else { graph }
+    }
+
     fn of(board: Board, piece: Piece, moves: Arc<MoveSet>, is_reversed: bool) -> Self {
-        let (reversed, digest, map_digest) = Default::default();
-        Self(Arc::new(Parts { board, piece, moves, is_reversed, reversed, digest, map_digest }))
+        let (reversed, twin, digest, map_digest) = Default::default();
+        Self(Arc::new(Parts {
+            board,
+            piece,
+            moves,
+            is_reversed,
+            reversed,
+            twin,
+            digest,
+            map_digest,
+        }))
     }
 
     /// The board.
@@ -70,8 +88,37 @@ impl Graph {
 
     /// The same moves, in the same direction, on another board.
     pub(crate) fn on(&self, board: Board) -> Self {
-        let graph = Self::new(board, self.piece().clone());
-        if self.0.is_reversed { graph.reversed().clone() } else { graph }
+        self.remade(board, self.0.moves.weights.is_some())
+    }
+
+    /// The graph whose moves have the piece's weights, for queries that go by costs. A graph as it is
+    /// built has none, so that counts of moves share everything with the plain piece. Ask before
+    /// reversing: weights may differ by direction where the moves don't.
+    pub(crate) fn weighted(&self) -> &Self {
+        let lacks_them = self.0.moves.weights.is_none() && self.piece().has_weights();
+        if lacks_them {
+            self.0.twin.get_or_init(|| self.remade(self.board().clone(), true))
+        } else {
+            self
+        }
+    }
+
+    /// The graph without weights again.
+    pub(crate) fn plain(&self) -> &Self {
+        let twin = || self.0.twin.get_or_init(|| self.remade(self.board().clone(), false));
+        if self.0.moves.weights.is_some() { twin() } else { self }
+    }
+
+    /// The lightest move's weight, and the heaviest's.
+    #[inline]
+    pub(crate) fn weights(&self) -> [u64; 2] {
+        self.0.moves.weights.unwrap_or([1, 1]).map(u64::from)
+    }
+
+    /// Whether any move may cost something else than 1.
+    #[inline]
+    pub(crate) fn has_costs(&self) -> bool {
+        self.0.moves.weights.is_some() || self.board().has_costs()
     }
 
     /// Fails unless the piece's moves have one number for each of the board's axes.
@@ -164,7 +211,7 @@ impl Graph {
         (0..self.board().dimensions()).map(|axis| self.widest_along(axis)).fold(1, u32::max)
     }
 
-    /// The moves that fit on the board somewhere, one for each offset, in sorted order.
+    /// The moves that fit on the board somewhere, one for each offset and weight, in sorted order.
     #[inline]
     pub(crate) fn moves(&self) -> &[Step] {
         self.0.moves.steps(self.board(), self.0.is_reversed)
@@ -191,7 +238,9 @@ impl Graph {
 
     /// The memory that the piece and its moves come to take.
     pub(crate) fn moves_bytes(&self) -> usize {
-        self.piece().bytes() + self.0.moves.bytes(self.board().dimensions())
+        let plain = self.0.moves.bytes(self.board().dimensions());
+        // Weights list every move, which takes about eight times as much, and then there is a plain copy.
+        self.piece().bytes() + plain * if self.piece().has_weights() { 10 } else { 1 }
     }
 
     /// The squares one move from `square`, blocked or not, in board order.

@@ -19,6 +19,8 @@ pub(super) struct MoveSet {
     pub(super) stride: Stride,
     pub(super) is_reversible: bool,
     pub(super) is_mirrorable: bool,
+    /// The lightest weight and the heaviest. Set only where weights count.
+    pub(super) weights: Option<[u8; 2]>,
 }
 
 /// What is known of a piece that is no leaper.
@@ -61,11 +63,14 @@ impl Stride {
 }
 
 impl MoveSet {
-    pub(super) fn new(piece: &Piece, board: &Board) -> Self {
-        if piece.only_leaps() {
+    pub(super) fn new(piece: &Piece, board: &Board, is_weighted: bool) -> Self {
+        if piece.only_leaps() && !is_weighted {
             return Self::leaping(piece.leaper().clone(), board);
         }
         let mut moves = piece.all_moves(board.dimensions());
+        if !is_weighted {
+            moves.iter_mut().for_each(|own| own.weight = 1);
+        }
         if !board.has_obstacles() {
             moves.iter_mut().for_each(|own| forget_what_is_always_free(own, board));
         }
@@ -74,7 +79,9 @@ impl MoveSet {
         offsets.dedup();
         let is_blockable = |moves: &[Move]| moves.iter().any(|own| !own.over.is_empty());
         let leaper = match Leaper::spelled_by(&offsets) {
-            Some(leaper) if !is_blockable(&moves) => return Self::leaping(leaper, board),
+            Some(leaper) if !is_blockable(&moves) && !is_weighted => {
+                return Self::leaping(leaper, board);
+            }
             leaper => leaper,
         };
         let is_mirrorable = !board.has_obstacles() && is_symmetric(&moves, board.dimensions());
@@ -84,7 +91,10 @@ impl MoveSet {
             let legs = own.offset.iter().map(|leg| leg.unsigned_abs() as u32);
             [legs.clone().fold(0, u32::max), legs.sum()]
         };
+        let weights = || moves.iter().map(|own| own.weight);
         Self {
+            weights: is_weighted
+                .then(|| [weights().min(), weights().max()].map(|own| own.unwrap_or(1))),
             leaper,
             steps: Default::default(),
             stride: Stride::of(moves.iter().map(sizes)),
@@ -105,6 +115,7 @@ impl MoveSet {
             stride: Stride::of(leaper.leaps().iter().map(|&(short, long)| [long, short + long])),
             leaper: Some(leaper),
             listed: None,
+            weights: None,
             steps: Default::default(),
             is_reversible: true,
             is_mirrorable: !board.has_obstacles(),
@@ -163,10 +174,10 @@ impl MoveSet {
                 b"leaps"
             }
             Some(listed) => {
-                for Move { offset, over } in &listed.moves {
+                for Move { offset, weight, over } in &listed.moves {
                     let legs =
                         [offset].into_iter().chain(over).flat_map(|legs| legs.iter().copied());
-                    let count = over.len() as i64;
+                    let count = over.len() as i64 + 32 * i64::from(*weight);
                     words.extend([count].into_iter().chain(legs).map(|n| (n as i16).to_le_bytes()));
                 }
                 b"moves"

@@ -35,10 +35,10 @@ pub fn coordinates(text: &str) -> Result<Vec<i64>> {
 /// The parts of a piece, each kind in the order that they were written.
 #[derive(Debug, Default)]
 pub struct WrittenPiece {
-    /// Those that are written as numbers.
-    pub leaps: Vec<(u32, u32)>,
-    /// In their usual spelling.
-    pub names: Vec<&'static str>,
+    /// Those that are written as numbers, each with its weight.
+    pub leaps: Vec<((u32, u32), u32)>,
+    /// In their usual spelling, each with its weight.
+    pub names: Vec<(&'static str, u32)>,
     /// Moves in one direction.
     pub moves: Vec<WrittenMove>,
 }
@@ -50,25 +50,28 @@ pub struct WrittenMove {
     pub offset: Vec<i32>,
     /// The squares that it passes over, packed.
     pub over: Vec<i32>,
+    /// 1 unless it is written.
+    pub weight: u32,
 }
 
-/// A sum of names, leaps and moves, as in `king + 2,3 + move 2,1 over 1,0`.
+/// A sum of names, leaps and moves, as in `king + 2,3 * 4 + move 2,1 over 1,0`.
 pub fn piece(text: &str) -> Result<WrittenPiece> {
     let letters = |name: &str| -> String {
         name.chars().filter(|letter| !letter.is_whitespace() && !"-_".contains(*letter)).collect()
     };
     let mut piece = WrittenPiece::default();
     for part in text.to_lowercase().split('+').map(str::trim) {
+        let (part, weight) = weighted(part)?;
         let name = letters(part);
         if let Some(known) = piece_names().find(|known| letters(known) == name) {
-            piece.names.push(known);
+            piece.names.push((known, weight));
         } else if let Some(text) = part.strip_prefix("move") {
-            piece.moves.push(one_move(text)?);
+            piece.moves.push(WrittenMove { weight, ..one_move(text)? });
         } else if let Some(&[a, b]) =
             numbers(part.strip_suffix("leaper").unwrap_or(part)).as_deref()
             && let (Ok(a), Ok(b)) = (a.unsigned_abs().try_into(), b.unsigned_abs().try_into())
         {
-            piece.leaps.push((a, b));
+            piece.leaps.push(((a, b), weight));
         } else {
             let names: Vec<_> = piece_names().collect();
             let forms = format!("a leap such as 2,3 or one of {}", names.join(", "));
@@ -91,9 +94,10 @@ pub fn one_move(text: &str) -> Result<WrittenMove> {
             unreadable("write its rows and columns as in 2,-1, or \"3,2 over 1,0 and 2,1\" if it can be blocked")
         })
     };
+    let (text, weight) = weighted(text)?;
     let lower = text.to_lowercase();
     let Some((offset, over)) = lower.split_once("over") else {
-        return Ok(WrittenMove { offset: legs(&lower)?, over: Vec::new() });
+        return Ok(WrittenMove { offset: legs(&lower)?, over: Vec::new(), weight });
     };
     let offset = legs(offset)?;
     let over = over.replace("and", ";").replace("over", ";");
@@ -105,7 +109,21 @@ pub fn one_move(text: &str) -> Result<WrittenMove> {
         let need = format!("after \"over\" come squares, and each needs {} numbers", offset.len());
         return Err(unreadable(&need));
     }
-    Ok(WrittenMove { offset, over: squares.concat() })
+    Ok(WrittenMove { offset, over: squares.concat(), weight })
+}
+
+/// Splits off the weight of `knight*3`.
+fn weighted(text: &str) -> Result<(&str, u32)> {
+    let Some((rest, weight)) = text.split_once('*') else { return Ok((text, 1)) };
+    let message =
+        || format!("can't read the weight of {text:?}; write 1 to 255 last, as in knight*3");
+    let weight = weight.trim().parse::<std::num::NonZero<u8>>();
+    Ok((rest.trim(), weight.map_err(|_| Error::invalid("piece", message()))?.get().into()))
+}
+
+/// What follows a part of a piece that has this weight.
+pub fn weight_text(weight: u32) -> String {
+    if weight > 1 { format!("*{weight}") } else { String::new() }
 }
 
 /// Row (the rank) and column (the file).

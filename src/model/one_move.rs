@@ -24,6 +24,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move {
     pub(super) offset: Offset,
+    pub(super) weight: u8,
     /// Sorted and distinct.
     pub(super) over: Vec<Offset>,
 }
@@ -78,6 +79,21 @@ impl Move {
         Ok(Self::of(Offset::of(offset), over.chunks(dimensions).map(Offset::of)))
     }
 
+    /// This move, at `weight` times the cost of the square that it lands on. Only queries that go by costs
+    /// heed that.
+    ///
+    /// # Errors
+    ///
+    /// Unless `weight` is from 1 to 255.
+    pub fn with_weight(self, weight: u32) -> Result<Self> {
+        Ok(Self { weight: checked_weight(weight)?, ..self })
+    }
+
+    /// 1, unless it was given another.
+    pub fn weight(&self) -> u32 {
+        self.weight.into()
+    }
+
     /// What it adds to a square's coordinates.
     pub fn offset(&self) -> &[i64] {
         &self.offset
@@ -92,17 +108,18 @@ impl Move {
         let mut over: Vec<_> = over.into_iter().collect();
         over.sort_unstable();
         over.dedup();
-        Self { offset, over }
+        Self { offset, weight: 1, over }
     }
 
     /// The move that undoes it, over the same squares.
     pub(super) fn reversed(&self) -> Self {
-        Self::of(self.offset.times(-1), self.over.iter().map(|over| over.minus(&self.offset)))
+        let over = self.over.iter().map(|over| over.minus(&self.offset));
+        Self { weight: self.weight, ..Self::of(self.offset.times(-1), over) }
     }
 
     /// Its image under a symmetry of the axes.
     pub(super) fn mapped(&self, map: impl Fn(&Offset) -> Offset) -> Self {
-        Self::of(map(&self.offset), self.over.iter().map(&map))
+        Self { weight: self.weight, ..Self::of(map(&self.offset), self.over.iter().map(&map)) }
     }
 
     /// How far apart on an axis any two of the squares that it leaves, passes over and lands on are.
@@ -116,12 +133,18 @@ impl Move {
     }
 }
 
-/// Reads an offset, as in `2,-1`, and perhaps what it passes over, as in `3,2 over 1,0 and 2,1`.
+pub(super) fn checked_weight(weight: u32) -> Result<u8> {
+    let invalid = || Error::invalid("weight", format!("a weight runs from 1 to 255, not {weight}"));
+    weight.try_into().ok().filter(|&weight| weight > 0).ok_or_else(invalid)
+}
+
+/// Reads an offset, as in `2,-1`, and perhaps what it passes over and its weight, as in `3,2 over 1,0 * 4`.
 impl FromStr for Move {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        notation::one_move(text).and_then(|written| Self::new(&written.offset, &written.over))
+        let written = notation::one_move(text)?;
+        Self::new(&written.offset, &written.over)?.with_weight(written.weight)
     }
 }
 
@@ -129,6 +152,7 @@ impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&bracketed(&self.offset))?;
         let mut words = iter::once("over").chain(iter::repeat("and")).zip(&self.over);
-        words.try_for_each(|(word, over)| write!(f, " {word} {}", bracketed(over)))
+        words.try_for_each(|(word, over)| write!(f, " {word} {}", bracketed(over)))?;
+        f.write_str(&notation::weight_text(self.weight()))
     }
 }

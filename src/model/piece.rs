@@ -7,7 +7,7 @@ use super::{
     named::{LEAPERS, PATTERNS, Pattern},
     notation,
     offset::Offset,
-    one_move::Move,
+    one_move::{Move, checked_weight},
 };
 use crate::{
     error::{Error, Result},
@@ -31,7 +31,9 @@ use crate::{
 pub struct Piece {
     // Each is sorted and distinct, so equal pieces compare equal.
     leaper: Leaper,
-    patterns: Vec<&'static Pattern>,
+    /// One for each leap.
+    weights: Vec<u8>,
+    patterns: Vec<(&'static Pattern, u8)>,
     /// All have one length.
     moves: Arc<[Move]>,
 }
@@ -49,7 +51,7 @@ impl Piece {
     ///
     /// For a (0, 0) leap, a leg over 1,000, or more than 16 leaps.
     pub fn new(leaps: impl IntoIterator<Item = (u32, u32)>) -> Result<Self> {
-        Self::of(leaps, &[], Vec::new())
+        Self::of(leaps.into_iter().map(|leap| (leap, 1)), &[], Vec::new())
     }
 
     /// A piece with these moves, each in one direction. Without any it is the knight.
@@ -90,10 +92,48 @@ impl Piece {
     ///
     /// As for [`Self::new`] and [`Self::from_moves`], of all their leaps and moves.
     pub fn plus(&self, other: &Self) -> Result<Self> {
-        let leaper = Leaper::new([self.leaps(), other.leaps()].concat());
+        let mut leaps: Vec<_> = self.weighted_leaps().chain(other.weighted_leaps()).collect();
+        leaps.sort_unstable();
+        leaps.dedup_by_key(|(leap, _)| *leap);
+        let patterns = self.patterns.iter().chain(&other.patterns);
         let names: Vec<_> =
-            self.patterns.iter().chain(&other.patterns).map(|pattern| pattern.name).collect();
-        Self::of(leaper.leaps().iter().copied(), &names, [self.moves(), other.moves()].concat())
+            patterns.map(|&(pattern, weight)| (pattern.name, weight.into())).collect();
+        Self::of(leaps, &names, [self.moves(), other.moves()].concat())
+    }
+
+    /// This piece, with `weight` for all its leaps and moves. Where a query goes by costs, a move then
+    /// costs that many times the square that it lands on. Of two ways to make a move, the lighter counts.
+    ///
+    /// ```
+    /// use knight_solver::Piece;
+    ///
+    /// let piece = Piece::knight().with_weight(3)?.plus(&"wazir".parse()?)?;
+    /// assert_eq!(piece, "knight*3 + wazir".parse()?);
+    /// # Ok::<(), knight_solver::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Unless `weight` is from 1 to 255.
+    pub fn with_weight(&self, weight: u32) -> Result<Self> {
+        let names: Vec<_> =
+            self.patterns.iter().map(|(pattern, _)| (pattern.name, weight)).collect();
+        let moves = self.moves.iter().map(|own| own.clone().with_weight(weight));
+        Self::of(
+            self.leaps().iter().map(|&leap| (leap, weight)),
+            &names,
+            moves.collect::<Result<_>>()?,
+        )
+    }
+
+    fn weighted_leaps(&self) -> impl Iterator<Item = ((u32, u32), u32)> {
+        self.leaps().iter().copied().zip(self.weights.iter().map(|&weight| weight.into()))
+    }
+
+    pub(super) fn has_weights(&self) -> bool {
+        let others =
+            self.patterns.iter().map(|own| own.1).chain(self.moves.iter().map(|own| own.weight));
+        self.weights.iter().copied().chain(others).any(|weight| weight > 1)
     }
 
     /// The distinct leaps in order, each with its short leg first. They include those of a name such
@@ -108,27 +148,29 @@ impl Piece {
     }
 
     pub(crate) fn leaping(leaper: Leaper) -> Self {
-        Self { leaper, patterns: Vec::new(), moves: Arc::default() }
+        let weights = vec![1; leaper.leaps().len()];
+        Self { leaper, weights, patterns: Vec::new(), moves: Arc::default() }
     }
 
-    /// `names` are those of [`notation::WrittenPiece`].
+    /// From parts as in [`notation::WrittenPiece`].
     pub(crate) fn of(
-        leaps: impl IntoIterator<Item = (u32, u32)>,
-        names: &[&str],
+        leaps: impl IntoIterator<Item = ((u32, u32), u32)>,
+        names: &[(&str, u32)],
         mut moves: Vec<Move>,
     ) -> Result<Self> {
-        let named =
-            LEAPERS.iter().filter(|(name, _)| names.contains(name)).flat_map(|(_, leaps)| *leaps);
-        let patterns = || PATTERNS.iter().filter(|pattern| names.contains(&pattern.name));
-        let leaps = leaps
-            .into_iter()
-            .chain(named.copied())
-            .enumerate()
-            .map(|(index, leap)| checked_leap(index, leap));
-        let leaper = Leaper::new(leaps.collect::<Result<Vec<_>>>()?);
-        if patterns().count() == 0 && moves.is_empty() {
-            let has_leaps = !leaper.leaps().is_empty();
-            return Ok(if has_leaps { Self::leaping(leaper) } else { Self::knight() });
+        let weight_of =
+            |name: &str| names.iter().filter(|own| own.0 == name).map(|own| own.1).min();
+        let named = LEAPERS.iter().filter_map(|&(name, leaps)| Some((leaps, weight_of(name)?)));
+        let named = named.flat_map(|(leaps, weight)| leaps.iter().map(move |&leap| (leap, weight)));
+        let leaps = leaps.into_iter().chain(named).enumerate().map(checked_leap);
+        let mut leaps = leaps.collect::<Result<Vec<_>>>()?;
+        leaps.sort_unstable();
+        leaps.dedup_by_key(|(leap, _)| *leap);
+        let patterns = PATTERNS.iter().filter_map(|own| Some((own, weight_of(own.name)?)));
+        let patterns = patterns.map(|(own, weight)| Ok((own, checked_weight(weight)?)));
+        let patterns = patterns.collect::<Result<Vec<_>>>()?;
+        if leaps.is_empty() && patterns.is_empty() && moves.is_empty() {
+            return Ok(Self::knight());
         }
         check_move_count(moves.len())?;
         if let Some(index) = moves.iter().position(|own| own.offset.len() != moves[0].offset.len())
@@ -143,7 +185,8 @@ impl Piece {
         }
         moves.sort_unstable();
         moves.dedup();
-        Ok(Self { leaper, patterns: patterns().collect(), moves: moves.into() })
+        let (leaps, weights): (Vec<_>, _) = leaps.into_iter().unzip();
+        Ok(Self { leaper: Leaper::new(leaps), weights, patterns, moves: moves.into() })
     }
 
     /// The part of it that leaps, which may have no leaps.
@@ -157,15 +200,19 @@ impl Piece {
 
     /// Every move in so many dimensions, in no order and perhaps more than once.
     pub(super) fn all_moves(&self, dimensions: usize) -> Vec<Move> {
-        let leaps = self.leaper.moves(dimensions).into_iter().map(|offset| Move::of(offset, []));
+        let leaps = self.leaps().iter().zip(&self.weights).flat_map(|(&leap, &weight)| {
+            let offsets = Leaper::new([leap]).moves(dimensions).into_iter();
+            offsets.map(move |offset| Move { weight, ..Move::of(offset, []) })
+        });
         let own = self.moves.iter().filter(|own| own.offset.len() == dimensions).cloned();
         let mut all: Vec<_> = leaps.chain(own).collect();
         let on_first_axes =
             |[a, b]: [i64; 2]| Offset::diagonal(dimensions, 0).with(0, a).with(1, b);
-        for pattern in &self.patterns {
+        for &(pattern, weight) in &self.patterns {
             let mut add = |lay: &dyn Fn([i64; 2]) -> Offset| {
-                let laid = |squares: &&[_]| {
-                    Move::of(lay(squares[0]), squares[1..].iter().copied().map(lay))
+                let laid = |squares: &&[_]| Move {
+                    weight,
+                    ..Move::of(lay(squares[0]), squares[1..].iter().copied().map(lay))
                 };
                 all.extend(pattern.moves.iter().map(laid));
             };
@@ -194,7 +241,8 @@ impl Piece {
     }
 }
 
-fn checked_leap(index: usize, (a, b): (u32, u32)) -> Result<(u32, u32)> {
+/// With its short leg first.
+fn checked_leap((index, ((a, b), weight)): (usize, ((u32, u32), u32))) -> Result<((u32, u32), u8)> {
     if index == MAX_LEAPS {
         return Err(too_many_leaps());
     }
@@ -207,7 +255,9 @@ fn checked_leap(index: usize, (a, b): (u32, u32)) -> Result<(u32, u32)> {
         let message = "leap (0, 0) goes nowhere; one leg must be at least 1";
         return Err(Error::invalid(format!("piece.leaps[{index}]"), message));
     }
-    Ok((a, b))
+    let weight =
+        checked_weight(weight).map_err(|error| error.within(&format!("piece.leaps[{index}]")))?;
+    Ok(((a.min(b), a.max(b)), weight))
 }
 
 pub(crate) fn too_many_leaps() -> Error {
@@ -228,26 +278,38 @@ impl Default for Piece {
 }
 
 /// Reads a name, such as `zebra`; a leap, as in `2,3`; a move, as in `move 2,1 over 1,0`; or a sum
-/// of those, as in `knight+camel`.
+/// of those, as in `knight+camel`. Each may have a weight, as in `knight*3+wazir`.
 impl FromStr for Piece {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
         let written = notation::piece(text)?;
-        let moves = written.moves.iter().map(|own| Move::new(&own.offset, &own.over));
+        let moves = written
+            .moves
+            .iter()
+            .map(|own| Move::new(&own.offset, &own.over)?.with_weight(own.weight));
         Self::of(written.leaps, &written.names, moves.collect::<Result<_>>()?)
     }
 }
 
 impl fmt::Display for Piece {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let leaps: Vec<_> = self.leaps().iter().map(|(a, b)| format!("({a}, {b})")).collect();
+        let leaps: Vec<_> = self
+            .weighted_leaps()
+            .map(|((a, b), weight)| format!("({a}, {b}){}", notation::weight_text(weight)))
+            .collect();
         let leaper = match &leaps[..] {
             [] => None,
-            _ if self.leaper.is_knight() => Some("knight".into()),
+            _ if self.leaper.is_knight() => {
+                Some(format!("knight{}", notation::weight_text(self.weights[0].into())))
+            }
+            _ if self.weights.iter().any(|&weight| weight > 1) => Some(leaps.join(" + ")),
             _ => Some(format!("{} leaper", leaps.join(" + "))),
         };
-        let names = self.patterns.iter().map(|pattern| pattern.name.into());
+        let names = self
+            .patterns
+            .iter()
+            .map(|&(own, weight)| own.name.to_owned() + &notation::weight_text(weight.into()));
         let moves = self.moves.iter().map(|own| format!("move {own}"));
         f.write_str(
             &leaper.into_iter().chain(names).chain(moves).collect::<Vec<String>>().join(" + "),

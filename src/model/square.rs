@@ -25,7 +25,12 @@ use crate::{
 pub struct Square(Coordinates);
 
 /// Squares that can be gone through more than once.
-pub(crate) trait Squares: Iterator<Item = Square> + Clone {}
+pub(crate) trait Squares: Iterator<Item = Square> + Clone {
+    /// The square, if there is just one.
+    fn only(mut self) -> Option<Square> {
+        self.next().filter(|_| self.next().is_none())
+    }
+}
 
 impl<T: Iterator<Item = Square> + Clone> Squares for T {}
 

@@ -2,29 +2,27 @@
 
 use super::{board::Board, offset::Offset, one_move::Move, square::Square};
 
-/// One offset, with every way that the piece has of making it.
+/// One offset, with every way that the piece has of making it at one weight.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Step {
     pub(crate) offset: Offset,
+    pub(crate) weight: u8,
     /// For each way, the squares that it passes over. Empty where only the landing square matters.
     pub(crate) ways: Box<[Vec<Offset>]>,
 }
 
 impl Step {
     pub(super) fn leap(offset: Offset) -> Self {
-        Self { offset, ways: Box::default() }
+        Self { offset, weight: 1, ways: Box::default() }
     }
 
-    /// One for each offset of some sorted moves.
+    /// One for each offset and weight of some sorted moves.
     pub(super) fn list(moves: &[Move]) -> Vec<Self> {
-        let merged = |alike: &[Move]| match alike[0].over.is_empty() {
-            true => Self::leap(alike[0].offset),
-            false => {
-                let ways = alike.iter().map(|way| way.over.clone()).collect();
-                Self { offset: alike[0].offset, ways }
-            }
+        let merged = |alike: &[Move]| {
+            let ways = alike.iter().map(|way| way.over.clone()).filter(|over| !over.is_empty());
+            Self { offset: alike[0].offset, weight: alike[0].weight, ways: ways.collect() }
         };
-        moves.chunk_by(|a, b| a.offset == b.offset).map(merged).collect()
+        moves.chunk_by(|a, b| (a.offset, a.weight) == (b.offset, b.weight)).map(merged).collect()
     }
 
     /// Whether it has a way from `square` that passes over free squares only.

@@ -64,7 +64,7 @@ async fn charged_graph(
 
 /// Whether sorting and hashing it would hold up a network thread.
 pub(super) fn is_large(board: &proto::Board) -> bool {
-    board.blocked.len() + board.freed.len() > 2048
+    board.blocked.len() + board.freed.len() + board.changed_costs.len() > 2048
         || board.blocked_mask.len() + board.costs.len() > 256 * KIB
 }
 
@@ -85,7 +85,25 @@ pub(super) async fn any_board(
 }
 
 /// `dimensions` applies only if the board is infinite.
-pub(super) fn board(solver: &Solver, wire: proto::Board, dimensions: usize) -> Result<Board> {
+pub(super) fn board(solver: &Solver, mut wire: proto::Board, dimensions: usize) -> Result<Board> {
+    let changes = std::mem::take(&mut wire.changed_costs);
+    let board = with_maps(solver, wire, dimensions)?;
+    if let Some(index) = changes.iter().position(|own| own.square.is_none() || own.cost > 255) {
+        let field = |name| format!("board.changed_costs[{index}].{name}");
+        wire::required(&field("square"), changes[index].square.as_ref())?;
+        return Err(Error::invalid(
+            field("cost"),
+            format!("costs run from 0 to 255, not {}", changes[index].cost),
+        ));
+    }
+    let squares = changes.iter().map(|own| {
+        own.square.iter().flat_map(|at| [&at.row, &at.col].into_iter().chain(&at.layers))
+    });
+    let squares = board.listed("changed_costs", squares)?;
+    board.with_cost_changes(&squares, changes.iter().map(|own| own.cost as u8))
+}
+
+fn with_maps(solver: &Solver, wire: proto::Board, dimensions: usize) -> Result<Board> {
     let open = open_board(&wire, dimensions)?;
     let listed = |name, squares: &[proto::Square]| {
         open.listed(name, squares.iter().map(|at| [&at.row, &at.col].into_iter().chain(&at.layers)))

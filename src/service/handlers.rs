@@ -130,6 +130,14 @@ impl KnightSolver for Service {
         Ok(Response::new(routes::reach(&solver, query).await?))
     }
 
+    async fn cost_field(
+        &self,
+        request: Request<proto::CostFieldRequest>,
+    ) -> Reply<Replies<proto::CostFieldResponse>> {
+        let (solver, query) = self.open(request);
+        Ok(Response::new(routes::cost_field(&solver, query).await?))
+    }
+
     async fn find_tour(
         &self,
         request: Request<proto::FindTourRequest>,

@@ -1,11 +1,14 @@
-//! `FindRoutes` and `Reach`.
+//! `FindRoutes`, `Reach` and `CostField`.
 
 use futures_util::{StreamExt, stream};
 use prost::Message;
 
-use super::{boards, proto, wire::Replies};
+use super::{
+    boards, proto,
+    wire::{Replies, int_array},
+};
 use crate::{
-    error::Result,
+    error::{Error, Result},
     limits::Limit,
     solver::{Route, RouteOptions, Solver, too_many_squares},
 };
@@ -50,18 +53,49 @@ pub(super) async fn reach(
 ) -> Result<Replies<proto::ReachResponse>> {
     let graph =
         boards::packed_graph(solver, query.board, query.piece.as_ref(), query.dimensions).await?;
-    let reach = solver.packed_reach(&graph, query.starts, query.max_cost).await?;
+    let reach = solver
+        .packed_reach(&graph, [query.starts, query.captures], query.max_cost, query.each_start)
+        .await?;
     let dimensions = graph.board().dimensions();
-    let chunk = CHUNK / (dimensions + 1);
+    let chunk = CHUNK / (dimensions + 2);
     let messages = (0..reach.len()).step_by(chunk).map(move |first| {
         let places = first..reach.len().min(first + chunk);
         let mut squares = Vec::with_capacity(places.len() * dimensions);
         let mut costs = Vec::with_capacity(places.len());
-        for (square, cost) in reach.part(places) {
+        let mut start_indexes = Vec::new();
+        for (start, square, cost) in reach.part(places) {
+            start_indexes.extend(query.each_start.then_some(start as u32));
             squares.extend(square.iter().copied());
             costs.push(cost);
         }
-        Ok(proto::ReachResponse { squares, costs })
+        Ok(proto::ReachResponse { squares, costs, start_indexes })
+    });
+    Ok(stream::iter(messages).boxed())
+}
+
+pub(super) async fn cost_field(
+    solver: &Solver,
+    query: proto::CostFieldRequest,
+) -> Result<Replies<proto::CostFieldResponse>> {
+    let proto::CostFieldRequest { starts, targets, max_cost, next_moves, .. } = query;
+    let graph = boards::graph(solver, query.board, query.piece.as_ref(), None).await?;
+    graph.finite("a cost field")?;
+    if next_moves && !starts.is_empty() {
+        return Err(Error::invalid(
+            "next_moves",
+            "next moves lead to targets, and this field has starts",
+        ));
+    }
+    let field = solver.packed_cost_field(&graph, [starts, targets], max_cost).await?;
+    let messages = (0..field.squares()).step_by(CHUNK).map(move |first| {
+        let (range, moves) = (first..field.squares().min(first + CHUNK), graph.moves());
+        let offsets =
+            moves.iter().filter(|_| next_moves && first == 0).flat_map(|step| step.offset.iter());
+        Ok(proto::CostFieldResponse {
+            costs: Some(int_array(&field.costs_in(range.clone()))),
+            next_moves: next_moves.then(|| int_array(&field.next_moves_in(range, moves))),
+            offsets: offsets.map(|&leg| leg as i32).collect(),
+        })
     });
     Ok(stream::iter(messages).boxed())
 }

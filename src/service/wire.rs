@@ -20,9 +20,10 @@ pub(super) fn piece(wire: Option<&proto::Piece>) -> Result<Piece> {
     check_move_count(wire.moves.len())?;
     let moves = wire.moves.iter().enumerate().map(|(index, own)| {
         Move::new(&own.offset, &own.over)
+            .and_then(|made| made.with_weight(own.weight.max(1)))
             .map_err(|error| error.within(&format!("piece.moves[{index}]")))
     });
-    let leaps = wire.leaps.iter().map(|leap| (leap.a, leap.b));
+    let leaps = wire.leaps.iter().map(|leap| ((leap.a, leap.b), leap.weight.max(1)));
     let listed = Piece::of(leaps, &[], moves.collect::<Result<_>>()?)?;
     if wire.name.is_empty() {
         return Ok(listed);
@@ -103,6 +104,25 @@ pub(super) fn reply_bytes(reply: &impl Message) -> Result<usize> {
         format!("the reply would take {}", byte_size(bytes))
     })?;
     Ok(bytes)
+}
+
+/// In the fewest bytes that hold them all.
+pub(super) fn int_array(numbers: &[i64]) -> proto::IntArray {
+    fn bytes<const WIDTH: usize>(numbers: &[i64]) -> proto::IntArray {
+        let low = |number: &i64| -> [u8; WIDTH] {
+            std::array::from_fn(|byte| number.to_le_bytes()[byte])
+        };
+        proto::IntArray {
+            width: WIDTH as u32,
+            data: numbers.iter().map(low).collect::<Vec<_>>().into_flattened(),
+        }
+    }
+    match numbers.iter().fold(0, |bits, number| bits | (number ^ (number >> 63))) {
+        ..0x80 => bytes::<1>(numbers),
+        0x80..0x8000 => bytes::<2>(numbers),
+        0x8000..0x8000_0000 => bytes::<4>(numbers),
+        _ => bytes::<8>(numbers),
+    }
 }
 
 /// `None` where it names no square, and so says no more than its text.

@@ -7,7 +7,7 @@ mod store;
 
 pub use self::{
     engine::{Batch, DistanceMethod, Moves, Route, RouteOptions, Solver, SolverOptions},
-    queries::{Paths, ShortestPath, Via},
+    queries::{CostFieldOptions, Paths, ReachOptions, ShortestPath, Via},
     store::cache::CacheStats,
 };
 #[cfg(feature = "server")]

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import re
 import select
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from pathlib import Path
 
 import grpc
 import numpy as np
@@ -17,6 +19,7 @@ import pytest
 
 import knight_solver as ks
 from knight_solver import Board, Move, Piece, Query
+from knight_solver._call import SERVICE
 
 CHESS = (8, 8)
 
@@ -123,6 +126,37 @@ def test_long_batches_are_split_and_joined_in_order(solver):
 def test_a_batch_of_huge_coordinates_is_split_by_its_size(solver):
     far = np.full((120_000, 8), 10**18)
     assert not solver.min_moves_batch(Board.infinite(8), far, far).any()
+
+
+def test_a_cost_field_goes_by_weights_and_changed_costs(solver):
+    walls = np.zeros((3, 3), bool)
+    walls[:2, 1] = True
+    # The example in python-tcod's documentation of dijkstra2d.
+    for piece in ("wazir*2+ferz*3", Piece(leaps=[(0, 1, 2), (1, 1, 3)])):
+        field = solver.cost_field(walls, starts=(1, 1), piece=piece)
+        assert field.costs.tolist() == [[0, -1, 10], [2, -1, 8], [4, 5, 7]]
+    row = Board(1, 3).with_changed_costs([(1, 2), (1, 3)], 9).with_changed_costs((1, 3), [200])
+    right = Piece(moves=[Move((0, 1), weight=255)])
+    field = solver.cost_field(row, targets=(1, 3), piece=right, next_moves=True)
+    assert field.costs.tolist() == [[209 * 255, 200 * 255, 0]]
+    assert (field.next_moves.tolist(), field.offsets.tolist()) == ([[0, 0, -1]], [[0, 1]])
+    assert solver.min_moves(row, (1, 1), (1, 3), piece=right) == 2
+    with pytest.raises(ks.InvalidRequest, match="weight"):
+        Piece(leaps=[(1, 2, 0)])
+
+
+def test_each_unit_has_its_own_reach_and_captures(solver):
+    board = Board(8, 8).edited(blocked=[(2, 3), (3, 2)])
+    reach = solver.reach(board, [(1, 1), (8, 8)], max_cost=1, captures=(2, 3), each_start=True)
+    assert reach.start_indexes.tolist() == [0, 0, 1, 1, 1]
+    assert reach.squares[:2].tolist() == [[1, 1], [2, 3]]
+
+
+def test_the_calls_that_get_costs_are_those_that_the_contract_names():
+    contract = (Path(__file__).parents[2] / "proto/knight/v1/solver.proto").read_text()
+    named = re.search(r"Only (.*) go by costs", contract).group(1)
+    limited = [own.name for own in SERVICE.methods if "max_cost" in own.input_type.fields_by_name]
+    assert limited == re.findall(r"[A-Z]\w+", named)
 
 
 def test_routes_and_reach_go_by_costs(solver):

@@ -4,6 +4,7 @@
 #![allow(dead_code, unreachable_pub)]
 
 mod pieces;
+pub mod priced;
 mod random;
 mod routes;
 mod tours;
@@ -260,8 +261,11 @@ impl Puzzle {
     #[cfg(feature = "server")]
     pub fn piece(&self) -> Option<proto::Piece> {
         Some(proto::Piece {
-            leaps: self.leaps.iter().map(|&(a, b)| proto::Leap { a, b }).collect(),
-            moves: self.packed_moves().map(|[offset, over]| proto::Move { offset, over }).collect(),
+            leaps: self.leaps.iter().map(|&(a, b)| proto::Leap { a, b, weight: 0 }).collect(),
+            moves: self
+                .packed_moves()
+                .map(|[offset, over]| proto::Move { offset, over, weight: 0 })
+                .collect(),
             name: self.name.into(),
         })
     }

@@ -221,6 +221,7 @@ pub(crate) fn reach(puzzle: &Puzzle, starts: &[i64], max_cost: Option<u64>) -> p
         starts: starts.to_vec(),
         max_cost,
         dimensions: puzzle.sides.len() as u32,
+        ..Default::default()
     }
 }
 

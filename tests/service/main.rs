@@ -6,6 +6,7 @@ mod cache;
 mod command_line;
 mod connect_get;
 mod connections;
+mod costs;
 mod distances;
 mod engine;
 mod errors;

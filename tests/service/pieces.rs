@@ -202,8 +202,11 @@ async fn a_path_in_three_dimensions_goes_around_a_blocked_leg() {
 #[tokio::test]
 async fn a_bad_piece_names_its_field_in_every_kind_of_call() {
     let server = Server::start().await;
-    let one =
-        |offset: &[i32], over: &[i32]| proto::Move { offset: offset.into(), over: over.into() };
+    let one = |offset: &[i32], over: &[i32]| proto::Move {
+        offset: offset.into(),
+        over: over.into(),
+        weight: 0,
+    };
     let moving = |moves: Vec<_>| proto::Piece { moves, ..Default::default() };
     let second = |offset: &[i32], over: &[i32]| moving(vec![one(&[1, 2], &[]), one(offset, over)]);
     let named = |name: &str| proto::Piece { name: name.into(), ..Default::default() };

@@ -2,7 +2,8 @@
 
 pub(super) mod batch;
 pub(super) mod count;
-pub(super) mod distances;
+pub(super) mod field;
+pub(super) mod moves;
 mod names;
 pub(super) mod path;
 pub(super) mod routes;

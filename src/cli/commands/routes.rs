@@ -1,6 +1,6 @@
 //! `knight route` and `knight reach`.
 
-use std::{io::Write, path::PathBuf};
+use std::io::Write;
 
 use clap::Args;
 use knight_solver::proto;
@@ -8,26 +8,20 @@ use serde_json::{Value, json};
 
 use crate::cli::{
     client::Client,
+    cost_args::CostArgs,
     failure::{Exit, Failure, Result},
     notation::{Point, TypedSquare},
     output::Output,
     picture::{Frame, MOST_SQUARES, Picture, PictureArgs},
     puzzle::Puzzle,
-    puzzle_args::{Extras, HEADING, PuzzleArgs},
+    puzzle_args::PuzzleArgs,
 };
 
 /// The flags that both commands take.
 #[derive(Args, Debug)]
 struct UnitArgs {
-    /// More starts, as in "b3 c2"; may be repeated. Starts may be blocked
-    #[arg(long, value_name = "SQUARES")]
-    from: Vec<String>,
-    /// Go no further than this cost. Without --costs, each move costs 1
-    #[arg(long, value_name = "COST")]
-    max_cost: Option<u64>,
-    /// A grid of what it costs to land on each square, 0 to 255, with # or inf for blocked, as text, greys or a .npy array; may take the place of the board
-    #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    costs: Option<PathBuf>,
+    #[command(flatten)]
+    costs: CostArgs,
     #[command(flatten)]
     picture: PictureArgs,
     #[command(flatten)]
@@ -42,17 +36,8 @@ impl UnitArgs {
         most_squares: usize,
         targets: &[TypedSquare],
     ) -> Result<(Puzzle, Vec<Point>)> {
-        let from = TypedSquare::parse_lists(&self.from)?;
-        let extras = Extras {
-            squares: &[&from, targets],
-            costs: self.costs.as_deref(),
-            is_start_optional: !from.is_empty(),
-            ..Default::default()
-        };
-        let mut puzzle = self.puzzle.read(words, most_squares, extras)?;
-        let mut starts = puzzle.place_all("start", from)?;
-        starts.splice(..0, puzzle.start.take());
-        puzzle.start = starts.first().cloned();
+        let (puzzle, starts) =
+            self.costs.read((&self.puzzle, None), words, most_squares, targets)?;
         Ok((puzzle.with_start()?, starts))
     }
 }
@@ -124,7 +109,7 @@ impl RouteArgs {
             targets: targets.concat(),
             nearest: self.nearest,
             capture: self.capture,
-            max_cost: self.units.max_cost,
+            max_cost: self.units.costs.max_cost,
             steps: self.steps,
             dimensions: dimensions as u32,
         };
@@ -199,30 +184,41 @@ Prints a line for each cost, with the squares that have it, then a grid if it is
 
 Examples:
   knight reach 8x8 e4 --max-cost 1
+  knight reach 8x8 --from a1,h8 --each-start --max-cost 1 --blocked b3 --captures b3
   knight reach inf 0,0 --max-cost 3 --piece zebra
   knight reach --costs terrain.txt --from a1,h8 --max-cost 12 --svg reach.svg")]
 pub(crate) struct ReachArgs {
     /// The board (8x8, 8x8x8, inf) and a square (a1, or row and column as in 1,1)
     #[arg(value_name = "BOARD START")]
     words: Vec<String>,
+    /// Blocked squares that a route may end on, as in "b3 c2"; may be repeated
+    #[arg(long, value_name = "SQUARES")]
+    captures: Vec<String>,
+    /// Print each start's own reach, with the start before each line
+    #[arg(long, conflicts_with_all = ["svg", "grid"])]
+    each_start: bool,
     #[command(flatten)]
     units: UnitArgs,
 }
 
 impl ReachArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let UnitArgs { max_cost, picture, puzzle: flags, .. } = &self.units;
-        let (puzzle, starts) = self.units.read(&self.words, 1, &[])?;
+        let UnitArgs { costs: CostArgs { max_cost, .. }, picture, puzzle: flags } = &self.units;
+        let captures = TypedSquare::parse_lists(&self.captures)?;
+        let (puzzle, starts) = self.units.read(&self.words, 1, &captures)?;
+        let captures = puzzle.place_all("capture", captures)?;
         if puzzle.sides.is_empty() && max_cost.is_none() {
             return Err(Failure::bad_input("on the infinite board, give --max-cost"));
         }
-        let dimensions = dimensions(&puzzle, starts.iter())?;
+        let dimensions = dimensions(&puzzle, starts.iter().chain(&captures))?;
         let mut output = Output::new();
         let request = proto::ReachRequest {
             board: puzzle.board(),
             piece: puzzle.piece(),
             starts: starts.concat(),
             max_cost: *max_cost,
+            captures: captures.concat(),
+            each_start: self.each_start,
             dimensions: dimensions as u32,
         };
         let mut parts = flags.ask(&puzzle, Client::reach, request).await?;
@@ -234,15 +230,23 @@ impl ReachArgs {
             if picture.is_unwanted(&output) {
                 return Ok(Exit::Answered);
             }
+            let mut owners = part.start_indexes.iter().map(|&index| starts.get(index as usize));
             for (square, cost) in part.squares.chunks_exact(dimensions).zip(part.costs) {
+                let owner = owners.next().flatten();
                 let is_first = last_cost.is_none();
-                let is_dearer = last_cost.replace(cost) != Some(cost);
+                let is_dearer = last_cost.replace((owner, cost)) != Some((owner, cost));
                 if flags.json {
-                    let entry = json!({ "square": puzzle.numbers.shifted(square), "cost": cost });
+                    let mut entry =
+                        json!({ "square": puzzle.numbers.shifted(square), "cost": cost });
+                    if let Some(owner) = owner {
+                        entry["start"] = puzzle.numbers.shifted(owner).into();
+                    }
                     write!(output, "{}{entry}", if is_first { r#"{"squares":["# } else { "," })?;
                 } else {
                     if is_dearer {
-                        write!(output, "{}{cost}:", if is_first { "" } else { "\n" })?;
+                        let owner =
+                            owner.map(|start| puzzle.style.write(start) + " ").unwrap_or_default();
+                        write!(output, "{}{owner}{cost}:", if is_first { "" } else { "\n" })?;
                     }
                     write!(output, " {}", puzzle.style.write(square))?;
                 }
@@ -256,8 +260,9 @@ impl ReachArgs {
         }
         writeln!(output, "{}", if flags.json { "]}" } else { "" })?;
         let frame = Frame::around(&puzzle, &[&low, &high]);
-        let grid =
-            picture.draw(frame, flags.json, |frame| Picture::of_reach(&puzzle, frame, &drawn))?;
+        let grid = picture.draw(frame, flags.json || self.each_start, |frame| {
+            Picture::of_reach(&puzzle, frame, &drawn)
+        })?;
         grid.map_or(Ok(()), |grid| grid.append(&mut output))?;
         output.flush()?;
         Ok(Exit::Answered)

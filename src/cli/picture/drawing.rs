@@ -77,7 +77,7 @@ impl Picture {
     pub(crate) fn of_reach(puzzle: &Puzzle, frame: Frame, squares: &[(Point, u64)]) -> Self {
         let mut picture = Self::blank(puzzle, frame);
         squares.iter().for_each(|(square, cost)| _ = picture.number(square, *cost));
-        Self { has_costs: !puzzle.board.costs.is_empty(), ..picture }
+        Self { has_costs: puzzle.has_costs(), ..picture }
     }
 
     /// Returns the square's cell.
@@ -88,8 +88,8 @@ impl Picture {
         Some(index)
     }
 
-    pub(crate) fn of_field(puzzle: &Puzzle, frame: Frame, moves: &[i32]) -> Self {
-        let mut picture = Self::blank(puzzle, frame);
+    pub(crate) fn of_field(puzzle: &Puzzle, frame: Frame, moves: &[i64]) -> Self {
+        let mut picture = Self { has_costs: puzzle.has_costs(), ..Self::blank(puzzle, frame) };
         for (cell, moves) in picture.cells.iter_mut().zip(moves) {
             if let Ok(moves) = u64::try_from(*moves) {
                 *cell = Cell::Number(moves);

@@ -39,8 +39,9 @@ impl Buckets {
         std::mem::swap(nodes, &mut self.ring[slot]);
     }
 
+    /// In nodes. A list's header takes as much as two, three times over.
     pub(super) fn capacity(&self) -> usize {
-        self.ring.iter().map(Vec::capacity).sum()
+        self.ring.iter().map(|list| list.capacity() + 2).sum()
     }
 
     #[inline(always)]

@@ -1,12 +1,11 @@
 //! Labels in an array over the board.
 
-use std::array;
+use std::{array, borrow::Cow};
 
 use super::{label::Label, store::Store};
 use crate::{
-    distance::heuristic::CostHeuristic,
     error::Result,
-    model::{Extent, FiniteGraph, Graph, Square},
+    model::{Extent, FiniteGraph, Graph, Square, SquareSet},
     resources::Budget,
 };
 
@@ -26,7 +25,7 @@ pub(super) struct Dense<'a, const AXES: usize> {
     groups: Vec<Moves<AXES>>,
     labels: Vec<Label>,
     /// Empty where every square costs 1.
-    costs: &'a [u8],
+    costs: Cow<'a, [u8]>,
     least_cost: u8,
     /// The free squares whose labels are to be reset, some more than once.
     touched: Vec<u32>,
@@ -36,14 +35,27 @@ pub(super) struct Dense<'a, const AXES: usize> {
 struct Moves<const AXES: usize> {
     /// In board order.
     offsets: [isize; GROUP],
+    weights: [u64; GROUP],
     legs: [[i64; AXES]; GROUP],
 }
 
 impl<'a, const AXES: usize> Dense<'a, AXES> {
-    pub(super) fn new(graph: &'a Graph, finite: &FiniteGraph, budget: &Budget) -> Result<Self> {
+    pub(super) fn new(
+        graph: &'a Graph,
+        finite: &FiniteGraph,
+        captures: Option<&SquareSet>,
+        budget: &Budget,
+    ) -> Result<Self> {
         let extent = *finite.extent();
         let squares = extent.array_len("a search by costs")?;
-        let costs = graph.board().costs().map_or(&[][..], |costs| &costs.by_square);
+        let mut costs =
+            Cow::Borrowed(graph.board().costs().map_or(&[][..], |costs| &costs.by_square));
+        if let Some(changes) = graph.board().cost_changes() {
+            costs.to_mut().resize(squares, 1);
+            for (square, &cost) in changes.squares.iter().zip(&changes.costs.by_square) {
+                costs.to_mut()[extent.index(&square)] = cost;
+            }
+        }
         let mask = finite.mask(squares);
         let mut labels = Vec::with_capacity(squares.next_multiple_of(8));
         for bytes in mask.as_bytes().chunks(4096) {
@@ -55,6 +67,10 @@ impl<'a, const AXES: usize> Dense<'a, AXES> {
                 })
             }));
         }
+        captures
+            .into_iter()
+            .flat_map(SquareSet::iter)
+            .for_each(|at| labels[extent.index(&at)] = Label::UNREACHED);
         // Maps often give their walls a cost of zero, which would blind the heuristic.
         let if_free = |(&cost, &label)| if label == Label::BLOCKED { u8::MAX } else { cost };
         let least_cost = costs.iter().zip(&labels).map(if_free).min().unwrap_or(1);
@@ -71,6 +87,7 @@ impl<'a, const AXES: usize> Dense<'a, AXES> {
             offsets: array::from_fn(|at| {
                 group.get(at).map_or(0, |step| extent.index_offset(&step.offset))
             }),
+            weights: array::from_fn(|at| group.get(at).map_or(0, |step| step.weight.into())),
             legs: array::from_fn(|at| {
                 array::from_fn(|axis| {
                     group.get(at).and_then(|step| on_axis(&step.offset, axis)).unwrap_or(0)
@@ -92,7 +109,7 @@ impl<'a, const AXES: usize> Dense<'a, AXES> {
     }
 
     #[inline(always)]
-    fn square(&self, mut node: u32) -> [i64; AXES] {
+    fn coordinates(&self, mut node: u32) -> [i64; AXES] {
         let mut square = [0; AXES];
         for axis in (1..AXES).rev() {
             square[axis] = i64::from(node % self.sides[axis]) + 1;
@@ -142,20 +159,30 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
         self.least_cost
     }
 
+    fn square(&self, node: u32) -> Square {
+        self.extent.square_at(node as usize)
+    }
+
     #[inline(always)]
-    fn relax(
+    fn relax<const FORWARD: bool>(
         &mut self,
         node: u32,
-        candidate: Label,
-        heuristic: &CostHeuristic,
-        mut taken: impl FnMut(u32, u64),
+        mut improved: impl FnMut(u32, u64, u8, &[i64]),
     ) {
-        let here = self.square(node);
+        let (here, label, cost_here) =
+            (self.coordinates(node), self.labels[node as usize], self.cost(node));
         let is_clear_of_edges = self.is_inside(&here, &self.margins);
-        for (group, Moves { offsets, legs }) in self.groups.iter().enumerate() {
+        let costs = &self.costs[..];
+        for (group, Moves { offsets, weights, legs }) in self.groups.iter().enumerate() {
             let landing = |step: usize| array::from_fn(|axis| here[axis] + legs[step][axis]);
             let index = |step: usize| (node as usize).wrapping_add_signed(offsets[step]);
-            let takes = |step: usize| candidate < self.labels[index(step)];
+            let cost = |step: usize| costs.get(index(step)).copied().unwrap_or(1);
+            let candidate = |step: usize| {
+                label.after::<FORWARD>(
+                    weights[step] * u64::from(if FORWARD { cost(step) } else { cost_here }),
+                )
+            };
+            let takes = |step: usize| candidate(step) < self.labels[index(step)];
             let mut takers = if is_clear_of_edges {
                 bits(takes)
             } else {
@@ -167,15 +194,14 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
             while takers != 0 {
                 let step = takers.trailing_zeros() as usize % GROUP;
                 takers &= takers - 1;
-                self.labels[index(step)] = candidate;
-                let node = index(step) as u32;
-                self.touched.push(node);
+                // One offset may come with two weights, and then the lighter came first.
+                let label = candidate(step).min(self.labels[index(step)]);
+                self.labels[index(step)] = label;
+                self.touched.push(index(step) as u32);
                 let landing: [i64; AXES] = landing(step);
-                let ahead = match AXES {
-                    2 => heuristic.from(&landing),
-                    _ => heuristic.from(&landing[..self.extent.dimensions()]),
-                };
-                taken(node, u64::from(self.cost(node)) + ahead);
+                let landing =
+                    if AXES == 2 { &landing } else { &landing[..self.extent.dimensions()] };
+                improved(index(step) as u32, label.price().cost, cost(step), landing);
             }
         }
     }
@@ -193,7 +219,11 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
     fn bytes(&self) -> usize {
         // A list that doubles is there three times over for a moment.
         let listed = 3 * (self.touched.capacity() + self.blocked_sources.capacity());
-        size_of_val(&self.labels[..]) + size_of_val(&self.groups[..]) + listed * size_of::<u32>()
+        let copied = if let Cow::Owned(costs) = &self.costs { costs.len() } else { 0 };
+        size_of_val(&self.labels[..])
+            + copied
+            + size_of_val(&self.groups[..])
+            + listed * size_of::<u32>()
     }
 }
 

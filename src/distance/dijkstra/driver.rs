@@ -12,10 +12,13 @@ use super::{
     to_targets,
 };
 use crate::{
-    distance::{effort::Effort, route::Price},
+    distance::{
+        effort::{Attempt, Effort, Stop},
+        route::Price,
+    },
     error::{Error, Result},
     limits::{Limit, MAX_DIMENSIONS},
-    model::{Extent, Graph, Square, Squares},
+    model::{Extent, Graph, Square, SquareSet, Squares},
     resources::Budget,
 };
 
@@ -26,15 +29,17 @@ const TABLE_TO_ARRAY: usize = 32;
 #[derive(Clone, Copy)]
 pub(crate) enum LabelStorage {
     Table,
+    /// In a table of up to so many squares. A search that needs more gives up.
+    Trial(usize),
     /// In a table at first, and then in an array over this box.
     Array(Extent),
 }
 
 impl LabelStorage {
-    /// What an array takes, with the mask that it is made from.
+    /// What an array takes, with the mask that it is made from and a copy of the costs.
     pub(crate) fn array_bytes(extent: &Extent) -> usize {
         let squares = extent.squares().unwrap_or(u64::MAX) as usize;
-        squares.saturating_mul(size_of::<Label>()).saturating_add(squares / 8)
+        squares.saturating_mul(size_of::<Label>() + 1).saturating_add(squares / 8)
     }
 
     /// What a table of so many squares takes.
@@ -62,32 +67,40 @@ macro_rules! by_store {
 
 pub(crate) struct Dijkstra<'a> {
     graph: &'a Graph,
+    /// Blocked squares that a reach may end on.
+    captures: Option<&'a SquareSet>,
+    is_trial: bool,
     labels: Labels<'a>,
     work: Work<'a>,
 }
 
 impl<'a> Dijkstra<'a> {
-    pub(crate) fn new(graph: &'a Graph, storage: LabelStorage, budget: &'a Budget) -> Result<Self> {
+    pub(crate) fn new(
+        graph: &'a Graph,
+        storage: LabelStorage,
+        captures: Option<&'a SquareSet>,
+        budget: &'a Budget,
+    ) -> Result<Self> {
         let allowance = match storage {
+            LabelStorage::Trial(squares) => squares,
             LabelStorage::Table if is_within_limit(graph) => usize::MAX,
             LabelStorage::Table => Limit::ReachedSquares.most() as usize,
             LabelStorage::Array(extent) => extent.array_len("a search by costs")? / TABLE_TO_ARRAY,
         };
-        Self::with_table(graph, allowance, budget)
-    }
-
-    fn with_table(graph: &'a Graph, allowance: usize, budget: &'a Budget) -> Result<Self> {
-        // A move adds a square's cost, and up to the least cost to its heuristic.
-        let rise = 2 * usize::from(graph.board().most_cost());
-        let work = Work {
-            buckets: Buckets::new(rise),
-            budget,
-            memory: budget.reserve(0)?,
-            moves: graph.lookups(),
-            unchecked_moves: 0,
-            effort: 0,
-        };
-        Ok(Self { graph, labels: Labels::Table(Sparse::new(graph, allowance)), work })
+        // A move adds its price to a key, and up to as much again for the next landing and for the heuristic.
+        let rise = 3 * graph.weights()[1] as usize * usize::from(graph.board().most_cost());
+        let memory =
+            budget.reserve(if rise > 1000 { 2 * rise * size_of::<Vec<u32>>() } else { 0 })?;
+        let (buckets, moves) = (Buckets::new(rise), graph.lookups());
+        let work = Work { buckets, budget, memory, moves, unchecked_moves: 0, effort: 0, kept: 0 };
+        let labels = Labels::Table(Sparse::new(graph, captures, allowance));
+        Ok(Self {
+            graph,
+            captures,
+            is_trial: matches!(storage, LabelStorage::Trial(_)),
+            labels,
+            work,
+        })
     }
 
     /// Whether the searches so far were long enough to pay for an array.
@@ -95,97 +108,91 @@ impl<'a> Dijkstra<'a> {
         !matches!(self.labels, Labels::Table(_))
     }
 
-    /// Searches outwards from `targets`, so the routes are those of the reversed graph. After this,
-    /// [`Self::onward`] is exact on the best of them from `starts` that cost at most `most`. Starts and
-    /// targets may be blocked. The board must have at most 10^8 squares.
+    /// Searches outwards from `sources`, for routes to them on the reversed graph. After this,
+    /// [`Self::beyond`] is exact on the best of those from `goals` that cost at most `most` or, with no
+    /// goals, on all. Sources and goals may be blocked.
     pub(crate) fn search(
         &mut self,
-        starts: impl Squares,
-        targets: impl Squares,
+        sources: impl Squares,
+        goals: impl Squares,
         most: u64,
         effort: &mut Effort,
-    ) -> Result<()> {
+    ) -> Attempt<()> {
+        // Without goals, a square is wanted even if landing on it would cost too much.
+        let landing = self.graph.weights()[0] * u64::from(self.graph.board().most_cost());
+        let most = most.saturating_add(if goals.clone().next().is_none() { landing } else { 0 });
         loop {
-            let Self { graph, labels, work } = self;
-            let (starts, targets) = (starts.clone(), targets.clone());
-            match by_store!(labels, store => to_targets::search(graph.reversed(), store, work, starts, targets, most))?
-            {
-                Ending::Done => break,
+            let Self { graph, labels, work, .. } = self;
+            let (back, sources, goals) = (graph.reversed(), sources.clone(), goals.clone());
+            let ending = by_store!(labels, store => to_targets::search(back, store, work, goals, sources, most))?;
+            effort.add(std::mem::take(&mut work.effort));
+            match ending {
+                Ending::Done => return Ok(()),
                 Ending::Outgrown => self.move_to_array()?,
             }
         }
-        effort.add(std::mem::take(&mut self.work.effort));
-        Ok(())
     }
 
-    /// The price of landing on a square and going on from it to a target.
+    /// The price of going on from a square to a source.
     #[inline]
-    pub(crate) fn onward(&self, square: &Square) -> Option<Price> {
-        by_store!(&self.labels, store => to_targets::onward(self.graph, store, square))
+    pub(crate) fn beyond(&self, square: &Square) -> Option<Price> {
+        by_store!(&self.labels, store => to_targets::beyond(store, square))
     }
 
-    /// The squares that cost at most `most` from any of `starts`, which may be blocked.
-    pub(crate) fn reach(mut self, starts: impl Squares, most: u64) -> Result<Reach> {
+    /// For each of some groups of starts, which may be blocked, the squares that cost at most `most` from it.
+    pub(crate) fn reach(
+        mut self,
+        groups: impl Iterator<Item = impl Squares>,
+        most: u64,
+    ) -> Attempt<Reach> {
         let mut order = Order::default();
-        while self.fill(&mut order, starts.clone(), most)? == Ending::Outgrown {
-            self.move_to_array()?;
+        let least = self.graph.weights()[0] * u64::from(self.graph.board().least_cost());
+        for starts in groups {
+            let first = order.nodes.len();
+            while Ending::Outgrown
+                == by_store!(&mut self.labels, store => {
+                    reach::search(store, &mut self.work, (starts.clone(), self.captures), (least, most), (&mut order, first))?
+                })
+            {
+                self.move_to_array()?;
+            }
+            let numbering = match &mut self.labels {
+                Labels::Table(table) => {
+                    self.work.kept += table.squares.bytes();
+                    Numbering::Positions(std::mem::replace(&mut table.squares, SquareSet::new(0)))
+                }
+                Labels::Plane(Dense { extent, .. }) | Labels::Solid(Dense { extent, .. }) => {
+                    Numbering::BoardOrder(*extent)
+                }
+            };
+            order.parts.push((first, numbering));
         }
-        self.finish(order)
-    }
-
-    /// The same, unless it would look at more than so many `squares`.
-    pub(crate) fn small_reach(
-        graph: &'a Graph,
-        starts: impl Iterator<Item = Square>,
-        most: u64,
-        squares: usize,
-        budget: &'a Budget,
-    ) -> Result<Option<Reach>> {
-        let mut dijkstra = Self::with_table(graph, squares, budget)?;
-        let mut order = Order::default();
-        let ending = dijkstra.fill(&mut order, starts, most)?;
-        (ending == Ending::Done).then(|| dijkstra.finish(order)).transpose()
-    }
-
-    fn fill(
-        &mut self,
-        order: &mut Order,
-        starts: impl Iterator<Item = Square>,
-        most: u64,
-    ) -> Result<Ending> {
-        by_store!(&mut self.labels, store => reach::search(store, &mut self.work, starts, most, order))
-    }
-
-    /// Gives back the memory that only the search needed.
-    fn finish(self, order: Order) -> Result<Reach> {
-        let Work { budget, mut memory, .. } = self.work;
-        let (numbering, bytes) = match self.labels {
-            Labels::Table(table) => {
-                let bytes = table.squares.bytes();
-                (Numbering::Positions(table.squares), bytes)
-            }
-            Labels::Plane(Dense { extent, .. }) | Labels::Solid(Dense { extent, .. }) => {
-                (Numbering::BoardOrder(extent), 0)
-            }
-        };
-        let bytes = bytes + order.capacity() * size_of::<u32>();
+        // The memory that only the search needed goes back.
+        let Work { budget, mut memory, kept, .. } = self.work;
+        let bytes = kept + order.capacity() * size_of::<u32>();
         budget.grow(&mut memory, bytes)?;
-        Ok(Reach { numbering, order, _memory: Arc::new(memory.split_off(bytes)) })
+        Ok(Reach { order, _memory: Arc::new(memory.split_off(bytes)) })
     }
 
-    fn move_to_array(&mut self) -> Result<()> {
+    fn move_to_array(&mut self) -> Attempt<()> {
+        if self.is_trial {
+            return Err(Stop::GaveUp);
+        }
         let graph = self.graph;
         if !is_within_limit(graph) {
             let need = "the search reaches too many squares";
-            return Err(Error::past(Limit::ReachedSquares, None, need));
+            return Err(Error::past(Limit::ReachedSquares, None, need).into());
         }
         let finite = graph.finite("a search by costs")?;
         let budget = self.work.budget;
-        self.labels = Labels::Table(Sparse::new(graph, 0));
-        budget.grow(&mut self.work.memory, LabelStorage::array_bytes(finite.extent()))?;
+        self.labels = Labels::Table(Sparse::new(graph, None, 0));
+        budget.grow(
+            &mut self.work.memory,
+            LabelStorage::array_bytes(finite.extent()) + self.work.kept,
+        )?;
         self.labels = match graph.board().dimensions() {
-            2 => Labels::Plane(Dense::new(graph, &finite, budget)?),
-            _ => Labels::Solid(Dense::new(graph, &finite, budget)?),
+            2 => Labels::Plane(Dense::new(graph, &finite, self.captures, budget)?),
+            _ => Labels::Solid(Dense::new(graph, &finite, self.captures, budget)?),
         };
         Ok(())
     }

@@ -2,11 +2,10 @@
 
 use crate::distance::route::Price;
 
-/// The price of going on from a square, which leaves out the square's own cost. So relaxing gives
-/// all its neighbours the same candidate label, and one comparison says whether that improves theirs.
+/// The best price so far between a square and a source. One comparison says whether another is better.
 ///
 /// From the top: 35 bits of cost, 28 of the moves plus one, and one that is set until the square
-/// has been expanded. That holds any route over 10^8 squares.
+/// has been expanded.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Label(u64);
 
@@ -16,11 +15,15 @@ impl Label {
     /// The least label, so relaxing never replaces it.
     pub(super) const BLOCKED: Self = Self(0);
     pub(super) const UNREACHED: Self = Self(u64::MAX);
-    pub(super) const SOURCE: Self = Self::open(Price { cost: 0, moves: 0 });
+    pub(super) const SOURCE: Self = Self(3);
 
+    /// The open label that is one move on from this, at `price`. Going `FORWARD`, any number of moves
+    /// counts as one.
     #[inline(always)]
-    pub(super) const fn open(price: Price) -> Self {
-        Self(price.cost << COST_SHIFT | (price.moves + 1) << 1 | 1)
+    pub(super) fn after<const FORWARD: bool>(self, price: u64) -> Self {
+        let base =
+            if FORWARD { self.0 >> COST_SHIFT << COST_SHIFT | Self::SOURCE.0 } else { self.0 | 1 };
+        Self(base + (price << COST_SHIFT) + 2)
     }
 
     /// Returns whether it was open.
@@ -36,10 +39,9 @@ impl Label {
         self != Self::BLOCKED && self != Self::UNREACHED
     }
 
-    /// For a square that is reached: the price from just before landing on it at `cost`.
+    /// For a square that is reached.
     #[inline(always)]
-    pub(super) fn onward(self, cost: u8) -> Price {
-        let moves = (self.0 & ((1 << COST_SHIFT) - 1)) >> 1;
-        Price { cost: (self.0 >> COST_SHIFT) + u64::from(cost), moves }
+    pub(super) fn price(self) -> Price {
+        Price { cost: self.0 >> COST_SHIFT, moves: ((self.0 & ((1 << COST_SHIFT) - 1)) >> 1) - 1 }
     }
 }

@@ -1,16 +1,15 @@
 //! Labels in a hash table, for short searches and for boards of any size.
 
 use super::{label::Label, store::Store};
-use crate::{
-    distance::heuristic::CostHeuristic,
-    model::{Graph, SquareSet},
-};
+use crate::model::{Graph, Square, SquareSet};
 
 /// Room for a knight's first three moves.
 const FIRST_SQUARES: usize = 112;
 
 pub(super) struct Sparse<'a> {
     graph: &'a Graph,
+    /// Blocked squares that may be reached all the same.
+    captures: Option<&'a SquareSet>,
     /// Those that were looked at, blocked ones too. Their positions are the nodes.
     pub(super) squares: SquareSet,
     labels: Vec<Label>,
@@ -19,9 +18,9 @@ pub(super) struct Sparse<'a> {
 }
 
 impl<'a> Sparse<'a> {
-    pub(super) fn new(graph: &'a Graph, allowance: usize) -> Self {
+    pub(super) fn new(graph: &'a Graph, captures: Option<&'a SquareSet>, allowance: usize) -> Self {
         let squares = SquareSet::with_capacity(graph.board().dimensions(), FIRST_SQUARES);
-        Self { graph, squares, labels: Vec::with_capacity(FIRST_SQUARES), allowance }
+        Self { graph, captures, squares, labels: Vec::with_capacity(FIRST_SQUARES), allowance }
     }
 
     /// A label takes 8 bytes, in a vector that is there three times over while it doubles.
@@ -56,31 +55,45 @@ impl Store for Sparse<'_> {
         self.graph.board().least_cost()
     }
 
+    fn square(&self, node: u32) -> Square {
+        self.squares.get(node as usize)
+    }
+
     #[inline]
-    fn relax(
+    fn relax<const FORWARD: bool>(
         &mut self,
         node: u32,
-        candidate: Label,
-        heuristic: &CostHeuristic,
-        mut taken: impl FnMut(u32, u64),
+        mut improved: impl FnMut(u32, u64, u8, &[i64]),
     ) {
         let board = self.graph.board();
-        for square in self.graph.landings(self.squares.get(node as usize)) {
+        let (here, label) = (self.square(node), self.labels[node as usize]);
+        let cost_here = if FORWARD { 0 } else { board.cost_of(&here) };
+        for step in self.graph.moves() {
+            let Some(square) = step.landing(board, &here) else { continue };
             let (node, is_new) = self.squares.insert(&square);
             if is_new {
-                let is_blocked = board.is_blocked(&square);
-                self.labels.push(if is_blocked { Label::BLOCKED } else { Label::UNREACHED });
+                let is_capture =
+                    || self.captures.is_some_and(|all| all.position(&square).is_some());
+                let is_shut = board.is_blocked(&square) && !is_capture();
+                self.labels.push(if is_shut { Label::BLOCKED } else { Label::UNREACHED });
             }
+            let paid = if FORWARD { board.cost_of(&square) } else { cost_here };
+            let candidate = label.after::<FORWARD>(u64::from(step.weight) * u64::from(paid));
             if candidate < self.labels[node] {
                 self.labels[node] = candidate;
-                taken(node as u32, u64::from(board.cost_of(&square)) + heuristic.from(&square));
+                let own = if FORWARD { paid } else { board.cost_of(&square) };
+                improved(node as u32, candidate.price().cost, own, &square);
             }
         }
     }
 
     fn clear(&mut self) {
         if !self.labels.is_empty() {
-            *self = Self::new(self.graph, self.allowance.saturating_sub(self.labels.len()));
+            *self = Self::new(
+                self.graph,
+                self.captures,
+                self.allowance.saturating_sub(self.labels.len()),
+            );
         }
     }
 

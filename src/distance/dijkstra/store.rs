@@ -2,9 +2,11 @@
 
 use super::{buckets::Buckets, label::Label};
 use crate::{
-    distance::heuristic::CostHeuristic,
-    error::Result,
+    error::{Result, check_limit},
+    limits::Limit,
+    model::Square,
     resources::{Budget, Reservation},
+    text::grouped,
 };
 
 /// A label for each square. Squares that have been reached are known by a number, their node.
@@ -22,15 +24,12 @@ pub(super) trait Store {
     /// No free square costs less.
     fn least_cost(&self) -> u8;
 
-    /// Relaxes the moves from `node`: each neighbour with a worse label takes `candidate`. `taken` gets that
-    /// neighbour, and the sum of its cost and its heuristic.
-    fn relax(
-        &mut self,
-        node: u32,
-        candidate: Label,
-        heuristic: &CostHeuristic,
-        taken: impl FnMut(u32, u64),
-    );
+    fn square(&self, node: u32) -> Square;
+
+    /// Relaxes the moves from `node`. Going `FORWARD`, a move pays for the square that it lands on; on a
+    /// reversed graph, it pays for `node`. `improved` gets each neighbour whose label is now better, with
+    /// that label's cost, its own cost and its coordinates.
+    fn relax<const FORWARD: bool>(&mut self, node: u32, improved: impl FnMut(u32, u64, u8, &[i64]));
 
     /// Forgets the last search.
     fn clear(&mut self);
@@ -64,22 +63,31 @@ pub(super) struct Work<'a> {
     pub(super) unchecked_moves: usize,
     /// What has been spent since the last search reported it.
     pub(super) effort: u64,
+    /// The bytes that earlier searches left for their result.
+    pub(super) kept: usize,
 }
 
 impl Work<'_> {
+    /// Replaces `nodes` with all that have the least key, and returns that, unless it is over `most`.
+    pub(super) fn take_least(&mut self, nodes: &mut Vec<u32>, most: u64) -> Result<Option<u64>> {
+        let key = self.buckets.take_least(nodes).filter(|&key| key <= most);
+        let need = |cost| format!("a route costs at least {}", grouped(cost));
+        check_limit(Limit::RouteCost, key.unwrap_or(0), need).map(|()| key)
+    }
+
     /// Counts one square's moves. `listed` is the room in the search's own lists, in nodes.
     #[inline(always)]
     pub(super) fn count_square(&mut self, store: &impl Store, listed: usize) -> Result<()> {
         self.unchecked_moves += self.moves.max(1);
+        self.effort += MOVE_EFFORT * self.moves as u64;
         if self.unchecked_moves < MOVES_PER_CHECK { Ok(()) } else { self.check(store, listed) }
     }
 
     #[cold]
     fn check(&mut self, store: &impl Store, listed: usize) -> Result<()> {
-        self.effort += MOVE_EFFORT * self.unchecked_moves as u64;
         self.budget.spend(std::mem::take(&mut self.unchecked_moves))?;
         // A list that doubles is there three times over for a moment.
         let lists = 3 * (self.buckets.capacity() + listed) * size_of::<u32>();
-        self.budget.track(&mut self.memory, store.bytes() + lists)
+        self.budget.track(&mut self.memory, store.bytes() + lists + self.kept)
     }
 }

@@ -19,15 +19,14 @@ use crate::{
     model::{Graph, Square, Squares},
 };
 
-/// The price of landing on a square and going on from it, as [`route`] needs it.
+/// The price of going on from a square, as [`route`] needs it.
 #[inline]
-pub(super) fn onward(graph: &Graph, store: &impl Store, square: &Square) -> Option<Price> {
-    let label = store.label_of(square);
-    label.is_reached().then(|| label.onward(graph.board().cost_of(square)))
+pub(super) fn beyond(store: &impl Store, square: &Square) -> Option<Price> {
+    Some(store.label_of(square)).filter(|label| label.is_reached()).map(Label::price)
 }
 
-/// Gives exact labels to all squares on the best routes from `starts` that cost at most `most`.
-/// The store must be that of the reversed graph.
+/// Gives exact labels to all squares on the best routes from `starts` that cost at most `most` or, with
+/// no starts, to all squares within that cost. The store must be that of the reversed graph.
 pub(super) fn search(
     graph: &Graph,
     store: &mut impl Store,
@@ -36,29 +35,24 @@ pub(super) fn search(
     targets: impl Squares,
     most: u64,
 ) -> Result<Ending> {
-    let (heuristic, first_key) = match (only(starts.clone()), only(targets.clone())) {
-        (Some(start), Some(target)) => {
-            let heuristic = CostHeuristic::towards(start, graph.stride(), store.least_cost());
-            (heuristic, heuristic.from(&target))
-        }
-        _ => (CostHeuristic::none(), 0),
-    };
+    let pair = starts.clone().only().zip(targets.clone().only());
+    let heuristic =
+        pair.map_or_else(Default::default, |_| CostHeuristic::new(graph, store.least_cost()));
+    let (start, target) = pair.unwrap_or(([0, 0].into(), [0, 0].into()));
+    let first_key = heuristic.between(&start, &target);
     store.clear();
     work.buckets.restart(first_key);
     for target in targets {
         work.count_square(store, 0)?;
         if let Some(node) = store.seed(&target) {
-            work.buckets.push(first_key + u64::from(store.cost(node)), node);
+            work.buckets.push(first_key + graph.weights()[0] * u64::from(store.cost(node)), node);
         }
         if store.is_outgrown() {
             return Ok(Ending::Outgrown);
         }
     }
-    Search { graph, store, work, heuristic, waiting: starts.peekable() }.run(most)
-}
-
-fn only(mut squares: impl Iterator<Item = Square>) -> Option<Square> {
-    squares.next().filter(|_| squares.next().is_none())
+    let is_whole = starts.clone().next().is_none();
+    Search { graph, store, work, heuristic, start, is_whole, waiting: starts.peekable() }.run(most)
 }
 
 struct Search<'a, 'b, S, Starts: Iterator> {
@@ -66,6 +60,9 @@ struct Search<'a, 'b, S, Starts: Iterator> {
     store: &'a mut S,
     work: &'a mut Work<'b>,
     heuristic: CostHeuristic,
+    /// What the heuristic aims at.
+    start: Square,
+    is_whole: bool,
     /// The starts whose routes are not known yet.
     waiting: Peekable<Starts>,
 }
@@ -76,8 +73,7 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
         let mut later = Vec::new();
         // The heuristic counts a landing on the start, which no route pays for.
         let last_key = most.saturating_add(self.heuristic.per_move);
-        while let Some(key) = self.work.buckets.take_least(&mut wave).filter(|&key| key <= last_key)
-        {
+        while let Some(key) = self.work.take_least(&mut wave, last_key)? {
             let mut moves = 0;
             while !self.knows_all(key, moves)? {
                 if self.expand(&wave, wave.capacity() + 2 * later.capacity())? == Ending::Outgrown {
@@ -85,7 +81,7 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
                 }
                 self.work.buckets.take_again(&mut wave);
                 if moves == 0 {
-                    let mut moves_of = |node| self.store.label(node).onward(0).moves as u32 - 1;
+                    let mut moves_of = |node| self.store.label(node).price().moves as u32;
                     later.extend(wave.drain(..).map(|node| (moves_of(node), node)));
                     later.sort_unstable_by_key(|&(moves, _)| Reverse(moves));
                 }
@@ -98,7 +94,7 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
                     wave.push(node);
                 }
             }
-            if self.waiting.peek().is_none() {
+            if self.waiting.peek().is_none() && !self.is_whole {
                 break;
             }
         }
@@ -111,7 +107,7 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
         let frontier = Price { cost: key, moves: moves.into() };
         while let Some(&start) = self.waiting.peek() {
             self.work.budget.spend(self.work.moves)?;
-            let best = route::best_from(self.graph, start, |at| onward(self.graph, self.store, at));
+            let best = route::best_from(self.graph, start, |at| beyond(self.store, at));
             let keyed =
                 best.map(|best| Price { cost: best.cost + self.heuristic.per_move, ..best });
             if keyed.is_none_or(|keyed| keyed > frontier) {
@@ -119,19 +115,21 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
             }
             self.waiting.next();
         }
-        Ok(true)
+        Ok(!self.is_whole)
     }
 
     #[inline]
     fn expand(&mut self, wave: &[u32], listed: usize) -> Result<Ending> {
-        let Self { store, work, heuristic, .. } = self;
+        let Self { graph, store, work, heuristic, start, .. } = self;
+        let lightest = graph.weights()[0];
         for &node in wave {
-            let label = store.label(node);
-            if label.close() {
-                let price = { *label }.onward(store.cost(node));
-                let buckets = &mut work.buckets;
-                let push = |node, ahead| buckets.push(price.cost + ahead, node);
-                store.relax(node, Label::open(price), heuristic, push);
+            if store.label(node).close() {
+                // A key has the least that landing on its square will cost.
+                store.relax::<false>(node, |node, cost, own, square| {
+                    let ahead =
+                        lightest * u64::from(own) + heuristic.between(square, start.padded());
+                    work.buckets.push(cost + ahead, node);
+                });
                 work.count_square(*store, listed)?;
                 if store.is_outgrown() {
                     return Ok(Ending::Outgrown);

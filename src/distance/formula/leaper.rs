@@ -110,18 +110,19 @@ impl Lattice {
     fn centre(&mut self) {
         let origin = self.origin;
         let [u, v] = self.basis;
-        let crossings = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)].map(|(i, j)| {
-            let scale = u[i] * v[j] - u[j] * v[i];
-            let along_u = origin[j] * v[i] - origin[i] * v[j];
-            let along_v = origin[i] * u[j] - origin[j] * u[i];
-            let counts =
-                shifted(shifted(origin.map(|count| count * scale), u, along_u), v, along_v);
-            (Ratio(length(counts), scale.abs()), along_u, along_v, scale)
-        });
+        let crossings =
+            [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)].into_iter().map(|(i, j)| {
+                let scale = u[i] * v[j] - u[j] * v[i];
+                let along_u = origin[j] * v[i] - origin[i] * v[j];
+                let along_v = origin[i] * u[j] - origin[j] * u[i];
+                let counts =
+                    shifted(shifted(origin.map(|count| count * scale), u, along_u), v, along_v);
+                (Ratio(length(counts), scale.abs()), along_u, along_v, scale)
+            });
         let lower = |best: (Ratio, _, _, _), other: (Ratio, _, _, _)| {
             if other.0.is_below(best.0) { other } else { best }
         };
-        let (_, along_u, along_v, scale) = crossings.into_iter().fold(crossings[0], lower);
+        let Some((_, along_u, along_v, scale)) = crossings.reduce(lower) else { return };
         self.origin = shifted(shifted(origin, u, along_u / scale), v, along_v / scale);
     }
 

@@ -1,17 +1,16 @@
-//! [`Gaps::fewest_moves`] times the least cost of a square, in fixed point: Dijkstra's inner loop
-//! has no time for divisions.
+//! [`Gaps::fewest_moves`] as a cost, in fixed point: Dijkstra's inner loop has no time for divisions.
 
 use crate::{
     distance::gaps::Gaps,
-    model::{Square, Stride},
+    model::{Graph, Step},
 };
 
 const FRACTION_BITS: u32 = 16;
 
-/// A lower bound on the cost from a square to a goal. It changes by at most `per_move` with each move.
-#[derive(Clone, Copy)]
+/// A lower bound on the cost between two squares. No move changes it by more than that move costs.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct CostHeuristic {
-    goal: Square,
+    /// The least that a move costs.
     pub(crate) per_move: u64,
     /// The least cost of a square's progress on one axis, and on all together, rounded down.
     per_leg: u64,
@@ -19,26 +18,23 @@ pub(crate) struct CostHeuristic {
 }
 
 impl CostHeuristic {
-    /// Where no free square costs less than `least`, on a board of at most 10^8 squares.
-    pub(crate) fn towards(goal: Square, stride: &Stride, least: u8) -> Self {
-        let per_move = u64::from(least);
-        let per = |squares: u32| (per_move << FRACTION_BITS) / u64::from(squares);
-        Self {
-            goal,
-            per_move,
-            per_leg: per(stride.longest_leg),
-            per_leap: per(stride.longest_leap),
-        }
-    }
-
-    /// Zero everywhere, on any board.
-    pub(crate) fn none() -> Self {
-        Self { goal: [0, 0].into(), per_move: 0, per_leg: 0, per_leap: 0 }
+    /// Where no free square costs less than `least`. The default is zero everywhere.
+    pub(crate) fn new(graph: &Graph, least: u8) -> Self {
+        let rates = |step: &Step| {
+            let gaps =
+                step.offset.iter().map(|leg| leg.unsigned_abs()).fold(Gaps::default(), Gaps::and);
+            let price = (u64::from(step.weight) * u64::from(least)) << FRACTION_BITS;
+            [price / gaps.most, price / gaps.sum]
+        };
+        let least_rates =
+            graph.moves().iter().map(rates).reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]);
+        let [per_leg, per_leap] = least_rates.unwrap_or_default();
+        Self { per_move: graph.weights()[0] * u64::from(least), per_leg, per_leap }
     }
 
     #[inline(always)]
-    pub(crate) fn from(&self, square: &[i64]) -> u64 {
-        let Gaps { most, sum } = Gaps::between(square, self.goal.padded());
-        (most * self.per_leg).max(sum * self.per_leap) >> FRACTION_BITS
+    pub(crate) fn between(&self, from: &[i64], to: &[i64]) -> u64 {
+        let Gaps { most, sum } = Gaps::between(from, to);
+        most.saturating_mul(self.per_leg).max(sum.saturating_mul(self.per_leap)) >> FRACTION_BITS
     }
 }

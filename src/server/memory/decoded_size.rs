@@ -20,7 +20,8 @@ const NUMBER_BYTES: usize = 2 * size_of::<i64>();
 
 /// The check on the length of each list of messages. The service would refuse these too, but only after
 /// decoding millions of elements.
-const LISTS: [(&str, Check); 5] = [
+const LISTS: [(&str, Check); 6] = [
+    ("knight.v1.Board.changed_costs", |len| check_listed("changed_costs", len)),
     ("knight.v1.Board.blocked", |len| check_listed("blocked", len)),
     ("knight.v1.Board.freed", |len| check_listed("freed", len)),
     ("knight.v1.ShortestPathRequest.via", check_waypoints),

@@ -56,8 +56,7 @@ impl Job {
     }
 
     pub(super) fn key_of(graph: &Graph, wanted: Wanted, squares: impl Hash) -> Key {
-        // A job holds its costs, so no others can have their address while it runs.
-        let costs = graph.board().costs().filter(|_| wanted.is_route()).map(std::ptr::from_ref);
+        let costs = wanted.is_route().then(|| graph.board().costs_digest());
         Key::hashed("job", (graph.digest(), costs, format!("{wanted:?}"), squares))
     }
 

@@ -73,15 +73,7 @@ impl<'a> Lease<'a> {
             Some(spare) => spare,
             None => {
                 let scratch = Scratch::new(graph, layout, budget)?;
-                let bytes = Scratch::bytes(graph, &layout);
-                if bytes < cache.largest_prepared() {
-                    // Another thread may have put one there meanwhile.
-                    map = cache.keep_prepared(key, map);
-                }
-                is_kept = map.try_grow(bytes, cache.largest_prepared());
-                if is_kept {
-                    cache.keep_prepared(key, Arc::clone(&map));
-                }
+                is_kept = cache.grow_prepared(key, &mut map, Scratch::bytes(graph, &layout));
                 scratch
             }
         };

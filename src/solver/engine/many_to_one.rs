@@ -63,18 +63,18 @@ impl Sources {
         Ok(Some(route))
     }
 
-    /// The way of each of `targets`, from a search that left the prices `onward`.
+    /// The way of each of `targets`, from a search that left the prices `beyond`.
     fn read_all(
         &self,
         reader: &mut Reader<'_>,
         targets: impl Iterator<Item = Square>,
-        onward: impl Fn(&Square) -> Option<Price>,
+        beyond: impl Fn(&Square) -> Option<Price>,
     ) -> Attempt<Vec<Option<Route>>> {
         let back = reader.graph.reversed();
         let read = |target| {
             reader.budget.spend(back.lookups())?;
-            let Some(best) = route::best_from(back, target, &onward) else { return Ok(None) };
-            self.read(reader, best, route::squares(back, target, best, &onward))
+            let Some(best) = route::best_from(back, target, &beyond) else { return Ok(None) };
+            self.read(reader, best, route::squares(back, target, best, &beyond))
         };
         targets.map(read).collect()
     }
@@ -100,22 +100,26 @@ impl Searcher<'_> {
         let Reader { graph, wanted, budget, .. } = self.reader;
         let is_open = |at: &Square| wanted.landing_end().is_none() || !graph.board().is_blocked(at);
         let starts = (0..sources.indices.len()).map(|at| sources.squares.get(at)).filter(is_open);
+        if let Some((prices, extent)) = self.cost_field(starts.clone()).zip(graph.board().extent())
+        {
+            return sources.read_all(&mut self.reader, targets, |at| prices.get(extent.index(at)));
+        }
         if !wanted.goes_by_costs(graph) {
             let found = self.on_tiles(|lease, reader, effort| {
                 let Scratch { tiles, flood } = &mut lease.scratch;
                 let (back, units, goals) = (graph.reversed(), targets.clone(), starts.clone());
                 let levels = levels(back, tiles, units, goals, wanted.most_cost(), flood, budget)?;
                 effort.add(flood.take_effort());
-                let onward = |at: &Square| Some(Price::of_moves(levels.level_of(at)? + 1));
-                sources.read_all(reader, targets.clone(), onward)
+                let beyond = |at: &Square| levels.level_of(at).map(Price::of_moves);
+                sources.read_all(reader, targets.clone(), beyond)
             });
             if let Some(routes) = found? {
                 return Ok(routes);
             }
         }
-        if self.takes_dijkstra() {
-            let (dijkstra, reader) = self.run_dijkstra(starts, targets.clone())?;
-            return sources.read_all(reader, targets, |at| dijkstra.onward(at));
+        if self.takes_costs() {
+            let (costs, reader) = self.search_by_costs(starts, targets.clone())?;
+            return sources.read_all(reader, targets, |at| costs.beyond(at));
         }
         targets.map(|target| self.search_apart(sources, &starts, &target)).collect()
     }

@@ -2,6 +2,7 @@
 
 mod cached_arrays;
 mod clipped;
+mod cost_searcher;
 mod handle;
 mod hubs;
 mod job;
@@ -18,6 +19,7 @@ mod reader;
 mod searcher;
 mod strategy;
 mod wanted;
+mod whole_by_costs;
 
 pub(crate) use self::lookup::Lookup;
 pub use self::{
@@ -30,6 +32,7 @@ pub(super) use self::{
     policy::{is_small, kind},
     reader::Answers,
     wanted::{Wanted, path_bytes},
+    whole_by_costs::ReachQuery,
 };
 #[cfg(feature = "server")]
 pub(crate) use self::{

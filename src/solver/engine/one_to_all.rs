@@ -1,27 +1,21 @@
-//! Searches from some squares to all others: arrays, fields and reach.
+//! Searches from one square to all others: arrays, and the fields that are read from them.
 
 use std::sync::Arc;
 
 use super::{
-    clipped::out_of_range,
     handle::{Parts, Solver},
     policy::{self, DistanceMethod, Plan},
     wanted::Wanted,
 };
 use crate::{
-    distance::{
-        self, DistanceArray, Field, Filler, Reach,
-        dijkstra::{Dijkstra, LabelStorage},
-    },
-    error::{Result, check_limit},
-    limits::Limit,
+    distance::{self, DistanceArray, Field, Filler},
+    error::Result,
     model::{End, Graph, Square},
     resources::{Budget, Reservation},
     solver::store::{
         cache::{Entry, Origin},
         key::Address,
     },
-    text::grouped,
 };
 
 /// An array, with the work memory that it was made in if the cache had no room for it.
@@ -116,60 +110,4 @@ impl Solver {
         let extent = *graph.board().finite_extent(purpose)?;
         Ok(Field { mirror: Address::new(graph, &extent, start).mirror, extent, array, memory })
     }
-
-    /// The squares that cost at most `most` from any of some packed `starts`.
-    pub(crate) async fn within(&self, graph: &Graph, starts: Vec<i64>, most: u64) -> Result<Reach> {
-        let dimensions = graph.board().dimensions();
-        let count = starts.len() / dimensions;
-        if let Some(squares) = policy::reach_in_place(graph, count, most) {
-            let starts = Square::unpack(&starts, dimensions);
-            let budget = self.parts.pool.budget_in_place();
-            if let Some(reach) = Dijkstra::small_reach(graph, starts, most, squares, &budget)? {
-                return in_range(graph, reach, &budget);
-            }
-        }
-        let storage = self.parts.policy.label_storage(graph);
-        if let (LabelStorage::Table, 1..) = (storage, count) {
-            let squares = fewest_squares(graph, most);
-            let need = |squares| format!("over {} squares are in reach", grouped(squares));
-            check_limit(Limit::ReachedSquares, squares, need)?;
-            self.parts.pool.check_room(self.caller(), LabelStorage::table_bytes(graph, squares))?;
-        }
-        let kind = policy::kind("reach", graph, most.saturating_mul(count as u64));
-        let graph = graph.clone();
-        let work = move |budget: &Budget| {
-            let starts = Square::unpack(&starts, dimensions);
-            in_range(&graph, Dijkstra::new(&graph, storage, budget)?.reach(starts, most)?, budget)
-        };
-        self.run(kind, work).await
-    }
-}
-
-/// How many squares are certainly within `most` of any start.
-///
-/// On an open board, two of a leaper's moves that head for the middle along different lines give a
-/// new square for each pair of counts.
-fn fewest_squares(graph: &Graph, most: u64) -> u64 {
-    let board = graph.board();
-    let Some(leaper) = graph.leaper() else { return 0 };
-    let moves = match board.sides() {
-        _ if board.has_obstacles() || board.costs().is_some() => 0,
-        None => most,
-        Some(_) if leaper.leaps().iter().all(|(a, b)| a == b) => 0,
-        Some(sides) => most
-            .min((sides[0].min(sides[1]) as u64 - 1) / 2 / u64::from(graph.stride().longest_leg)),
-    };
-    moves.saturating_mul(moves) / 2
-}
-
-fn in_range(graph: &Graph, reach: Reach, budget: &Budget) -> Result<Reach> {
-    if graph.board().sides().is_none() {
-        for (square, _) in reach.iter() {
-            budget.spend(1)?;
-            if !graph.board().admits(&square) {
-                return Err(out_of_range("the squares in reach pass"));
-            }
-        }
-    }
-    Ok(reach)
 }

@@ -7,6 +7,7 @@ use super::wanted::Wanted;
 use crate::{
     distance::{
         ArrayCost, Filler, Formula,
+        cost_tiles::{self, CostLandmarks},
         dijkstra::LabelStorage,
         effort,
         tiles::{Landmarks, Layout, TiledBoard, whole},
@@ -213,8 +214,8 @@ pub(super) fn parcel_len(wanted: Wanted, pairs: usize, threads: usize) -> usize 
 }
 
 /// How many routes to one square make a search all around it cheaper than a search for each.
-pub(super) fn fewest_to_share(by_dijkstra: bool) -> usize {
-    if by_dijkstra { 3 } else { 16 }
+pub(super) fn fewest_to_share(by_costs: bool) -> usize {
+    if by_costs { 3 } else { 16 }
 }
 
 /// Whether a search may end within [`IN_PLACE`]. A level can't be cut short, and with many moves one
@@ -229,8 +230,11 @@ pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Op
     const SQUARES: usize = 512;
     let board = graph.board();
     let is_small = board.squares().is_some_and(|squares| squares <= SQUARES as u64);
-    let is_near = most_cost <= 8 * u64::from(board.most_cost());
-    (starts <= SQUARES && graph.lookups() <= 48 && (is_small || is_near)).then_some(SQUARES)
+    let is_near = most_cost <= 8 * u64::from(board.most_cost()) * graph.weights()[1];
+    // The queue has a bucket for each price that a move may have.
+    let has_few_prices = graph.weights()[1] * u64::from(board.most_cost()) < 512;
+    (starts <= SQUARES && graph.lookups() <= 48 && has_few_prices && (is_small || is_near))
+        .then_some(SQUARES)
 }
 
 /// The most look-ups that a straight walk is worth: a small part of what tiles for the whole board
@@ -274,6 +278,23 @@ pub(super) fn landmarks_pay(
     (effort_without / Landmarks::searches(tiles) >= flood).then(|| 4 * flood)
 }
 
+/// Landmarks for costs pay once searches without them have cost a quarter as much as they would, since
+/// those searches come hundreds to a call. Each failure doubles that.
+pub(super) fn cost_landmarks_pay(
+    layout: &cost_tiles::Layout,
+    effort_without: u64,
+    failures: u32,
+) -> bool {
+    effort_without >> failures.min(63) >= layout.whole_effort() * CostLandmarks::SEARCHES / 4
+}
+
+/// How many squares Dijkstra's method may still look at on a map that has no tiles for costs yet, after
+/// it has `spent` some effort there. A square in its table takes as long as 32 of the tiles do to set up.
+pub(super) fn squares_before_cost_tiles(graph: &Graph, spent: u64) -> Option<usize> {
+    let left = (graph.board().squares()? / 32).checked_sub(spent / 16)?;
+    (left > 64).then_some(left as usize)
+}
+
 /// What bidirectional searches may still spend on a board that has no tiles yet, after `spent`.
 pub(super) fn effort_before_tiles(layout: &Layout, wanted: Wanted, spent: u64) -> Option<u64> {
     let left = TiledBoard::effort(layout).checked_sub(spent)?;
@@ -295,6 +316,10 @@ pub(crate) fn kind(name: &'static str, graph: &Graph, size: u64) -> Kind {
 /// What names the array from a start, or back from a target, if the board may have arrays.
 pub(super) fn array_key(graph: &Graph, end: End, square: &[i64]) -> Option<Key> {
     array_box(graph).map(|extent| Address::new(graph.leaving(end), extent, square).key)
+}
+
+pub(super) fn has_arrays(graph: &Graph) -> bool {
+    array_box(graph).is_some()
 }
 
 /// The board's box, if it may have arrays.

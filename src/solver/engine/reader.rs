@@ -100,6 +100,17 @@ impl<'a> Reader<'a> {
         self.count(target, moves, from_start).map(|()| found)
     }
 
+    /// The best way back from `target`, given the prices `beyond` the squares on it.
+    pub(super) fn cheapest(
+        &mut self,
+        target: &Square,
+        beyond: impl Fn(&Square) -> Option<Price>,
+    ) -> Found {
+        let back = self.graph.reversed();
+        let Some(best) = route::best_from(back, *target, &beyond) else { return Ok(None) };
+        self.keep(best, &mut route::squares(back, *target, best, &beyond))
+    }
+
     /// Makes a route of as much of `way` as is wanted, and charges for its memory.
     pub(super) fn keep(&mut self, price: Price, way: &mut dyn Iterator<Item = Square>) -> Found {
         if price.cost > self.wanted.most_cost() {

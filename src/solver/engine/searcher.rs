@@ -1,7 +1,7 @@
 //! Searches between two squares of one graph, by the first kernel that applies.
 //!
 //! 1. A formula or, where obstacles are few, a walk straight down the heuristic. Not with costs.
-//! 2. Dijkstra's method, for routes that go by costs or that tiles don't suit.
+//! 2. The [`CostSearcher`], for routes that go by costs or that tiles don't suit.
 //! 3. Bidirectional search, for as long as a new board's tiles have yet to pay.
 //! 4. Floods on the tiles.
 //! 5. Bidirectional search, where those don't apply or don't fit.
@@ -9,10 +9,11 @@
 //! Each reads the way that [`route::way_back`] would from exact distances, so the choice changes no
 //! result. The one exception is [`policy::longest_unordered_way`], where there is no choice.
 
-use std::{iter, mem::replace, ops::RangeInclusive};
+use std::{iter, mem::replace, ops::RangeInclusive, sync::Arc};
 
 use super::{
     clipped::{ClippedBoard, no_path_in_range},
+    cost_searcher::CostSearcher,
     handle::Parts,
     lease::Lease,
     policy::{self, NEAR, PER_PAIR},
@@ -23,7 +24,8 @@ use super::{
 use crate::{
     distance::{
         Formula, Heuristic, bidirectional,
-        dijkstra::{Dijkstra, LabelStorage},
+        cost_field::Prices,
+        dijkstra::LabelStorage,
         effort::{Attempt, Effort, Stop, if_it_fits, unless_given_up},
         listing::Layers,
         paths,
@@ -55,7 +57,9 @@ pub(super) struct Searcher<'a> {
     /// Set where tiles are to be made if they are not there.
     layout: Option<Layout>,
     lease: Option<Lease<'a>>,
-    dijkstra: Option<Box<Dijkstra<'a>>>,
+    costs: Option<Box<CostSearcher<'a>>>,
+    /// For the moves alone, where routes go by costs.
+    plain: Option<Box<Searcher<'a>>>,
 }
 
 impl<'a> Searcher<'a> {
@@ -73,7 +77,8 @@ impl<'a> Searcher<'a> {
             sharpened: None,
             layout: if is_in_place { None } else { Layout::new(graph) },
             lease: None,
-            dijkstra: None,
+            costs: None,
+            plain: None,
         }
     }
 
@@ -144,8 +149,8 @@ impl<'a> Searcher<'a> {
                 None => {}
             }
         }
-        if self.takes_dijkstra() {
-            return self.by_dijkstra(ends, moves);
+        if self.takes_costs() {
+            return self.by_costs(ends, moves);
         }
         if let Some(found) = self.before_tiles(ends, most)? {
             return Ok(found);
@@ -224,59 +229,85 @@ impl<'a> Searcher<'a> {
         Ok(found)
     }
 
-    pub(super) fn takes_dijkstra(&self) -> bool {
+    pub(super) fn takes_costs(&self) -> bool {
         let Reader { graph, wanted, is_in_place, .. } = self.reader;
         let lacks_tiles = wanted.is_route() && !is_in_place && self.layout.is_none();
-        wanted.goes_by_costs(graph) || (lacks_tiles && self.has_room_for_labels())
-    }
-
-    fn has_room_for_labels(&self) -> bool {
-        matches!(self.parts.policy.label_storage(self.reader.graph), LabelStorage::Array(_))
+        let has_room = || matches!(self.parts.policy.label_storage(graph), LabelStorage::Array(_));
+        wanted.goes_by_costs(graph) || (lacks_tiles && has_room())
     }
 
     /// Whether so many routes to one square are to share a search.
     pub(super) fn shares(&self, routes: usize) -> bool {
-        let has_kernel = self.formula.is_none() && (self.layout.is_some() || self.takes_dijkstra());
+        let has_kernel = self.formula.is_none() && (self.layout.is_some() || self.takes_costs());
         self.reader.wanted.is_route()
             && has_kernel
-            && routes >= policy::fewest_to_share(self.takes_dijkstra())
+            && routes >= policy::fewest_to_share(self.takes_costs())
     }
 
-    /// Runs Dijkstra's method outwards from `starts`, until it knows the best way to each of `targets`.
-    pub(super) fn run_dijkstra(
+    /// The cached field of the prices to `starts`, if it goes as far as is wanted.
+    pub(super) fn cost_field(&mut self, starts: impl Squares) -> Option<Arc<Prices>> {
+        let Reader { graph, wanted, .. } = self.reader;
+        let cached = |most| {
+            self.parts.cache.cost_field(&Key::cost_field(graph, starts.clone(), false, most), 1)
+        };
+        let prices = cached(u64::MAX).or_else(|| {
+            Some(wanted.most_cost()).filter(|&most| most < u64::MAX).and_then(cached)
+        })?;
+        self.kernel = "cost field";
+        Some(prices)
+    }
+
+    /// Searches by costs outwards from `starts`, until it knows the best way to each of `targets`.
+    pub(super) fn search_by_costs(
         &mut self,
         starts: impl Squares,
         targets: impl Squares,
-    ) -> Attempt<(&Dijkstra<'a>, &mut Reader<'a>)> {
+    ) -> Attempt<(&CostSearcher<'a>, &mut Reader<'a>)> {
         let Reader { graph, wanted, budget, is_in_place: false, .. } = self.reader else {
             return Err(Stop::GaveUp);
         };
-        self.kernel = "dijkstra";
-        let storage = self.parts.policy.label_storage(graph);
-        let dijkstra = match &mut self.dijkstra {
-            Some(dijkstra) => dijkstra,
-            none => none.insert(Box::new(Dijkstra::new(graph, storage, budget)?)),
+        // A unit that has no move would keep the search going over the whole board.
+        let can_move = |unit: &Square| {
+            let landings = || graph.reversed().landings(*unit);
+            landings().any(|at| !graph.board().is_blocked(&at))
+                || landings().any(|at| starts.clone().any(|own| own == at))
         };
-        dijkstra.search(targets, starts, wanted.most_cost(), &mut self.effort)?;
-        Ok((dijkstra, &mut self.reader))
+        let targets = targets.filter(can_move);
+        let is_wanted = targets.clone().next().is_some();
+        let costs = self
+            .costs
+            .get_or_insert_with(|| Box::new(CostSearcher::new(self.parts, graph, budget)));
+        costs.search(
+            starts.clone().filter(move |_| is_wanted),
+            targets,
+            wanted.most_cost(),
+            &mut self.effort,
+        )?;
+        self.kernel = costs.kernel();
+        Ok((costs, &mut self.reader))
     }
 
-    fn by_dijkstra(&mut self, ends @ [start, target]: Ends, moves: RangeInclusive<u64>) -> Found {
-        let (back, budget) = (self.reader.graph.reversed(), self.reader.budget);
-        // Where searches are long, a flood is a quick way to show that there is no route.
-        let were_long = self.dijkstra.as_ref().is_some_and(|dijkstra| dijkstra.has_array());
-        if were_long || (policy::is_far(back, *moves.start()) && self.has_room_for_labels()) {
-            let joined = self.on_tiles(|lease, _, effort| {
-                lease.search(ends, (moves, 0), |_, _| Ok(Some(())), effort, budget)
-            });
-            if joined? == Some(None) {
+    fn by_costs(&mut self, ends @ [start, target]: Ends, moves: RangeInclusive<u64>) -> Found {
+        let Reader { graph, budget, is_in_place, .. } = self.reader;
+        if let Some((prices, extent)) =
+            self.cost_field(iter::once(*start)).zip(graph.board().extent())
+        {
+            return self.reader.cheapest(target, |at| prices.get(extent.index(at)));
+        }
+        let costs = self
+            .costs
+            .get_or_insert_with(|| Box::new(CostSearcher::new(self.parts, graph, budget)));
+        // A search for the moves alone is then a quicker way to show that there is no route.
+        if !is_in_place && graph.has_costs() && costs.is_slow_to_fail(*moves.start()) {
+            let reader = || Reader::new(graph.plain(), Wanted::Distance, budget, false);
+            let plain =
+                self.plain.get_or_insert_with(|| Box::new(Searcher::new(self.parts, reader())));
+            if plain.one_to_one(ends, moves)?.is_none() {
                 return Ok(None);
             }
         }
-        let (dijkstra, reader) = self.run_dijkstra(iter::once(*start), iter::once(*target))?;
-        let onward = |at: &Square| dijkstra.onward(at);
-        let Some(best) = route::best_from(back, *target, onward) else { return Ok(None) };
-        reader.keep(best, &mut route::squares(back, *target, best, onward))
+        let (costs, reader) = self.search_by_costs(iter::once(*start), iter::once(*target))?;
+        reader.cheapest(target, |at| costs.beyond(at))
     }
 
     fn without_tiles(&mut self, ends @ [start, target]: Ends, most: u64) -> Found {
@@ -360,6 +391,9 @@ impl<'a> Searcher<'a> {
         }
         let uncounted = if wanted.counts_paths() { Wanted::Path { count: false } } else { wanted };
         let (clipped, inside) = clip(self.parts, graph, ends, route.moves, uncounted, budget)?;
+        if inside.cost != route.cost {
+            return Err(no_path_in_range().into());
+        }
         route.packed.clear();
         inside.squares().for_each(|at| route.packed.extend_from_slice(&clipped.outward(&at)));
         Ok(route)

@@ -48,7 +48,7 @@ impl Wanted {
     }
 
     pub(super) fn goes_by_costs(self, graph: &Graph) -> bool {
-        self.is_route() && graph.board().costs().is_some()
+        self.is_route() && graph.has_costs()
     }
 
     /// The end at which a blocked square means that there is no way.
@@ -73,7 +73,8 @@ impl Wanted {
     /// No way within the cost has more moves than this.
     pub(super) fn most_moves(self, graph: &Graph) -> u64 {
         let Self::Route(RouteOptions { max_cost: Some(most), .. }) = self else { return u64::MAX };
-        most.checked_div(graph.board().least_cost().into()).unwrap_or(u64::MAX)
+        most.checked_div(graph.weights()[0] * u64::from(graph.board().least_cost()))
+            .unwrap_or(u64::MAX)
     }
 }
 

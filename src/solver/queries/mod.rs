@@ -2,6 +2,7 @@
 
 mod all_paths;
 mod batch;
+mod cost_field;
 mod field;
 mod maps;
 mod moves;
@@ -14,6 +15,9 @@ mod two_way;
 mod via;
 mod walks;
 
-pub use self::{all_paths::Paths, path::ShortestPath, via::Via};
+pub use self::{
+    all_paths::Paths, cost_field::CostFieldOptions, path::ShortestPath, reach::ReachOptions,
+    via::Via,
+};
 #[cfg(feature = "server")]
 pub(crate) use self::{maps::Layer, via::check_waypoints};

@@ -10,7 +10,7 @@ impl Solver {
     /// The best route for each pair of a start and a target, or `None` where there is none. A single
     /// start or target goes with all the others. Starts may be blocked.
     ///
-    /// A route costs the sum of the board's costs over the squares that it lands on. Of two that
+    /// Each move costs its weight times the cost of the square that it lands on. Of two routes that
     /// cost the same, the one with fewer moves is better. Which it is does not depend on the cache.
     ///
     /// ```
@@ -60,7 +60,7 @@ impl Solver {
         let count = board.check_packed("starts", &starts)?;
         board.check_packed("targets", &targets)?;
         // A route is read from its start, so its search goes outwards from its target.
-        let back = graph.reversed();
+        let back = graph.weighted().reversed();
         // Each route is in three lists as it is found, and in two of misses. A job has a copy of its ends.
         let each = 3 * size_of::<Option<Route>>() + 32 + 2 * board.dimensions() * size_of::<i64>();
         if options.nearest {

@@ -13,7 +13,10 @@ use hashlink::LinkedHashMap;
 use parking_lot::Mutex;
 
 use super::{key::Key, prepared::PreparedMap};
-use crate::{distance::DistanceArray, model::Board};
+use crate::{
+    distance::{DistanceArray, cost_field::Prices},
+    model::Board,
+};
 
 /// What an entry costs besides its array: a list node of 96 bytes with its key, about 30 for a
 /// slot in a table that may be growing, 48 for the array's handle, and the allocator's rounding.
@@ -25,6 +28,7 @@ const BATCH_SHARE: usize = 8;
 
 pub(crate) enum Entry {
     Array(Arc<DistanceArray>),
+    CostField(Arc<Prices>),
     /// It may have been read from an array that was too large to keep.
     Answer {
         moves: Option<u64>,
@@ -43,6 +47,7 @@ impl Entry {
         ENTRY_BYTES
             + match self {
                 Self::Array(array) => array.bytes(),
+                Self::CostField(prices) => prices.bytes(),
                 Self::Answer { .. } => 0,
                 Self::TourCount(digits) => digits.len(),
                 Self::Prepared(_, bytes) => *bytes,
@@ -54,6 +59,7 @@ impl Entry {
     fn is_being_read(&self) -> bool {
         match self {
             Self::Array(array) => Arc::strong_count(array) > 1,
+            Self::CostField(prices) => Arc::strong_count(prices) > 1,
             Self::Map(map) => map.is_shared(),
             Self::Answer { .. } | Self::TourCount(_) | Self::Prepared(..) => false,
         }
@@ -142,6 +148,15 @@ impl Cache {
         })
     }
 
+    /// The same for a cost field.
+    pub(crate) fn cost_field(&self, key: &Key, hits: u64) -> Option<Arc<Prices>> {
+        self.state.lock().read(key, |entry, stats| {
+            let Entry::CostField(prices) = entry else { return None };
+            stats.hits += hits;
+            Some(Arc::clone(prices))
+        })
+    }
+
     /// The distance between two squares if it is there, and then counts `hits` hits. If the caller
     /// `needs_array`, it must have been read from one.
     pub(crate) fn answer(&self, key: &Key, hits: u64, needs_array: bool) -> Option<Option<u64>> {
@@ -172,6 +187,19 @@ impl Cache {
 
     pub(crate) fn prepared(&self, key: &Key) -> Option<Arc<PreparedMap>> {
         self.state.lock().prepared(key)
+    }
+
+    /// Counts a new scratch space of so many `bytes` to the prepared `map`, and keeps that, if they fit.
+    /// Returns whether they did. One that another thread put there first takes the place of `map`.
+    pub(crate) fn grow_prepared(&self, key: Key, map: &mut Arc<PreparedMap>, bytes: usize) -> bool {
+        if bytes < self.largest_prepared() {
+            *map = self.keep_prepared(key, Arc::clone(map));
+        }
+        let fits = map.try_grow(bytes, self.largest_prepared());
+        if fits {
+            self.keep_prepared(key, Arc::clone(map));
+        }
+        fits
     }
 
     /// Keeps a prepared map at its present size, if it is small enough. One that another thread put there

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::{
     distance::Mirror,
-    model::{Digest, Extent, Graph},
+    model::{Digest, Extent, Graph, Square, Squares},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,27 @@ impl Key {
 
     pub(crate) fn prepared(graph: &Graph) -> Self {
         Self { digest: *graph.map_digest(), subject: Subject::Prepared }
+    }
+
+    pub(crate) fn prepared_costs(graph: &Graph) -> Self {
+        Self::hashed("prepared costs", (graph.map_digest(), graph.board().costs_digest()[0]))
+    }
+
+    /// For a search outwards from `sources` on `graph`, which is reversed unless it `is_forward`.
+    pub(crate) fn cost_field(
+        graph: &Graph,
+        sources: impl Squares,
+        is_forward: bool,
+        most: u64,
+    ) -> Self {
+        let mut sources: Vec<_> = sources.collect();
+        sources.sort_unstable();
+        sources.dedup();
+        let costs = graph.board().costs_digest();
+        Self::hashed(
+            "cost field",
+            (graph.digest(), costs, Square::pack(&sources), is_forward, most),
+        )
     }
 
     /// For anything of one `kind`, which its `parts` tell apart.

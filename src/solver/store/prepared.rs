@@ -1,14 +1,17 @@
-//! What searches between two squares keep of a map: its landmarks, and tiles with scratch space.
+//! What searches keep of a map, for moves or for one set of costs: landmarks, and tiles with scratch space.
 
 use std::sync::{
-    OnceLock,
+    Arc, OnceLock,
     atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed},
 };
 
 use parking_lot::Mutex;
 
 use crate::{
-    distance::tiles::{Flood, Landmarks, Layout, TiledBoard},
+    distance::{
+        cost_tiles::{CostLandmarks, CostTiles},
+        tiles::{Flood, Landmarks, Layout, TiledBoard},
+    },
     error::Result,
     model::Graph,
     resources::Budget,
@@ -40,7 +43,10 @@ impl Scratch {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct PreparedMap {
+    pub(crate) cost_landmarks: OnceLock<Arc<CostLandmarks>>,
+    pub(crate) spare_cost_tiles: Mutex<Vec<CostTiles>>,
     landmarks: [OnceLock<Landmarks>; MOST_PARTS],
     /// Held while landmarks are made, so that no part gets two sets.
     building: Mutex<()>,
@@ -61,14 +67,7 @@ impl PreparedMap {
     }
 
     pub(crate) fn new() -> Self {
-        Self {
-            landmarks: Default::default(),
-            building: Mutex::default(),
-            effort_without: AtomicU64::new(0),
-            failures: AtomicU32::new(0),
-            spare: Mutex::default(),
-            bytes: size_of::<Self>().into(),
-        }
+        Self { bytes: size_of::<Self>().into(), ..Self::default() }
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -103,6 +102,25 @@ impl PreparedMap {
     /// Notes a search that had no landmarks. Returns the effort of all such, and the failed builds.
     pub(crate) fn add_effort_without(&self, effort: u64) -> (u64, u32) {
         (self.effort_without.fetch_add(effort, Relaxed) + effort, self.failures.load(Relaxed))
+    }
+
+    /// Keeps the landmarks for costs that `build` makes, if there are none and they fit in `most_bytes`.
+    pub(crate) fn build_cost_landmarks(
+        &self,
+        bytes: usize,
+        most_bytes: usize,
+        build: impl FnOnce() -> Option<Arc<CostLandmarks>>,
+    ) {
+        let Some(_building) = self.building.try_lock() else { return };
+        if self.cost_landmarks.get().is_none() && self.bytes() + bytes <= most_bytes {
+            match build() {
+                Some(landmarks) if self.try_grow(bytes, most_bytes) => {
+                    _ = self.cost_landmarks.set(landmarks)
+                }
+                _ => _ = self.failures.fetch_add(1, Relaxed),
+            }
+        }
+        self.effort_without.store(0, Relaxed);
     }
 
     /// Makes landmarks for the part that has `seed`, if they fit in `most_bytes` with all else, and

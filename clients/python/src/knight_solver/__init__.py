@@ -17,6 +17,7 @@ from ._errors import (
 from ._piece import Move, Piece
 from ._results import (
     CacheStats,
+    CostField,
     Path,
     Reach,
     ReturnTime,
@@ -35,6 +36,7 @@ __all__ = [
     "BoardLike",
     "CacheStats",
     "Client",
+    "CostField",
     "DeadlineExceeded",
     "InvalidRequest",
     "KnightError",

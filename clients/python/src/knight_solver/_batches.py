@@ -1,6 +1,6 @@
 """The calls that take arrays of squares, split to fit the server's limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from ._call import Call, Plan, unsigned
 from ._errors import InvalidRequest
 from ._piece import PieceLike, piece_message
 from ._proto import solver_pb2 as pb
-from ._results import Reach, Route
+from ._results import CostField, Reach, Route
 from ._squares import Integers, joined, packed, squares
 
 _MOST_ANSWERS = 250_000
@@ -90,19 +90,64 @@ def find_routes(
 
 
 def reach(
-    board: BoardLike, starts: ArrayLike, *, piece: PieceLike = None, max_cost: int | None = None
+    board: BoardLike,
+    starts: ArrayLike,
+    *,
+    piece: PieceLike = None,
+    max_cost: int | None = None,
+    captures: ArrayLike = (),
+    each_start: bool = False,
 ) -> Plan[Reach]:
-    """The squares within `max_cost` of any start. Without costs, that counts moves."""
+    """The squares within `max_cost` of any start or, with `each_start`, of each in turn.
+
+    Without costs, that counts moves. A route may end on `captures` although they are blocked.
+    """
     board = as_board(board)
     request = pb.ReachRequest(
         piece=piece_message(piece),
         starts=packed(squares("starts", starts, board.dimensions)),
         max_cost=unsigned("max_cost", max_cost),
         dimensions=board.dimensions,
+        captures=packed(squares("captures", captures, board.dimensions)),
+        each_start=each_start,
     )
     parts = yield Call(request, board)
     reached = joined(part.squares for part in parts).reshape(-1, board.dimensions)
-    return Reach(reached, joined(part.costs for part in parts))
+    owners = joined(part.start_indexes for part in parts) if each_start else None
+    return Reach(reached, joined(part.costs for part in parts), owners)
+
+
+def cost_field(
+    board: BoardLike,
+    *,
+    starts: ArrayLike = (),
+    targets: ArrayLike = (),
+    piece: PieceLike = None,
+    max_cost: int | None = None,
+    next_moves: bool = False,
+) -> Plan[CostField]:
+    """For every square, the cost to the nearest of `targets`, or from the nearest of `starts`."""
+    board = as_board(board)
+    ends = _ends(board, starts, targets)
+    request = pb.CostFieldRequest(
+        piece=piece_message(piece),
+        starts=packed(ends[0]),
+        targets=packed(ends[1]),
+        max_cost=unsigned("max_cost", max_cost),
+        next_moves=next_moves,
+    )
+    parts = yield Call(request, board)
+    costs = _unpacked(part.costs for part in parts).reshape(board.sides)
+    moves = (
+        _unpacked(part.next_moves for part in parts).reshape(costs.shape) if next_moves else None
+    )
+    offsets = joined([parts[0].offsets]).reshape(-1, board.dimensions) if next_moves else None
+    return CostField(costs, moves, offsets)
+
+
+def _unpacked(arrays: Iterable[pb.IntArray]) -> Integers:
+    parts = [np.frombuffer(array.data, f"<i{array.width}") for array in arrays]
+    return np.concatenate(parts, dtype=np.int64)
 
 
 def _ends(board: Board, starts: ArrayLike, targets: ArrayLike) -> tuple[Integers, Integers]:

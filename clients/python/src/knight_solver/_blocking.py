@@ -71,6 +71,7 @@ class Client(BaseClient):
     squares_at_distance = _method(_distances.squares_at_distance)
     find_routes = _method(_batches.find_routes)
     reach = _method(_batches.reach)
+    cost_field = _method(_batches.cost_field)
     find_tour = _method(_tours.find_tour)
     verify_tour = _method(_tours.verify_tour)
     count_tours = _method(_tours.count_tours)

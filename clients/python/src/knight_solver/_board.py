@@ -10,6 +10,7 @@ from typing import Self, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _squares
 from ._errors import InvalidRequest
 from ._proto import solver_pb2 as pb
 from ._squares import coordinates, listed
@@ -38,6 +39,7 @@ class Board:
         self._sides: tuple[int, ...] | None = (rows, cols, *layers)
         self._dimensions = len(sides)
         self._mask = self._costs = _NO_LAYER
+        self._changed_costs: dict[tuple[int, ...], int] = {}
 
     @classmethod
     def from_map(cls, blocked: ArrayLike | None = None, *, costs: ArrayLike | None = None) -> Self:
@@ -89,6 +91,23 @@ class Board:
         )
         return board
 
+    def with_changed_costs(self, squares: ArrayLike, costs: ArrayLike) -> Self:
+        """This board with other `costs` on some squares: one for each, or one for all.
+
+        The map is shared, and only the changes are sent.
+        """
+        changed = _squares.squares("squares", squares, self._dimensions).tolist()
+        given = np.asarray(costs)
+        if given.shape not in ((), (len(changed),)):
+            message = f"give one cost, or one for each of {len(changed)} squares, not {given.shape}"
+            raise InvalidRequest(message, "board.changed_costs")
+        board = copy.copy(self)
+        own = _cost_bytes(np.broadcast_to(given, len(changed)))
+        board._changed_costs = self._changed_costs | dict(
+            zip(map(tuple, changed), own, strict=True)
+        )
+        return board
+
     @property
     def sides(self) -> tuple[int, ...] | None:
         """None for the infinite board."""
@@ -114,6 +133,8 @@ class Board:
             costs_sha256=costs.hash,
         )
         message.MergeFrom(self._shape)
+        for (row, col, *layers), cost in self._changed_costs.items() if with_costs else ():
+            message.changed_costs.add(square=pb.Square(row=row, col=col, layers=layers), cost=cost)
         return message
 
     def _affinity(self, start: tuple[int, ...]) -> str:

@@ -36,10 +36,26 @@ class Route:
 
 @dataclass(frozen=True, eq=False)
 class Reach:
-    """Squares, cheapest first, and the cost of each."""
+    """Squares, cheapest first, and the cost of each.
+
+    With `each_start`, that holds for each start in turn, and `start_indexes` says whose they are.
+    """
 
     squares: Integers
     costs: Integers
+    start_indexes: Integers | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class CostField:
+    """`costs` has the board's shape, with -1 where there is no route.
+
+    So has `next_moves`, if it was asked for: the row of `offsets` to move by, or -1 for no move.
+    """
+
+    costs: Integers
+    next_moves: Integers | None
+    offsets: Integers | None
 
 
 @dataclass(frozen=True, eq=False)

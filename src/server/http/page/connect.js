@@ -2,7 +2,7 @@
 
 /** @typedef {{ method: string, request: object, patience?: number }} Call */
 
-const STREAMS = ["ListPaths", "DistanceField", "Reach", "FindTour", "CountTours"];
+const STREAMS = ["ListPaths", "DistanceField", "Reach", "CostField", "FindTour", "CountTours"];
 /** Seconds of silence before a call is given up, unless it has its own `patience`. */
 const PATIENCE = 10;
 

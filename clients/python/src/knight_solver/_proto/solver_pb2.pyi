@@ -47,7 +47,7 @@ TOUR_VERDICT_IMPOSSIBLE: TourVerdict
 TOUR_VERDICT_UNDECIDED: TourVerdict
 
 class Board(_message.Message):
-    __slots__ = ("rows", "cols", "layers", "infinite", "blocked", "blocked_mask", "freed", "costs", "blocked_mask_sha256", "costs_sha256")
+    __slots__ = ("rows", "cols", "layers", "infinite", "blocked", "blocked_mask", "freed", "costs", "blocked_mask_sha256", "costs_sha256", "changed_costs")
     ROWS_FIELD_NUMBER: _ClassVar[int]
     COLS_FIELD_NUMBER: _ClassVar[int]
     LAYERS_FIELD_NUMBER: _ClassVar[int]
@@ -58,6 +58,7 @@ class Board(_message.Message):
     COSTS_FIELD_NUMBER: _ClassVar[int]
     BLOCKED_MASK_SHA256_FIELD_NUMBER: _ClassVar[int]
     COSTS_SHA256_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_COSTS_FIELD_NUMBER: _ClassVar[int]
     rows: int
     cols: int
     layers: _containers.RepeatedScalarFieldContainer[int]
@@ -68,7 +69,24 @@ class Board(_message.Message):
     costs: bytes
     blocked_mask_sha256: bytes
     costs_sha256: bytes
-    def __init__(self, rows: _Optional[int] = ..., cols: _Optional[int] = ..., layers: _Optional[_Iterable[int]] = ..., infinite: _Optional[bool] = ..., blocked: _Optional[_Iterable[_Union[Square, _Mapping]]] = ..., blocked_mask: _Optional[bytes] = ..., freed: _Optional[_Iterable[_Union[Square, _Mapping]]] = ..., costs: _Optional[bytes] = ..., blocked_mask_sha256: _Optional[bytes] = ..., costs_sha256: _Optional[bytes] = ...) -> None: ...
+    changed_costs: _containers.RepeatedCompositeFieldContainer[SquareCost]
+    def __init__(self, rows: _Optional[int] = ..., cols: _Optional[int] = ..., layers: _Optional[_Iterable[int]] = ..., infinite: _Optional[bool] = ..., blocked: _Optional[_Iterable[_Union[Square, _Mapping]]] = ..., blocked_mask: _Optional[bytes] = ..., freed: _Optional[_Iterable[_Union[Square, _Mapping]]] = ..., costs: _Optional[bytes] = ..., blocked_mask_sha256: _Optional[bytes] = ..., costs_sha256: _Optional[bytes] = ..., changed_costs: _Optional[_Iterable[_Union[SquareCost, _Mapping]]] = ...) -> None: ...
+
+class SquareCost(_message.Message):
+    __slots__ = ("square", "cost")
+    SQUARE_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    square: Square
+    cost: int
+    def __init__(self, square: _Optional[_Union[Square, _Mapping]] = ..., cost: _Optional[int] = ...) -> None: ...
+
+class IntArray(_message.Message):
+    __slots__ = ("width", "data")
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    width: int
+    data: bytes
+    def __init__(self, width: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Square(_message.Message):
     __slots__ = ("row", "col", "layers")
@@ -91,20 +109,24 @@ class Piece(_message.Message):
     def __init__(self, leaps: _Optional[_Iterable[_Union[Leap, _Mapping]]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., name: _Optional[str] = ...) -> None: ...
 
 class Move(_message.Message):
-    __slots__ = ("offset", "over")
+    __slots__ = ("offset", "over", "weight")
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     OVER_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
     offset: _containers.RepeatedScalarFieldContainer[int]
     over: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, offset: _Optional[_Iterable[int]] = ..., over: _Optional[_Iterable[int]] = ...) -> None: ...
+    weight: int
+    def __init__(self, offset: _Optional[_Iterable[int]] = ..., over: _Optional[_Iterable[int]] = ..., weight: _Optional[int] = ...) -> None: ...
 
 class Leap(_message.Message):
-    __slots__ = ("a", "b")
+    __slots__ = ("a", "b", "weight")
     A_FIELD_NUMBER: _ClassVar[int]
     B_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
     a: int
     b: int
-    def __init__(self, a: _Optional[int] = ..., b: _Optional[int] = ...) -> None: ...
+    weight: int
+    def __init__(self, a: _Optional[int] = ..., b: _Optional[int] = ..., weight: _Optional[int] = ...) -> None: ...
 
 class MinMovesRequest(_message.Message):
     __slots__ = ("board", "start", "target", "piece", "method")
@@ -298,26 +320,58 @@ class Route(_message.Message):
     def __init__(self, cost: _Optional[int] = ..., moves: _Optional[int] = ..., target: _Optional[int] = ..., squares: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class ReachRequest(_message.Message):
-    __slots__ = ("board", "piece", "starts", "max_cost", "dimensions")
+    __slots__ = ("board", "piece", "starts", "max_cost", "dimensions", "captures", "each_start")
     BOARD_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     STARTS_FIELD_NUMBER: _ClassVar[int]
     MAX_COST_FIELD_NUMBER: _ClassVar[int]
     DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    CAPTURES_FIELD_NUMBER: _ClassVar[int]
+    EACH_START_FIELD_NUMBER: _ClassVar[int]
     board: Board
     piece: Piece
     starts: _containers.RepeatedScalarFieldContainer[int]
     max_cost: int
     dimensions: int
-    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., starts: _Optional[_Iterable[int]] = ..., max_cost: _Optional[int] = ..., dimensions: _Optional[int] = ...) -> None: ...
+    captures: _containers.RepeatedScalarFieldContainer[int]
+    each_start: bool
+    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., starts: _Optional[_Iterable[int]] = ..., max_cost: _Optional[int] = ..., dimensions: _Optional[int] = ..., captures: _Optional[_Iterable[int]] = ..., each_start: _Optional[bool] = ...) -> None: ...
 
 class ReachResponse(_message.Message):
-    __slots__ = ("squares", "costs")
+    __slots__ = ("squares", "costs", "start_indexes")
     SQUARES_FIELD_NUMBER: _ClassVar[int]
     COSTS_FIELD_NUMBER: _ClassVar[int]
+    START_INDEXES_FIELD_NUMBER: _ClassVar[int]
     squares: _containers.RepeatedScalarFieldContainer[int]
     costs: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, squares: _Optional[_Iterable[int]] = ..., costs: _Optional[_Iterable[int]] = ...) -> None: ...
+    start_indexes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, squares: _Optional[_Iterable[int]] = ..., costs: _Optional[_Iterable[int]] = ..., start_indexes: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class CostFieldRequest(_message.Message):
+    __slots__ = ("board", "piece", "starts", "targets", "max_cost", "next_moves")
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    PIECE_FIELD_NUMBER: _ClassVar[int]
+    STARTS_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    MAX_COST_FIELD_NUMBER: _ClassVar[int]
+    NEXT_MOVES_FIELD_NUMBER: _ClassVar[int]
+    board: Board
+    piece: Piece
+    starts: _containers.RepeatedScalarFieldContainer[int]
+    targets: _containers.RepeatedScalarFieldContainer[int]
+    max_cost: int
+    next_moves: bool
+    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., starts: _Optional[_Iterable[int]] = ..., targets: _Optional[_Iterable[int]] = ..., max_cost: _Optional[int] = ..., next_moves: _Optional[bool] = ...) -> None: ...
+
+class CostFieldResponse(_message.Message):
+    __slots__ = ("costs", "next_moves", "offsets")
+    COSTS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_MOVES_FIELD_NUMBER: _ClassVar[int]
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    costs: IntArray
+    next_moves: IntArray
+    offsets: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, costs: _Optional[_Union[IntArray, _Mapping]] = ..., next_moves: _Optional[_Union[IntArray, _Mapping]] = ..., offsets: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class DistanceFieldRequest(_message.Message):
     __slots__ = ("board", "start", "piece", "summary_only")

@@ -1,0 +1,118 @@
+//! The least cost between every square and the nearest of some.
+
+use std::{ops::Range, sync::Arc};
+
+use super::route::{self, Price};
+use crate::{
+    error::Result,
+    model::{Extent, FiniteGraph, Square, Step},
+    resources::{Budget, Held, Reservation},
+};
+
+/// The bits for the moves in a wide label.
+const WIDE_SHIFT: u32 = 28;
+
+/// For each square in board order, its cost above its moves, or all ones where there is no route.
+#[derive(Debug)]
+pub(crate) enum Prices {
+    Narrow { labels: Vec<u32>, shift: u32 },
+    Wide(Vec<u64>),
+}
+
+impl Prices {
+    /// From the squares that have a route.
+    pub(crate) fn of(
+        extent: &Extent,
+        prices: impl Iterator<Item = (Square, Price)>,
+        budget: &Budget,
+    ) -> Result<Held<Self>> {
+        let squares = extent.array_len("a cost field")?;
+        let memory = budget.reserve(squares * size_of::<u64>())?;
+        let mut labels = vec![u64::MAX; squares];
+        for (square, Price { cost, moves }) in prices {
+            budget.spend(1)?;
+            labels[extent.index(&square)] = cost << WIDE_SHIFT | moves;
+        }
+        Ok(Held { value: Self::Wide(labels), memory })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Narrow { labels, .. } => size_of_val(&labels[..]),
+            Self::Wide(labels) => size_of_val(&labels[..]),
+        }
+    }
+
+    /// `None` also past the last square.
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> Option<Price> {
+        let (label, shift) = match self {
+            Self::Narrow { labels, shift } => {
+                (u64::from(*labels.get(index).filter(|&&label| label != u32::MAX)?), *shift)
+            }
+            Self::Wide(labels) => {
+                (*labels.get(index).filter(|&&label| label != u64::MAX)?, WIDE_SHIFT)
+            }
+        };
+        Some(Price { cost: label >> shift, moves: label & ((1 << shift) - 1) })
+    }
+}
+
+/// For every square of a finite board, the cost to the nearest target, or from the nearest start.
+///
+/// The solver's cache can't evict the costs while a field holds them.
+#[derive(Clone, Debug)]
+pub struct CostField {
+    /// With its weights.
+    pub(crate) graph: FiniteGraph,
+    pub(crate) prices: Arc<Prices>,
+    pub(crate) has_targets: bool,
+    /// Set where the cache had no room for the prices.
+    pub(crate) _memory: Option<Arc<Reservation>>,
+}
+
+impl CostField {
+    /// How many squares the board has.
+    pub fn squares(&self) -> usize {
+        self.graph.extent().squares().unwrap_or(0) as usize
+    }
+
+    /// 0 at a start or a target. `None` at any other blocked square, off the board, and where there is no route.
+    pub fn cost(&self, square: &Square) -> Option<u64> {
+        Some(self.price(square)?.cost)
+    }
+
+    /// The costs of a range of squares in row-major order, with -1 for none. The range is cut off at the end
+    /// of the board.
+    pub fn costs_in(&self, range: Range<usize>) -> Vec<i64> {
+        let cost = |index| self.prices.get(index).map_or(-1, |price| price.cost as i64);
+        (range.start..range.end.min(self.squares())).map(cost).collect()
+    }
+
+    /// Where the best route from `square` lands first, as [`find_routes`](crate::Solver::find_routes) has it.
+    /// `None` at a target, where there is no cost, and in a field from starts.
+    pub fn next_square(&self, square: &Square) -> Option<Square> {
+        let price = self.price(square).filter(|_| self.has_targets)?;
+        route::squares(&self.graph, *square, price, |at| {
+            self.prices.get(self.graph.extent().index(at))
+        })
+        .next()
+    }
+
+    /// For a range of squares, the place of each one's next move among `offsets`, or -1.
+    pub(crate) fn next_moves_in(&self, range: Range<usize>, offsets: &[Step]) -> Vec<i64> {
+        let next = |index| {
+            let square = self.prices.get(index).map(|_| self.graph.extent().square_at(index))?;
+            let offset = self.next_square(&square)?.minus(&square);
+            offsets.binary_search_by(|step| step.offset.cmp(&offset)).ok()
+        };
+        range.map(|index| next(index).map_or(-1, |place| place as i64)).collect()
+    }
+
+    fn price(&self, square: &Square) -> Option<Price> {
+        self.graph
+            .board()
+            .admits(square)
+            .then(|| self.prices.get(self.graph.extent().index(square)))?
+    }
+}

@@ -1,0 +1,294 @@
+//! Weights, changed costs, cost fields and each unit's reach, against a plain Dijkstra.
+
+use std::collections::BTreeMap;
+
+use futures_util::TryStreamExt;
+use knight_solver::{
+    Board, CostFieldOptions, Graph, Limit, Piece, ReachOptions, RouteOptions, Solver,
+    SolverOptions, Square, proto,
+};
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+use crate::{
+    binary::knight,
+    harness::*,
+    oracle::{Point, Puzzle, any_piece, cases, priced::Priced, square, wire},
+};
+
+fn squares(points: &[Point]) -> Vec<Square> {
+    points.iter().map(|point| square(point)).collect()
+}
+
+fn to(targets: &[Square]) -> CostFieldOptions {
+    let mut options = CostFieldOptions::default();
+    options.targets = targets.to_vec();
+    options
+}
+
+async fn check_routes(
+    solver: &Solver,
+    tick: &Priced,
+    graph: &Graph,
+    [units, goals]: [&[Point]; 2],
+    most: Option<u64>,
+) -> Vec<Option<knight_solver::Route>> {
+    let mut options = RouteOptions::default();
+    (options.nearest, options.capture, options.max_cost) = (goals.len() > 1, true, most);
+    let expected = tick.prices(goals, false);
+    let mut routes =
+        solver.find_routes(graph, &squares(units), &squares(goals), options).await.unwrap();
+    routes.extend(
+        solver.find_routes(graph, &squares(&units[..1]), &squares(goals), options).await.unwrap(),
+    );
+    for (route, unit) in routes.iter().zip(units.iter().cycle()) {
+        let best = expected.get(unit).copied().filter(|best| best.0 <= most.unwrap_or(u64::MAX));
+        assert_eq!(route.as_ref().map(|route| (route.cost, route.moves)), best);
+        let Some(route) = route else { continue };
+        let (mut here, mut paid) = (unit.clone(), 0);
+        for (made, next) in (1..).zip(route.squares()) {
+            paid +=
+                tick.edges(&here).filter(|edge| edge.0 == *next).map(|edge| edge.1).min().unwrap();
+            here = next.to_vec();
+            assert!(made == route.moves || tick.puzzle.is_free(&here));
+        }
+        assert_eq!((paid, &here), (route.cost, &goals[route.target]));
+    }
+    routes
+}
+
+proptest! {
+    #![proptest_config(cases(120))]
+
+    /// Planes of 32 or more a side are for the tiles, and the rest for Dijkstra's method.
+    #[test]
+    fn routes_fields_and_reach_are_exact_with_weights_and_changed_costs(
+        (piece, sides) in prop_oneof![
+            (any_piece(2), prop::collection::vec(1..20_i64, 2)),
+            (prop_oneof![any_piece(2), Just(Puzzle::knight(&[0; 2]))], prop::collection::vec(32..60_i64, 2)),
+            (any_piece(3), prop::collection::vec(1..8_i64, 3)),
+        ],
+        seed: u64,
+    ) {
+        let (open, random) = (piece.on(&sides), &mut Random::seed_from_u64(seed));
+        let (map, all) = (Priced::draw(&open, random), open.squares());
+        let (board, solver) = (map.board(), Solver::default());
+        RUNTIME.block_on(async {
+            for _ in 0..2 {
+                let (tick, board) = map.edited(&board, random);
+                let graph = Graph::new(board, tick.piece());
+                let most = random.random_ratio(1, 3).then(|| random.random_range(0..60));
+                let is_near = |price: &&(u64, u64)| price.0 <= most.unwrap_or(u64::MAX);
+                let [units, goals] = [4, random.random_range(1..3)].map(|count| all.sample(random, count).cloned().collect::<Vec<_>>());
+                let routes = check_routes(&solver, &tick, &graph, [&units, &goals], most).await;
+
+                for is_forward in [false, true] {
+                    let mut options = to(&squares(&goals));
+                    options.max_cost = most;
+                    if is_forward {
+                        options.starts = std::mem::take(&mut options.targets);
+                    }
+                    let field = solver.cost_field(&graph, options).await.unwrap();
+                    let prices = tick.prices(&goals, is_forward);
+                    let cost = |at: &Point| prices.get(at).filter(is_near).filter(|price| price.1 == 0 || tick.puzzle.is_free(at)).map_or(-1, |price| price.0 as i64);
+                    assert_eq!(field.costs_in(0..usize::MAX), all.iter().map(cost).collect::<Vec<_>>());
+                    for (unit, route) in units.iter().zip(&routes).filter(|(unit, _)| tick.puzzle.is_free(unit)) {
+                        let next = route.as_ref().filter(|_| !is_forward).and_then(|route| route.squares().next());
+                        assert_eq!(field.next_square(&square(unit)), next);
+                    }
+                }
+                // Now they are read from the field.
+                assert_eq!(check_routes(&solver, &tick, &graph, [&units, &goals], most).await, routes);
+
+                let captures: Vec<_> = tick.puzzle.blocked.iter().filter(|_| random.random()).cloned().collect();
+                let mut options = ReachOptions::from(most);
+                (options.captures, options.each_start) = (squares(&captures), random.random());
+                let mut expected = BTreeMap::new();
+                for (index, starts) in units.chunks(if options.each_start { 1 } else { 4 }).enumerate() {
+                    let prices = tick.prices(starts, true);
+                    let reached = prices.iter().filter(|(at, price)| is_near(price) && (price.1 == 0 || tick.puzzle.is_free(at) || captures.contains(at)));
+                    expected.extend(reached.map(|(at, price)| ((index, square(at)), price.0)));
+                }
+                let reach = solver.reach(&graph, &squares(&units), options).await.unwrap();
+                assert!(reach.len() == expected.len() && reach.by_start().is_sorted_by_key(|(start, _, cost)| (start, cost)));
+                assert_eq!(reach.by_start().map(|(start, at, cost)| ((start, at), cost)).collect::<BTreeMap<_, _>>(), expected);
+            }
+        });
+    }
+}
+
+#[tokio::test]
+async fn ticks_earn_landmarks_keep_their_routes_and_add_nothing_more_to_the_cache() {
+    let random = &mut Random::seed_from_u64(5);
+    let open = Puzzle::knight(&[200, 200]);
+    let wall =
+        (1..=200).flat_map(|col| [[100, col], [101, col]]).filter(|at| at[1] < 150 || at[1] > 155);
+    let costs = (0..40_000).map(|_| random.random_range(1..=9)).collect();
+    let map = Priced {
+        puzzle: open.clone().without(wall),
+        costs,
+        moves: open.steps().into_iter().map(|step| (step, 1)).collect(),
+    };
+    let (board, all) = (map.board(), open.squares());
+    let [warm, cold] = [1 << 26, 0].map(|bytes| {
+        let mut options = SolverOptions::with_memory(Some(bytes), None);
+        options.threads = 1.try_into().unwrap();
+        Solver::new(options)
+    });
+    let mut sizes = Vec::new();
+    for count in [1, 100, 100, 100, 100, 100] {
+        let (tick, board) = map.edited(&board, random);
+        let graph = Graph::new(board, Piece::knight());
+        let [units, goals] =
+            [(); 2].map(|()| all.sample(random, count).cloned().collect::<Vec<_>>());
+        let ends = [squares(&units), squares(&goals)];
+        let routes = warm.find_routes(&graph, &ends[0], &ends[1], RouteOptions::default()).await;
+        assert_eq!(
+            routes,
+            cold.find_routes(&graph, &ends[0], &ends[1], RouteOptions::default()).await
+        );
+        check_routes(&warm, &tick, &graph, [&units[..1], &goals[..1]], None).await;
+        sizes.push(warm.cache_stats().bytes);
+    }
+    assert!(sizes[1] > sizes[0] && sizes[2..] == [sizes[1]; 4], "{sizes:?}");
+}
+
+#[tokio::test]
+async fn prices_that_outgrow_the_tiles_are_exact_and_those_past_the_limit_are_refused() {
+    let solver = Solver::default();
+    let graph = |sides: [i64; 2]| {
+        let board = Board::new(&sides)
+            .unwrap()
+            .with_costs(vec![255; (sides[0] * sides[1]) as usize])
+            .unwrap();
+        Graph::new(board, "wazir*255".parse().unwrap())
+    };
+    let field = solver.cost_field(&graph([32, 3000]), to(&[[1, 1].into()])).await.unwrap();
+    assert_eq!(field.cost(&[32, 3000].into()), Some((31 + 2999) * 255 * 255));
+    let ends = [[1, 1].into(), [1, 500_000].into()];
+    let far = solver
+        .find_routes(&graph([1, 500_000]), &ends[..1], &ends[1..], RouteOptions::default())
+        .await;
+    assert_eq!(far.unwrap_err().limit(), Some(Limit::RouteCost));
+}
+
+#[tokio::test]
+async fn weights_count_on_the_infinite_board_and_not_in_counts_of_moves() {
+    let solver = Solver::default();
+    let walled_in = Puzzle::infinite(2, &[(1, 2), (0, 1)]).search_within(&[900, 900], 2);
+    let wall: Vec<_> =
+        walled_in.iter().filter(|(_, found)| found.0 == 2).map(|(at, _)| square(at)).collect();
+    let graph = Graph::new(
+        Board::infinite(2).unwrap().with_blocked(&wall).unwrap(),
+        "knight*4+wazir".parse().unwrap(),
+    );
+    let units = [[20, 10].into(), [900, 900].into()];
+    let routes =
+        soon(solver.find_routes(&graph, &units, &[[0, 0].into()], RouteOptions::default()))
+            .await
+            .unwrap();
+    assert_eq!(
+        routes.iter().map(|route| Some(route.as_ref()?.moves)).collect::<Vec<_>>(),
+        [Some(30), None]
+    );
+
+    for (piece, cached) in [("knight+wazir", false), ("knight*3+wazir*2", true)] {
+        let graph = Graph::new("8x8".parse().unwrap(), piece.parse().unwrap());
+        let found = solver.min_moves(&graph, [1, 1].into(), [8, 8].into(), None).await.unwrap();
+        assert_eq!((found.moves, found.cached), (Some(6), cached));
+        assert_eq!(graph.piece().to_string().parse().as_ref(), Ok(graph.piece()));
+    }
+}
+
+#[tokio::test]
+async fn a_cost_field_comes_as_narrow_arrays_and_a_wrong_request_names_its_field() {
+    let server = Server::start().await;
+    let ask = async |request| {
+        server.client().cost_field(request).await?.into_inner().try_collect::<Vec<_>>().await
+    };
+    let change = |col, cost| proto::SquareCost { square: wire(&[1, col]), cost };
+    let row = |changed_costs| {
+        Some(proto::Board { rows: 1, cols: 20_000, changed_costs, ..Default::default() })
+    };
+    let piece = |weight| {
+        Some(proto::Piece { leaps: vec![proto::Leap { a: 0, b: 1, weight }], ..Default::default() })
+    };
+    let good = proto::CostFieldRequest {
+        board: row(vec![change(1, 7), change(1, 0)]),
+        piece: piece(2),
+        targets: vec![1, 1],
+        next_moves: true,
+        ..Default::default()
+    };
+    for searches in [1, 1] {
+        let [first, last] = &ask(good.clone()).await.unwrap()[..] else { panic!("two parts") };
+        let [near, far, moves] =
+            [&first.costs, &last.costs, &first.next_moves].map(|array| array.clone().unwrap());
+        assert_eq!((near.width, &near.data[..6], far.width), (2, &[0, 0, 0, 0, 2, 0][..], 4));
+        assert_eq!(
+            (moves.width, &moves.data[..2], &first.offsets[..]),
+            (1, &[255, 0][..], &[0, -1, 0, 1][..])
+        );
+        assert_eq!(server.stats().await.searches, searches);
+    }
+    let infinite = Some(proto::Board { infinite: true, ..Default::default() });
+    type Request = proto::CostFieldRequest;
+    for (request, field, words) in [
+        (Request { piece: piece(256), ..good.clone() }, "piece.leaps[0].weight", "1 to 255"),
+        (
+            Request { board: row(vec![change(1, 256)]), ..good.clone() },
+            "board.changed_costs[0].cost",
+            "0 to 255",
+        ),
+        (
+            Request { board: row(vec![change(0, 1)]), ..good.clone() },
+            "board.changed_costs[0].col",
+            "off the",
+        ),
+        (
+            Request { board: row(vec![Default::default()]), ..good.clone() },
+            "board.changed_costs[0].square",
+            "missing",
+        ),
+        (Request { board: infinite, ..good.clone() }, "board.infinite", "finite"),
+        (Request { targets: vec![], ..good.clone() }, "targets", "either starts or targets"),
+        (
+            Request { starts: vec![1, 1], targets: vec![], ..good.clone() },
+            "next_moves",
+            "has starts",
+        ),
+    ] {
+        assert_invalid(ask(request).await, field, words);
+    }
+}
+
+#[tokio::test]
+async fn the_command_line_has_fields_weights_changed_costs_and_captures() {
+    for (command, out) in [
+        // The example in python-tcod's documentation of dijkstra2d.
+        (
+            "field 3x3 1,1 --blocked 1,2;2,2 --piece wazir*2+ferz*3 --plain",
+            "0 -1 10\n2 -1 8\n4 5 7\n",
+        ),
+        ("field 1x3 --to c1 --piece wazir --set-cost b1=5 --next-moves", "a1 6 b1\nb1 1 c1\n"),
+        ("field 1x3 --from a1,c1 --piece wazir --json", "{\"sides\":[1,3],\"costs\":[0,1,0]}\n"),
+        (
+            "route 1x3 a1 c1 --move 0,1*4 --move 0,2*9 --plain",
+            "a1 to c1 costs 8 in 2 moves: b1 c1\n",
+        ),
+        (
+            "reach 1x3 --from a1,c1 --piece wazir --blocked b1 --captures b1 --each-start",
+            "a1 0: a1\na1 1: b1\nc1 0: c1\nc1 1: b1\n",
+        ),
+    ] {
+        let run = knight(command).await;
+        assert_eq!((run.status, run.out.as_str()), (0, out), "{command}: {run:?}");
+    }
+    for (command, words) in
+        [("moves 8 a1 b3 --piece knight*0", "1 to 255"), ("field 8 a1 --set-cost b3", "as in b3=9")]
+    {
+        let run = knight(command).await;
+        assert!(run.status == 2 && run.err.contains(words), "{command}: {run:?}");
+    }
+}

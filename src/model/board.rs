@@ -343,7 +343,10 @@ impl Board {
 
     /// The same for two boards of one size only if their costs are.
     pub(crate) fn costs_digest(&self) -> [Option<&[u8; 32]>; 2] {
-        [self.costs().map(Costs::digest), self.cost_changes().map(|changes| &changes.digest)]
+        [
+            self.costs().map(|costs| &costs.digest),
+            self.cost_changes().map(|changes| &changes.digest),
+        ]
     }
 
     /// Without the changes.

@@ -1,7 +1,5 @@
 //! What it costs to land on each square of a board.
 
-use std::sync::OnceLock;
-
 use super::square_set::SquareSet;
 
 /// One byte a square: in board order, or for each of some listed squares.
@@ -10,7 +8,7 @@ pub(crate) struct Costs {
     pub(crate) by_square: Vec<u8>,
     pub(super) least: u8,
     pub(super) most: u8,
-    digest: OnceLock<[u8; 32]>,
+    pub(crate) digest: [u8; 32],
 }
 
 impl Costs {
@@ -19,11 +17,7 @@ impl Costs {
         by_square.shrink_to_fit();
         let least = by_square.iter().copied().fold(u8::MAX, u8::min);
         let most = by_square.iter().copied().fold(0, u8::max);
-        Self { by_square, least, most, digest: OnceLock::new() }
-    }
-
-    pub(crate) fn digest(&self) -> &[u8; 32] {
-        self.digest.get_or_init(|| blake3::hash(&self.by_square).into())
+        Self { digest: blake3::hash(&by_square).into(), by_square, least, most }
     }
 }
 

@@ -149,9 +149,33 @@ async fn ticks_earn_landmarks_keep_their_routes_and_add_nothing_more_to_the_cach
             cold.find_routes(&graph, &ends[0], &ends[1], RouteOptions::default()).await
         );
         check_routes(&warm, &tick, &graph, [&units[..1], &goals[..1]], None).await;
+        let field = warm.cost_field(&graph, to(&[[7, 7].into()])).await.unwrap();
+        let expected = tick.prices(&[vec![7, 7]], false);
+        assert!(
+            all.iter()
+                .filter(|at| tick.puzzle.is_free(at))
+                .all(|at| field.cost(&square(at)) == expected.get(at).map(|best| best.0))
+        );
+        drop(field);
         sizes.push(warm.cache_stats().bytes);
     }
     assert!(sizes[1] > sizes[0] && sizes[2..] == [sizes[1]; 4], "{sizes:?}");
+}
+
+#[tokio::test]
+async fn a_captured_target_may_be_cheaper_than_every_free_square() {
+    let mut costs = vec![5; 400];
+    costs[14 * 20 + 14] = 0;
+    let (unit, goal) = ([Square::from([1, 1])], [Square::from([15, 15])]);
+    let board =
+        Board::new(&[20, 20]).unwrap().with_costs(costs).unwrap().with_blocked(&goal).unwrap();
+    let mut options = RouteOptions::default();
+    options.capture = true;
+    for (piece, cost) in [("wazir*2+ferz*3", 195), ("wazir+knight*3", 125)] {
+        let graph = Graph::new(board.clone(), piece.parse().unwrap());
+        let routes = Solver::default().find_routes(&graph, &unit, &goal, options).await.unwrap();
+        assert_eq!(routes[0].as_ref().map(|route| route.cost), Some(cost), "{piece}");
+    }
 }
 
 #[tokio::test]
@@ -192,6 +216,14 @@ async fn weights_count_on_the_infinite_board_and_not_in_counts_of_moves() {
         routes.iter().map(|route| Some(route.as_ref()?.moves)).collect::<Vec<_>>(),
         [Some(30), None]
     );
+
+    let graph = Graph::new(Board::infinite(2).unwrap(), "ferz*2".parse().unwrap());
+    let mut nearest = RouteOptions::default();
+    nearest.nearest = true;
+    let [units, goals] = [[[0, 1], [3, 3]], [[0, 0], [9, 9]]].map(|list| list.map(Square::from));
+    let routes = soon(solver.find_routes(&graph, &units, &goals, nearest)).await.unwrap();
+    let costs: Vec<_> = routes.iter().map(|route| Some(route.as_ref()?.cost)).collect();
+    assert_eq!(costs, [None, Some(6)]);
 
     for (piece, cached) in [("knight+wazir", false), ("knight*3+wazir*2", true)] {
         let graph = Graph::new("8x8".parse().unwrap(), piece.parse().unwrap());
@@ -281,6 +313,7 @@ async fn the_command_line_has_fields_weights_changed_costs_and_captures() {
             "reach 1x3 --from a1,c1 --piece wazir --blocked b1 --captures b1 --each-start",
             "a1 0: a1\na1 1: b1\nc1 0: c1\nc1 1: b1\n",
         ),
+        ("reach 4x4 --from a1,a1 --each-start --max-cost 0", "a1 0: a1\na1 0: a1\n"),
     ] {
         let run = knight(command).await;
         assert_eq!((run.status, run.out.as_str()), (0, out), "{command}: {run:?}");

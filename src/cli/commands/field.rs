@@ -65,6 +65,9 @@ struct Part {
 impl FieldArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
         let to = TypedSquare::parse_lists(&self.to)?;
+        if to.is_empty() && !self.to.is_empty() {
+            return Err(Failure::bad_input("--to names no square"));
+        }
         let flags = (&self.puzzle, Some(&self.position));
         let (puzzle, starts) =
             self.costs.read(flags, &self.words, usize::from(to.is_empty()), &to)?;

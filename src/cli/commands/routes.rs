@@ -230,11 +230,12 @@ impl ReachArgs {
             if picture.is_unwanted(&output) {
                 return Ok(Exit::Answered);
             }
-            let mut owners = part.start_indexes.iter().map(|&index| starts.get(index as usize));
+            let mut owners = part.start_indexes.into_iter();
             for (square, cost) in part.squares.chunks_exact(dimensions).zip(part.costs) {
-                let owner = owners.next().flatten();
+                let index = owners.next();
+                let owner = index.and_then(|index| starts.get(index as usize));
                 let is_first = last_cost.is_none();
-                let is_dearer = last_cost.replace((owner, cost)) != Some((owner, cost));
+                let is_dearer = last_cost.replace((index, cost)) != Some((index, cost));
                 if flags.json {
                     let mut entry =
                         json!({ "square": puzzle.numbers.shifted(square), "cost": cost });

@@ -89,8 +89,11 @@ impl CostLandmarks {
                         });
                         most = most.max(if label == NONE { 0 } else { label });
                     }
-                    let reached = (row..row + TILE).filter(|&at| tiles.labels[at] != NONE);
-                    reached.take(if round == 0 { TILE } else { 0 }).for_each(|at| part.set(at));
+                    if round == 0 {
+                        (row..row + TILE)
+                            .filter(|&at| tiles.labels[at] != NONE)
+                            .for_each(|at| part.set(at));
+                    }
                 }
                 (ranges[tile].least[landmark], ranges[tile].most[landmark]) = (least, most);
             }
@@ -137,9 +140,11 @@ impl CostBounds {
         self.landmarks.part.get(self.landmarks.layout.index(square))
     }
 
-    /// Whether just one of two squares that are free on the map is in the part, and nothing joins them.
-    pub(crate) fn are_cut_off(&self, [a, b]: [&Square; 2]) -> bool {
-        self.freed.is_empty() && self.covers(a) != self.covers(b)
+    /// Whether just one of two squares is in the part, and nothing joins them.
+    pub(crate) fn are_cut_off(&self, graph: &Graph, [a, b]: [&Square; 2]) -> bool {
+        let is_on_map =
+            |at: &Square| graph.board().blocked().is_none_or(|all| !all.unedited().contains(at));
+        self.freed.is_empty() && self.covers(a) != self.covers(b) && is_on_map(a) && is_on_map(b)
     }
 
     /// A sharper [`CostTiles::open_bound`] than `open`, if they know of `goal`.

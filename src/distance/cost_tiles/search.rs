@@ -114,7 +114,7 @@ impl CostTiles {
         budget: &Budget,
     ) -> Attempt<()> {
         self.clear();
-        let [lightest, heaviest] = graph.weights();
+        let heaviest = graph.weights()[1];
         // Moves and costs are likely to run out of bits at about the same length of route.
         let moves_bits = (31 - (self.grid.mean * heaviest).ilog2()) / 2;
         let dearest = (heaviest * u64::from(graph.board().most_cost())).max(1);
@@ -134,10 +134,8 @@ impl CostTiles {
             self.wake(self.layout.tile_of(&source), [self.labels[index]; 9], bound);
         }
 
-        // Without goals, a square is wanted even if landing on it would cost too much.
         let mut goals = goals.map(|goal| self.layout.index(&goal)).collect::<Vec<_>>();
         let (is_whole, margin) = (goals.is_empty(), graph.stride().longest_leg as usize);
-        let most = most.saturating_add(if is_whole { lightest * 255 } else { 0 });
         while let Some(Reverse(entry)) = self.queue.pop() {
             let (key, tile) = ((entry >> 32) as u32, entry as u32 as usize);
             if self.keys[tile] != key {

@@ -89,7 +89,7 @@ impl Sweep<'_> {
         let (labels, plane_len) = (&mut *self.labels, self.costs.len());
         let pulls = self.pulls[usize::from(is_upward)];
         let flip = if is_upward { TILE - 1 } else { 0 };
-        let mut changes = u32x16::splat(simd, 0);
+        let mut has_changed = false;
         for at in (0..TILE).map(|at| at ^ flip) {
             let mut best = u32x16::splat(simd, NONE);
             for pull in pulls {
@@ -100,10 +100,13 @@ impl Sweep<'_> {
                 let row = &mut labels[plane * plane_len + rows[at]..][..TILE];
                 let old = u32x16::from_slice(simd, row);
                 let new = old.min(best + price);
-                changes |= old ^ new;
-                new.store_slice(row);
+                // The next row's loads straddle this store and must wait for it, which takes longer than a test.
+                if old.simd_ne(new).any_true() {
+                    has_changed = true;
+                    new.store_slice(row);
+                }
             }
         }
-        changes.simd_ne(0).any_true()
+        has_changed
     }
 }

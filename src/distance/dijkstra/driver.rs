@@ -118,9 +118,6 @@ impl<'a> Dijkstra<'a> {
         most: u64,
         effort: &mut Effort,
     ) -> Attempt<()> {
-        // Without goals, a square is wanted even if landing on it would cost too much.
-        let landing = self.graph.weights()[0] * u64::from(self.graph.board().most_cost());
-        let most = most.saturating_add(if goals.clone().next().is_none() { landing } else { 0 });
         loop {
             let Self { graph, labels, work, .. } = self;
             let (back, sources, goals) = (graph.reversed(), sources.clone(), goals.clone());

@@ -39,7 +39,9 @@ pub(super) fn search(
     let heuristic =
         pair.map_or_else(Default::default, |_| CostHeuristic::new(graph, store.least_cost()));
     let (start, target) = pair.unwrap_or(([0, 0].into(), [0, 0].into()));
-    let first_key = heuristic.between(&start, &target);
+    // The heuristic counts a landing on the target, and a captured one may be cheaper than any free square.
+    let landing = graph.weights()[1] * u64::from(store.least_cost());
+    let first_key = heuristic.between(&start, &target).saturating_sub(landing);
     store.clear();
     work.buckets.restart(first_key);
     for target in targets {

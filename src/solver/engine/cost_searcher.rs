@@ -180,14 +180,14 @@ impl<'a> CostSearcher<'a> {
         }
         let Some(lease) = &mut self.lease else { return Ok(false) };
         let pair = sources.clone().only().zip(goals.clone().only());
-        pair.inspect(|(_, goal)| lease.take_up_landmarks(parts, goal, budget));
         let CostLease { tiles: Some(tiles), bounds, map, .. } = lease else { return Err(fault()) };
+        if let (Some(_), None, Some(landmarks)) = (pair, &bounds, map.cost_landmarks.get()) {
+            *bounds = Some(CostBounds::new(Arc::clone(landmarks), graph));
+        }
         let open = tiles.open_bound(graph);
-        let is_on_map =
-            |at: &Square| graph.board().blocked().is_none_or(|all| !all.unedited().contains(at));
-        let is_cut_off = pair.zip(bounds.as_ref()).is_some_and(|((source, goal), bounds)| {
-            is_on_map(&source) && is_on_map(&goal) && bounds.are_cut_off([&source, &goal])
-        });
+        let is_cut_off = pair
+            .zip(bounds.as_ref())
+            .is_some_and(|((source, goal), bounds)| bounds.are_cut_off(graph, [&source, &goal]));
         let goal = goals.clone().only();
         let by_landmarks =
             goal.zip(bounds.as_ref()).and_then(|(goal, bounds)| bounds.from(goal, &open));
@@ -196,13 +196,18 @@ impl<'a> CostSearcher<'a> {
             (None, goal) => goal.as_ref().map_or(0, |goal| open(goal, tile)),
         };
         let before = effort.spent();
-        let ends = (sources.filter(move |_| !is_cut_off), goals);
+        let ends = (sources.clone().filter(move |_| !is_cut_off), goals.clone());
         self.is_on_tiles =
             unless_given_up(tiles.search(graph, ends, (aim, most), &bound, effort, budget))?
                 .is_some();
         let spent = effort.spent() - before;
-        if pair.is_some() && by_landmarks.is_none() && spent >= tiles.layout().whole_effort() / 64 {
-            map.add_effort_without(spent);
+        let is_long = by_landmarks.is_none() && spent >= tiles.layout().whole_effort() / 64;
+        drop(by_landmarks);
+        // A long search also shows that its source is in no small pocket of the map.
+        if let Some((source, _)) = pair.filter(|_| is_long)
+            && lease.earn_landmarks(parts, source, spent, budget)
+        {
+            return self.on_tiles(sources, goals, aim, most, effort);
         }
         Ok(self.is_on_tiles)
     }
@@ -227,29 +232,34 @@ impl<'a> CostLease<'a> {
         Ok(Self { graph, key, map, tiles: Some(tiles), is_kept, bounds: None, _memory })
     }
 
-    /// Builds landmarks for the part that has `seed`, if they now pay, and takes up any that there are.
-    fn take_up_landmarks(&mut self, parts: &Parts, seed: &Square, budget: &Budget) {
-        let Self { graph, key, map, tiles: Some(tiles), bounds: bounds @ None, .. } = self else {
-            return;
-        };
-        let (effort_without, failures) = map.add_effort_without(0);
+    /// Counts the `effort` of a search without landmarks and, if they now pay, builds them for the part that
+    /// has `seed`. Returns whether it tried, which overwrites the labels.
+    fn earn_landmarks(
+        &mut self,
+        parts: &Parts,
+        seed: Square,
+        effort: u64,
+        budget: &Budget,
+    ) -> bool {
+        let Self { graph, key, map, tiles: Some(tiles), .. } = self else { return false };
+        let (effort_without, failures) = map.add_effort_without(effort);
+        let mut has_tried = false;
         if policy::cost_landmarks_pay(tiles.layout(), effort_without, failures)
             && graph.plain().is_reversible()
+            && graph.board().unedited().is_free(&seed)
         {
-            let plain_map = graph.on(graph.board().unedited());
-            if plain_map.board().is_free(seed) {
-                let bytes = CostLandmarks::bytes(tiles.layout());
-                map.build_cost_landmarks(bytes, parts.cache.largest_prepared(), || {
-                    tiles.edit(graph.board(), true);
-                    let landmarks = CostLandmarks::new(&plain_map, tiles, *seed, budget);
-                    tiles.edit(graph.board(), false);
-                    landmarks.ok().map(Arc::new)
-                });
-                parts.cache.keep_prepared(*key, Arc::clone(map));
-            }
+            let bytes = CostLandmarks::bytes(tiles.layout());
+            map.build_cost_landmarks(bytes, parts.cache.largest_prepared(), || {
+                has_tried = true;
+                tiles.edit(graph.board(), true);
+                let landmarks =
+                    CostLandmarks::new(&graph.on(graph.board().unedited()), tiles, seed, budget);
+                tiles.edit(graph.board(), false);
+                landmarks.ok().map(Arc::new)
+            });
+            parts.cache.keep_prepared(*key, Arc::clone(map));
         }
-        *bounds =
-            map.cost_landmarks.get().map(|landmarks| CostBounds::new(Arc::clone(landmarks), graph));
+        has_tried
     }
 }
 

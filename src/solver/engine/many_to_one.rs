@@ -100,9 +100,8 @@ impl Searcher<'_> {
         let Reader { graph, wanted, budget, .. } = self.reader;
         let is_open = |at: &Square| wanted.landing_end().is_none() || !graph.board().is_blocked(at);
         let starts = (0..sources.indices.len()).map(|at| sources.squares.get(at)).filter(is_open);
-        if let Some((prices, extent)) = self.cost_field(starts.clone()).zip(graph.board().extent())
-        {
-            return sources.read_all(&mut self.reader, targets, |at| prices.get(extent.index(at)));
+        if let Some(beyond) = self.cost_field(starts.clone()) {
+            return sources.read_all(&mut self.reader, targets, beyond);
         }
         if !wanted.goes_by_costs(graph) {
             let found = self.on_tiles(|lease, reader, effort| {
@@ -118,8 +117,24 @@ impl Searcher<'_> {
             }
         }
         if self.takes_costs() {
-            let (costs, reader) = self.search_by_costs(starts, targets.clone())?;
-            return sources.read_all(reader, targets, |at| costs.beyond(at));
+            let _memory = budget.reserve(targets.clone().count() * size_of::<Square>())?;
+            let mut hopeful = Vec::with_capacity(targets.clone().count());
+            for target in targets.clone() {
+                budget.spend(graph.lookups())?;
+                // On a huge board, a search for a unit that has no route might never end.
+                if self.can_move(target, |at| sources.index_of(at).is_some() && is_open(at))
+                    && (policy::has_arrays(graph)
+                        || self
+                            .plain()
+                            .nearest(&starts, &target, wanted.most_moves(graph))?
+                            .is_some())
+                {
+                    hopeful.push(target);
+                }
+            }
+            return self.search_by_costs(starts, hopeful.iter().copied(), |costs, reader| {
+                sources.read_all(reader, targets, |at| costs.beyond(at))
+            });
         }
         targets.map(|target| self.search_apart(sources, &starts, &target)).collect()
     }

@@ -9,7 +9,7 @@
 //! Each reads the way that [`route::way_back`] would from exact distances, so the choice changes no
 //! result. The one exception is [`policy::longest_unordered_way`], where there is no choice.
 
-use std::{iter, mem::replace, ops::RangeInclusive, sync::Arc};
+use std::{iter, mem::replace, ops::RangeInclusive};
 
 use super::{
     clipped::{ClippedBoard, no_path_in_range},
@@ -24,7 +24,6 @@ use super::{
 use crate::{
     distance::{
         Formula, Heuristic, bidirectional,
-        cost_field::Prices,
         dijkstra::LabelStorage,
         effort::{Attempt, Effort, Stop, if_it_fits, unless_given_up},
         listing::Layers,
@@ -37,7 +36,7 @@ use crate::{
     resources::{Budget, Held},
     solver::store::{
         cache::{Entry, Origin},
-        key::Key,
+        key::{FieldKey, Key},
     },
 };
 
@@ -244,70 +243,79 @@ impl<'a> Searcher<'a> {
             && routes >= policy::fewest_to_share(self.takes_costs())
     }
 
-    /// The cached field of the prices to `starts`, if it goes as far as is wanted.
-    pub(super) fn cost_field(&mut self, starts: impl Squares) -> Option<Arc<Prices>> {
+    /// The prices to `starts` from a cached field, if there is one that goes as far as is wanted.
+    pub(super) fn cost_field<S: Squares>(
+        &mut self,
+        starts: S,
+    ) -> Option<impl Fn(&Square) -> Option<Price> + use<'a, S>> {
         let Reader { graph, wanted, .. } = self.reader;
+        let extent = graph.board().extent()?;
         let cached = |most| {
-            self.parts.cache.cost_field(&Key::cost_field(graph, starts.clone(), false, most), 1)
+            self.parts.cache.cost_field(&FieldKey::new(graph, starts.clone(), false, most), 1)
         };
         let prices = cached(u64::MAX).or_else(|| {
             Some(wanted.most_cost()).filter(|&most| most < u64::MAX).and_then(cached)
         })?;
         self.kernel = "cost field";
-        Some(prices)
+        Some(move |at: &Square| prices.get(extent.index(at)))
     }
 
-    /// Searches by costs outwards from `starts`, until it knows the best way to each of `targets`.
-    pub(super) fn search_by_costs(
+    /// Whether a unit has a move. One that has none would keep a search going over the whole board.
+    pub(super) fn can_move(&self, unit: Square, is_start: impl Fn(&Square) -> bool) -> bool {
+        let back = self.reader.graph.reversed();
+        back.landings(unit).any(|at| !back.board().is_blocked(&at) || is_start(&at))
+    }
+
+    /// A searcher for the moves alone, which is quicker to show that there is no route.
+    pub(super) fn plain(&mut self) -> &mut Self {
+        let Reader { graph, budget, .. } = self.reader;
+        let reader = || Reader::new(graph.plain(), Wanted::Distance, budget, false);
+        self.plain.get_or_insert_with(|| Box::new(Searcher::new(self.parts, reader())))
+    }
+
+    fn costs(&mut self) -> Attempt<(&mut CostSearcher<'a>, &mut Reader<'a>, &mut Effort)> {
+        let Reader { graph, budget, is_in_place: false, .. } = self.reader else {
+            return Err(Stop::GaveUp);
+        };
+        let new = || Box::new(CostSearcher::new(self.parts, graph, budget));
+        Ok((self.costs.get_or_insert_with(new), &mut self.reader, &mut self.effort))
+    }
+
+    /// Searches by costs outwards from `starts` until it knows the best way to each of `targets`, and has
+    /// those `read`.
+    pub(super) fn search_by_costs<T>(
         &mut self,
         starts: impl Squares,
         targets: impl Squares,
-    ) -> Attempt<(&CostSearcher<'a>, &mut Reader<'a>)> {
-        let Reader { graph, wanted, budget, is_in_place: false, .. } = self.reader else {
-            return Err(Stop::GaveUp);
-        };
-        // A unit that has no move would keep the search going over the whole board.
-        let can_move = |unit: &Square| {
-            let landings = || graph.reversed().landings(*unit);
-            landings().any(|at| !graph.board().is_blocked(&at))
-                || landings().any(|at| starts.clone().any(|own| own == at))
-        };
-        let targets = targets.filter(can_move);
+        read: impl FnOnce(&CostSearcher<'a>, &mut Reader<'a>) -> Attempt<T>,
+    ) -> Attempt<T> {
+        let (costs, reader, effort) = self.costs()?;
         let is_wanted = targets.clone().next().is_some();
-        let costs = self
-            .costs
-            .get_or_insert_with(|| Box::new(CostSearcher::new(self.parts, graph, budget)));
         costs.search(
-            starts.clone().filter(move |_| is_wanted),
+            starts.filter(move |_| is_wanted),
             targets,
-            wanted.most_cost(),
-            &mut self.effort,
+            reader.wanted.most_cost(),
+            effort,
         )?;
+        let found = read(costs, reader);
         self.kernel = costs.kernel();
-        Ok((costs, &mut self.reader))
+        found
     }
 
     fn by_costs(&mut self, ends @ [start, target]: Ends, moves: RangeInclusive<u64>) -> Found {
-        let Reader { graph, budget, is_in_place, .. } = self.reader;
-        if let Some((prices, extent)) =
-            self.cost_field(iter::once(*start)).zip(graph.board().extent())
+        if let Some(beyond) = self.cost_field(iter::once(*start)) {
+            return self.reader.cheapest(target, beyond);
+        }
+        let checks_moves =
+            self.reader.graph.has_costs() && self.costs()?.0.is_slow_to_fail(*moves.start());
+        if !self.can_move(*target, |at| at == start)
+            || (checks_moves && self.plain().one_to_one(ends, moves)?.is_none())
         {
-            return self.reader.cheapest(target, |at| prices.get(extent.index(at)));
+            return Ok(None);
         }
-        let costs = self
-            .costs
-            .get_or_insert_with(|| Box::new(CostSearcher::new(self.parts, graph, budget)));
-        // A search for the moves alone is then a quicker way to show that there is no route.
-        if !is_in_place && graph.has_costs() && costs.is_slow_to_fail(*moves.start()) {
-            let reader = || Reader::new(graph.plain(), Wanted::Distance, budget, false);
-            let plain =
-                self.plain.get_or_insert_with(|| Box::new(Searcher::new(self.parts, reader())));
-            if plain.one_to_one(ends, moves)?.is_none() {
-                return Ok(None);
-            }
-        }
-        let (costs, reader) = self.search_by_costs(iter::once(*start), iter::once(*target))?;
-        reader.cheapest(target, |at| costs.beyond(at))
+        self.search_by_costs(iter::once(*start), iter::once(*target), |costs, reader| {
+            reader.cheapest(target, |at| costs.beyond(at))
+        })
     }
 
     fn without_tiles(&mut self, ends @ [start, target]: Ends, most: u64) -> Found {

@@ -18,10 +18,7 @@ use crate::{
     limits::Limit,
     model::{Graph, Square, SquareSet},
     resources::Budget,
-    solver::store::{
-        cache::{Entry, Origin},
-        key::Key,
-    },
+    solver::store::{cache::Origin, key::FieldKey},
     text::grouped,
 };
 
@@ -92,7 +89,7 @@ impl Solver {
         finite.extent().array_len("a cost field")?;
         let graph = if is_forward { graph } else { graph.reversed() }.clone();
         let dimensions = graph.board().dimensions();
-        let key = Key::cost_field(&graph, Square::unpack(&sources, dimensions), is_forward, most);
+        let key = FieldKey::new(&graph, Square::unpack(&sources, dimensions), is_forward, most);
         let (prices, _memory) = match self.parts.cache.cost_field(&key, 1) {
             Some(prices) => (prices, None),
             None => {
@@ -114,10 +111,10 @@ impl Solver {
                     let is_edited =
                         graph.board().edits().is_some() || graph.board().cost_changes().is_some();
                     let origin = if is_edited { Origin::Batch } else { Origin::Query };
-                    let is_kept = cache.insert(key, Entry::CostField(Arc::clone(&prices)), origin);
+                    let is_kept = cache.keep_cost_field(&key, Arc::clone(&prices), origin);
                     Ok((prices, (!is_kept).then(|| Arc::new(made.memory))))
                 };
-                Arc::unwrap_or_clone(self.share(key, kind, work).await?)
+                Arc::unwrap_or_clone(self.share(key.exact, kind, work).await?)
             }
         };
         Ok(CostField { graph: finite, prices, has_targets: !is_forward, _memory })

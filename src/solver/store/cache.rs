@@ -12,7 +12,10 @@ use std::sync::Arc;
 use hashlink::LinkedHashMap;
 use parking_lot::Mutex;
 
-use super::{key::Key, prepared::PreparedMap};
+use super::{
+    key::{FieldKey, Key},
+    prepared::PreparedMap,
+};
 use crate::{
     distance::{DistanceArray, cost_field::Prices},
     model::Board,
@@ -28,7 +31,8 @@ const BATCH_SHARE: usize = 8;
 
 pub(crate) enum Entry {
     Array(Arc<DistanceArray>),
-    CostField(Arc<Prices>),
+    /// With its exact key.
+    CostField(Arc<Prices>, Box<Key>),
     /// It may have been read from an array that was too large to keep.
     Answer {
         moves: Option<u64>,
@@ -47,7 +51,7 @@ impl Entry {
         ENTRY_BYTES
             + match self {
                 Self::Array(array) => array.bytes(),
-                Self::CostField(prices) => prices.bytes(),
+                Self::CostField(prices, _) => prices.bytes() + size_of::<Key>(),
                 Self::Answer { .. } => 0,
                 Self::TourCount(digits) => digits.len(),
                 Self::Prepared(_, bytes) => *bytes,
@@ -59,7 +63,7 @@ impl Entry {
     fn is_being_read(&self) -> bool {
         match self {
             Self::Array(array) => Arc::strong_count(array) > 1,
-            Self::CostField(prices) => Arc::strong_count(prices) > 1,
+            Self::CostField(prices, _) => Arc::strong_count(prices) > 1,
             Self::Map(map) => map.is_shared(),
             Self::Answer { .. } | Self::TourCount(_) | Self::Prepared(..) => false,
         }
@@ -149,12 +153,24 @@ impl Cache {
     }
 
     /// The same for a cost field.
-    pub(crate) fn cost_field(&self, key: &Key, hits: u64) -> Option<Arc<Prices>> {
-        self.state.lock().read(key, |entry, stats| {
-            let Entry::CostField(prices) = entry else { return None };
-            stats.hits += hits;
-            Some(Arc::clone(prices))
+    pub(crate) fn cost_field(&self, key: &FieldKey, hits: u64) -> Option<Arc<Prices>> {
+        self.state.lock().read(&key.place, |entry, stats| match entry {
+            Entry::CostField(prices, exact) if **exact == key.exact => {
+                stats.hits += hits;
+                Some(Arc::clone(prices))
+            }
+            _ => None,
         })
+    }
+
+    /// Returns whether it is kept.
+    pub(crate) fn keep_cost_field(
+        &self,
+        key: &FieldKey,
+        prices: Arc<Prices>,
+        origin: Origin,
+    ) -> bool {
+        self.insert(key.place, Entry::CostField(prices, Box::new(key.exact)), origin)
     }
 
     /// The distance between two squares if it is there, and then counts `hits` hits. If the caller

@@ -54,23 +54,6 @@ impl Key {
         Self::hashed("prepared costs", (graph.map_digest(), graph.board().costs_digest()[0]))
     }
 
-    /// For a search outwards from `sources` on `graph`, which is reversed unless it `is_forward`.
-    pub(crate) fn cost_field(
-        graph: &Graph,
-        sources: impl Squares,
-        is_forward: bool,
-        most: u64,
-    ) -> Self {
-        let mut sources: Vec<_> = sources.collect();
-        sources.sort_unstable();
-        sources.dedup();
-        let costs = graph.board().costs_digest();
-        Self::hashed(
-            "cost field",
-            (graph.digest(), costs, Square::pack(&sources), is_forward, most),
-        )
-    }
-
     /// For anything of one `kind`, which its `parts` tell apart.
     pub(crate) fn hashed(kind: &str, parts: impl Hash) -> Self {
         let mut hasher = Blake3(blake3::Hasher::new());
@@ -94,6 +77,29 @@ impl Hash for Key {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.summary());
+    }
+}
+
+/// A cost field's place in the cache, which is the same for all edits of its map, and what tells those apart.
+/// So each tick's field takes the place of the last.
+#[derive(Clone, Copy)]
+pub(crate) struct FieldKey {
+    pub(super) place: Key,
+    pub(crate) exact: Key,
+}
+
+impl FieldKey {
+    /// For a search outwards from `sources` on `graph`, which is reversed unless it `is_forward`.
+    pub(crate) fn new(graph: &Graph, sources: impl Squares, is_forward: bool, most: u64) -> Self {
+        let [map, changes] = graph.board().costs_digest();
+        let mut sources: Vec<_> = sources.collect();
+        sources.sort_unstable();
+        sources.dedup();
+        let place = Key::hashed(
+            "cost field",
+            (graph.map_digest(), map, Square::pack(&sources), is_forward, most),
+        );
+        Self { place, exact: Key::hashed("edited field", (place.digest, graph.digest(), changes)) }
     }
 }
 

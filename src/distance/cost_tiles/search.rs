@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::{
     grid::{Grid, Layout, MOST_WEIGHTS, TILE, WALL},
-    sweep::{NONE, Sweep},
+    sweep::{Changes, NONE, OVERHANG, Rows, Sweep, TILE_ROWS},
 };
 use crate::{
     distance::{
@@ -20,7 +20,7 @@ use crate::{
     resources::{Budget, Held},
 };
 
-const SWEEP_EFFORT: u64 = 120;
+const ROW_EFFORT: u64 = 14;
 const UNTOUCHED: u32 = u32::MAX;
 
 /// What a search is for.
@@ -44,6 +44,8 @@ pub(crate) struct CostTiles {
     pulls: [Vec<usize>; 2],
     /// For each tile, its key in the queue or [`NONE`]. Those of the ring have 0, so nothing wakes them.
     keys: Vec<u32>,
+    /// For each tile, the rows that read a label that has changed since they were last relaxed.
+    stale: Vec<Rows>,
     /// For each tile, the heuristic as a label, or [`UNTOUCHED`].
     bounds: Vec<u32>,
     pub(super) touched: Vec<usize>,
@@ -72,6 +74,7 @@ impl CostTiles {
             labels: vec![NONE; layout.weights.len() * layout.len()],
             pulls,
             keys: (0..layout.tiles).map(|tile| if is_inner(tile) { NONE } else { 0 }).collect(),
+            stale: vec![0; layout.tiles],
             bounds: vec![UNTOUCHED; layout.tiles],
             touched: Vec::new(),
             queue: BinaryHeap::new(),
@@ -131,11 +134,16 @@ impl CostTiles {
                 let label = if aim == Aim::CostsFrom { 0 } else { cost * factor + per_move };
                 self.labels[plane * self.layout.len() + index] = label;
             }
-            self.wake(self.layout.tile_of(&source), [self.labels[index]; 9], bound);
+            let changes = Changes { least: [self.labels[index]; 9], stale: [Rows::MAX; 3] };
+            self.wake(self.layout.tile_of(&source), &changes, bound);
         }
 
         let mut goals = goals.map(|goal| self.layout.index(&goal)).collect::<Vec<_>>();
         let (is_whole, margin) = (goals.is_empty(), graph.stride().longest_leg as usize);
+        let readers = graph.moves().iter().fold(0, |readers: Rows, step| {
+            let (down, bit) = (step.offset[0], 1 << (OVERHANG as i64 + step.offset[0]));
+            readers | if down >= 0 { bit } else { 0 } | if down <= 0 { bit << 32 } else { 0 }
+        });
         while let Some(Reverse(entry)) = self.queue.pop() {
             let (key, tile) = ((entry >> 32) as u32, entry as u32 as usize);
             if self.keys[tile] != key {
@@ -146,28 +154,46 @@ impl CostTiles {
                 break;
             }
             self.keys[tile] = NONE;
-            let pulls = [&self.pulls[0][..], &self.pulls[1]];
-            let (costs, labels, rows) =
-                (&self.grid.costs[..], &mut self.labels[..], self.layout.rows(tile));
-            let mut sweep = Sweep { costs, labels, pulls, factors: &factors, per_move, margin };
-            let (sweeps, mut changed) = match factors.len() {
-                1 => dispatch!(self.simd, simd => sweep.visit::<_, 1>(simd, rows)),
-                2 => dispatch!(self.simd, simd => sweep.visit::<_, 2>(simd, rows)),
-                _ => dispatch!(self.simd, simd => sweep.visit::<_, MOST_WEIGHTS>(simd, rows)),
+            let mut sweep = Sweep {
+                costs: &self.grid.costs,
+                labels: &mut self.labels,
+                stride: self.layout.stride(),
+                pulls: [&self.pulls[0], &self.pulls[1]],
+                readers,
+                factors: &factors,
+                per_move,
+                margin,
+            };
+            let (corner, stale) = (self.layout.index(&self.layout.corner(tile)), self.stale[tile]);
+            let (mut changes, rows) = match factors.len() {
+                1 => dispatch!(self.simd, simd => sweep.visit::<_, 1>(simd, corner, stale)),
+                2 => dispatch!(self.simd, simd => sweep.visit::<_, 2>(simd, corner, stale)),
+                _ => {
+                    dispatch!(self.simd, simd => sweep.visit::<_, MOST_WEIGHTS>(simd, corner, stale))
+                }
             };
             // The tile itself has settled.
-            changed[4] = NONE;
-            self.wake(tile, changed, bound);
-            effort.add(u64::from(sweeps) * SWEEP_EFFORT);
-            budget.spend(sweeps as usize * TILE)?;
+            (changes.least[4], self.stale[tile]) = (NONE, 0);
+            if changes.stale[1] != 0 {
+                self.wake(tile, &changes, bound);
+            }
+            effort.add(rows as u64 * ROW_EFFORT);
+            budget.spend(rows)?;
         }
         if self.has_overflowed((dearest as u32) << shift) { Err(Stop::GaveUp) } else { Ok(()) }
     }
 
-    /// Queues the tiles around `centre`, each for the least label that has `changed` within its reach.
+    /// Queues the tiles around `centre`, each for the least label that has changed within its reach.
     #[inline]
-    fn wake(&mut self, centre: usize, changed: [u32; 9], bound: &dyn Fn(usize) -> u64) {
-        for (tile, label) in self.layout.around(centre).into_iter().zip(changed) {
+    fn wake(&mut self, centre: usize, changes: &Changes, bound: &dyn Fn(usize) -> u64) {
+        for (at, tile) in self.layout.around(centre).into_iter().enumerate() {
+            let (label, stale) = (changes.least[at], changes.stale[at % 3]);
+            let rows = [
+                stale << TILE & !(TILE_ROWS >> OVERHANG),
+                stale,
+                stale >> TILE & !(TILE_ROWS << OVERHANG),
+            ][at / 3];
+            self.stale[tile] |= if label < NONE { rows & TILE_ROWS } else { 0 };
             if label < self.keys[tile] {
                 if self.bounds[tile] == UNTOUCHED {
                     self.touched.push(tile);
@@ -208,7 +234,7 @@ impl CostTiles {
 
     fn clear(&mut self) {
         for tile in self.touched.drain(..) {
-            (self.keys[tile], self.bounds[tile]) = (NONE, UNTOUCHED);
+            (self.keys[tile], self.stale[tile], self.bounds[tile]) = (NONE, 0, UNTOUCHED);
             for plane in self.labels.chunks_exact_mut(self.layout.len()) {
                 self.layout.rows(tile).into_iter().for_each(|row| plane[row..][..TILE].fill(NONE));
             }

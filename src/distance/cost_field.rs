@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::route::{self, Price};
+use super::route::Price;
 use crate::{
     error::Result,
     model::{Extent, FiniteGraph, Square, Step},
@@ -20,18 +20,19 @@ pub(crate) enum Prices {
 }
 
 impl Prices {
-    /// From the squares that have a route.
+    /// Squares that are left out have no route.
     pub(crate) fn of(
         extent: &Extent,
-        prices: impl Iterator<Item = (Square, Price)>,
+        prices: impl Iterator<Item = (Square, Option<Price>)>,
         budget: &Budget,
     ) -> Result<Held<Self>> {
         let squares = extent.array_len("a cost field")?;
         let memory = budget.reserve(squares * size_of::<u64>())?;
         let mut labels = vec![u64::MAX; squares];
-        for (square, Price { cost, moves }) in prices {
+        for (square, price) in prices {
             budget.spend(1)?;
-            labels[extent.index(&square)] = cost << WIDE_SHIFT | moves;
+            labels[extent.index(&square)] =
+                price.map_or(u64::MAX, |price| price.cost << WIDE_SHIFT | price.moves);
         }
         Ok(Held { value: Self::Wide(labels), memory })
     }
@@ -92,19 +93,33 @@ impl CostField {
     /// Where the best route from `square` lands first, as [`find_routes`](crate::Solver::find_routes) has it.
     /// `None` at a target, where there is no cost, and in a field from starts.
     pub fn next_square(&self, square: &Square) -> Option<Square> {
-        let price = self.price(square).filter(|_| self.has_targets)?;
-        route::squares(&self.graph, *square, price, |at| {
-            self.prices.get(self.graph.extent().index(at))
-        })
-        .next()
+        self.price(square)?;
+        let index = self.graph.extent().index(square);
+        let place = usize::try_from(self.next_moves_in(index..index + 1)[0]).ok()?;
+        Some(square.plus(&self.graph.moves()[place].offset))
     }
 
-    /// For a range of squares, the place of each one's next move among `offsets`, or -1.
-    pub(crate) fn next_moves_in(&self, range: Range<usize>, offsets: &[Step]) -> Vec<i64> {
+    /// For a range of squares, the place of each one's next move among the graph's, or -1. It is the first
+    /// that is on a best route, as in [`route::squares`](super::route::squares).
+    pub(crate) fn next_moves_in(&self, range: Range<usize>) -> Vec<i64> {
+        let (graph, extent) = (&*self.graph, self.graph.extent());
+        let apart = |step: &Step| {
+            step.offset.iter().zip(extent.strides()).map(|(leg, stride)| leg * stride).sum()
+        };
+        let aparts: Vec<i64> = graph.moves().iter().map(apart).collect();
         let next = |index| {
-            let square = self.prices.get(index).map(|_| self.graph.extent().square_at(index))?;
-            let offset = self.next_square(&square)?.minus(&square);
-            offsets.binary_search_by(|step| step.offset.cmp(&offset)).ok()
+            let best = self.prices.get(index).filter(|_| self.has_targets)?;
+            let here = extent.square_at(index);
+            graph.moves().iter().zip(&aparts).position(|(step, &apart)| {
+                // The count of moves rules out most, before anything is known of the board.
+                let rest = self.prices.get(index.wrapping_add_signed(apart as isize));
+                rest.is_some_and(|rest| {
+                    (rest.moves + 1 == best.moves) & (rest.cost <= best.cost)
+                        && step
+                            .landing(graph.board(), &here)
+                            .is_some_and(|at| rest.after(step, graph, &at) == best)
+                })
+            })
         };
         range.map(|index| next(index).map_or(-1, |place| place as i64)).collect()
     }

@@ -23,7 +23,7 @@ impl Price {
 
     /// This price from a square on, with the `step` that lands there.
     #[inline]
-    fn after(self, step: &Step, graph: &Graph, square: &Square) -> Self {
+    pub(super) fn after(self, step: &Step, graph: &Graph, square: &Square) -> Self {
         let landing = u64::from(step.weight) * u64::from(graph.board().cost_of(square));
         Self { cost: self.cost + landing, moves: self.moves + 1 }
     }

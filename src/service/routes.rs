@@ -93,7 +93,7 @@ pub(super) async fn cost_field(
             moves.iter().filter(|_| next_moves && first == 0).flat_map(|step| step.offset.iter());
         Ok(proto::CostFieldResponse {
             costs: Some(int_array(&field.costs_in(range.clone()))),
-            next_moves: next_moves.then(|| int_array(&field.next_moves_in(range, moves))),
+            next_moves: next_moves.then(|| int_array(&field.next_moves_in(range))),
             offsets: offsets.map(|&leg| leg as i32).collect(),
         })
     });

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::route::Price;
+use super::route::{self, Price};
 use crate::{
     error::Result,
     model::{Extent, FiniteGraph, Square, Step},
@@ -93,14 +93,13 @@ impl CostField {
     /// Where the best route from `square` lands first, as [`find_routes`](crate::Solver::find_routes) has it.
     /// `None` at a target, where there is no cost, and in a field from starts.
     pub fn next_square(&self, square: &Square) -> Option<Square> {
-        self.price(square)?;
-        let index = self.graph.extent().index(square);
-        let place = usize::try_from(self.next_moves_in(index..index + 1)[0]).ok()?;
-        Some(square.plus(&self.graph.moves()[place].offset))
+        let price = self.price(square).filter(|_| self.has_targets)?;
+        let beyond = |at: &Square| self.prices.get(self.graph.extent().index(at));
+        route::squares(&self.graph, *square, price, beyond).next()
     }
 
-    /// For a range of squares, the place of each one's next move among the graph's, or -1. It is the first
-    /// that is on a best route, as in [`route::squares`](super::route::squares).
+    /// For a range of squares, the place of the move to each one's [`Self::next_square`] among those of the
+    /// piece without weights, or -1.
     pub(crate) fn next_moves_in(&self, range: Range<usize>) -> Vec<i64> {
         let (graph, extent) = (&*self.graph, self.graph.extent());
         let apart = |step: &Step| {
@@ -121,7 +120,11 @@ impl CostField {
                 })
             })
         };
-        range.map(|index| next(index).map_or(-1, |place| place as i64)).collect()
+        // One offset may have several weights.
+        let place =
+            |step: &Step| graph.plain().moves().partition_point(|own| own.offset < step.offset);
+        let places: Vec<_> = graph.moves().iter().map(place).collect();
+        range.map(|index| next(index).map_or(-1, |step| places[step] as i64)).collect()
     }
 
     fn price(&self, square: &Square) -> Option<Price> {

@@ -88,7 +88,7 @@ pub(super) async fn cost_field(
     }
     let field = solver.packed_cost_field(&graph, [starts, targets], max_cost).await?;
     let messages = (0..field.squares()).step_by(CHUNK).map(move |first| {
-        let (range, moves) = (first..field.squares().min(first + CHUNK), graph.moves());
+        let (range, moves) = (first..field.squares().min(first + CHUNK), graph.plain().moves());
         let offsets =
             moves.iter().filter(|_| next_moves && first == 0).flat_map(|step| step.offset.iter());
         Ok(proto::CostFieldResponse {

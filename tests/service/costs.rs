@@ -149,17 +149,30 @@ async fn ticks_earn_landmarks_keep_their_routes_and_add_nothing_more_to_the_cach
             cold.find_routes(&graph, &ends[0], &ends[1], RouteOptions::default()).await
         );
         check_routes(&warm, &tick, &graph, [&units[..1], &goals[..1]], None).await;
-        let field = warm.cost_field(&graph, to(&[[7, 7].into()])).await.unwrap();
-        let expected = tick.prices(&[vec![7, 7]], false);
-        assert!(
-            all.iter()
-                .filter(|at| tick.puzzle.is_free(at))
-                .all(|at| field.cost(&square(at)) == expected.get(at).map(|best| best.0))
-        );
-        drop(field);
         sizes.push(warm.cache_stats().bytes);
     }
     assert!(sizes[1] > sizes[0] && sizes[2..] == [sizes[1]; 4], "{sizes:?}");
+}
+
+#[tokio::test]
+async fn each_ticks_field_is_cached_in_the_place_of_an_earlier_one() {
+    let (solver, map) = (Solver::default(), Board::new(&[1, 50]).unwrap());
+    let field = async |board: Board| {
+        let graph = Graph::new(board, "wazir".parse().unwrap());
+        solver.cost_field(&graph, to(&[[1, 1].into()])).await.unwrap()
+    };
+    field(map.clone()).await;
+    let (mut sizes, mut _held) = (Vec::new(), None);
+    for tick in 2..8 {
+        let board = map.clone().with_changed_costs(&[([1, 9].into(), tick)]).unwrap();
+        // A caller's loop holds the last tick's field while it asks for the next.
+        _held = Some(field(board.clone()).await);
+        assert_eq!(field(board).await.cost(&[1, 50].into()), Some(48 + u64::from(tick)));
+        assert_eq!(field(map.clone()).await.cost(&[1, 50].into()), Some(49));
+        assert_eq!(solver.cache_stats().searches, u64::from(tick));
+        sizes.push(solver.cache_stats().bytes);
+    }
+    assert_eq!(sizes[2..], [sizes[1]; 4]);
 }
 
 #[tokio::test]
@@ -313,6 +326,7 @@ async fn the_command_line_has_fields_weights_changed_costs_and_captures() {
             "reach 1x3 --from a1,c1 --piece wazir --blocked b1 --captures b1 --each-start",
             "a1 0: a1\na1 1: b1\nc1 0: c1\nc1 1: b1\n",
         ),
+        ("field 2x3 --to a1 --blocked b2 --piece xiangqi-horse+knight*3 --next-moves", "c2 3 a1\n"),
         ("reach 4x4 --from a1,a1 --each-start --max-cost 0", "a1 0: a1\na1 0: a1\n"),
     ] {
         let run = knight(command).await;

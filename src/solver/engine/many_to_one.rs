@@ -117,8 +117,9 @@ impl Searcher<'_> {
             }
         }
         if self.takes_costs() {
-            let _memory = budget.reserve(targets.clone().count() * size_of::<Square>())?;
-            let mut hopeful = Vec::with_capacity(targets.clone().count());
+            let count = targets.clone().count();
+            let _memory = budget.reserve(count * size_of::<Square>())?;
+            let mut hopeful = Vec::with_capacity(count);
             for target in targets.clone() {
                 budget.spend(graph.lookups())?;
                 // On a huge board, a search for a unit that has no route might never end.

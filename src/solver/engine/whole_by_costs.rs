@@ -18,7 +18,7 @@ use crate::{
     limits::Limit,
     model::{Graph, Square, SquareSet},
     resources::Budget,
-    solver::store::{cache::Origin, key::FieldKey},
+    solver::store::key::FieldKey,
     text::grouped,
 };
 
@@ -107,11 +107,7 @@ impl Solver {
                         searcher.field(Square::unpack(&sources, dimensions), is_forward, most)?;
                     let prices = Arc::new(made.value);
                     cache.count(|stats| stats.searches += 1);
-                    // The field of one tick is seldom asked for again, and must not push out other levels.
-                    let is_edited =
-                        graph.board().edits().is_some() || graph.board().cost_changes().is_some();
-                    let origin = if is_edited { Origin::Batch } else { Origin::Query };
-                    let is_kept = cache.keep_cost_field(&key, Arc::clone(&prices), origin);
+                    let is_kept = cache.keep_cost_field(&key, &prices);
                     Ok((prices, (!is_kept).then(|| Arc::new(made.memory))))
                 };
                 Arc::unwrap_or_clone(self.share(key.exact, kind, work).await?)

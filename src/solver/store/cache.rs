@@ -154,23 +154,23 @@ impl Cache {
 
     /// The same for a cost field.
     pub(crate) fn cost_field(&self, key: &FieldKey, hits: u64) -> Option<Arc<Prices>> {
-        self.state.lock().read(&key.place, |entry, stats| match entry {
+        let read = |entry: &Entry, stats: &mut CacheStats| match entry {
             Entry::CostField(prices, exact) if **exact == key.exact => {
                 stats.hits += hits;
                 Some(Arc::clone(prices))
             }
             _ => None,
-        })
+        };
+        let mut state = self.state.lock();
+        key.places.iter().find_map(|place| state.read(place, read))
     }
 
     /// Returns whether it is kept.
-    pub(crate) fn keep_cost_field(
-        &self,
-        key: &FieldKey,
-        prices: Arc<Prices>,
-        origin: Origin,
-    ) -> bool {
-        self.insert(key.place, Entry::CostField(prices, Box::new(key.exact)), origin)
+    pub(crate) fn keep_cost_field(&self, key: &FieldKey, prices: &Arc<Prices>) -> bool {
+        // The field of one tick is seldom asked for again, and must not push out other levels.
+        let origin = if key.is_edited { Origin::Batch } else { Origin::Query };
+        let entry = || Entry::CostField(Arc::clone(prices), Box::new(key.exact));
+        key.places.into_iter().any(|place| self.insert(place, entry(), origin))
     }
 
     /// The distance between two squares if it is there, and then counts `hits` hits. If the caller

@@ -22,6 +22,9 @@ enum Subject {
     Answer {
         ends: [u32; 2],
     },
+    Field {
+        place: u32,
+    },
     Prepared,
     /// Anything else. All that tells it apart is in the digest.
     Hashed,
@@ -65,7 +68,7 @@ impl Key {
     #[inline]
     pub(crate) fn summary(&self) -> u64 {
         let squares = match self.subject {
-            Subject::Array { start } => start.into(),
+            Subject::Array { start } | Subject::Field { place: start } => start.into(),
             Subject::Answer { ends } => u64::from(ends[1]) << 32 | u64::from(ends[0]),
             Subject::Prepared | Subject::Hashed => u64::MAX,
         };
@@ -80,12 +83,13 @@ impl Hash for Key {
     }
 }
 
-/// A cost field's place in the cache, which is the same for all edits of its map, and what tells those apart.
-/// So each tick's field takes the place of the last.
+/// A cost field's places in the cache, which are the same for all edits of its map, and what tells those
+/// apart. So each tick's field replaces an earlier one. There are two places, since the last may still be held.
 #[derive(Clone, Copy)]
 pub(crate) struct FieldKey {
-    pub(super) place: Key,
+    pub(super) places: [Key; 2],
     pub(crate) exact: Key,
+    pub(super) is_edited: bool,
 }
 
 impl FieldKey {
@@ -95,11 +99,14 @@ impl FieldKey {
         let mut sources: Vec<_> = sources.collect();
         sources.sort_unstable();
         sources.dedup();
-        let place = Key::hashed(
-            "cost field",
-            (graph.map_digest(), map, Square::pack(&sources), is_forward, most),
-        );
-        Self { place, exact: Key::hashed("edited field", (place.digest, graph.digest(), changes)) }
+        let is_edited = graph.board().edits().is_some() || changes.is_some();
+        let field = (graph.map_digest(), map, is_edited, Square::pack(&sources), is_forward, most);
+        let Key { digest, .. } = Key::hashed("cost field", field);
+        Self {
+            places: [0, 1].map(|place| Key { digest, subject: Subject::Field { place } }),
+            exact: Key::hashed("edited field", (digest, graph.digest(), changes)),
+            is_edited,
+        }
     }
 }
 

@@ -45,7 +45,7 @@ async fn routes_take_all_cores_stop_when_their_caller_leaves_and_keep_to_the_wor
     until_metric(server.address, RUNNING, 0.0).await;
     until_metric(server.address, WORK_MEMORY, 0.0).await;
 
-    let small = Server::with(|solver, _| solver.work_bytes = 16 * MIB).await;
+    let small = Server::with(|solver, _| solver.work_bytes = 12 * MIB).await;
     let one = FindRoutesRequest { targets: vec![1500, 1], ..costly };
     let whole = ReachRequest { board: one.board.clone(), starts: vec![1, 1], ..Default::default() };
     assert_fails(soon(small.routes(one)).await, Code::ResourceExhausted, "memory");

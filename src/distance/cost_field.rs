@@ -102,16 +102,14 @@ impl CostField {
     /// piece without weights, or -1.
     pub(crate) fn next_moves_in(&self, range: Range<usize>) -> Vec<i64> {
         let (graph, extent) = (&*self.graph, self.graph.extent());
-        let apart = |step: &Step| {
-            step.offset.iter().zip(extent.strides()).map(|(leg, stride)| leg * stride).sum()
-        };
-        let aparts: Vec<i64> = graph.moves().iter().map(apart).collect();
+        let aparts: Vec<_> =
+            graph.moves().iter().map(|step| extent.index_offset(&step.offset)).collect();
         let next = |index| {
             let best = self.prices.get(index).filter(|_| self.has_targets)?;
             let here = extent.square_at(index);
             graph.moves().iter().zip(&aparts).position(|(step, &apart)| {
                 // The count of moves rules out most, before anything is known of the board.
-                let rest = self.prices.get(index.wrapping_add_signed(apart as isize));
+                let rest = self.prices.get(index.wrapping_add_signed(apart));
                 rest.is_some_and(|rest| {
                     (rest.moves + 1 == best.moves) & (rest.cost <= best.cost)
                         && step

@@ -4,6 +4,7 @@
 /// As in the `knight` binary, and for the baselines too.
 #[path = "../../src/cli/allocator.rs"]
 mod allocator;
+mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
 mod constant;
@@ -43,6 +44,8 @@ fn main() {
         walks::run,
         files::run,
         growth::run,
+        cliffs::twins,
+        cliffs::sweep,
     ] {
         run(&report, &runtime);
     }

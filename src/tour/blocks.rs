@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::{Error, ErrorKind, Result, fault},
-    model::{Adjacency, FiniteGraph, Piece, TwoWayGraph},
+    model::{Adjacency, Board, Graph, Piece, TwoWayGraph},
     resources::Budget,
 };
 
@@ -20,7 +20,8 @@ pub(super) fn tour(
     required: &[[Place; 2]],
     budget: &Budget,
 ) -> Result<Vec<u32>> {
-    search(sides, Piece::knight(), [start, None], required, budget).map_err(|stop| match stop {
+    let graph = Graph::new(Board::new(sides)?, Piece::knight());
+    search(&graph, [start, None], required, LEAST_EFFORT, budget).map_err(|stop| match stop {
         Stop::Failed(error) => error,
         stop => Error::new(
             ErrorKind::Internal,
@@ -29,20 +30,23 @@ pub(super) fn tour(
     })
 }
 
-/// The same for any leaper, where there may be no tour.
+/// The same for any leaper and with any holes, where there may be no tour, within so many `steps`.
 pub(super) fn search(
-    sides: &[i64],
-    piece: Piece,
+    graph: &Graph,
     ends: [Option<Place>; 2],
     required: &[[Place; 2]],
+    steps: u64,
     budget: &Budget,
 ) -> Attempt<Vec<u32>> {
-    let graph = TwoWayGraph::by_moves(&FiniteGraph::open(sides, piece)?).ok_or_else(fault)?;
-    let adjacency = Adjacency::new(&graph, graph.extent().array_len("a block")?, |_| true, budget)?;
-    let vertex = |[row, col]: Place| (row * sides[1] + col) as u32;
-    let required: Vec<_> = required.iter().map(|edge| edge.map(vertex)).collect();
-    let ends = ends.map(|end| end.map(vertex));
+    let graph = TwoWayGraph::by_moves(&graph.finite("a block")?).ok_or_else(fault)?;
+    let extent = graph.extent();
+    let adjacency = Adjacency::new(&graph, extent.array_len("a block")?, |_| true, budget)?;
+    let vertex = |place: Place| adjacency.vertex(extent.index(&place.map(|at| at + 1)));
+    let edge = |edge: &[Place; 2]| Some([vertex(edge[0])?, vertex(edge[1])?]);
+    let required: Vec<_> = required.iter().map(edge).collect::<Option<_>>().ok_or_else(fault)?;
+    let ends = ends.map(|end| vertex(end?));
     let problem = Problem::new(&graph, &adjacency, ends, ends[0].is_none(), budget)?;
-    let mut effort = Effort::new(LEAST_EFFORT, budget);
-    Ok(problem.tour_from(&exact::search(&problem.network(budget)?, &required, &mut effort)?))
+    let links =
+        exact::search(&problem.network(budget)?, &required, &mut Effort::new(steps, budget))?;
+    Ok(problem.tour_from(&links).into_iter().map(|own| adjacency.index(own) as u32).collect())
 }

@@ -6,7 +6,7 @@ use super::{
     assembly,
     effort::{Attempt, Stop},
     options::{TourMethod, TourOptions},
-    plan::TourPlan,
+    plan::{BY_SEARCH, TourPlan},
     route::{Route, Tour},
     search,
     theorems::{KnightBoard, Place, Rectangle},
@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{
     error::Result,
-    model::{Square, TwoWayGraph},
+    limits::Limit,
+    model::{Blocked, Square, TwoWayGraph},
     resources::{Budget, Held},
 };
 
@@ -25,14 +26,21 @@ pub(crate) fn find(
     plan: &TourPlan,
     budget: &Budget,
 ) -> Result<Finding> {
-    let built = [TourMethod::DivideAndConquer];
-    let methods = if let TourPlan::Search(methods) = plan { &methods[..] } else { &built };
+    let methods = match plan {
+        TourPlan::Search(methods) => &methods[..],
+        _ => &[TourMethod::DivideAndConquer],
+    };
     let mut tried = methods.to_vec();
+    let built = |route| (TourMethod::DivideAndConquer, route);
     let outcome = match plan {
         TourPlan::Impossible(reason) => Err(Stop::Proved(reason.clone())),
-        TourPlan::Construct(known) => {
-            construct(graph, options, known, budget).map(|route| (built[0], route))
-        }
+        TourPlan::Construct(known) => construct(graph, options, known, budget).map(built),
+        TourPlan::AroundHoles { or_search } => match around_holes(graph, options, budget) {
+            Err(Stop::GaveUp) if *or_search => {
+                return find(graph, options, &TourPlan::Search(search::IN_TURN.into()), budget);
+            }
+            outcome => outcome.map(built),
+        },
         TourPlan::Search(_) => by_search(graph, options, &mut tried, budget),
     };
     match outcome {
@@ -117,6 +125,21 @@ fn between(
     Ok(Route::Listed(Arc::new(Held { value: indices, memory })))
 }
 
+fn around_holes(graph: &TwoWayGraph, options: &TourOptions, budget: &Budget) -> Attempt<Route> {
+    let (board, sides) = (graph.board(), graph.extent().sides());
+    // Each hole is in a list, with up to two gaps beside it, both in vectors that may be half full.
+    let _memory = budget.reserve(192 * board.blocked_count() as usize)?;
+    let place = |square: Square| [square[0] - 1, square[1] - 1];
+    let holes = board.blocked().into_iter().flat_map(Blocked::squares).map(place).collect();
+    // A tour to an end is one from it, backwards.
+    let start = options.start.or(options.end).map(place);
+    let mut tour = TiledTour::holed([sides[0], sides[1]], holes, (start, options.closed), budget)?;
+    if options.end.is_some() {
+        tour.reverse();
+    }
+    Ok(Route::Tiled(tour, [0, 1]))
+}
+
 fn by_search(
     graph: &TwoWayGraph,
     options: &TourOptions,
@@ -124,7 +147,7 @@ fn by_search(
     budget: &Budget,
 ) -> Attempt<(TourMethod, Route)> {
     let extent = graph.extent();
-    let squares = extent.array_len("a tour")?;
+    let squares = extent.squares_up_to(Limit::ListedTourSquares, BY_SEARCH)? as usize;
     if !options.reachable_only {
         search::expect_memory(graph, squares, options.closed, methods, budget)?;
     }

@@ -12,7 +12,7 @@ pub enum TourMethod {
     SquaresAndDiamonds,
     /// Cover the board with small circuits and join them into one.
     Vandermonde,
-    /// Tile an empty board with the knight's tours of small blocks.
+    /// Tile a board that is empty, or has few holes, with the knight's tours of small blocks.
     DivideAndConquer,
     /// Exhaustive search with edge forcing, which can also prove that there is no tour.
     ExactSearch,

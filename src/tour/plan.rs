@@ -4,18 +4,26 @@ use super::{
     options::{TourMethod, TourOptions},
     search, theorems,
     theorems::KnightBoard,
+    tiled::holed::SHORTEST,
 };
 use crate::{
     error::{Error, Result},
     limits::Limit,
-    model::TwoWayGraph,
+    model::{Leaper, TwoWayGraph},
     text::Sentence,
 };
+
+/// What a board may be too large for.
+pub(super) const BY_SEARCH: &str = "a tour found by search";
 
 /// How a query will be answered, as far as arithmetic can tell.
 pub(crate) enum TourPlan {
     Impossible(Sentence),
     Construct(KnightBoard),
+    /// Divide and conquer on a rectangle with few holes. If that gives up, a search may follow.
+    AroundHoles {
+        or_search: bool,
+    },
     Search(Vec<TourMethod>),
 }
 
@@ -36,6 +44,7 @@ pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPla
     let is_odd = sides.iter().all(|side| side % 2 == 1);
     let can_construct = is_connected
         && !((is_odd || has_both_ends) && matches!(knight_board, Some(KnightBoard::Box(_))));
+    let has_few_holes = has_few_holes(graph) && !has_both_ends;
     let misfit = |method: TourMethod, needs| {
         Err(Error::invalid(
             "method",
@@ -48,8 +57,11 @@ pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPla
         {
             return misfit(method, "an empty 8 x 8 board");
         }
-        Some(method @ TourMethod::DivideAndConquer) if knight_board.is_none() => {
-            return misfit(method, "an empty board");
+        Some(method @ TourMethod::DivideAndConquer) if knight_board.is_none() && !has_few_holes => {
+            return misfit(
+                method,
+                "an empty board, or a rectangle with few blocked squares and at most one end given",
+            );
         }
         _ => {}
     }
@@ -77,6 +89,9 @@ pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPla
                 "a tour of a box or a narrow board",
             ),
         },
+        (None | Some(TourMethod::DivideAndConquer), _) if has_few_holes => {
+            (TourPlan::AroundHoles { or_search: method.is_none() }, Limit::TourSquares, "a tour")
+        }
         (Some(method @ TourMethod::DivideAndConquer), _) if board.squares() != Some(1) => {
             return misfit(
                 method,
@@ -86,9 +101,18 @@ pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPla
         _ => (
             TourPlan::Search(method.map_or(search::IN_TURN.into(), |method| vec![method])),
             Limit::ListedTourSquares,
-            "a tour found by search",
+            BY_SEARCH,
         ),
     };
     extent.squares_up_to(limit, purpose)?;
     Ok(plan)
+}
+
+/// Whether it is the knight on a rectangle that has room for cuts between its holes.
+fn has_few_holes(graph: &TwoWayGraph) -> bool {
+    let board = graph.board();
+    let most = (board.squares().unwrap_or(u64::MAX) / 128).min(Limit::ListedBlocked.most());
+    matches!(graph.extent().sides(), [SHORTEST..=i64::MAX, SHORTEST..=i64::MAX])
+        && graph.leaper().is_some_and(Leaper::is_knight)
+        && (1..=most).contains(&board.blocked_count())
 }

@@ -23,7 +23,7 @@ pub struct Tour {
 pub(super) enum Route {
     /// Places in board order.
     Listed(Arc<Held<Vec<u32>>>),
-    /// Of the whole of a rectangle that lies along these axes.
+    /// Of a rectangle that lies along these axes.
     Tiled(TiledTour, [usize; 2]),
 }
 

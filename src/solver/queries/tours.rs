@@ -42,7 +42,11 @@ impl Solver {
         match tour::plan(&graph, &options)? {
             TourPlan::Impossible(reason) => Ok(Finding::Impossible(reason)),
             plan => {
-                let name = if matches!(plan, TourPlan::Search(_)) { "tour" } else { "built tour" };
+                let name = match plan {
+                    TourPlan::Construct(_) => "built tour",
+                    TourPlan::AroundHoles { .. } => "tour around holes",
+                    _ => "tour",
+                };
                 let kind = kind(name, &graph, graph.stride().longest_leg.into());
                 self.run(kind, move |budget| tour::find(&graph, &options, &plan, budget)).await
             }

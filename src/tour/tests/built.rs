@@ -48,7 +48,7 @@ fn every_core_of_a_narrow_board() {
 fn every_odd_block_of_a_tiled_board() {
     let mut seen = BTreeSet::new();
     let is_new = |&(side, start): &(i64, i64)| {
-        let [before, after] = tiled::margins(side, start);
+        let [before, after] = tiled::builder::margins(side, start);
         seen.insert((side - before - after, start - before, before > 0, after > 0))
     };
     let cuts: Vec<_> = (5..60)

@@ -1,6 +1,7 @@
 //! Verdicts and tours, checked by the oracle.
 
 mod built;
+mod holed;
 mod searched;
 
 use super::*;

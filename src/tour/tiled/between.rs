@@ -11,11 +11,11 @@ use foldhash::HashMap;
 
 use super::rope::{Rope, place};
 use crate::{
-    model::Piece,
+    model::{Board, Graph, Piece},
     resources::Budget,
     tour::{
         blocks,
-        effort::{Attempt, Stop},
+        effort::{Attempt, LEAST_EFFORT, Stop},
         theorems::{Place, snag},
     },
 };
@@ -81,8 +81,8 @@ impl<'a> Between<'a> {
     }
 
     fn block(&self, sides: [i64; 2], ends: [Place; 2]) -> Attempt<Option<Arc<Rope>>> {
-        let piece = Piece::new(self.leaps().iter().copied())?;
-        match blocks::search(&sides, piece, ends.map(Some), &[], self.budget) {
+        let graph = Graph::new(Board::new(&sides)?, Piece::new(self.leaps().iter().copied())?);
+        match blocks::search(&graph, ends.map(Some), &[], LEAST_EFFORT, self.budget) {
             Ok(tour) => Ok(Some(Rope::block(sides, &tour, true))),
             Err(Stop::Proved(_)) => Ok(None),
             Err(stop) => Err(stop),

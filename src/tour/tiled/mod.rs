@@ -1,38 +1,27 @@
-//! Divide and conquer, for the knight on a rectangle with both sides at least 5.
-//!
-//! A rectangle is cut in two, each part is toured, and the tours are spliced by trading one move
-//! of each for two between them. Every block's tour has the moves that a splice needs. A board with
-//! an odd number of squares has one odd block, around the start, whose tour is open.
+//! Divide and conquer, for the knight on a rectangle: tours of any size, kept as a `rope`.
 
 mod between;
+pub(super) mod builder;
 pub(super) mod four_rows;
+pub(super) mod holed;
 mod rope;
 
-use std::{
-    ops::Range,
-    sync::{Arc, OnceLock},
-};
-
-use foldhash::HashMap;
+use std::{ops::Range, sync::Arc};
 
 use self::{
     between::{Between, Terrain, is_block},
-    rope::{Rope, far_port, near_port},
+    builder::Builder,
+    rope::Rope,
 };
 use super::{
-    blocks,
     effort::{Attempt, Stop},
     exact,
     theorems::Place,
 };
-use crate::{error::Result, resources::Budget};
-
-/// The longest side that is not cut: one more splits into 8 and 6.
-const LONGEST: i64 = 13;
-
-/// The closed blocks, by their sides, found once for the life of the process.
-static BLOCKS: [[OnceLock<Arc<Rope>>; LONGEST as usize + 1]; LONGEST as usize + 1] =
-    [const { [const { OnceLock::new() }; LONGEST as usize + 1] }; LONGEST as usize + 1];
+use crate::{
+    error::Result,
+    resources::{Budget, Reservation},
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct TiledTour {
@@ -40,24 +29,43 @@ pub(super) struct TiledTour {
     /// Where in the rope the tour starts.
     first: u64,
     is_reversed: bool,
+    /// Set where the rope grows with the holes.
+    _memory: Option<Arc<Reservation>>,
 }
 
 impl TiledTour {
     /// Closed if the number of squares is even. If not, `start` must have the corners' colour.
     pub(super) fn new(sides: [i64; 2], start: Place, budget: &Budget) -> Result<Self> {
-        let mut builder = Builder { made: HashMap::default(), budget };
+        let mut builder = Builder::new(budget);
         let rope = if sides[0] * sides[1] % 2 == 0 {
             builder.closed(sides)?
         } else {
             builder.open(sides, start)?
         };
-        Ok(Self { first: rope.position(start), rope, is_reversed: false })
+        Ok(Self::of(rope, Some(start)))
+    }
+
+    /// See [`holed::tour`].
+    pub(super) fn holed(
+        sides: [i64; 2],
+        holes: Vec<Place>,
+        (start, closed): (Option<Place>, bool),
+        budget: &Budget,
+    ) -> Attempt<Self> {
+        let mut memory = budget.reserve(0)?;
+        let rope = holed::tour(sides, holes, (start, closed), &mut memory, budget)?;
+        Ok(Self { _memory: Some(Arc::new(memory)), ..Self::of(rope, start) })
+    }
+
+    fn of(rope: Arc<Rope>, start: Option<Place>) -> Self {
+        let first = start.map_or(0, |start| rope.position(start));
+        Self { first, rope, is_reversed: false, _memory: None }
     }
 
     /// Sides may be as short as 3, and a short rectangle may have one of 4.
     pub(super) fn between(sides: [i64; 2], ends: [Place; 2], budget: &Budget) -> Attempt<Self> {
         match Between::new(Terrain::Rectangle, budget).tour(sides, ends)? {
-            Some(rope) => Ok(Self { rope, first: 0, is_reversed: false }),
+            Some(rope) => Ok(Self::of(rope, None)),
             None if is_block(sides) => Err(Stop::Proved(exact::EXHAUSTED.into())),
             None => Err(Stop::GaveUp),
         }
@@ -90,76 +98,4 @@ impl TiledTour {
         }
         places
     }
-}
-
-struct Builder<'a> {
-    made: HashMap<[i64; 2], Arc<Rope>>,
-    budget: &'a Budget,
-}
-
-impl Builder<'_> {
-    fn closed(&mut self, sides: [i64; 2]) -> Result<Arc<Rope>> {
-        if let Some(rope) = self.made.get(&sides) {
-            return Ok(Arc::clone(rope));
-        }
-        let Some(axis) = sides.iter().position(|&side| side > LONGEST) else {
-            return self.block(sides);
-        };
-        // Cutting off a power of two makes few different parts, all even but perhaps the last.
-        let cut = 1 << (sides[axis] - 6).ilog2();
-        let [first, second] = [cut, sides[axis] - cut].map(|side| resized(sides, axis, side));
-        let rope = Rope::join([self.closed(first)?, self.closed(second)?], axis);
-        self.made.insert(sides, Arc::clone(&rope));
-        Ok(rope)
-    }
-
-    fn block(&self, sides: [i64; 2]) -> Result<Arc<Rope>> {
-        let slot = &BLOCKS[sides[0] as usize][sides[1] as usize];
-        if let Some(rope) = slot.get() {
-            return Ok(Arc::clone(rope));
-        }
-        // A side of 5 is the board's own, so nothing is joined along it. The near ports need no
-        // asking for: a closed tour makes both moves of every corner.
-        let ports: Vec<_> =
-            (0..2).filter(|&axis| sides[axis] > 5).map(|axis| far_port(sides, axis)).collect();
-        let rope = Rope::block(sides, &blocks::tour(&sides, None, &ports, self.budget)?, false);
-        Ok(Arc::clone(slot.get_or_init(|| rope)))
-    }
-
-    fn open(&mut self, sides: [i64; 2], start: Place) -> Result<Arc<Rope>> {
-        let margins = [0, 1].map(|axis| margins(sides[axis], start[axis]));
-        let core = [0, 1].map(|axis| sides[axis] - margins[axis][0] - margins[axis][1]);
-        // The core joins its row of blocks first, and a part to its left then has the row's ports.
-        let mut ports = Vec::new();
-        for axis in (0..2).filter(|&axis| axis == 1 || margins[1][0] == 0) {
-            ports.extend((margins[axis][0] > 0).then(|| near_port(axis)));
-            ports.extend((margins[axis][1] > 0).then(|| far_port(core, axis)));
-        }
-        let start = [0, 1].map(|axis| start[axis] - margins[axis][0]);
-        let mut rope =
-            Rope::block(core, &blocks::tour(&core, Some(start), &ports, self.budget)?, true);
-        for axis in [1, 0] {
-            let [before, after] = margins[axis];
-            if before > 0 {
-                rope = Rope::join([self.closed(resized(rope.sides, axis, before))?, rope], axis);
-            }
-            if after > 0 {
-                let part = self.closed(resized(rope.sides, axis, after))?;
-                rope = Rope::join([rope, part], axis);
-            }
-        }
-        Ok(rope)
-    }
-}
-
-fn resized(mut sides: [i64; 2], axis: usize, side: i64) -> [i64; 2] {
-    sides[axis] = side;
-    sides
-}
-
-/// Even lengths, each 0 or at least 6, to cut from the two ends of an odd side. They leave four
-/// squares on each side of `start`, which keeps it clear of the ports.
-pub(super) fn margins(side: i64, start: i64) -> [i64; 2] {
-    let margin = |room: i64| Some((room - 4) & !1).filter(|&margin| margin >= 6).unwrap_or(0);
-    [margin(start.min(side - 3)), margin((side - 1 - start).min(side - 3))]
 }

@@ -10,6 +10,7 @@ use crate::tour::theorems::Place;
 #[derive(Debug)]
 pub(super) struct Rope {
     pub(super) sides: [i64; 2],
+    len: u64,
     is_open: bool,
     shape: Shape,
 }
@@ -51,9 +52,13 @@ pub(super) fn place(axis: usize, along: i64, across: i64) -> Place {
 }
 
 impl Rope {
+    /// What a part takes with the counts of its `Arc`, and what each square of a block adds.
+    pub(super) const NODE_BYTES: usize = size_of::<Self>() + 16;
+    pub(super) const SQUARE_BYTES: usize = 4;
+
     /// `tour` lists places in board order.
     pub(super) fn block(sides: [i64; 2], tour: &[u32], is_open: bool) -> Arc<Self> {
-        let mut positions = vec![0; tour.len()];
+        let mut positions = vec![0; (sides[0] * sides[1]) as usize];
         tour.iter()
             .enumerate()
             .for_each(|(position, &index)| positions[index as usize] = position as u16);
@@ -61,7 +66,8 @@ impl Rope {
             .iter()
             .map(|&index| [index / sides[1] as u32, index % sides[1] as u32].map(|at| at as u8))
             .collect();
-        Arc::new(Self { sides, is_open, shape: Shape::Block { places, positions } })
+        let len = tour.len() as u64;
+        Arc::new(Self { sides, len, is_open, shape: Shape::Block { places, positions } })
     }
 
     /// Joins two parts, of which at most one is open. The whole starts where that one does.
@@ -111,14 +117,15 @@ impl Rope {
         let mut sides = parts[0].sides;
         sides[axis] += parts[1].sides[axis];
         let is_open = parts[strands[0].part].is_open;
-        Arc::new(Self { sides, is_open, shape: Shape::Joined { parts, axis, strands } })
+        let len = parts[0].len + parts[1].len;
+        Arc::new(Self { sides, len, is_open, shape: Shape::Joined { parts, axis, strands } })
     }
 
     pub(super) fn len(&self) -> u64 {
-        (self.sides[0] * self.sides[1]) as u64
+        self.len
     }
 
-    /// Where in the tour a place comes.
+    /// Where in the tour a free place comes.
     pub(super) fn position(&self, mut place: Place) -> u64 {
         let (parts, axis, strands) = match &self.shape {
             Shape::Block { positions, .. } => {

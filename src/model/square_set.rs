@@ -45,8 +45,9 @@ impl SquareSet {
         &self.coordinates
     }
 
+    /// With room for the first steps of a search from it.
     pub(crate) fn of_one(square: &Square) -> Self {
-        let mut set = Self::new(square.len());
+        let mut set = Self::with_capacity(square.len(), 56);
         set.insert(square);
         set
     }

@@ -43,6 +43,7 @@ impl Service {
 /// Deadlines, the bound on the memory of messages, and all else that [`serve`](crate::serve) adds
 /// around it are then up to you.
 pub fn service(solver: Solver) -> KnightSolverServer<impl KnightSolver> {
+    super::schema::load();
     KnightSolverServer::new(Service { solver }).max_decoding_message_size(MAX_REQUEST_BYTES)
 }
 

@@ -21,6 +21,11 @@ static REQUESTS: LazyLock<HashMap<String, Schema>> = LazyLock::new(|| {
     inputs.map(|input| (input.name().into(), Schema::new(&input, &|_| ()))).collect()
 });
 
+/// Reads the contract now, which would otherwise add a millisecond to the first call.
+pub(super) fn load() {
+    LazyLock::force(&REQUESTS);
+}
+
 /// The fields of one type of message, each with a note of type `T`.
 pub(crate) struct Schema<T = ()> {
     /// As in `knight.v1.Piece`.

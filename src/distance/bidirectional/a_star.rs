@@ -172,7 +172,8 @@ impl<'a> AStar<'a> {
         }
         while usize::from(visit.tried) < steps.len() {
             // The move that led here comes first: it usually still leads on.
-            let step = (node.step + visit.tried) % steps.len() as u16;
+            let step = node.step + visit.tried;
+            let step = step.checked_sub(steps.len() as u16).unwrap_or(step);
             visit.tried += 1;
             let made = &steps[usize::from(step)];
             self.charge(1 + made.ways.iter().map(Vec::len).sum::<usize>())?;

@@ -25,7 +25,7 @@ impl LeaperHeuristic {
         Self { scale: scale.into(), stride: Stride::of(leaps), cones: None }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn bound(&self, from: &[i64], to: &[i64]) -> Option<u64> {
         let mut gaps = Gaps::default();
         for (from, to) in from.iter().zip(to) {

@@ -41,7 +41,7 @@ impl Effort {
 
     /// Gives up once more has been spent than is allowed.
     #[inline]
-    pub(super) fn check(&self) -> Attempt<()> {
+    pub(crate) fn check(&self) -> Attempt<()> {
         if self.spent > self.allowed { Err(Stop::GaveUp) } else { Ok(()) }
     }
 }

@@ -1,46 +1,87 @@
 //! Every shortest path in order, each worked out from the one before it.
 
+use foldhash::HashSet;
+
 use super::{
     effort::{Attempt, Effort, LOOKUP},
     heuristic::Heuristic,
 };
 use crate::{
-    error::{Result, fault},
+    error::fault,
     model::{Graph, Square, SquareSet},
     resources::{Budget, Held},
 };
 
-/// The path after `last` among those of `moves` moves, or the first if `last` is only the start.
-///
-/// `to_target` must be exact on the shortest paths, so that no choice is a dead end. Elsewhere it
-/// may be too large, or missing.
-pub(crate) fn next_path(
-    graph: &Graph,
-    last: &[Square],
-    moves: usize,
-    to_target: impl Fn(&Square) -> Option<u64>,
-    budget: &Budget,
-) -> Result<Option<Vec<Square>>> {
-    // Moves are sorted, so landings come in board order.
-    let choose = |path: &[Square], after: Option<&Square>| -> Result<_> {
-        budget.spend(graph.lookups())?;
-        let left = Some((moves - path.len()) as u64);
-        let mut landings = graph.landings(path[path.len() - 1]);
-        Ok(landings.find(|square| Some(square) > after && to_target(square) == left))
-    };
-    let mut path = Vec::with_capacity(moves + 1);
-    path.extend(last);
-    let mut after = if last.len() > 1 { path.pop() } else { None };
-    while (1..=moves).contains(&path.len()) {
-        after = match choose(&path, after.as_ref())? {
-            Some(square) => {
+/// In which order a square's moves are tried.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    Board,
+    /// From the move that led there on, as in [`way_back`](super::route::way_back).
+    LastMoveFirst,
+}
+
+/// A depth-first search for the shortest paths to a target.
+pub(crate) struct DepthFirst<'a> {
+    pub(crate) graph: &'a Graph,
+    pub(crate) moves: usize,
+    pub(crate) order: Order,
+    /// A lower bound, at least on the shortest paths. Where it is exact, no choice is a dead end.
+    pub(crate) to_target: &'a dyn Fn(&Square) -> Option<u64>,
+    /// The effort of each use of it.
+    pub(crate) each: u64,
+}
+
+impl DepthFirst<'_> {
+    /// The path after `last`, or the first if `last` is only the start.
+    pub(crate) fn after(
+        &self,
+        last: &[Square],
+        effort: &mut Effort,
+        budget: &Budget,
+    ) -> Attempt<Option<Vec<Square>>> {
+        let Self { graph, moves, order, to_target, each } = *self;
+        let mut path = Vec::<Square>::with_capacity(moves + 1);
+        path.extend(last);
+        let mut after = if last.len() > 1 { path.pop() } else { None };
+        // So many squares of the path are those of the last. The others may prove to lead nowhere.
+        let mut proven = path.len();
+        let mut dead_ends = HashSet::<(Square, u64)>::default();
+        let mut memory = budget.reserve(0)?;
+        while (1..=moves).contains(&path.len()) {
+            budget.spend(graph.lookups())?;
+            effort.check()?;
+            let (here, left) = (path[path.len() - 1], (moves - path.len()) as u64);
+            // Moves are sorted, so their landings come in board order.
+            let first = match &path[..] {
+                [.., before, _] if order == Order::LastMoveFirst => {
+                    let offset = here.minus(before);
+                    graph.moves().partition_point(|step| step.offset < offset)
+                }
+                _ => 0,
+            };
+            let (later, sooner) = graph.moves().split_at(first);
+            let mut landings =
+                sooner.iter().chain(later).filter_map(|step| step.landing(graph.board(), &here));
+            after.take().inspect(|after| _ = landings.find(|square| square == after));
+            let next = landings.find(|square| {
+                effort.add(each);
+                to_target(square).is_some_and(|bound| bound <= left)
+                    && !dead_ends.contains(&(*square, left))
+            });
+            if let Some(square) = next {
                 path.push(square);
-                None
+                continue;
             }
-            None => path.pop(),
-        };
+            after = path.pop();
+            if path.len() >= proven {
+                dead_ends.insert((here, left + 1));
+                // A table that is 7/8 full is copied to one of twice the size.
+                budget.track(&mut memory, dead_ends.len() * 4 * size_of::<(Square, u64)>())?;
+            }
+            proven = proven.min(path.len());
+        }
+        Ok((!path.is_empty()).then_some(path))
     }
-    Ok((!path.is_empty()).then_some(path))
 }
 
 /// Distances to a target, for the squares that a heuristic allows on the shortest paths from a start.

@@ -15,6 +15,7 @@ pub(crate) mod listing;
 mod mirror;
 pub(crate) mod paths;
 mod queue;
+pub(crate) mod rays;
 pub(crate) mod route;
 #[cfg(test)]
 mod tests;

@@ -325,6 +325,13 @@ impl Board {
         self.edits().map_or(&[], |edits| &edits.flipped)
     }
 
+    /// The squares that are free here, and blocked on that map.
+    pub(crate) fn freed(&self) -> impl Iterator<Item = Square> {
+        let flipped = self.flipped().iter().filter_map(|&at| Some(self.extent()?.square_at(at)));
+        let count = self.edits().map_or(0, |edits| edits.freed);
+        flipped.filter(|at| !self.is_blocked(at)).take(count)
+    }
+
     /// The map that it was edited from, or itself.
     pub(crate) fn unedited(&self) -> Self {
         let map = self.edits().map(|edits| &edits.map).or(self.obstacles.as_ref());

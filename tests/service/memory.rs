@@ -151,7 +151,7 @@ async fn a_piece_with_many_moves_is_charged_for_them() {
 
 #[tokio::test]
 async fn a_tour_is_refused_at_once_if_no_method_fits_and_else_left_to_those_that_do() {
-    let holed = |side| Puzzle::knight(&[side, side]).without([[side / 2 + 1; 2]]);
+    let holed = |side| Puzzle::new(&[side, side], &[(2, 3)]).without([[side / 2 + 1; 2]]);
     let server = Server::with(|solver, _| {
         (solver.work_bytes, solver.max_query_time) = (400 * MIB, Duration::from_nanos(1))
     })

@@ -21,13 +21,14 @@ async fn patient_server() -> Server {
     Server::with(|solver, _| solver.max_query_time = Duration::from_secs(3600)).await
 }
 
-/// Minutes of searches round a wall, no two of which share a target.
+/// Minutes of searches round a wall, no two of which share an end.
 fn long_routes(costs: Vec<u8>) -> FindRoutesRequest {
     let walled =
         Puzzle::knight(&[1500, 1500]).without((1..1499).flat_map(|col| [[750, col], [751, col]]));
-    let targets: Vec<_> = (0..200_000).flat_map(|at| [1000 + at / 500, 1 + at % 500]).collect();
+    let [starts, targets]: [Vec<_>; 2] =
+        [1, 1000].map(|row| (0..200_000).flat_map(|at| [row + at / 500, 1 + at % 500]).collect());
     let board = walled.board().map(|board| Board { costs, ..board });
-    FindRoutesRequest { board, steps: Some(1), ..routes(&walled, &[1, 1], &targets) }
+    FindRoutesRequest { board, steps: Some(1), ..routes(&walled, &starts, &targets) }
 }
 
 #[tokio::test]
@@ -46,7 +47,7 @@ async fn routes_take_all_cores_stop_when_their_caller_leaves_and_keep_to_the_wor
     until_metric(server.address, WORK_MEMORY, 0.0).await;
 
     let small = Server::with(|solver, _| solver.work_bytes = 12 * MIB).await;
-    let one = FindRoutesRequest { targets: vec![1500, 1], ..costly };
+    let one = FindRoutesRequest { starts: vec![1, 1], targets: vec![1500, 1], ..costly };
     let whole = ReachRequest { board: one.board.clone(), starts: vec![1, 1], ..Default::default() };
     assert_fails(soon(small.routes(one)).await, Code::ResourceExhausted, "memory");
     assert_fails(soon(small.reach(whole)).await, Code::ResourceExhausted, "memory");

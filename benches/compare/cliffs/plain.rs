@@ -3,6 +3,7 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BinaryHeap, VecDeque},
+    hint::black_box,
     time::{Duration, Instant},
 };
 
@@ -76,9 +77,9 @@ impl<'a> Search<'a> {
     fn answer(&mut self, request: &Request) -> Option<Vec<i64>> {
         let Request { starts, targets, .. } = request;
         match (request.call, self.method) {
-            (Call::Reach(most), Method::FromStarts) => self.whole(starts, most),
-            (Call::Field, Method::FromStarts) => self.whole(starts, None),
-            (Call::CostField, Method::FromTargets) => self.whole(targets, None),
+            (Call::Reach(most), Method::FromStarts) => self.reach(starts, most),
+            (Call::Field, Method::FromStarts) => self.field(starts),
+            (Call::CostField, Method::FromTargets) => self.field(targets),
             (Call::Reach(_) | Call::Field | Call::CostField, _) => None,
             (Call::Nearest, Method::FromTargets) => {
                 self.run(targets, starts, starts.len(), None)?;
@@ -113,7 +114,14 @@ impl<'a> Search<'a> {
         Some(answers)
     }
 
-    fn whole(&mut self, sources: &[Point], most: Option<u64>) -> Option<Vec<i64>> {
+    /// As the solver does, it gives a number for every square.
+    fn field(&mut self, sources: &[Point]) -> Option<Vec<i64>> {
+        self.run(sources, &[], 1, None)?;
+        let field: Vec<_> = self.array.iter().map(|&label| label as i32 - 1).collect();
+        Some(summary(black_box(field).into_iter().map(i64::from)))
+    }
+
+    fn reach(&mut self, sources: &[Point], most: Option<u64>) -> Option<Vec<i64>> {
         self.run(sources, &[], 1, most)?;
         let labels = self.touched.iter().map(|&at| &self.array[at as usize]);
         Some(summary(labels.chain(self.table.values()).map(|&label| i64::from(label) - 1)))

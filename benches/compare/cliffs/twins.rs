@@ -43,11 +43,15 @@ const TWINS: [(&str, &str, Twins); 15] = [
         pair(world, Call::Distances, [[5000, 4990, 1], [5000, 5010, 1]])
     }),
     ("a batch for the (2, 47) leaper on 3163²", "(2, 49)", |is_own| {
-        drawn(holed(&[3163; 2]).with_piece(if is_own { "2,47" } else { "2,49" }), Call::Batch, 20)
+        drawn(
+            World::of(Maze::random([3163; 2], 1)).with_piece(if is_own { "2,47" } else { "2,49" }),
+            Call::Batch,
+            20,
+        )
     }),
     ("routes for the (2, 49) leaper", "a batch", |is_own| {
         let call = if is_own { Call::Routes } else { Call::Batch };
-        drawn(holed(&[3163; 2]).with_piece("2,49"), call, 20)
+        drawn(World::of(Maze::random([3163; 2], 1)).with_piece("2,49"), call, 20)
     }),
     ("a route along 3 x 10⁷", "10⁷ x 3", |is_own| {
         let sides = if is_own { [3, 10_000_000] } else { [10_000_000, 3] };
@@ -68,12 +72,12 @@ const TWINS: [(&str, &str, Twins); 15] = [
         let world = holed(&[if is_own { 10_000 } else { 10_001 }; 2]);
         pair(world, Call::ListedPaths, [[1, 1, 1], [100, 74, 1]])
     }),
-    ("1,500 next moves with one freed square", "none", |is_own| {
+    ("5,000 next moves with one freed square", "none", |is_own| {
         let freed = [[513, 513, 1]];
         let world = World::of(Maze::rooms(1024));
         Request {
             world: world.clone().edited(&[], &freed[..usize::from(is_own)]),
-            ..drawn(world, Call::NextMoves, 1500)
+            ..drawn(world, Call::NextMoves, 5000)
         }
     }),
     ("2,000 new pairs, one call each", "a batch", |is_own| {

@@ -14,6 +14,8 @@ pub(super) const MOST_WEIGHTS: usize = 3;
 /// With more, or with a longer leg, Dijkstra's method is about as quick.
 const MOST_MOVES: usize = 48;
 const LONGEST_LEG: u32 = 8;
+/// So many may be cheaper than all the rest, and a heuristic still goes by the rest.
+const FEW_CHEAP_SQUARES: u16 = 256;
 /// A narrower board would be mostly ring.
 const SHORTEST_SIDE: i64 = 32;
 
@@ -106,11 +108,37 @@ impl Layout {
 
 pub(super) struct Grid {
     pub(super) costs: Vec<u16>,
-    /// Of the map's free squares.
-    map_least: u8,
     pub(super) mean: u64,
-    /// The same with the edits.
+    /// Of the map, and with the edits.
+    map_floor: Floor,
+    pub(super) floor: Floor,
+}
+
+/// How cheap the free squares are.
+#[derive(Clone, Copy)]
+pub(super) struct Floor {
     pub(super) least: u8,
+    /// A cost that all but a few have or exceed, and by how much those few fall short of it together.
+    pub(super) usual: u8,
+    pub(super) discount: u64,
+}
+
+impl Floor {
+    fn new(costs: &[u16], least: u16) -> Self {
+        let (mut cheapest, mut next) = (0, WALL);
+        let has_few = costs.chunks(1024).all(|chunk| {
+            cheapest += chunk.iter().map(|&cost| u16::from(cost == least)).sum::<u16>();
+            next = chunk
+                .iter()
+                .map(|&cost| if cost == least { WALL } else { cost })
+                .fold(next, u16::min);
+            cheapest <= FEW_CHEAP_SQUARES
+        });
+        let usual = if has_few && next != WALL { next } else { least };
+        let discount = u64::from(cheapest) * u64::from(usual - least);
+        let [least, usual] = [least, usual].map(|cost| cost.min(255) as u8);
+        Self { least, usual, discount }
+    }
 }
 
 impl Grid {
@@ -135,23 +163,24 @@ impl Grid {
             least = line.iter().copied().fold(least, u16::min);
             sum += given.iter().map(|&cost| u64::from(cost)).sum::<u64>();
         }
-        let least = least.min(255) as u8;
-        Ok(Self { costs, map_least: least, mean: sum / (rows * cols) as u64 + 1, least })
+        let floor = Floor::new(&costs, least);
+        Ok(Self { costs, mean: sum / (rows * cols) as u64 + 1, map_floor: floor, floor })
     }
 
     /// Makes the squares that `edited` has changed as they are on `board`: that one, or its map.
     pub(super) fn copy(&mut self, layout: &Layout, edited: &Board, board: &Board) {
         let changed = edited.cost_changes().into_iter().flat_map(|changes| changes.squares.iter());
-        self.least = self.map_least;
+        self.floor = self.map_floor;
         for square in flipped(edited).chain(changed) {
             let cost = if board.is_blocked(&square) { WALL } else { board.cost_of(&square).into() };
             self.costs[layout.index(&square)] = cost;
-            self.least = cost.min(self.least.into()) as u8;
+            self.floor.least = cost.min(self.floor.least.into()) as u8;
+            self.floor.discount += u64::from(self.floor.usual).saturating_sub(cost.into());
         }
     }
 }
 
 /// The squares that are blocked on `board` and free on its map, or the reverse.
-pub(super) fn flipped(board: &Board) -> impl Iterator<Item = Square> {
+fn flipped(board: &Board) -> impl Iterator<Item = Square> {
     board.flipped().iter().filter_map(|&index| Some(board.extent()?.square_at(index)))
 }

@@ -8,7 +8,7 @@
 use std::{iter, sync::Arc};
 
 use super::{
-    grid::{Layout, TILE, flipped},
+    grid::{Layout, TILE},
     search::{Aim, CostTiles},
     sweep::NONE,
 };
@@ -129,7 +129,7 @@ impl CostLandmarks {
 impl CostBounds {
     pub(crate) fn new(landmarks: Arc<CostLandmarks>, graph: &Graph) -> Self {
         let (board, map) = (graph.board(), graph.board().unedited());
-        let freed = flipped(board).filter(|at| map.is_blocked(at)).take(MOST_FREED + 1).collect();
+        let freed = board.freed().take(MOST_FREED + 1).collect();
         let changed = board.cost_changes().into_iter().flat_map(|changes| changes.squares.iter());
         let discounts =
             changed.map(|at| u64::from(map.cost_of(&at).saturating_sub(board.cost_of(&at))));

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use fearless_simd::{Level, dispatch};
 
 use super::{
-    grid::{Grid, Layout, MOST_WEIGHTS, TILE, WALL},
+    grid::{Floor, Grid, Layout, MOST_WEIGHTS, TILE, WALL},
     sweep::{Changes, NONE, OVERHANG, Rows, Sweep, TILE_ROWS},
 };
 use crate::{
@@ -21,6 +21,9 @@ use crate::{
 };
 
 const ROW_EFFORT: u64 = 14;
+/// A goal in a pocket would keep a search going over the whole board. So as it spends this effort, it looks
+/// for a pocket of one more square.
+const EFFORT_PER_POCKET_SQUARE: u64 = 8192;
 const UNTOUCHED: u32 = u32::MAX;
 
 /// What a search is for.
@@ -96,12 +99,15 @@ impl CostTiles {
 
     /// A lower bound on what a route from `goal` costs before it lands in a tile, in the open.
     pub(crate) fn open_bound(&self, graph: &Graph) -> impl Fn(&Square, usize) -> u64 + use<> {
-        let (heuristic, layout) = (CostHeuristic::new(graph, self.grid.least), self.layout.clone());
+        let (Floor { least, usual, discount }, layout) = (self.grid.floor, self.layout.clone());
+        let [cheapest, mostly] = [least, usual].map(|cost| CostHeuristic::new(graph, cost));
+        let discount = discount * graph.weights()[1];
         move |goal, tile| {
             let corner = layout.corner(tile);
             let nearest =
                 [0, 1].map(|axis| goal[axis].clamp(corner[axis], corner[axis] + TILE as i64 - 1));
-            heuristic.between(&nearest, goal).saturating_sub(heuristic.per_move)
+            let by = |own: &CostHeuristic| own.between(&nearest, goal).saturating_sub(own.per_move);
+            by(&cheapest).max(by(&mostly).saturating_sub(discount))
         }
     }
 
@@ -144,12 +150,18 @@ impl CostTiles {
             let (down, bit) = (step.offset[0], 1 << (OVERHANG as i64 + step.offset[0]));
             readers | if down >= 0 { bit } else { 0 } | if down <= 0 { bit << 32 } else { 0 }
         });
+        let (began, mut next_look) = (effort.spent(), 32 * EFFORT_PER_POCKET_SQUARE);
         while let Some(Reverse(entry)) = self.queue.pop() {
             let (key, tile) = ((entry >> 32) as u32, entry as u32 as usize);
             if self.keys[tile] != key {
                 continue;
             }
             while goals.pop_if(|goal| self.best_from(*goal) < key).is_some() {}
+            if effort.spent() - began >= next_look {
+                let squares = (next_look / EFFORT_PER_POCKET_SQUARE) as usize;
+                while goals.pop_if(|goal| self.is_walled_in(*goal, squares)).is_some() {}
+                next_look *= 2;
+            }
             if (goals.is_empty() && !is_whole) || u64::from(key >> shift) > most {
                 break;
             }
@@ -217,6 +229,22 @@ impl CostTiles {
             .flatten()
             .map(|&pull| self.labels[index.wrapping_add(pull)])
             .fold(NONE, u32::min)
+    }
+
+    /// Whether the square at `index` leads to at most so many `squares`, none of which has a label.
+    #[cold]
+    fn is_walled_in(&self, index: usize, squares: usize) -> bool {
+        let (mut seen, mut stack) = (foldhash::HashSet::default(), vec![index]);
+        while let Some(from) = stack.pop().filter(|_| seen.len() <= squares) {
+            for &pull in self.pulls.iter().flatten() {
+                let to = from.wrapping_add(pull) % self.layout.len();
+                if self.labels[to] != NONE {
+                    return false;
+                }
+                stack.extend((self.grid.costs[to] != WALL && seen.insert(to)).then_some(to));
+            }
+        }
+        seen.len() <= squares
     }
 
     /// Whether a label has as many moves as fit, or is so near [`NONE`] that a route may have ended there.

@@ -126,12 +126,14 @@ fn free_squares<S: Simd>(
 ) -> Result<Vec<Tile>> {
     let mut tiles = vec![EMPTY; layout.tiles];
     let words = tiles.as_flattened_mut();
-    let row_len = layout.squares() / layout.rows();
+    let row_len = layout.row_len();
     let line_len = layout.line_len();
     let lane_bits = u16x16::from_fn(simd, |lane| 1 << lane);
     for first_row in (0..layout.rows()).step_by(TILE) {
         let rows = TILE.min(layout.rows() - first_row);
-        for line in (first_row * row_len..).step_by(line_len).take(row_len / line_len) {
+        // Where the rows are not on the first axis, each comes in pieces.
+        let pieces = (first_row * row_len..layout.squares()).step_by(layout.rows() * row_len);
+        for line in pieces.flat_map(|first| (first..first + row_len).step_by(line_len)) {
             let (place, _) = layout.locate(line);
             let first_word = place.tile * TILE + place.column;
             for at in (0..line_len).step_by(TILE) {

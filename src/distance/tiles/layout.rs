@@ -12,14 +12,16 @@ const LONGEST_LEG: usize = 48;
 /// Padding may swell a board until a tile holds this few squares on average.
 const FEWEST_SQUARES: usize = 32;
 
-/// Rows are cut into strips of 16, and a word holds one bit for each row of a strip. The other
+/// One axis has the rows. They are cut into strips of 16, and a word holds one bit for each row of a strip. The other
 /// axes are flattened into the word's index, each followed by enough unused words that no move
 /// wraps around. A move is then a fixed offset between words, and a shift.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
     dimensions: usize,
     sides: [u32; MAX_DIMENSIONS],
-    /// In words. The first axis has none: it is counted in bits and strips.
+    /// The axis of the rows, which is never the last.
+    axis: usize,
+    /// In words. That of the rows is 0: they are counted in bits and strips.
     strides: [u32; MAX_DIMENSIONS],
     pub(super) strip_words: usize,
     /// The empty tiles at each end, which are more than any move spans.
@@ -29,11 +31,19 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// `None` where tiles don't suit the graph.
+    /// A mask in the largest request has a third more squares than an array may.
+    pub(crate) const MOST_SQUARES: u64 = 2 * MAX_ARRAY_SQUARES;
+
+    /// The one with the fewest tiles. `None` where tiles don't suit the graph.
     pub(crate) fn new(graph: &Graph) -> Option<Self> {
+        let layouts =
+            (0..graph.board().dimensions() - 1).filter_map(|axis| Self::along(graph, axis));
+        layouts.min_by_key(Self::inner_tiles)
+    }
+
+    fn along(graph: &Graph, axis: usize) -> Option<Self> {
         let extent = graph.board().extent()?;
-        // A mask in the largest request has a third more squares than an array may.
-        let squares = extent.squares().filter(|&all| all <= 2 * MAX_ARRAY_SQUARES)? as usize;
+        let squares = extent.squares().filter(|&all| all <= Self::MOST_SQUARES)? as usize;
         let dimensions = extent.dimensions();
         let mut sides = [1; MAX_DIMENSIONS];
         sides.iter_mut().zip(extent.sides()).for_each(|(slot, &side)| *slot = side as u32);
@@ -41,18 +51,18 @@ impl Layout {
         let mut strides = [0; MAX_DIMENSIONS];
         let mut words = 1_usize;
         let mut span = 0;
-        for axis in (1..dimensions).rev() {
-            strides[axis] = u32::try_from(words).ok()?;
-            span += words * reach(axis);
-            words *= sides[axis] as usize + reach(axis);
+        for other in (0..dimensions).rev().filter(|&other| other != axis) {
+            strides[other] = u32::try_from(words).ok()?;
+            span += words * reach(other);
+            words *= sides[other] as usize + reach(other);
         }
         let strip_words = words.next_multiple_of(TILE);
-        let inner = (strip_words / TILE).checked_mul((sides[0] as usize).div_ceil(TILE))?;
-        let margin = ((reach(0) / TILE + 1) * strip_words + span) / TILE + 2;
+        let inner = (strip_words / TILE).checked_mul((sides[axis] as usize).div_ceil(TILE))?;
+        let margin = ((reach(axis) / TILE + 1) * strip_words + span) / TILE + 2;
         let suits = inner <= squares / FEWEST_SQUARES + 16
             && (0..dimensions).all(|axis| reach(axis) <= LONGEST_LEG);
         let tiles = inner + 2 * margin;
-        suits.then_some(Self { dimensions, sides, strides, strip_words, margin, tiles })
+        suits.then_some(Self { dimensions, sides, axis, strides, strip_words, margin, tiles })
     }
 
     /// The tiles between the margins.
@@ -61,7 +71,17 @@ impl Layout {
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.sides[0] as usize
+        self.sides[self.axis] as usize
+    }
+
+    /// How far apart in board order two rows are.
+    pub(super) fn row_len(&self) -> usize {
+        self.sides[self.axis + 1..].iter().product::<u32>() as usize
+    }
+
+    /// The rows between the two ends of an offset.
+    pub(super) fn row_offset(&self, offset: &Offset) -> i64 {
+        offset[self.axis]
     }
 
     pub(super) fn squares(&self) -> usize {
@@ -73,7 +93,7 @@ impl Layout {
         self.sides[self.dimensions - 1] as usize
     }
 
-    /// The words between the two ends of an offset, leaving out the first axis.
+    /// The words between the two ends of an offset, leaving out its rows.
     pub(super) fn word_offset(&self, offset: &Offset) -> isize {
         offset.iter().zip(self.strides).map(|(&leg, stride)| leg as isize * stride as isize).sum()
     }
@@ -81,24 +101,26 @@ impl Layout {
     #[inline]
     pub(super) fn place(&self, square: &[i64]) -> Place {
         let words = square.iter().zip(self.strides).map(|(&at, stride)| (at as u32 - 1) * stride);
-        self.place_in_row(square[0] as u32 - 1, words.sum())
+        self.place_in_row(square[self.axis] as u32 - 1, words.sum())
     }
 
     /// Of the square at `index` in board order, with the sum of its coordinates counted from 0.
     #[inline(always)]
     pub(super) fn locate(&self, index: usize) -> (Place, u32) {
         let mut rest = index as u32;
-        let mut word = 0;
-        let mut sum = 0;
-        for axis in (2..self.dimensions).rev() {
-            let at = rest % self.sides[axis];
-            rest /= self.sides[axis];
+        let (mut row, mut word, mut sum) = (0, 0, 0);
+        let mut add = |axis: usize, at: u32| {
+            row = if axis == self.axis { at } else { row };
             word += at * self.strides[axis];
             sum += at;
+        };
+        for axis in (2..self.dimensions).rev() {
+            add(axis, rest % self.sides[axis]);
+            rest /= self.sides[axis];
         }
-        let row = rest / self.sides[1];
-        let col = rest % self.sides[1];
-        (self.place_in_row(row, word + col * self.strides[1]), sum + row + col)
+        add(0, rest / self.sides[1]);
+        add(1, rest % self.sides[1]);
+        (self.place_in_row(row, word), sum)
     }
 
     #[inline(always)]
@@ -121,9 +143,9 @@ impl Layout {
         };
         let word = ((tile - self.margin) * TILE) as u32;
         let row = word / self.strip_words as u32 * TILE as u32;
-        add(0, row, row + LAST);
+        add(self.axis, row, row + LAST);
         let mut first = word % self.strip_words as u32;
-        for axis in 1..self.dimensions - 1 {
+        for axis in (0..self.dimensions - 1).filter(|&axis| axis != self.axis) {
             let stride = self.strides[axis];
             let low = first / stride;
             let high = (first + LAST) / stride;

@@ -32,7 +32,6 @@ const LEVELS_OF_A_POCKET: u32 = 3;
 const _: () = assert!(FAR > LEVELS_OF_A_POCKET);
 
 /// A search on tiles between two different squares that may be landed on.
-#[derive(Clone, Copy)]
 pub(crate) struct Pair<'a> {
     board: &'a TiledBoard,
     ends: [&'a Square; 2],
@@ -40,17 +39,35 @@ pub(crate) struct Pair<'a> {
     from: End,
     /// From the first landmarks that know of either end.
     landmarks: Option<LandmarkBound<'a>>,
+    /// Squares that are free here but not on the landmarks' map, each with a bound on its way to either end.
+    freed: Vec<(&'a Square, [u32; 2])>,
 }
 
 impl<'a> Pair<'a> {
+    /// Both ends must be free on the map of any landmarks. Only a piece that can undo its moves may have
+    /// those as well as `freed` squares.
     pub(crate) fn new(
         board: &'a TiledBoard,
         mut parts: impl Iterator<Item = &'a Landmarks>,
+        freed: &'a [Square],
         ends: [&'a Square; 2],
     ) -> Self {
         let places = ends.map(|end| board.layout.place(end));
-        let landmarks = parts.find_map(|part| part.bound(places));
-        Self { board, ends, from: End::Start, landmarks }
+        // A freed square may join two parts.
+        let landmarks = parts
+            .find_map(|part| part.bound(places))
+            .filter(|landmarks| freed.is_empty() || !landmarks.are_cut_off);
+        let ways = |freed: &'a Square| {
+            let (landmarks, centre) = (landmarks?, board.layout.place(freed).tile);
+            let nearby = board.course(End::Start).nearby.iter();
+            let tiles = nearby.map(|&offset| centre.wrapping_add_signed(offset));
+            let way = |end: Place| {
+                tiles.clone().map(|tile| landmarks.moves_between([tile, end.tile])).min()
+            };
+            Some((freed, places.map(|end| way(end).unwrap_or(0))))
+        };
+        let freed = freed.iter().filter_map(ways).collect();
+        Self { board, ends, from: End::Start, landmarks, freed }
     }
 
     pub(crate) fn has_landmarks(&self) -> bool {
@@ -177,6 +194,16 @@ impl<'a> Pair<'a> {
             End::Start => [tile, goal.tile],
             End::Target => [goal.tile, tile],
         };
-        self.landmarks.map_or(0, |landmarks| landmarks.moves_between(tiles)).max(in_the_open)
+        let mut bound = self.landmarks.map_or(0, |landmarks| landmarks.moves_between(tiles));
+        // A way over freed squares keeps to the map after the last of them.
+        for (freed, ways) in &self.freed {
+            if let rest = ways[self.from.other()]
+                && rest < bound
+            {
+                let there = self.board.layout.gaps(tile, freed).fewest_moves(&self.board.stride);
+                bound = bound.min(there as u32 + rest);
+            }
+        }
+        bound.max(in_the_open)
     }
 }

@@ -60,8 +60,10 @@ impl Hops {
             return Self::Planar(PlanarLeap { short: short as usize, long: long as usize });
         }
         let mut hops = BTreeMap::<usize, Vec<isize>>::new();
-        for step in offsets(graph).filter(|step| step[0] >= 0) {
-            hops.entry(step[0] as usize).or_default().push(layout.word_offset(step));
+        for step in offsets(graph) {
+            if let Ok(rows) = layout.row_offset(step).try_into() {
+                hops.entry(rows).or_default().push(layout.word_offset(step));
+            }
         }
         Self::Leaps(hops.into_iter().map(|(rows, offsets)| Hop { rows, offsets }).collect())
     }
@@ -74,7 +76,7 @@ pub(super) fn nearby(graph: &Graph, layout: &Layout) -> Vec<isize> {
     let strip = layout.strip_words as isize / SIDE;
     let mut nearby = BTreeSet::from([0]);
     for step in offsets(graph) {
-        for strips in spanned(step[0] as isize) {
+        for strips in spanned(layout.row_offset(step) as isize) {
             if strips.unsigned_abs() * TILE < layout.rows() {
                 nearby.extend(spanned(layout.word_offset(step)).map(|tile| strips * strip + tile));
             }

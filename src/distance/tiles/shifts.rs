@@ -75,9 +75,9 @@ impl Shifts {
 
 impl Shift {
     fn new(offset: &Offset, layout: &Layout) -> Self {
-        let strip = layout.strip_words as isize;
-        let first = offset[0].div_euclid(TILE as i64) as isize * strip + layout.word_offset(offset);
-        Self { words: [first, first + strip], rows: offset[0].rem_euclid(TILE as i64) as u32 }
+        let (strip, rows) = (layout.strip_words as isize, layout.row_offset(offset));
+        let first = rows.div_euclid(TILE as i64) as isize * strip + layout.word_offset(offset);
+        Self { words: [first, first + strip], rows: rows.rem_euclid(TILE as i64) as u32 }
     }
 
     #[inline(always)]
@@ -112,14 +112,15 @@ impl Twin {
             (words.unsigned_abs() < TILE).then(|| TILE.wrapping_add_signed(-words))
         };
         let twin = |moves: &[Step]| {
-            let up = -moves[0].offset[0];
+            let up = -layout.row_offset(&moves[0].offset);
             Some(Self {
                 strips: up.div_euclid(TILE as i64) as isize,
                 columns: [column(&moves[0])?, column(&moves[moves.len() - 1])?],
                 rows: up.rem_euclid(TILE as i64) as u32,
             })
         };
-        let by_rows = graph.moves().chunk_by(|one, other| one.offset[0] == other.offset[0]);
+        let rows = |step: &Step| layout.row_offset(&step.offset);
+        let by_rows = graph.moves().chunk_by(|one, other| rows(one) == rows(other));
         let twins: Vec<_> =
             by_rows.flat_map(|moves| moves.chunks(2)).map(twin).collect::<Option<_>>()?;
         let suit = (1..=N).contains(&twins.len()) && !graph.is_blockable();

@@ -36,12 +36,12 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
         let target = &square(target);
         for landmarks in [&parts[..0], &parts[..], &parts[1..]] {
             for (ends, expected) in [([start, target], expected), ([target, start], back)] {
-                let mut pair = Pair::new(&board, landmarks.iter().flatten(), ends);
+                let mut pair = Pair::new(&board, landmarks.iter().flatten(), &[], ends);
                 let outcome = pair.distance(0..=u64::MAX, flood, &mut Effort::unlimited(), budget);
                 assert_eq!(outcome, Ok(expected.map(|found| found.0)), "{ends:?}");
             }
             let Some(&(moves, count)) = expected else { continue };
-            let pair = Pair::new(&board, landmarks.iter().flatten(), [start, target]);
+            let pair = Pair::new(&board, landmarks.iter().flatten(), &[], [start, target]);
             let exact = |square: &Square| Some(found.get(&square[..])?.0);
             let check = |flooded: &dyn Fn(&Square) -> Option<u64>| {
                 let way = way_back(&graph, target, moves, flooded);
@@ -118,7 +118,7 @@ fn effort_follows_the_way_and_not_the_board() {
     let mut effort = |landmarks: &[Landmarks], [start, target]: [[i64; 2]; 2], allowed| {
         let ends = [&start.into(), &target.into()];
         let mut effort = Effort::up_to(allowed);
-        let outcome = Pair::new(&board, landmarks.iter(), ends).distance(
+        let outcome = Pair::new(&board, landmarks.iter(), &[], ends).distance(
             0..=u64::MAX,
             flood,
             &mut effort,

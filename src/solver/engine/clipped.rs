@@ -1,32 +1,42 @@
-//! A box cut from the infinite board, in which no path can pass the largest coordinate.
+//! A box cut from a board around two squares. No path in it can pass the largest coordinate.
 
 use crate::{
     error::{Error, Result},
     limits::{Limit, MAX_COORDINATE},
-    model::{Blocked, Board, Graph, Offset, Square},
+    model::{Blocked, Board, Graph, Offset, Square, SquareSet},
 };
 
-pub(crate) struct ClippedBoard {
+pub(super) struct ClippedBoard {
     pub(super) graph: Graph,
-    /// From a square of the infinite board to what the box calls it.
+    /// From a square of the whole board to what the box calls it.
     shift: Offset,
 }
 
 impl ClippedBoard {
-    /// Has every path of so many `moves` from `start` that stays in range.
-    pub(super) fn around(graph: &Graph, start: &Square, moves: u64) -> Result<Self> {
-        let reach = span(graph, moves);
-        // What the box calls (0, 0), which is just outside it.
-        let origin =
-            Square::from_fn(start.len(), |axis| (start[axis] - reach).max(-MAX_COORDINATE) - 1);
-        let side = |axis: usize| (start[axis] + reach).min(MAX_COORDINATE) - origin[axis];
-        let open = Board::new(&Square::from_fn(start.len(), side))
-            .map_err(|_| out_of_range("the way that was found passes"))?;
-        let shift = Square::from_fn(start.len(), |_| 0).minus(&origin);
+    /// Has every path of up to so many `moves` between the `ends` that stays in range.
+    pub(super) fn around(graph: &Graph, ends: [&Square; 2], moves: u64) -> Result<Self> {
+        let (origin, sides) = frame(graph, ends, moves);
+        let open = Board::new(&sides).map_err(|_| out_of_range("the way that was found passes"))?;
+        let shift = Square::from_fn(origin.len(), |_| 0).minus(&origin);
         let blocked = graph.board().blocked().into_iter().flat_map(Blocked::squares);
-        let blocked = blocked.map(|square| square.plus(&shift));
-        let blocked: Vec<_> = blocked.filter(|square| open.contains(square)).collect();
-        Ok(Self { graph: graph.on(open.with_blocked(&blocked)?), shift })
+        let inside = blocked.map(|square| square.plus(&shift)).filter(|at| open.contains(at));
+        let mut packed = Vec::new();
+        inside.for_each(|square| packed.extend_from_slice(&square));
+        Ok(Self { graph: graph.on(open.with_obstacles(Vec::new(), &packed, &[])?), shift })
+    }
+
+    /// How many squares that box has.
+    pub(super) fn squares(graph: &Graph, ends: [&Square; 2], moves: u64) -> u64 {
+        let (_, sides) = frame(graph, ends, moves);
+        sides.iter().fold(1, |squares, &side| squares.saturating_mul(side as u64))
+    }
+
+    /// The most memory that it takes to make: a square is in a list of coordinates that may be half full, in
+    /// one of 16-byte slices, and in the set.
+    pub(super) fn bytes(graph: &Graph) -> usize {
+        let (count, dimensions) =
+            (graph.board().blocked_count() as usize, graph.board().dimensions());
+        count * (16 * dimensions + 16) + SquareSet::bytes_with_capacity(dimensions, count)
     }
 
     /// Whether any path of so many `moves` from `start` could pass the largest coordinate.
@@ -35,13 +45,27 @@ impl ClippedBoard {
         graph.board().sides().is_none() && start.iter().any(is_near_the_edge)
     }
 
-    pub(crate) fn inward(&self, square: &Square) -> Square {
+    pub(super) fn inward(&self, square: &Square) -> Square {
         square.plus(&self.shift)
     }
 
-    pub(crate) fn outward(&self, square: &Square) -> Square {
+    pub(super) fn outward(&self, square: &Square) -> Square {
         square.plus_times(&self.shift, -1)
     }
+}
+
+/// What the box calls (0, 0), which is just outside it, and its sides.
+fn frame(graph: &Graph, [start, target]: [&Square; 2], moves: u64) -> (Square, Square) {
+    // On each axis, a path that goes out to a square and on to the target covers both distances.
+    let reach = span(graph, moves.div_ceil(2));
+    let range = |axis: usize| {
+        let edges = graph.board().sides().map(|sides| [1, sides[axis]]);
+        let [low, high] = edges.unwrap_or([-MAX_COORDINATE, MAX_COORDINATE]);
+        let middle = (start[axis] + target[axis]) / 2;
+        [(middle - reach - 1).max(low), (middle + reach + 1).min(high)]
+    };
+    let origin = Square::from_fn(start.len(), |axis| range(axis)[0] - 1);
+    (origin, Square::from_fn(start.len(), |axis| range(axis)[1] - origin[axis]))
 }
 
 /// No less than so many moves cover on one axis, unless that is more than any board spans.

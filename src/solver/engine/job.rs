@@ -156,7 +156,7 @@ impl Job {
         let far = &ends[end.other()];
         let moves = match wanted {
             // A unit may stand on a blocked square.
-            Wanted::Route(_) if graph.board().is_blocked(far) => {
+            Wanted::Route(..) if graph.board().is_blocked(far) => {
                 graph.reversed().landings(*far).filter_map(|at| Some(from_hub(&at)? + 1)).min()
             }
             _ => from_hub(far),

@@ -18,11 +18,16 @@ use crate::{
     },
 };
 
+/// With more, allowing for them would cost a flood more than the landmarks save it.
+const MOST_FREED: usize = 32;
+
 pub(super) struct Lease<'a> {
     graph: &'a Graph,
     cache: &'a Cache,
     map: Arc<PreparedMap>,
     pub(super) scratch: Scratch,
+    /// See [`freed`].
+    freed: Option<Vec<Square>>,
     /// Kept from one way to the next.
     recorder: Option<Recorder>,
     /// Whether the scratch space is counted in the map's bytes, and so goes back to it.
@@ -45,6 +50,7 @@ impl<'a> Lease<'a> {
             cache,
             map,
             scratch,
+            freed: freed(graph),
             recorder: None,
             is_kept: true,
             parts,
@@ -77,7 +83,17 @@ impl<'a> Lease<'a> {
                 scratch
             }
         };
-        Ok(Self { graph, cache, map, scratch, recorder: None, is_kept, parts: 0, memory })
+        Ok(Self {
+            graph,
+            cache,
+            map,
+            scratch,
+            freed: freed(graph),
+            recorder: None,
+            is_kept,
+            parts: 0,
+            memory,
+        })
     }
 
     /// Floods between two different squares, which may be blocked. If the distance is in the range
@@ -96,7 +112,7 @@ impl<'a> Lease<'a> {
         let Scratch { tiles, flood } = &mut self.scratch;
         blocked_ends.iter().flatten().for_each(|end| tiles.flip_landing(end));
         let landmarks = self.map.landmarks().take(if suits_landmarks { self.parts } else { 0 });
-        let mut pair = Pair::new(tiles, landmarks, ends);
+        let mut pair = Pair::new(tiles, landmarks, self.freed.as_deref().unwrap_or(&[]), ends);
         let wants_landmarks = suits_landmarks && !pair.has_landmarks();
         let before = effort.spent();
         let found = pair.distance(moves, flood, effort, budget);
@@ -120,11 +136,10 @@ impl<'a> Lease<'a> {
         found
     }
 
-    /// The map's landmarks hold however much more is blocked, but not where anything is freed.
     fn suits_landmarks(&self, ends: [&Square; 2]) -> bool {
-        let board = self.graph.board();
-        let on_map = |end: &Square| board.blocked().is_some_and(|all| all.unedited().contains(end));
-        board.edits().is_none_or(|edits| edits.freed == 0) && !ends.into_iter().any(on_map)
+        let blocked = self.graph.board().blocked();
+        let on_map = |end: &Square| blocked.is_some_and(|all| all.unedited().contains(end));
+        self.freed.is_some() && !ends.into_iter().any(on_map)
     }
 
     fn take_up_landmarks(&mut self, budget: &Budget) {
@@ -153,6 +168,14 @@ impl<'a> Lease<'a> {
             cache.keep_prepared(Key::prepared(graph), Arc::clone(map));
         }
     }
+}
+
+/// The squares that the board has freed, unless the map's landmarks can't allow for them. They hold however
+/// much more is blocked.
+fn freed(graph: &Graph) -> Option<Vec<Square>> {
+    let most = if graph.is_reversible() && !graph.is_blockable() { MOST_FREED } else { 0 };
+    let edits = graph.board().edits();
+    edits.is_none_or(|edits| edits.freed <= most).then(|| graph.board().freed().collect())
 }
 
 impl Drop for Lease<'_> {

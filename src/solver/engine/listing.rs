@@ -1,35 +1,46 @@
 //! The distances to a target along all its shortest paths, from which those are listed.
+//!
+//! A listing sets out with a heuristic, which needs no search of the board. It changes to a table of the true
+//! distances once a path runs into too many dead ends.
 
 use std::sync::Arc;
 
 use super::{
     clipped::ClippedBoard,
     handle::Solver,
-    policy::{self, DistanceMethod, NEAR, Plan},
+    policy::{self, DistanceMethod, HANDOVER, Plan},
     searcher::clip,
     wanted::Wanted,
 };
 use crate::{
     distance::{
-        Field, Formula,
-        effort::{Effort, if_it_fits},
-        listing::{self, Layers},
+        Field, Heuristic,
+        effort::{Attempt, Effort, LOOKUP, if_it_fits, unless_given_up},
+        listing::{DepthFirst, Layers, Order},
     },
-    error::Result,
+    error::{Result, fault},
+    limits::MAX_ARRAY_SQUARES,
     model::{Graph, Square},
-    resources::{Budget, Held},
+    resources::{Budget, Held, Reservation},
 };
 
+/// A path may take so many look-ups on the caller's thread.
+const QUICK_LOOKUPS: u64 = 1 << 14;
+
 pub(crate) struct Listing {
-    pub(crate) graph: Graph,
-    pub(crate) moves: usize,
-    /// Set where `graph` is a box cut from the infinite board. All squares are then the box's.
-    pub(crate) clipped: Option<ClippedBoard>,
+    graph: Graph,
+    ends: [Square; 2],
+    pub(crate) moves: u64,
+    /// Set where `to_target` is of a box cut from the board.
+    clipped: Option<Held<ClippedBoard>>,
     to_target: ToTarget,
 }
 
 enum ToTarget {
-    Formula(Formula, Square),
+    Bound {
+        heuristic: Heuristic,
+        _memory: Option<Reservation>,
+    },
     Array(Field),
     /// A table of the squares that a heuristic allows, which suits short paths.
     Layers(Held<Layers>),
@@ -40,65 +51,143 @@ impl Solver {
     pub(crate) async fn listing(
         &self,
         graph: &Graph,
-        mut ends: [Square; 2],
+        ends: [Square; 2],
         moves: u64,
     ) -> Result<Listing> {
-        let (mut graph, mut clipped) = (graph.clone(), None);
-        if moves > 0 && ClippedBoard::may_be_needed(&graph, &ends[0], moves) {
-            let (parts, kind) = (Arc::clone(&self.parts), policy::kind("clip", &graph, moves));
-            let work = move |budget: &Budget| {
-                clip(&parts, &graph, ends.each_ref(), moves, Wanted::Distance, budget)
-            };
-            let (board, _) = self.run(kind, work).await?;
-            (graph, ends) = (board.graph.clone(), ends.map(|end| board.inward(&end)));
-            clipped = Some(board);
+        let to_target = match self.parts.policy.plan(graph, Wanted::Path { count: false }, None)? {
+            _ if moves > 0 && ClippedBoard::may_be_needed(graph, &ends[0], moves) => None,
+            Plan::Array { .. } => None,
+            Plan::Formula(formula) => {
+                Some(ToTarget::Bound { heuristic: Heuristic::Formula(formula), _memory: None })
+            }
+            _ => {
+                let (kind, graph) = (policy::kind("heuristic", graph, 0), graph.clone());
+                let work = move |budget: &Budget| {
+                    let Held { value, memory } = Heuristic::sharpened(&graph, budget)?;
+                    let aimed = value.aimed(&graph, ends.each_ref(), budget)?.ok_or_else(fault)?;
+                    Ok(ToTarget::Bound { heuristic: aimed.into_owned(), _memory: Some(memory) })
+                };
+                Some(self.run(kind, work).await?)
+            }
+        };
+        match to_target {
+            Some(to_target) => {
+                Ok(Listing { graph: graph.clone(), ends, moves, clipped: None, to_target })
+            }
+            None => self.with_table(graph, ends, moves).await,
         }
-        let to_target = self.distances_to(&graph, ends, moves).await?;
-        Ok(Listing { graph, moves: moves as usize, clipped, to_target })
     }
 
-    async fn distances_to(
+    /// See [`DepthFirst::after`].
+    pub(crate) async fn path_after(
         &self,
-        graph: &Graph,
-        [start, target]: [Square; 2],
-        moves: u64,
-    ) -> Result<ToTarget> {
-        let plan = self.parts.policy.plan(graph, Wanted::Path { count: false }, None)?;
-        if let Plan::Formula(formula) = plan {
-            return Ok(ToTarget::Formula(formula, target));
+        listing: &mut Arc<Listing>,
+        last: &Arc<Vec<Square>>,
+    ) -> Result<Option<Vec<Square>>> {
+        loop {
+            let Listing { ref graph, ends, moves, .. } = **listing;
+            if moves * graph.lookups() as u64 <= QUICK_LOOKUPS {
+                let budget = self.parts.pool.budget_in_place();
+                if let Some(next) =
+                    unless_given_up(listing.after(last, QUICK_LOOKUPS * LOOKUP, &budget))?
+                {
+                    return Ok(next);
+                }
+            }
+            // With true distances, a path takes each square's moves at most twice.
+            let allowed =
+                8 * HANDOVER + 6 * moves * graph.lookups() as u64 * listing.lookup_effort();
+            let (own, last) = (Arc::clone(listing), Arc::clone(last));
+            let work = move |budget: &Budget| unless_given_up(own.after(&last, allowed, budget));
+            if let Some(next) = self.run(policy::kind("next path", graph, moves), work).await? {
+                return Ok(next);
+            }
+            *listing = Arc::new(self.with_table(graph, ends, moves).await?);
         }
-        let wants_array = moves > NEAR || matches!(plan, Plan::Array { .. });
-        if wants_array && self.parts.policy.break_even(graph, plan).is_some() {
-            let field =
-                self.field(graph.reversed(), &target, Some(DistanceMethod::Bfs), "all paths");
+    }
+
+    async fn with_table(&self, graph: &Graph, ends: [Square; 2], moves: u64) -> Result<Listing> {
+        let is_at_the_edge = ClippedBoard::may_be_needed(graph, &ends[0], moves);
+        let has_window = !policy::has_arrays(graph)
+            && ClippedBoard::squares(graph, ends.each_ref(), moves) <= MAX_ARRAY_SQUARES;
+        let mut clipped = None;
+        if is_at_the_edge || has_window {
+            let (parts, own) = (Arc::clone(&self.parts), graph.clone());
+            let work = move |budget: &Budget| {
+                let (ends, memory) = (ends.each_ref(), budget.reserve(ClippedBoard::bytes(&own))?);
+                let value = match is_at_the_edge {
+                    true => clip(&parts, &own, ends, moves, Wanted::Distance, budget)?.0,
+                    false => ClippedBoard::around(&own, ends, moves)?,
+                };
+                Ok(Held { value, memory })
+            };
+            clipped = Some(self.run(policy::kind("clip", graph, moves), work).await?);
+        }
+        let to_target = match &clipped {
+            Some(Held { value: board, memory }) => {
+                let inside = ends.map(|end| board.inward(&end));
+                self.holding(Some(memory)).table(&board.graph, inside, moves).await?
+            }
+            None => self.table(graph, ends, moves).await?,
+        };
+        Ok(Listing { graph: graph.clone(), ends, moves, clipped, to_target })
+    }
+
+    /// Layers, for as long as they cost less than the target's array would.
+    async fn table(&self, graph: &Graph, ends: [Square; 2], moves: u64) -> Result<ToTarget> {
+        let layers = async |allowed: u64| {
+            let (kind, graph) = (policy::kind("layers", graph, moves), graph.clone());
+            let work = move |budget: &Budget| {
+                let effort = &mut Effort::up_to(allowed);
+                unless_given_up(Layers::new(&graph, ends.each_ref(), moves, effort, budget))
+            };
+            self.run(kind, work).await.map(|layers| layers.map(ToTarget::Layers))
+        };
+        let rule = self.parts.policy.break_even(graph, Plan::SearchOrArray);
+        if let Some(rule) = rule.filter(|_| policy::has_arrays(graph)) {
+            let allowed = rule.cost.effort / 4;
+            if allowed > HANDOVER
+                && let Some(Some(layers)) = if_it_fits(layers(allowed).await)?
+            {
+                return Ok(layers);
+            }
+            let method = Some(DistanceMethod::Bfs);
+            let field = self.field(graph.reversed(), &ends[1], method, "all paths");
             if let Some(field) = if_it_fits(field.await)? {
                 return Ok(ToTarget::Array(field));
             }
         }
-        let kind = policy::kind("layers", graph, moves);
-        let graph = graph.clone();
-        let work = move |budget: &Budget| {
-            Ok(Layers::new(&graph, [&start, &target], moves, &mut Effort::unlimited(), budget)?)
-        };
-        self.run(kind, work).await.map(ToTarget::Layers)
+        layers(u64::MAX).await?.ok_or_else(fault)
     }
 }
 
 impl Listing {
-    /// See [`listing::next_path`].
-    pub(crate) fn after(&self, last: &[Square], budget: &Budget) -> Result<Option<Vec<Square>>> {
-        let to_target = |square: &Square| match &self.to_target {
-            ToTarget::Formula(formula, target) => formula.distance(square, target),
-            ToTarget::Array(field) => field.moves_to(square),
-            ToTarget::Layers(layers) => layers.value.moves_from(square),
+    fn after(
+        &self,
+        last: &[Square],
+        allowed: u64,
+        budget: &Budget,
+    ) -> Attempt<Option<Vec<Square>>> {
+        let to_target = |square: &Square| {
+            let square = &self.clipped.as_ref().map_or(*square, |board| board.value.inward(square));
+            match &self.to_target {
+                ToTarget::Bound { .. } if self.graph.board().is_blocked(square) => None,
+                ToTarget::Bound { heuristic, .. } => heuristic.bound(square, &self.ends[1]),
+                ToTarget::Array(field) => field.moves_to(square),
+                ToTarget::Layers(layers) => layers.value.moves_from(square),
+            }
         };
-        listing::next_path(&self.graph, last, self.moves, to_target, budget)
+        let (graph, moves, each) = (&self.graph, self.moves as usize, self.lookup_effort());
+        let search = DepthFirst { graph, moves, order: Order::Board, to_target: &to_target, each };
+        search.after(last, &mut Effort::up_to(allowed), budget)
     }
 
-    /// About how many look-ups one path takes.
-    pub(crate) fn lookups(&self) -> usize {
-        let each =
-            if let ToTarget::Formula(formula, _) = &self.to_target { formula.cost() } else { 1 };
-        self.moves * self.graph.lookups() * each
+    fn lookup_effort(&self) -> u64 {
+        let cost = if let ToTarget::Bound { heuristic, .. } = &self.to_target {
+            heuristic.cost()
+        } else {
+            1
+        };
+        cost as u64 * LOOKUP
     }
 }

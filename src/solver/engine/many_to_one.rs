@@ -1,6 +1,6 @@
 //! One search outwards from some starts, which gives each of many targets its way from the best of them.
 //!
-//! These are routes, so the engine's starts are the caller's targets, and its targets are the units.
+//! These are routes, so the engine's starts are mostly the caller's targets, and its targets the units.
 
 use super::{
     policy,
@@ -14,7 +14,7 @@ use crate::{
         tiles::nearest::levels,
     },
     error::{Result, fault},
-    model::{Square, SquareSet, Squares},
+    model::{End, Square, SquareSet, Squares},
     resources::{Budget, Reservation},
     solver::store::prepared::Scratch,
 };
@@ -49,12 +49,13 @@ impl Sources {
     fn read(
         &self,
         reader: &mut Reader<'_>,
+        target: &Square,
         price: Price,
         way: impl Iterator<Item = Square>,
     ) -> Found {
         let mut last = None;
         let mut way = way.inspect(|at| last = Some(*at));
-        let Some(mut route) = reader.keep(price, &mut way)? else { return Ok(None) };
+        let Some(mut route) = reader.keep(target, price, &mut way)? else { return Ok(None) };
         if self.indices.len() > 1 {
             way.try_for_each(|_| reader.budget.spend(reader.graph.lookups()))?;
             drop(way);
@@ -74,7 +75,7 @@ impl Sources {
         let read = |target| {
             reader.budget.spend(back.lookups())?;
             let Some(best) = route::best_from(back, target, &beyond) else { return Ok(None) };
-            self.read(reader, best, route::squares(back, target, best, &beyond))
+            self.read(reader, &target, best, route::squares(back, target, best, &beyond))
         };
         targets.map(read).collect()
     }
@@ -98,12 +99,24 @@ impl Searcher<'_> {
         targets: impl Squares,
     ) -> Attempt<Vec<Option<Route>>> {
         let Reader { graph, wanted, budget, .. } = self.reader;
-        let is_open = |at: &Square| wanted.landing_end().is_none() || !graph.board().is_blocked(at);
+        let is_open =
+            |at: &Square| wanted.landing_end() != Some(End::Start) || !graph.board().is_blocked(at);
         let starts = (0..sources.indices.len()).map(|at| sources.squares.get(at)).filter(is_open);
         if let Some(beyond) = self.cost_field(starts.clone()) {
             return sources.read_all(&mut self.reader, targets, beyond);
         }
+        let apart = |searcher: &mut Self| {
+            targets.clone().map(|target| searcher.search_apart(sources, &starts, &target)).collect()
+        };
         if !wanted.goes_by_costs(graph) {
+            let allowed = policy::effort_before_sharing(
+                graph,
+                targets.clone().count(),
+                sources.indices.len(),
+            );
+            if let Some(routes) = self.try_within(allowed, apart)? {
+                return Ok(routes);
+            }
             let found = self.on_tiles(|lease, reader, effort| {
                 let Scratch { tiles, flood } = &mut lease.scratch;
                 let (back, units, goals) = (graph.reversed(), targets.clone(), starts.clone());
@@ -133,11 +146,13 @@ impl Searcher<'_> {
                     hopeful.push(target);
                 }
             }
-            return self.search_by_costs(starts, hopeful.iter().copied(), |costs, reader| {
-                sources.read_all(reader, targets, |at| costs.beyond(at))
-            });
+            return self.search_by_costs(
+                starts.clone(),
+                hopeful.iter().copied(),
+                |costs, reader| sources.read_all(reader, targets.clone(), |at| costs.beyond(at)),
+            );
         }
-        targets.map(|target| self.search_apart(sources, &starts, &target)).collect()
+        apart(self)
     }
 
     /// For one target, by the kernels that need no memory for the whole board.
@@ -147,7 +162,7 @@ impl Searcher<'_> {
         if sources.indices.len() > 1 && policy::longest_unordered_way(graph) == 0 {
             let leads_on = &mut |at: &Square, left| Ok(self.nearest(starts, at, left)?.is_some());
             let way = route::gallop(graph.reversed(), *target, moves, moves, leads_on)?;
-            return sources.read(&mut self.reader, Price::of_moves(moves), way);
+            return sources.read(&mut self.reader, target, Price::of_moves(moves), way);
         }
         let route = self.one_to_one([&start, target], moves..=moves)?.ok_or_else(fault)?;
         let route = self.in_range([&start, target], route)?;

@@ -16,10 +16,12 @@ mod pairs;
 mod policy;
 mod precheck;
 mod reader;
+mod routes;
 mod searcher;
 mod strategy;
 mod wanted;
 mod whole_by_costs;
+mod windows;
 
 pub(crate) use self::lookup::Lookup;
 pub use self::{

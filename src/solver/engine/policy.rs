@@ -197,8 +197,12 @@ pub(super) fn filler(
 /// The longest way that may be returned as a bidirectional search finds it, without the usual tie-break.
 /// It is 0 unless the board can have neither tiles nor an array, so no way depends on the memory at hand.
 pub(super) fn longest_unordered_way(graph: &Graph) -> u64 {
-    let is_vast = array_box(graph).is_none() && Layout::new(graph).is_none();
-    if is_vast { Limit::PathMoves.most() } else { 0 }
+    if is_vast(graph) { Limit::PathMoves.most() } else { 0 }
+}
+
+/// Whether the board can have neither tiles nor an array.
+pub(super) fn is_vast(graph: &Graph) -> bool {
+    array_box(graph).is_none() && Layout::new(graph).is_none()
 }
 
 /// The most pairs that go to a compute thread at once, unless they share a search. Routes have more to
@@ -248,10 +252,16 @@ pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool) -> u64 {
     }
 }
 
-/// What a table of all the shortest paths may cost, after the search for their length has cost `spent`.
+/// What it may cost to read a way in one search, after the search for its length has cost `spent`.
 /// Galloping would take about ten such searches.
-pub(super) fn effort_for_layers(spent: u64) -> u64 {
+pub(super) fn effort_before_galloping(spent: u64) -> u64 {
     spent.saturating_mul(4)
+}
+
+/// Whether a depth-first search suits a way of so many `moves`, whose heuristic gave this `bound`. It may
+/// come to a square once for each move that is to spare.
+pub(super) fn suits_depth_first(bound: u64, moves: u64) -> bool {
+    moves <= (bound + 4).min(Limit::PathMoves.most())
 }
 
 /// Whether a way of so many moves spans enough of the board that Dijkstra's method costs more than tiles.
@@ -296,9 +306,33 @@ pub(super) fn squares_before_cost_tiles(graph: &Graph, spent: u64) -> Option<usi
 }
 
 /// What bidirectional searches may still spend on a board that has no tiles yet, after `spent`.
-pub(super) fn effort_before_tiles(layout: &Layout, wanted: Wanted, spent: u64) -> Option<u64> {
+pub(super) fn effort_before_tiles(layout: &Layout, spent: u64) -> Option<u64> {
     let left = TiledBoard::effort(layout).checked_sub(spent)?;
-    (left > 2 * HANDOVER && !wanted.counts_paths()).then_some(left)
+    (left > 2 * HANDOVER).then_some(left)
+}
+
+/// What a bidirectional search may spend on each pair before a kernel for the whole board takes over. With
+/// long legs, floods are cut to a poor bound or don't apply, while A* stays quick in the open.
+pub(super) fn effort_before_whole_board(graph: &Graph, has_tiles: bool) -> u64 {
+    let is_poor = !has_tiles || graph.stride().longest_leg > 8;
+    let squares = graph.board().squares().filter(|_| is_poor).unwrap_or(0);
+    effort::of_plain_search(graph, squares / 16)
+}
+
+/// What searches for each of some units may spend, before one search of the board serves them all. It is
+/// nothing where much is in the way, or where the bounds to all their `targets` would take too much of it.
+pub(super) fn effort_before_sharing(graph: &Graph, units: usize, targets: usize) -> u64 {
+    let board = graph.board();
+    let is_open = board.blocked().is_none_or(|blocked| !blocked.are_dense());
+    let whole = board.extent().filter(|_| is_open && !is_vast(graph));
+    let allowed = whole.map_or(0, |extent| ArrayCost::of(graph, extent).effort / 4);
+    // A way is read by about eight questions about the nearest target.
+    if units as u64 * targets as u64 * 8 * effort::LOOKUP > allowed { 0 } else { allowed }
+}
+
+/// What a bidirectional search may spend before a window of so many squares is cut from a vast board.
+pub(super) fn effort_before_window(graph: &Graph, squares: u64) -> u64 {
+    10 * HANDOVER + squares / 8 + 4 * effort::LOOKUP * graph.board().blocked_count()
 }
 
 /// How far a search between two squares has to go, at the least.

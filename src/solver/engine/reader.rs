@@ -1,6 +1,6 @@
 //! Turns what a kernel found into what the query wants, and charges for it.
 
-use std::sync::Arc;
+use std::{iter::once, sync::Arc};
 
 use super::wanted::{SHORT_PATH, Wanted, path_bytes, too_many_squares};
 use crate::{
@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
             return Ok(Route::bare(Some(moves), self.graph));
         }
         let mut way = route::way_back(self.graph, target, moves, from_start);
-        let found = self.keep(Price::of_moves(moves), &mut way)?;
+        let found = self.keep(target, Price::of_moves(moves), &mut way)?;
         self.count(target, moves, from_start).map(|()| found)
     }
 
@@ -108,18 +108,23 @@ impl<'a> Reader<'a> {
     ) -> Found {
         let back = self.graph.reversed();
         let Some(best) = route::best_from(back, *target, &beyond) else { return Ok(None) };
-        self.keep(best, &mut route::squares(back, *target, best, &beyond))
+        self.keep(target, best, &mut route::squares(back, *target, best, &beyond))
     }
 
-    /// Makes a route of as much of `way` as is wanted, and charges for its memory.
-    pub(super) fn keep(&mut self, price: Price, way: &mut dyn Iterator<Item = Square>) -> Found {
+    /// Makes a route of as much of the `way` back from `target` as is wanted, and charges for its memory.
+    pub(super) fn keep(
+        &mut self,
+        target: &Square,
+        price: Price,
+        way: &mut dyn Iterator<Item = Square>,
+    ) -> Found {
         if price.cost > self.wanted.most_cost() {
             return Ok(None);
         }
         let steps = self.steps(price.moves)? as usize;
         let mut route = Route::at(price, self.graph);
         self.answers.bytes += match self.wanted {
-            Wanted::Route(_) => steps * route.dimensions * size_of::<i64>(),
+            Wanted::Route(..) => steps * route.dimensions * size_of::<i64>(),
             _ => path_bytes(steps as u64).unwrap_or(0),
         };
         let memory = match &mut self.memory {
@@ -128,6 +133,15 @@ impl<'a> Reader<'a> {
         };
         self.budget.track(memory, self.answers.bytes)?;
         route.packed.reserve_exact(steps * route.dimensions);
+        if self.wanted.is_backwards() && steps > 0 {
+            route.packed.resize(steps * route.dimensions, 0);
+            for (made, square) in (0..price.moves as usize).rev().zip(once(*target).chain(way)) {
+                self.budget.spend(self.graph.lookups())?;
+                let slot = route.packed.chunks_exact_mut(square.len()).nth(made);
+                slot.into_iter().for_each(|slot| slot.copy_from_slice(&square));
+            }
+            return Ok(Some(route));
+        }
         for square in way.take(steps) {
             self.budget.spend(self.graph.lookups())?;
             route.packed.extend_from_slice(&square);
@@ -135,11 +149,11 @@ impl<'a> Reader<'a> {
         Ok(Some(route))
     }
 
-    /// How many squares are wanted of a way of so many `moves`, if that is within the limits.
+    /// How many squares are kept of a way of so many `moves`, if that is within the limits.
     pub(super) fn steps(&self, moves: u64) -> Attempt<u64> {
-        let steps = self.wanted.steps().min(moves);
+        let steps = self.wanted.kept_steps().min(moves);
         match self.wanted {
-            Wanted::Route(_) => {
+            Wanted::Route(..) => {
                 let more = steps.saturating_mul(self.graph.board().dimensions() as u64);
                 self.answers.check_room(more)?;
             }

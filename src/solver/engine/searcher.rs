@@ -1,10 +1,10 @@
 //! Searches between two squares of one graph, by the first kernel that applies.
 //!
 //! 1. A formula or, where obstacles are few, a walk straight down the heuristic. Not with costs.
-//! 2. The [`CostSearcher`], for routes that go by costs or that tiles don't suit.
-//! 3. Bidirectional search, for as long as a new board's tiles have yet to pay.
+//! 2. Bidirectional search, for as long as a kernel for the whole board has yet to pay. Not with costs.
+//! 3. The [`CostSearcher`], for routes that go by costs or that tiles don't suit.
 //! 4. Floods on the tiles.
-//! 5. Bidirectional search, where those don't apply or don't fit.
+//! 5. Bidirectional search, where those don't apply or don't fit. On a vast board, `windows` help it.
 //!
 //! Each reads the way that [`route::way_back`] would from exact distances, so the choice changes no
 //! result. The one exception is [`policy::longest_unordered_way`], where there is no choice.
@@ -25,8 +25,8 @@ use crate::{
     distance::{
         Formula, Heuristic, bidirectional,
         dijkstra::LabelStorage,
-        effort::{Attempt, Effort, Stop, if_it_fits, unless_given_up},
-        listing::Layers,
+        effort::{Attempt, Effort, LOOKUP, Stop, if_it_fits, unless_given_up},
+        listing::{DepthFirst, Layers, Order},
         paths,
         route::{self, Price},
         tiles::Layout,
@@ -44,7 +44,7 @@ type Ends<'a> = [&'a Square; 2];
 
 /// Keeps what it has set up, for the next pair.
 pub(super) struct Searcher<'a> {
-    parts: &'a Parts,
+    pub(super) parts: &'a Parts,
     pub(super) reader: Reader<'a>,
     /// What the present search has spent, and may spend.
     pub(super) effort: Effort,
@@ -147,12 +147,12 @@ impl<'a> Searcher<'a> {
                 None if self.formula.is_some() => return Ok(None),
                 None => {}
             }
+            if let Some(found) = self.before_whole_board(ends, most)? {
+                return Ok(found);
+            }
         }
         if self.takes_costs() {
             return self.by_costs(ends, moves);
-        }
-        if let Some(found) = self.before_tiles(ends, most)? {
-            return Ok(found);
         }
         let found = self.on_tiles(|lease, reader, effort| {
             let read = |moves, levels: FromStart| reader.trace(target, moves, levels);
@@ -175,32 +175,55 @@ impl<'a> Searcher<'a> {
         paths::straight(graph, &self.heuristic, ends, lookups, &mut self.effort, budget)
     }
 
-    /// Tries without tiles while a new board's have yet to pay. `None` if it did not try, or gave up.
-    fn before_tiles(&mut self, ends: Ends, most: u64) -> Result<Option<Option<Route>>> {
-        let Parts { cache, ledger, .. } = self.parts;
-        let (Some(layout), None) = (&self.layout, &self.lease) else { return Ok(None) };
-        let key = Key::prepared(self.reader.graph);
-        let allowed = policy::effort_before_tiles(layout, self.reader.wanted, ledger.spent(&key));
-        let Some(allowed) = allowed.filter(|_| cache.prepared(&key).is_none()) else {
+    /// Tries a bidirectional search, within what the next kernel would take to set up or to run. `None` if
+    /// it did not try, or gave up.
+    fn before_whole_board(&mut self, ends: Ends, most: u64) -> Result<Option<Option<Route>>> {
+        let (Parts { cache, ledger, .. }, Reader { graph, wanted, .. }) =
+            (self.parts, &self.reader);
+        if (self.layout.is_none() && !self.takes_costs()) || wanted.counts_paths() {
             return Ok(None);
-        };
+        }
+        let key = Key::prepared(graph);
+        let for_tiles = self.layout.as_ref().filter(|_| self.lease.is_none()).and_then(|layout| {
+            policy::effort_before_tiles(layout, ledger.spent(&key))
+                .filter(|_| cache.prepared(&key).is_none())
+        });
+        let for_search = policy::effort_before_whole_board(graph, self.layout.is_some());
         let before = self.effort.spent();
+        let allowed = for_tiles.unwrap_or(0) + for_search;
         let found = self.try_within(allowed, |searcher| searcher.without_tiles(ends, most));
-        ledger.charge(&key, self.effort.spent() - before);
+        for_tiles.inspect(|_| ledger.charge(&key, self.effort.spent() - before));
         found
     }
 
     /// `None` if `search` takes more than the `allowed` effort, or does not fit the memory.
-    fn try_within<T>(
+    pub(super) fn try_within<T>(
+        &mut self,
+        allowed: u64,
+        search: impl FnOnce(&mut Self) -> Attempt<T>,
+    ) -> Result<Option<T>> {
+        if allowed == 0 {
+            return Ok(None);
+        }
+        let bytes = self.reader.answers.bytes;
+        let found = self.within(allowed, |searcher| if_it_fits(search(searcher)))?.flatten();
+        if found.is_none() {
+            self.reader.answers.bytes = bytes;
+        }
+        Ok(found)
+    }
+
+    /// `None` if `search` takes more than the `allowed` effort.
+    pub(super) fn within<T>(
         &mut self,
         allowed: u64,
         search: impl FnOnce(&mut Self) -> Attempt<T>,
     ) -> Result<Option<T>> {
         let whole = replace(&mut self.effort, Effort::up_to(allowed));
-        let found = unless_given_up(if_it_fits(search(self)));
+        let found = unless_given_up(search(self));
         let spent = replace(&mut self.effort, whole).spent();
         self.effort.add(spent);
-        Ok(found?.flatten())
+        found
     }
 
     /// Runs `search`, unless tiles don't suit the board or turn out not to fit the memory.
@@ -321,31 +344,22 @@ impl<'a> Searcher<'a> {
     fn without_tiles(&mut self, ends @ [start, target]: Ends, most: u64) -> Found {
         let Reader { graph, wanted, budget, .. } = self.reader;
         let longest = if wanted.steps() > 0 { policy::longest_unordered_way(graph) } else { 0 };
-        let Some((moves, path)) = self.bidirectional(ends, most, longest)? else { return Ok(None) };
-        let (price, steps) = (Price::of_moves(moves), self.reader.steps(moves)?);
+        let Some((moves, path)) = self.in_windows(ends, most, longest)? else { return Ok(None) };
+        self.reader.steps(moves)?;
+        let (price, steps) = (Price::of_moves(moves), wanted.steps().min(moves));
         let _path = budget.reserve(size_of_val(&path[..]))?;
         if steps > 0 && longest == 0 {
-            // A table of all the shortest paths is quickest after a detour, and galloping in the open.
-            let layers =
-                self.try_within(policy::effort_for_layers(self.effort.spent()), |searcher| {
-                    Layers::new(
-                        graph.reversed(),
-                        [target, start],
-                        moves,
-                        &mut searcher.effort,
-                        budget,
-                    )
-                });
-            if let Some(layers) = layers? {
-                return self.reader.trace(target, moves, &|at| layers.value.moves_from(at));
+            let allowed = policy::effort_before_galloping(self.effort.spent());
+            if let Some(found) = self.try_within(allowed, |own| own.read_again(ends, moves))? {
+                return Ok(found);
             }
         }
         let found = if path.is_empty() {
             let leads_on = &mut |at: &Square, left| Ok(self.distance([start, at], left)?.is_some());
             let mut way = route::gallop(graph.reversed(), *target, moves, steps, leads_on)?;
-            self.reader.keep(price, &mut way)?
+            self.reader.keep(target, price, &mut way)?
         } else {
-            self.reader.keep(price, &mut path.into_iter().rev().skip(1))?
+            self.reader.keep(target, price, &mut path.into_iter().rev().skip(1))?
         };
         if let Some(heuristic) = self.sharpened.as_ref().filter(|_| wanted.counts_paths()) {
             let aimed = heuristic.value.aimed(graph, ends, budget)?.ok_or_else(fault)?;
@@ -354,13 +368,38 @@ impl<'a> Searcher<'a> {
         Ok(found)
     }
 
+    /// The way between two squares that are `moves` apart. A depth-first search is quickest where the
+    /// heuristic is nearly exact, and a table of all the shortest paths after a detour.
+    fn read_again(&mut self, [start, target]: Ends, moves: u64) -> Found {
+        let Reader { graph, wanted, budget, .. } = self.reader;
+        let heuristic = sharpened(&mut self.sharpened, &self.reader)?;
+        let bound = heuristic.bound(start, target).ok_or_else(fault)?;
+        if wanted.counts_paths() || !policy::suits_depth_first(bound, moves) {
+            let layers =
+                Layers::new(graph.reversed(), [target, start], moves, &mut self.effort, budget)?;
+            return self.reader.trace(target, moves, &|at| layers.value.moves_from(at));
+        }
+        let _path = budget.reserve((moves as usize + 1) * size_of::<Square>())?;
+        let is_open = |at: &Square| at == start || !graph.board().is_blocked(at);
+        let search = DepthFirst {
+            graph: graph.reversed(),
+            moves: moves as usize,
+            order: Order::LastMoveFirst,
+            to_target: &|at| is_open(at).then(|| heuristic.bound(start, at))?,
+            each: heuristic.cost() as u64 * LOOKUP,
+        };
+        let way = search.after(&[*target], &mut self.effort, budget)?.ok_or_else(fault)?;
+        self.reader.keep(target, Price::of_moves(moves), &mut way.into_iter().skip(1))
+    }
+
     /// The distance if it is at most `most`, by the kernels that need no memory for the whole board.
     pub(super) fn distance(&mut self, ends: Ends, most: u64) -> Attempt<Option<u64>> {
+        self.effort.check()?;
         if self.bound(ends)?.is_none_or(|moves| moves > most) {
             return Ok(None);
         }
         match self.straight(ends)? {
-            None => Ok(self.bidirectional(ends, most, 0)?.map(|(moves, _)| moves)),
+            None => Ok(self.in_windows(ends, most, 0)?.map(|(moves, _)| moves)),
             moves => Ok(moves),
         }
     }
@@ -369,10 +408,12 @@ impl<'a> Searcher<'a> {
     pub(super) fn bound(&mut self, [start, target]: Ends) -> Result<Option<u64>> {
         let heuristic = sharpened(&mut self.sharpened, &self.reader)?;
         self.reader.budget.spend(heuristic.cost())?;
+        self.effort.add(heuristic.cost() as u64 * LOOKUP);
         Ok(heuristic.bound(start, target))
     }
 
-    fn bidirectional(
+    /// See [`bidirectional::Search`].
+    pub(super) fn bidirectional(
         &mut self,
         ends: Ends,
         most: u64,
@@ -389,7 +430,7 @@ impl<'a> Searcher<'a> {
     pub(super) fn in_range(&self, ends: Ends, mut route: Route) -> Attempt<Route> {
         let Reader { graph, wanted, budget, is_in_place, .. } = self.reader;
         let is_finite = graph.board().sides().is_some();
-        if route.squares().len() as u64 == wanted.steps().min(route.moves)
+        if route.squares().len() as u64 == wanted.kept_steps().min(route.moves)
             && (is_finite || route.squares().all(|at| graph.board().admits(&at)))
         {
             return Ok(route);
@@ -424,7 +465,7 @@ pub(super) fn clip(
     wanted: Wanted,
     budget: &Budget,
 ) -> Result<(ClippedBoard, Route)> {
-    let clipped = ClippedBoard::around(graph, ends[0], moves)?;
+    let clipped = ClippedBoard::around(graph, ends, moves)?;
     let [start, target] = ends.map(|end| clipped.inward(end));
     let found = Searcher::new(parts, Reader::new(&clipped.graph, wanted, budget, false))
         .one_to_one([&start, &target], moves..=moves)?;

@@ -72,13 +72,13 @@ impl Solver {
 
     /// The way of each of `targets` from the best of `starts`. One search serves them all, and no
     /// array could, so this goes straight to step 4.
-    pub(crate) async fn ways_from_nearest(
+    pub(super) async fn ways_from_nearest(
         &self,
         graph: &Graph,
         [starts, targets]: [Vec<i64>; 2],
         options: RouteOptions,
     ) -> Result<Answers> {
-        let wanted = Wanted::Route(options);
+        let wanted = Wanted::Route(options, End::Target);
         let key = Job::key_of(graph, wanted, (&starts, &targets));
         let name = if wanted.goes_by_costs(graph) { "nearest by costs" } else { "nearest" };
         let dimensions = graph.board().dimensions();

@@ -1,7 +1,7 @@
 //! What a query wants to know of each pair. A distance, a path and a route are one search, read three ways.
 //!
 //! The engine searches outwards from a pair's start, and reads a way back from its target. So routes,
-//! which are read from where the unit stands, are asked for on the reversed graph with their ends swapped.
+//! which are read from where the unit stands, mostly have their ends swapped. See `routes`.
 
 use crate::{
     error::Error,
@@ -30,8 +30,11 @@ pub struct RouteOptions {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Wanted {
     Distance,
-    Path { count: bool },
-    Route(RouteOptions),
+    Path {
+        count: bool,
+    },
+    /// With the end that the unit stands on.
+    Route(RouteOptions, End),
 }
 
 impl Wanted {
@@ -40,7 +43,7 @@ impl Wanted {
     }
 
     pub(super) fn is_route(self) -> bool {
-        matches!(self, Self::Route(_))
+        matches!(self, Self::Route(..))
     }
 
     pub(super) fn counts_paths(self) -> bool {
@@ -53,26 +56,38 @@ impl Wanted {
 
     /// The end at which a blocked square means that there is no way.
     pub(super) fn landing_end(self) -> Option<End> {
-        let Self::Route(options) = self else { return Some(End::Target) };
-        (!options.capture).then_some(End::Start)
+        let Self::Route(options, unit) = self else { return Some(End::Target) };
+        (!options.capture).then_some(unit.other())
     }
 
-    /// How many squares of each way are read.
-    pub(super) fn steps(self) -> u64 {
+    /// Whether the squares that are wanted are those at the far end of the way that is read.
+    pub(super) fn is_backwards(self) -> bool {
+        matches!(self, Self::Route(_, End::Start))
+    }
+
+    /// How many squares of each way are kept.
+    pub(super) fn kept_steps(self) -> u64 {
         match self {
             Self::Distance => 0,
-            Self::Route(RouteOptions { steps: Some(steps), .. }) => steps.into(),
+            Self::Route(RouteOptions { steps: Some(steps), .. }, _) => steps.into(),
             _ => u64::MAX,
         }
     }
 
+    /// How many must be read for that.
+    pub(super) fn steps(self) -> u64 {
+        if self.is_backwards() && self.kept_steps() > 0 { u64::MAX } else { self.kept_steps() }
+    }
+
     pub(super) fn most_cost(self) -> u64 {
-        if let Self::Route(options) = self { options.max_cost } else { None }.unwrap_or(u64::MAX)
+        if let Self::Route(options, _) = self { options.max_cost } else { None }.unwrap_or(u64::MAX)
     }
 
     /// No way within the cost has more moves than this.
     pub(super) fn most_moves(self, graph: &Graph) -> u64 {
-        let Self::Route(RouteOptions { max_cost: Some(most), .. }) = self else { return u64::MAX };
+        let Self::Route(RouteOptions { max_cost: Some(most), .. }, _) = self else {
+            return u64::MAX;
+        };
         most.checked_div(graph.weights()[0] * u64::from(graph.board().least_cost()))
             .unwrap_or(u64::MAX)
     }

@@ -13,6 +13,7 @@ use crate::{
         CostField, Reach,
         dijkstra::{Dijkstra, LabelStorage},
         effort::{Attempt, unless_given_up},
+        rays::fewest_in_reach,
     },
     error::{Result, check_limit},
     limits::Limit,
@@ -33,6 +34,12 @@ pub(crate) struct ReachQuery {
 impl ReachQuery {
     fn run(&self, graph: &Graph, storage: LabelStorage, budget: &Budget) -> Attempt<Reach> {
         let dimensions = graph.board().dimensions();
+        if let (LabelStorage::Table, Some(start)) = (storage, self.starts.get(..dimensions)) {
+            let squares = fewest_in_reach(graph, Square::of(start), self.most, budget)?;
+            let need = |squares| format!("over {} squares are in reach", grouped(squares));
+            check_limit(Limit::ReachedSquares, squares, need)?;
+            budget.check_room(LabelStorage::table_bytes(graph, squares))?;
+        }
         let count = self.captures.len() / dimensions;
         let _memory = budget.reserve(if count > 0 {
             SquareSet::bytes_with_capacity(dimensions, count)
@@ -65,12 +72,6 @@ impl Solver {
             }
         }
         let storage = self.parts.policy.label_storage(graph);
-        if let (LabelStorage::Table, 1..) = (storage, count) {
-            let squares = fewest_squares(graph.plain(), most / graph.weights()[1]);
-            let need = |squares| format!("over {} squares are in reach", grouped(squares));
-            check_limit(Limit::ReachedSquares, squares, need)?;
-            self.parts.pool.check_room(self.caller(), LabelStorage::table_bytes(graph, squares))?;
-        }
         let kind = policy::kind("reach", graph, most.saturating_mul(count as u64));
         let graph = graph.clone();
         self.run(kind, move |budget| Ok(query.run(&graph, storage, budget)?)).await
@@ -115,23 +116,6 @@ impl Solver {
         };
         Ok(CostField { graph: finite, prices, has_targets: !is_forward, _memory })
     }
-}
-
-/// How many squares are certainly within `most` of any start.
-///
-/// On an open board, two of a leaper's moves that head for the middle along different lines give a
-/// new square for each pair of counts.
-fn fewest_squares(graph: &Graph, most: u64) -> u64 {
-    let board = graph.board();
-    let Some(leaper) = graph.leaper() else { return 0 };
-    let moves = match board.sides() {
-        _ if board.has_obstacles() || board.has_costs() => 0,
-        None => most,
-        Some(_) if leaper.leaps().iter().all(|(a, b)| a == b) => 0,
-        Some(sides) => most
-            .min((sides[0].min(sides[1]) as u64 - 1) / 2 / u64::from(graph.stride().longest_leg)),
-    };
-    moves.saturating_mul(moves) / 2
 }
 
 fn in_range(graph: &Graph, reach: Reach, budget: &Budget) -> Result<Reach> {

@@ -9,11 +9,8 @@ use crate::{
     error::Result,
     model::{Graph, Square},
     resources::Reservation,
-    solver::engine::{Listing, Solver, kind, path_bytes},
+    solver::engine::{Listing, Solver, path_bytes},
 };
-
-/// A path that takes up to so many look-ups is worked out on the caller's thread.
-const QUICK_LOOKUPS: usize = 1 << 14;
 
 /// The shortest paths between two squares, in order of their second squares, then their third,
 /// and so on. Its memory does not depend on how many there are.
@@ -59,7 +56,6 @@ impl Solver {
             // The last path is kept beside the next one, and beside its reply.
             paths._memory = solver.borrow(path_bytes(moves).map(|bytes| 2 * bytes)).await?;
             let listing = solver.listing(graph, [start, target], moves).await?;
-            let start = listing.clipped.as_ref().map_or(start, |board| board.inward(&start));
             Ok(Paths { listing: Some(Arc::new(listing)), last: Arc::new(vec![start]), ..paths })
         };
         self.as_one_query(work).await
@@ -71,28 +67,15 @@ impl Paths {
     ///
     /// # Errors
     ///
-    /// If the solver is too busy to work out a long path. It can then be asked again.
+    /// For a search past a limit, or if the solver is too busy. It can then be asked again.
     pub async fn next_path(&mut self) -> Result<Option<Vec<Square>>> {
         consume_budget().await;
-        let Some(listing) = self.listing.clone() else { return Ok(None) };
-        let next = {
-            let is_quick = listing.lookups() <= QUICK_LOOKUPS;
-            let kind = kind("next path", &listing.graph, listing.moves as u64);
-            let (listing, last) = (Arc::clone(&listing), Arc::clone(&self.last));
-            self.solver
-                .run_unless(is_quick, kind, move |budget| listing.after(&last, budget))
-                .await?
-        };
+        let Some(listing) = &mut self.listing else { return Ok(None) };
+        let next = self.solver.path_after(listing, &self.last).await?;
         if next.is_none() || listing.moves == 0 {
             (self.listing, self._memory) = (None, None);
         }
-        Ok(next.map(|path| {
-            self.last = Arc::new(path);
-            match &listing.clipped {
-                Some(board) => self.last.iter().map(|square| board.outward(square)).collect(),
-                None => self.last.to_vec(),
-            }
-        }))
+        Ok(next.inspect(|path| self.last = Arc::new(path.clone())))
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::{
     error::Result,
     model::{Graph, Square},
-    solver::engine::{Answers, Batch, Pairs, Route, RouteOptions, Solver, Wanted, check_answers},
+    solver::engine::{Answers, Route, RouteOptions, Solver},
 };
 
 impl Solver {
@@ -56,20 +56,8 @@ impl Solver {
         options: RouteOptions,
     ) -> Result<Answers> {
         graph.check()?;
-        let board = graph.board();
-        let count = board.check_packed("starts", &starts)?;
-        board.check_packed("targets", &targets)?;
-        // A route is read from its start, so its search goes outwards from its target.
-        let back = graph.weighted().reversed();
-        // Each route is in three lists as it is found, and in two of misses. A job has a copy of its ends.
-        let each = 3 * size_of::<Option<Route>>() + 32 + 2 * board.dimensions() * size_of::<i64>();
-        if options.nearest {
-            check_answers(count)?;
-            self.caller().memory.hold(count * each).await?;
-            return self.ways_from_nearest(back, [targets, starts], options).await;
-        }
-        let pairs = Pairs::new(board, Batch::paired(&starts, &targets), "nearest")?;
-        self.caller().memory.hold(pairs.len * each).await?;
-        self.ways(back, pairs.reversed(), Wanted::Route(options)).await
+        graph.board().check_packed("starts", &starts)?;
+        graph.board().check_packed("targets", &targets)?;
+        self.routes(graph, [starts, targets], options).await
     }
 }

@@ -5,7 +5,7 @@ use tokio::task::coop::consume_budget;
 
 use super::path::ShortestPath;
 use crate::{
-    distance::{paths::check_path_length, waypoints},
+    distance::{Heuristic, paths::check_path_length, waypoints},
     error::{Error, Result, check_limit, fault},
     limits::Limit,
     model::{Graph, Square},
@@ -13,6 +13,9 @@ use crate::{
     solver::engine::{Batch, Solver, path_bytes},
     text::grouped,
 };
+
+/// The legs that are measured between two looks at the limit on a path's length.
+const LEGS_AT_ONCE: usize = 64;
 
 /// Squares for a path to land on. It may then visit a square twice.
 #[derive(Clone, Copy, Debug)]
@@ -96,10 +99,25 @@ impl Solver {
         };
         let Some(waypoints) = waypoints else { return Ok(None) };
         let stops = [&[start][..], &waypoints, &[target]].concat();
-        let [from, to] = [&stops[..stops.len() - 1], &stops[1..]].map(Square::pack);
-        let legs = self.batch_min_moves(graph, Batch::paired(&from, &to)).await?;
-        let add = |sum: u64, &leg: &i64| Some(sum.saturating_add(leg.try_into().ok()?));
-        Ok(legs.iter().try_fold(0, add).map(|moves| (stops, moves)))
+        // The sum starts as a lower bound, so that a path that is too long is refused after few legs, or none.
+        let heuristic = Heuristic::quick(graph);
+        let bounds = stops.windows(2).map(|leg| heuristic.bound(&leg[0], &leg[1]));
+        let bounds = bounds.collect::<Option<Vec<_>>>().filter(|_| graph.board().is_free(&target));
+        let Some(bounds) = bounds else { return Ok(None) };
+        let mut moves = bounds.iter().copied().fold(0, u64::saturating_add);
+        for (first, bounds) in (0..).step_by(LEGS_AT_ONCE).zip(bounds.chunks(LEGS_AT_ONCE)) {
+            if stops.len() > LEGS_AT_ONCE {
+                let need = |moves| format!("any such path has at least {} moves", grouped(moves));
+                check_limit(Limit::PathMoves, moves, need)?;
+            }
+            let [from, to] = [0, 1].map(|end| Square::pack(&stops[first + end..][..bounds.len()]));
+            let legs = self.batch_min_moves(graph, Batch::paired(&from, &to)).await?;
+            for (leg, bound) in legs.into_iter().zip(bounds) {
+                let Ok(leg) = u64::try_from(leg) else { return Ok(None) };
+                moves = moves.saturating_add(leg - bound);
+            }
+        }
+        Ok(Some((stops, moves)))
     }
 
     async fn best_order(

@@ -98,7 +98,7 @@ fn resized(mut sides: [i64; 2], axis: usize, side: i64) -> [i64; 2] {
 
 /// Even lengths, each 0 or at least 6, to cut from the two ends of an odd side. They leave four
 /// squares on each side of `start`, which keeps it clear of the ports.
-pub(in crate::tour) fn margins(side: i64, start: i64) -> [i64; 2] {
+pub(crate) fn margins(side: i64, start: i64) -> [i64; 2] {
     let margin = |room: i64| Some((room - 4) & !1).filter(|&margin| margin >= 6).unwrap_or(0);
     [margin(start.min(side - 3)), margin((side - 1 - start).min(side - 3))]
 }

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// No part is shorter.
-pub(in crate::tour) const SHORTEST: i64 = 6;
+pub(crate) const SHORTEST: i64 = 6;
 /// The free lines between a hole and a cut, in each try. They keep holes off the ports.
 const CLEARANCES: [i64; 3] = [4, 7, 12];
 /// A block's places and positions must fit their 8 and 16 bits.

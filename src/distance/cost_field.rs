@@ -20,19 +20,18 @@ pub(crate) enum Prices {
 }
 
 impl Prices {
-    /// Squares that are left out have no route.
+    /// Each comes after its square's place in board order. Squares that are left out have no route.
     pub(crate) fn of(
         extent: &Extent,
-        prices: impl Iterator<Item = (Square, Option<Price>)>,
+        prices: impl Iterator<Item = (usize, Price)>,
         budget: &Budget,
     ) -> Result<Held<Self>> {
         let squares = extent.array_len("a cost field")?;
         let memory = budget.reserve(squares * size_of::<u64>())?;
         let mut labels = vec![u64::MAX; squares];
-        for (square, price) in prices {
+        for (index, price) in prices {
             budget.spend(1)?;
-            labels[extent.index(&square)] =
-                price.map_or(u64::MAX, |price| price.cost << WIDE_SHIFT | price.moves);
+            labels[index] = price.cost << WIDE_SHIFT | price.moves;
         }
         Ok(Held { value: Self::Wide(labels), memory })
     }

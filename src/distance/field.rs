@@ -45,6 +45,10 @@ impl Field {
         let line_len = self.extent.line_len();
         let stride = self.mirror.stride(self.extent.dimensions() - 1);
         let mut moves = Vec::with_capacity(end.saturating_sub(at));
+        let is_mirrored = (0..self.extent.dimensions())
+            .any(|axis| self.mirror.stride(axis) as i64 != self.extent.strides()[axis]);
+        // Short lines are quicker to read as one.
+        let line_len = if is_mirrored { line_len } else { self.squares() };
         while at < end {
             let first = self.mirror.index(&self.extent.square_at(at));
             let count = (line_len - at % line_len).min(end - at);

@@ -14,6 +14,7 @@ mod heuristic;
 pub(crate) mod listing;
 mod mirror;
 pub(crate) mod paths;
+mod pocket;
 mod queue;
 pub(crate) mod rays;
 pub(crate) mod route;

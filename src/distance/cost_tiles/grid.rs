@@ -79,6 +79,10 @@ impl Layout {
         (square[0] as usize + TILE - 1) * self.stride() + square[1] as usize + TILE - 1
     }
 
+    pub(super) fn square_at(&self, index: usize) -> Square {
+        [index / self.stride(), index % self.stride()].map(|at| (at + 1 - TILE) as i64).into()
+    }
+
     #[inline]
     pub(super) fn tile_of(&self, square: &[i64]) -> usize {
         let [row, col] = [0, 1].map(|axis| (square[axis] as usize).div_ceil(TILE));

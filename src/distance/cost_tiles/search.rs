@@ -13,6 +13,7 @@ use crate::{
         cost_field::Prices,
         effort::{Attempt, Effort, Stop},
         heuristic::CostHeuristic,
+        pocket::PocketWatch,
         route::Price,
     },
     error::Result,
@@ -21,9 +22,6 @@ use crate::{
 };
 
 const ROW_EFFORT: u64 = 14;
-/// A goal in a pocket would keep a search going over the whole board. So as it spends this effort, it looks
-/// for a pocket of one more square.
-const EFFORT_PER_POCKET_SQUARE: u64 = 8192;
 const UNTOUCHED: u32 = u32::MAX;
 
 /// What a search is for.
@@ -150,18 +148,18 @@ impl CostTiles {
             let (down, bit) = (step.offset[0], 1 << (OVERHANG as i64 + step.offset[0]));
             readers | if down >= 0 { bit } else { 0 } | if down <= 0 { bit << 32 } else { 0 }
         });
-        let (began, mut next_look) = (effort.spent(), 32 * EFFORT_PER_POCKET_SQUARE);
+        let (began, mut pockets) = (effort.spent(), PocketWatch::new());
         while let Some(Reverse(entry)) = self.queue.pop() {
             let (key, tile) = ((entry >> 32) as u32, entry as u32 as usize);
             if self.keys[tile] != key {
                 continue;
             }
-            while goals.pop_if(|goal| self.best_from(*goal) < key).is_some() {}
-            if effort.spent() - began >= next_look {
-                let squares = (next_look / EFFORT_PER_POCKET_SQUARE) as usize;
-                while goals.pop_if(|goal| self.is_walled_in(*goal, squares)).is_some() {}
-                next_look *= 2;
-            }
+            let mut is_settled = |goal: &mut usize| {
+                let unit = (graph.reversed(), || self.layout.square_at(*goal));
+                let reached = &|at: &Square| self.labels[self.layout.index(at)] != NONE;
+                self.best_from(*goal) < key || pockets.finds(effort.spent() - began, unit, reached)
+            };
+            while goals.pop_if(&mut is_settled).is_some() {}
             if (goals.is_empty() && !is_whole) || u64::from(key >> shift) > most {
                 break;
             }
@@ -229,22 +227,6 @@ impl CostTiles {
             .flatten()
             .map(|&pull| self.labels[index.wrapping_add(pull)])
             .fold(NONE, u32::min)
-    }
-
-    /// Whether the square at `index` leads to at most so many `squares`, none of which has a label.
-    #[cold]
-    fn is_walled_in(&self, index: usize, squares: usize) -> bool {
-        let (mut seen, mut stack) = (foldhash::HashSet::default(), vec![index]);
-        while let Some(from) = stack.pop().filter(|_| seen.len() <= squares) {
-            for &pull in self.pulls.iter().flatten() {
-                let to = from.wrapping_add(pull) % self.layout.len();
-                if self.labels[to] != NONE {
-                    return false;
-                }
-                stack.extend((self.grid.costs[to] != WALL && seen.insert(to)).then_some(to));
-            }
-        }
-        seen.len() <= squares
     }
 
     /// Whether a label has as many moves as fit, or is so near [`NONE`] that a route may have ended there.

@@ -23,7 +23,7 @@ pub(super) struct Dense<'a, const AXES: usize> {
     margins: [i64; AXES],
     /// The last group is filled up with moves that go nowhere.
     groups: Vec<Moves<AXES>>,
-    labels: Vec<Label>,
+    pub(super) labels: Vec<Label>,
     /// Empty where every square costs 1.
     costs: Cow<'a, [u8]>,
     least_cost: u8,

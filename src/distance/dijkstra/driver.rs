@@ -136,6 +136,20 @@ impl<'a> Dijkstra<'a> {
         by_store!(&self.labels, store => to_targets::beyond(store, square))
     }
 
+    /// Each such price, after its square's place in board order.
+    pub(crate) fn prices(&self, extent: &Extent) -> impl Iterator<Item = (usize, Price)> {
+        let (labels, squares) = match &self.labels {
+            Labels::Table(Sparse { labels, squares, .. }) => (labels, Some(squares)),
+            Labels::Plane(Dense { labels, .. }) | Labels::Solid(Dense { labels, .. }) => {
+                (labels, None)
+            }
+        };
+        let reached = labels.iter().enumerate().filter(|(_, label)| label.is_reached());
+        reached.map(move |(node, label)| {
+            (squares.map_or(node, |all| extent.index(&all.get(node))), label.price())
+        })
+    }
+
     /// For each of some groups of starts, which may be blocked, the squares that cost at most `most` from it.
     pub(crate) fn reach(
         mut self,

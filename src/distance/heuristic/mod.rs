@@ -54,6 +54,14 @@ impl Heuristic {
     /// all of it.
     pub(crate) fn sharpened(graph: &Graph, budget: &Budget) -> Result<Held<Self>> {
         let mut value = Self::new(graph);
+        // Where an edge leaves a leaper only some of its moves, those say more than its leaps do.
+        if let (Some(&[rows, cols]), Some(leaper)) =
+            (graph.board().sides(), graph.unblockable_leaper())
+            && rows.min(cols) <= graph.stride().longest_leg.into()
+            && !leaper.is_knight()
+        {
+            value = Self::Directed(Box::new(DirectedHeuristic::new(graph)));
+        }
         let mut memory = budget.reserve(0)?;
         let mut cones = |moves: Vec<Offset>, scale: i64| {
             let moves: Vec<_> =

@@ -275,7 +275,11 @@ impl Flood {
         std::array::from_fn(|column| self.reached[tile][column] | self.earlier[tile][column])
     }
 
-    /// The effort since this was last asked.
+    pub(super) fn effort(&self) -> u64 {
+        self.effort
+    }
+
+    /// Returns the effort, and counts afresh.
     pub(crate) fn take_effort(&mut self) -> u64 {
         std::mem::take(&mut self.effort)
     }

@@ -2,6 +2,7 @@
 
 use super::{board::TiledBoard, flood::Flood, recorder::Recorder};
 use crate::{
+    distance::pocket::PocketWatch,
     error::Result,
     model::{End, Graph, Square},
     resources::Budget,
@@ -21,9 +22,16 @@ pub(crate) fn levels(
     let mut levels = Recorder::readable(board, budget)?;
     flood.begin(targets.map(|target| board.layout.place(&target)), End::Start);
     levels.add(flood, budget)?;
+    let mut pockets = PocketWatch::new();
     for start in starts {
         budget.spend(graph.lookups())?;
-        while !graph.landings(start).any(|square| levels.level_of(&square).is_some()) {
+        loop {
+            let reached = |square: &Square| levels.level_of(square).is_some();
+            if graph.landings(start).any(|square| reached(&square))
+                || pockets.finds(flood.effort(), (graph, || start), &reached)
+            {
+                break;
+            }
             let is_too_far = u64::from(flood.level()) + 1 >= most;
             if is_too_far || !flood.advance(board, |_| u32::MAX, budget)? {
                 return Ok(levels);

@@ -145,15 +145,12 @@ impl<'a> CostSearcher<'a> {
             let reach = dijkstra.reach(iter::once(sources), most)?;
             return Prices::of(
                 extent,
-                reach.iter().map(|(at, cost)| (at, Some(Price { cost, moves: 0 }))),
+                reach.iter().map(|(at, cost)| (extent.index(&at), Price { cost, moves: 0 })),
                 budget,
             );
         }
         dijkstra.search(sources, iter::empty(), most, effort)?;
-        let squares = (0..extent.array_len("a cost field")?).map(|index| extent.square_at(index));
-        let prices =
-            squares.map(|at| (at, dijkstra.beyond(&at).filter(|price| price.cost <= most)));
-        Prices::of(extent, prices, budget)
+        Prices::of(extent, dijkstra.prices(extent).filter(|(_, price)| price.cost <= most), budget)
     }
 
     fn dijkstra(&mut self) -> Result<&mut Dijkstra<'a>> {

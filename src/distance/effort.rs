@@ -34,6 +34,10 @@ impl Effort {
         self.spent
     }
 
+    pub(crate) fn left(&self) -> u64 {
+        self.allowed.saturating_sub(self.spent)
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, effort: u64) {
         self.spent += effort;

@@ -53,7 +53,7 @@ pub(crate) fn fewest_in_reach(
         // The rays that are left may be the farthest, and those get the fewest moves.
         let count = spine.saturating_sub(stopped);
         let corner = (count + ray).saturating_sub(left);
-        fewest = fewest.max(count * ray - corner * corner / 2);
+        fewest = fewest.max(count * (ray + 1) - corner * (corner + 1) / 2);
     }
     Ok(fewest)
 }

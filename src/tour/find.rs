@@ -35,12 +35,17 @@ pub(crate) fn find(
     let outcome = match plan {
         TourPlan::Impossible(reason) => Err(Stop::Proved(reason.clone())),
         TourPlan::Construct(known) => construct(graph, options, known, budget).map(built),
-        TourPlan::AroundHoles { or_search } => match around_holes(graph, options, budget) {
-            Err(Stop::GaveUp) if *or_search => {
+        TourPlan::AroundHoles { or_search } => {
+            let outcome = around_holes(graph, options, budget);
+            let gives_way = match &outcome {
+                Err(Stop::Failed(error)) => error.is_past_work_memory(),
+                outcome => outcome.is_err(),
+            };
+            if gives_way && *or_search {
                 return find(graph, options, &TourPlan::Search(search::IN_TURN.into()), budget);
             }
-            outcome => outcome.map(built),
-        },
+            outcome.map(built)
+        }
         TourPlan::Search(_) => by_search(graph, options, &mut tried, budget),
     };
     match outcome {
@@ -127,8 +132,9 @@ fn between(
 
 fn around_holes(graph: &TwoWayGraph, options: &TourOptions, budget: &Budget) -> Attempt<Route> {
     let (board, sides) = (graph.board(), graph.extent().sides());
-    // Each hole is in a list, with up to two gaps beside it, both in vectors that may be half full.
-    let _memory = budget.reserve(192 * board.blocked_count() as usize)?;
+    // A hole is in a list, and beside two 40-byte gaps and their cuts, all in vectors that may be half full. A
+    // plan has up to a dozen 32-byte parts for it.
+    let _memory = budget.reserve(700 * board.blocked_count() as usize)?;
     let place = |square: Square| [square[0] - 1, square[1] - 1];
     let holes = board.blocked().into_iter().flat_map(Blocked::squares).map(place).collect();
     // A tour to an end is one from it, backwards.

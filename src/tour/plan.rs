@@ -4,7 +4,7 @@ use super::{
     options::{TourMethod, TourOptions},
     search, theorems,
     theorems::KnightBoard,
-    tiled::holed::SHORTEST,
+    tiled::cuts::SHORTEST,
 };
 use crate::{
     error::{Error, Result},
@@ -60,7 +60,7 @@ pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPla
         Some(method @ TourMethod::DivideAndConquer) if knight_board.is_none() && !has_few_holes => {
             return misfit(
                 method,
-                "an empty board, or a rectangle with few blocked squares and at most one end given",
+                "an empty board, or a rectangle of at least 6 x 6 with few blocked squares and at most one end given",
             );
         }
         _ => {}

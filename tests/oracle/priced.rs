@@ -73,7 +73,10 @@ impl Priced {
         let choices: [&[u8]; 7] =
             [&[1], &[0, 1], &[0, 0, 7, 255], &[1, 2, 3, 9], &[3, 4], &[1, 1, 1, 200], &[250, 255]];
         let choices = choices.choose(random).unwrap();
-        let costs = squares.iter().map(|_| *choices.choose(random).unwrap()).collect();
+        let mut costs: Vec<_> = squares.iter().map(|_| *choices.choose(random).unwrap()).collect();
+        // A short road, which is cheaper than all else.
+        let road = random.random_range(0..2 * costs.len());
+        costs.iter_mut().skip(road).take(30).for_each(|cost| *cost = 0);
         let weights: [&[u8]; 7] =
             [&[1], &[1], &[4], &[1, 3], &[2, 3, 5], &[1, 2, 3, 4], &[200, 255]];
         let weights = weights.choose(random).unwrap();

@@ -3,6 +3,7 @@
 mod admin;
 mod binary;
 mod cache;
+mod cliffs;
 mod command_line;
 mod connect_get;
 mod connections;

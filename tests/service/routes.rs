@@ -130,8 +130,17 @@ impl Tick {
 }
 
 fn any_costs(squares: usize, random: &mut Random) -> Vec<u8> {
-    let choices: [&[u8]; 8] =
-        [&[], &[], &[0], &[0, 1], &[0, 0, 0, 7, 255], &[1, 2, 3, 9], &[3, 4], &[1, 1, 1, 200]];
+    let choices: [&[u8]; 9] = [
+        &[],
+        &[],
+        &[5],
+        &[0],
+        &[0, 1],
+        &[0, 0, 0, 7, 255],
+        &[1, 2, 3, 9],
+        &[3, 4],
+        &[1, 1, 1, 200],
+    ];
     let choices = choices.choose(random).unwrap();
     (0..squares).filter_map(|_| choices.choose(random).copied()).collect()
 }

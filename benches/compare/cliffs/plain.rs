@@ -10,7 +10,7 @@ use std::{
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    request::{Call, Request, summary},
+    request::{Call, Request, checksum, summary},
     world::{Move, Point, World, plus},
 };
 
@@ -46,6 +46,8 @@ struct Search<'a> {
     /// Empty where the call does not go by them.
     costs: &'a [u8],
     least_cost: u8,
+    /// Whether every move costs the same, so that a queue will do.
+    is_flat: bool,
     /// Each square's price plus one, in the one or the other.
     array: Vec<u32>,
     table: HashMap<Point, u32>,
@@ -70,7 +72,9 @@ impl<'a> Search<'a> {
         let costs = if by_costs { &world.costs[..] } else { &[] };
         let least_cost =
             costs.iter().copied().fold(if costs.is_empty() { 1 } else { 255 }, u8::min);
-        Self { world, method, moves, costs, least_cost, array, table, touched, deadline }
+        let is_flat = costs.iter().all(|&cost| cost == least_cost)
+            && moves.iter().all(|step| step.weight == 1);
+        Self { world, method, moves, costs, least_cost, is_flat, array, table, touched, deadline }
     }
 
     /// `None` if the method does not apply, or runs out of time.
@@ -118,7 +122,7 @@ impl<'a> Search<'a> {
     fn field(&mut self, sources: &[Point]) -> Option<Vec<i64>> {
         self.run(sources, &[], 1, None)?;
         let field: Vec<_> = self.array.iter().map(|&label| label as i32 - 1).collect();
-        Some(summary(black_box(field).into_iter().map(i64::from)))
+        Some(checksum(black_box(field).into_iter().map(i64::from)))
     }
 
     fn reach(&mut self, sources: &[Point], most: Option<u64>) -> Option<Vec<i64>> {
@@ -171,9 +175,7 @@ impl<'a> Search<'a> {
         let bound = bound(&moves, self.least_cost.into(), aims);
         let mut goals: HashSet<_> = goals.iter().copied().collect();
         let left_over = goals.len().saturating_sub(wanted);
-        let is_bfs = self.method != Method::AStar
-            && costs.is_empty()
-            && moves.iter().all(|step| step.weight == 1);
+        let is_bfs = self.is_flat && self.method != Method::AStar;
         // Of two squares with one estimate, A* takes the one that has come farther.
         let (mut queue, mut heap) = (VecDeque::new(), BinaryHeap::new());
         queue.extend(sources.iter().filter(|&&at| self.lower(at, 1)).map(|&at| (1, at)));
@@ -186,7 +188,7 @@ impl<'a> Search<'a> {
             if !is_bfs && self.label(here) < label {
                 continue;
             }
-            if goals.remove(&here) && goals.len() == left_over {
+            if !goals.is_empty() && goals.remove(&here) && goals.len() == left_over {
                 break;
             }
             for &Move { offset, weight, over } in &moves {

@@ -66,8 +66,7 @@ impl Request {
         (began.elapsed(), answers)
     }
 
-    /// Each pair's or start's price, or -1. For whole boards, it is how many squares are reached, and the
-    /// sum of their prices.
+    /// Each pair's or start's price, or -1. A reach has its [`summary`], and a field its [`checksum`].
     async fn ask(&self, solver: &Solver, graph: &Graph) -> Result<Vec<i64>, Error> {
         let [starts, targets] = [&self.starts, &self.targets].map(|ends| self.world.all(ends));
         let packed = |squares: &[Square]| squares.iter().flat_map(|at| at.to_vec()).collect();
@@ -111,12 +110,13 @@ impl Request {
             }
             Call::Field => {
                 let field = solver.distance_field(graph, starts[0], None).await?;
-                answers = summary(field.moves_in(0..usize::MAX).into_iter().map(i64::from));
+                answers = checksum(field.moves_in(0..usize::MAX).into_iter().map(i64::from));
             }
             Call::CostField => {
                 let mut options = CostFieldOptions::default();
                 options.targets = targets;
-                answers = summary(solver.cost_field(graph, options).await?.costs_in(0..usize::MAX));
+                answers =
+                    checksum(solver.cost_field(graph, options).await?.costs_in(0..usize::MAX));
             }
             Call::ClosedTour => {
                 let mut options = TourOptions::default();
@@ -130,7 +130,13 @@ impl Request {
     }
 }
 
-pub(super) fn summary(prices: impl IntoIterator<Item = i64>) -> Vec<i64> {
-    let reached = prices.into_iter().filter(|&price| price >= 0);
-    reached.fold([0, 0], |[count, sum], price| [count + 1, sum + price]).into()
+/// How many prices there are, and their sum.
+pub(super) fn summary(prices: impl Iterator<Item = i64>) -> Vec<i64> {
+    prices.fold([0, 0], |[count, sum], price| [count + 1, sum + price]).into()
+}
+
+/// Fletcher's, which depends on the order.
+pub(super) fn checksum(prices: impl IntoIterator<Item = i64>) -> Vec<i64> {
+    let add = |[sum, sums]: [i64; 2], price| [sum + price, sums.wrapping_add(sum)];
+    prices.into_iter().fold([0, 0], add).into()
 }

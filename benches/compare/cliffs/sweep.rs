@@ -33,38 +33,50 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
     }
     let number = |name| std::env::var(name).ok().map(|text| text.parse().expect("a number"));
     let (seed, only): (u64, _) = (number("SWEEP_SEED").unwrap_or(1), number("SWEEP_REQUEST"));
-    let mut rows = Vec::new();
+    let (mut rows, mut too_hard) = (Vec::new(), Vec::new());
     for number in (0..REQUESTS).filter(|&number| only.is_none_or(|only| only == number)) {
         let (name, request) = draw(&mut seeded(seed * REQUESTS + number));
         let name = format!("Sweep, request {number}: {name}");
-        let Some((method, theirs, expected)) = plain::best(&request) else { continue };
-        let share = |ours: Duration| ours.div_duration_f64(2 * theirs + GRACE);
         let (mut ours, answers) = request.timed(runtime);
+        let Some((method, mut theirs, expected)) = plain::best(&request) else {
+            too_hard.push((name, ours, answers.err()));
+            continue;
+        };
+        let share = |ours: Duration, theirs| ours.div_duration_f64(2 * theirs + GRACE);
         // One slow run may be the machine's doing.
         for _ in 0..2 {
-            if answers.is_ok() && (0.5..4.0).contains(&share(ours)) {
+            if answers.is_ok() && (0.5..4.0).contains(&share(ours, theirs)) {
                 ours = ours.min(request.timed(runtime).0);
+                theirs = plain::best(&request).map_or(theirs, |again| again.1.min(theirs));
             }
         }
+        // The plain methods only find prices, so they know no limit on the squares of a reply.
+        let is_long = expected.iter().sum::<i64>() > Limit::PathMoves.most() as i64;
         let (share, outcome) = match answers {
             Ok(answers) => {
                 assert_eq!(answers, expected, "{name}");
-                (share(ours), format!("{:.2} of its allowance", share(ours)))
+                (share(ours, theirs), format!("{:.2} of its allowance", share(ours, theirs)))
             }
-            // The plain methods only find a price, so these limits on its squares are no fault.
-            Err(error) if matches!(error.limit(), Some(Limit::PathMoves | Limit::ReplyBytes)) => {
-                continue;
+            Err(error) => {
+                let is_due =
+                    is_long && matches!(error.limit(), Some(Limit::PathMoves | Limit::ReplyBytes));
+                (if is_due { 0.0 } else { f64::INFINITY }, format!("refused: {error}"))
             }
-            Err(error) => (f64::INFINITY, format!("refused: {error}")),
         };
         rows.push((share, name, ours, format!("{outcome}; {method:?} takes {}", time(theirs))));
     }
     rows.sort_by(|one, other| other.0.total_cmp(&one.0));
     let over = rows.iter().filter(|row| row.0 > 1.0).count();
-    let notes = format!("of the {} that a plain method answers, out of {REQUESTS}", rows.len());
+    let notes = format!("of the {} that a plain method answers; the aim is 0", rows.len());
     report.figure(&format!("Sweep, seed {seed}: over their allowance"), over, notes);
     for (_, name, ours, notes) in rows.into_iter().take(SHOWN) {
         report.figure(&name, time(ours), notes);
+    }
+    let notes = format!("of the {} for which the plain methods are too slow", too_hard.len());
+    too_hard.retain(|(.., error)| error.is_some());
+    report.figure(&format!("Sweep, seed {seed}: refused"), too_hard.len(), notes);
+    for (name, ours, error) in too_hard {
+        report.figure(&name, time(ours), error.map(|error| error.to_string()).unwrap_or_default());
     }
 }
 
@@ -155,15 +167,15 @@ fn board(random: &mut Random) -> (World, String) {
     let world = World::empty(sides);
     let is_map = world.squares().is_some() && sides.len() == 2 && sides[0] == sides[1];
     let kinds = ["empty", "sparse", "a wall", "cut in two", "a fifth blocked", "rooms", "a maze"];
-    let kind =
-        pick(random, &kinds[..if is_map { 7 } else { 4 + world.squares().map_or(0, |_| 1) }]);
+    // A wall within the box can't cut a larger board in two.
+    let kind = pick(random, &kinds[..if is_map { 7 } else { world.squares().map_or(3, |_| 5) }]);
     let [low, high] = corners(&world);
-    // Walls are two squares thick, across the longest axis.
+    // Walls are three squares thick, across the longest axis.
     let axis = usize::from(high[1] - low[1] >= high[0] - low[0]);
     let wall = |gap: i64| {
         let middle = (low[axis] + high[axis]) / 2;
         let across = (low[1 - axis] + gap..=high[1 - axis])
-            .flat_map(move |at| [[middle, at], [middle + 1, at]]);
+            .flat_map(move |at| [0, 1, 2].map(|line| [middle + line, at]));
         across
             .flat_map(move |own| (1..=high[2]).map(move |layer| [own[axis], own[1 - axis], layer]))
     };

@@ -6,6 +6,7 @@ use rand::RngExt;
 use tokio::runtime::Runtime;
 
 use super::{
+    plain,
     request::{Call, Request},
     world::{Point, World, plus},
 };
@@ -97,13 +98,17 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
     let row = |work: &str, twin: &str, make: &dyn Fn(bool) -> Request| {
         let work = format!("Twins: {work}");
         if report.wants(&work) {
-            let time = |request: &Request| {
-                let (time, answers) = request.timed(runtime);
-                assert!(!answers.expect("answers").is_empty(), "{work}");
-                time
-            };
             let requests = [true, false].map(make);
-            let times = medians([&mut || time(&requests[0]), &mut || time(&requests[1])]);
+            for request in &requests {
+                let answers = request.timed(runtime).1.expect("answers");
+                let expected = match request.call {
+                    Call::ClosedTour => Some(vec![request.world.free_squares()]),
+                    _ => plain::best(request).map(|(.., expected)| expected),
+                };
+                assert!(expected.is_none_or(|expected| expected == answers), "{work}");
+            }
+            let time = |at: usize| requests[at].timed(runtime).0;
+            let times = medians([&mut || time(0), &mut || time(1)]);
             let aim = 4.0 + GRACE.div_duration_f64(times[1].median).floor();
             report.slow_down(&work, times, Aim::AtMost(aim), format!("against {twin}"));
         }

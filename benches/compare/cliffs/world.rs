@@ -115,6 +115,12 @@ impl World {
         (squares <= ARRAY_SQUARES).then_some(squares as usize)
     }
 
+    pub(super) fn free_squares(&self) -> i64 {
+        let blocked =
+            self.listed.len() + self.mask.iter().filter(|&&is_blocked| is_blocked).count();
+        self.sides.expect("a finite board").iter().product::<i64>() - blocked as i64
+    }
+
     /// For a board that has arrays.
     #[inline]
     pub(super) fn index(&self, [row, col, layer]: Point) -> usize {
@@ -124,7 +130,8 @@ impl World {
 
     #[inline]
     pub(super) fn contains(&self, point: Point) -> bool {
-        self.sides.is_none_or(|sides| (0..3).all(|axis| (1..=sides[axis]).contains(&point[axis])))
+        let is_within = |sides: Point| (0..3).all(|axis| (1..=sides[axis]).contains(&point[axis]));
+        self.sides.map_or(point[2] == 1, is_within)
     }
 
     #[inline]

@@ -132,3 +132,32 @@ fn a_search_gives_up_once_the_moves_or_the_cost_outgrow_their_bits() {
         );
     }
 }
+
+#[test]
+fn neither_a_square_that_costs_nothing_nor_a_unit_in_a_pocket_makes_a_search_long() {
+    let walls = [[1, 5], [3, 1], [3, 5], [4, 2], [4, 4], [5, 1], [1, 3], [5, 3], [2, 4]];
+    let board = Puzzle::knight(&[1000, 1000]).without(walls).graph().board().clone();
+    let costs = (0..1_000_000).map(|at| if at == 999_999 { 0 } else { 3 }).collect();
+    let (graph, budget) =
+        (Graph::new(board.with_costs(costs).unwrap(), Default::default()), &Budget::ample());
+    let layout = Layout::new(&graph).unwrap();
+    let mut tiles = CostTiles::new(Level::new(), &graph, layout.clone(), budget).unwrap();
+    for (unit, expected) in [([100, 300], Some(600)), ([1, 1], None)] {
+        let (unit, open, effort) =
+            (Square::from(unit), tiles.open_bound(&graph), &mut Effort::unlimited());
+        let ends = (iter::once([500, 500].into()), iter::once(unit));
+        tiles
+            .search(
+                &graph,
+                ends,
+                (Aim::Routes, u64::MAX),
+                &|tile| open(&unit, tile),
+                effort,
+                budget,
+            )
+            .unwrap();
+        let best = route::best_from(&graph, unit, |at| tiles.beyond(graph.board(), at));
+        assert_eq!(best.map(|best| best.cost), expected);
+        assert!(effort.spent() < layout.whole_effort() / 20, "{unit}: {}", effort.spent());
+    }
+}

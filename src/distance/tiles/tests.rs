@@ -73,6 +73,58 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(ProptestConfig { max_global_rejects: 10_000, ..cases(200) })]
+
+    #[test]
+    fn landmarks_hold_where_squares_are_freed((map, start, _) in any_maze(25_000), doors: [prop::sample::Index; 6]) {
+        let (graph, budget) = (map.graph(), &Budget::ample());
+        let layout = Layout::new(&graph);
+        prop_assume!(layout.is_some() && graph.leaper().is_some() && !map.blocked.is_empty());
+        let (layout, walls) = (layout.unwrap(), Vec::from_iter(&map.blocked));
+        let (mut board, flood) = (TiledBoard::new(Level::new(), &graph, layout, budget).unwrap(), &mut Flood::new(&layout));
+        let landmarks = Landmarks::new(&board, flood, &start, u64::MAX, budget).unwrap();
+        let freed = doors.map(|door| square(door.get::<&Point>(&walls)));
+        board.flip(graph.board().edited(&[], &freed).unwrap().flipped());
+        let mut opened = map.clone();
+        opened.blocked.retain(|at| !freed.contains(&square(at)));
+        let found = opened.search_within(&start, u64::MAX);
+        for target in some_free_squares(&map, 8).iter().filter(|&target| *target != start) {
+            let ends = [&square(&start), &square(target)];
+            let outcome = Pair::new(&board, landmarks.iter(), &freed, ends).distance(0..=u64::MAX, flood, &mut Effort::unlimited(), budget);
+            prop_assert_eq!(outcome, Ok(found.get(target).map(|found| found.0)));
+        }
+    }
+}
+
+#[test]
+fn the_order_of_a_box_s_axes_hardly_changes_its_tiles() {
+    let tiles =
+        |sides: [i64; 3]| Layout::new(&Puzzle::knight(&sides).graph()).unwrap().inner_tiles();
+    assert!(
+        [[2, 1000, 1000], [1000, 2, 1000]]
+            .map(tiles)
+            .iter()
+            .all(|&own| own < 2 * tiles([1000, 1000, 2]))
+    );
+}
+
+#[test]
+fn a_flood_to_a_unit_in_a_pocket_stops_early() {
+    // The corner leads to two squares, and those nowhere.
+    let walls = [[1, 5], [3, 1], [3, 5], [4, 2], [4, 4], [5, 1], [1, 3], [5, 3], [2, 4]];
+    let (graph, budget) = (Puzzle::knight(&[2000, 2000]).without(walls).graph(), &Budget::ample());
+    let layout = Layout::new(&graph).unwrap();
+    let board = TiledBoard::new(Level::new(), &graph, layout, budget).unwrap();
+    let ([unit, target], flood) =
+        ([[1, 1], [1000, 1000]].map(Square::from), &mut Flood::new(&layout));
+    let ends = [unit, target].map(std::iter::once);
+    let levels =
+        nearest::levels(&graph, &board, ends[0].clone(), ends[1].clone(), u64::MAX, flood, budget);
+    assert_eq!(levels.unwrap().level_of(&[2, 3]), None);
+    assert!(flood.effort() < whole::likely_effort(&graph, &layout) / 10);
+}
+
 #[test]
 fn pairs_match_for_legs_around_the_side_of_a_tile() {
     for leap in [(14, 15), (15, 16), (1, 16), (0, 16), (16, 17), (31, 32), (2, 33), (47, 48)] {

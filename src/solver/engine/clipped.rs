@@ -4,39 +4,46 @@ use crate::{
     error::{Error, Result},
     limits::{Limit, MAX_COORDINATE},
     model::{Blocked, Board, Graph, Offset, Square, SquareSet},
+    resources::{Budget, Reservation},
 };
 
 pub(super) struct ClippedBoard {
     pub(super) graph: Graph,
     /// From a square of the whole board to what the box calls it.
     shift: Offset,
+    pub(super) memory: Reservation,
 }
 
 impl ClippedBoard {
     /// Has every path of up to so many `moves` between the `ends` that stays in range.
-    pub(super) fn around(graph: &Graph, ends: [&Square; 2], moves: u64) -> Result<Self> {
+    pub(super) fn around(
+        graph: &Graph,
+        ends: [&Square; 2],
+        moves: u64,
+        budget: &Budget,
+    ) -> Result<Self> {
         let (origin, sides) = frame(graph, ends, moves);
         let open = Board::new(&sides).map_err(|_| out_of_range("the way that was found passes"))?;
         let shift = Square::from_fn(origin.len(), |_| 0).minus(&origin);
-        let blocked = graph.board().blocked().into_iter().flat_map(Blocked::squares);
-        let inside = blocked.map(|square| square.plus(&shift)).filter(|at| open.contains(at));
-        let mut packed = Vec::new();
-        inside.for_each(|square| packed.extend_from_slice(&square));
-        Ok(Self { graph: graph.on(open.with_obstacles(Vec::new(), &packed, &[])?), shift })
+        // An obstacle is in a list of coordinates that may be half full, in one of slices, and in the set.
+        let each = 16 * sides.len() + 16 + SquareSet::bytes_with_capacity(sides.len(), 1);
+        let (mut packed, mut memory) = (Vec::new(), budget.reserve(0)?);
+        for square in graph.board().blocked().into_iter().flat_map(Blocked::squares) {
+            budget.spend(1)?;
+            if let inside = square.plus(&shift)
+                && open.contains(&inside)
+            {
+                packed.extend_from_slice(&inside);
+                budget.track(&mut memory, packed.len() / sides.len() * each)?;
+            }
+        }
+        Ok(Self { graph: graph.on(open.with_obstacles(Vec::new(), &packed, &[])?), shift, memory })
     }
 
     /// How many squares that box has.
     pub(super) fn squares(graph: &Graph, ends: [&Square; 2], moves: u64) -> u64 {
         let (_, sides) = frame(graph, ends, moves);
         sides.iter().fold(1, |squares, &side| squares.saturating_mul(side as u64))
-    }
-
-    /// The most memory that it takes to make: a square is in a list of coordinates that may be half full, in
-    /// one of 16-byte slices, and in the set.
-    pub(super) fn bytes(graph: &Graph) -> usize {
-        let (count, dimensions) =
-            (graph.board().blocked_count() as usize, graph.board().dimensions());
-        count * (16 * dimensions + 16) + SquareSet::bytes_with_capacity(dimensions, count)
     }
 
     /// Whether any path of so many `moves` from `start` could pass the largest coordinate.

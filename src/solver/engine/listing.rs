@@ -32,7 +32,7 @@ pub(crate) struct Listing {
     ends: [Square; 2],
     pub(crate) moves: u64,
     /// Set where `to_target` is of a box cut from the board.
-    clipped: Option<Held<ClippedBoard>>,
+    clipped: Option<ClippedBoard>,
     to_target: ToTarget,
 }
 
@@ -108,25 +108,24 @@ impl Solver {
 
     async fn with_table(&self, graph: &Graph, ends: [Square; 2], moves: u64) -> Result<Listing> {
         let is_at_the_edge = ClippedBoard::may_be_needed(graph, &ends[0], moves);
-        let has_window = !policy::has_arrays(graph)
+        let (parts, own) = (Arc::clone(&self.parts), graph.clone());
+        let work = move |budget: &Budget| match is_at_the_edge {
+            true => {
+                Ok(Some(clip(&parts, &own, ends.each_ref(), moves, Wanted::Distance, budget)?.0))
+            }
+            false => Ok(if_it_fits(ClippedBoard::around(&own, ends.each_ref(), moves, budget))?),
+        };
+        // A window may have an array where the board can't.
+        let has_window = policy::is_vast(graph)
             && ClippedBoard::squares(graph, ends.each_ref(), moves) <= MAX_ARRAY_SQUARES;
-        let mut clipped = None;
-        if is_at_the_edge || has_window {
-            let (parts, own) = (Arc::clone(&self.parts), graph.clone());
-            let work = move |budget: &Budget| {
-                let (ends, memory) = (ends.each_ref(), budget.reserve(ClippedBoard::bytes(&own))?);
-                let value = match is_at_the_edge {
-                    true => clip(&parts, &own, ends, moves, Wanted::Distance, budget)?.0,
-                    false => ClippedBoard::around(&own, ends, moves)?,
-                };
-                Ok(Held { value, memory })
-            };
-            clipped = Some(self.run(policy::kind("clip", graph, moves), work).await?);
-        }
+        let clipped = match is_at_the_edge || has_window {
+            true => self.run(policy::kind("clip", graph, moves), work).await?,
+            false => None,
+        };
         let to_target = match &clipped {
-            Some(Held { value: board, memory }) => {
+            Some(board) => {
                 let inside = ends.map(|end| board.inward(&end));
-                self.holding(Some(memory)).table(&board.graph, inside, moves).await?
+                self.holding(Some(&board.memory)).table(&board.graph, inside, moves).await?
             }
             None => self.table(graph, ends, moves).await?,
         };
@@ -169,7 +168,7 @@ impl Listing {
         budget: &Budget,
     ) -> Attempt<Option<Vec<Square>>> {
         let to_target = |square: &Square| {
-            let square = &self.clipped.as_ref().map_or(*square, |board| board.value.inward(square));
+            let square = &self.clipped.as_ref().map_or(*square, |board| board.inward(square));
             match &self.to_target {
                 ToTarget::Bound { .. } if self.graph.board().is_blocked(square) => None,
                 ToTarget::Bound { heuristic, .. } => heuristic.bound(square, &self.ends[1]),

@@ -109,12 +109,10 @@ impl Searcher<'_> {
             targets.clone().map(|target| searcher.search_apart(sources, &starts, &target)).collect()
         };
         if !wanted.goes_by_costs(graph) {
-            let allowed = policy::effort_before_sharing(
-                graph,
-                targets.clone().count(),
-                sources.indices.len(),
-            );
-            if let Some(routes) = self.try_within(allowed, apart)? {
+            if let Some(allowed) =
+                policy::effort_before_sharing(graph, targets.clone(), starts.clone())
+                && let Some(routes) = self.before_whole_board(allowed, apart)?
+            {
                 return Ok(routes);
             }
             let found = self.on_tiles(|lease, reader, effort| {

@@ -14,7 +14,7 @@ use crate::{
     },
     error::{Error, Result},
     limits::{Limit, MAX_ARRAY_SQUARES},
-    model::{End, Extent, Graph, Square},
+    model::{End, Extent, Graph, Square, Squares},
     resources::Kind,
     solver::store::key::{Address, Key},
 };
@@ -311,23 +311,43 @@ pub(super) fn effort_before_tiles(layout: &Layout, spent: u64) -> Option<u64> {
     (left > 2 * HANDOVER).then_some(left)
 }
 
-/// What a bidirectional search may spend on each pair before a kernel for the whole board takes over. With
-/// long legs, floods are cut to a poor bound or don't apply, while A* stays quick in the open.
-pub(super) fn effort_before_whole_board(graph: &Graph, has_tiles: bool) -> u64 {
-    let is_poor = !has_tiles || graph.stride().longest_leg > 8;
-    let squares = graph.board().squares().filter(|_| is_poor).unwrap_or(0);
-    effort::of_plain_search(graph, squares / 16)
+/// What a bidirectional search may spend on a pair before a kernel for the whole board takes over. With long
+/// legs, floods are cut to a poor bound or don't apply, while A* stays quick in the open.
+pub(super) fn effort_before_whole_board(graph: &Graph, ends: [&Square; 2], has_tiles: bool) -> u64 {
+    let leg = u64::from(graph.stride().longest_leg);
+    if has_tiles && leg < 16 {
+        return 0;
+    }
+    // Such a leaper takes about a leg's length of moves to get to the next square.
+    let squares = squares_within(graph, span(&ends.map(|end| *end)) + leg * leg);
+    effort::of_plain_search(graph, squares.min(Layout::MOST_SQUARES) / 16)
 }
 
-/// What searches for each of some units may spend, before one search of the board serves them all. It is
-/// nothing where much is in the way, or where the bounds to all their `targets` would take too much of it.
-pub(super) fn effort_before_sharing(graph: &Graph, units: usize, targets: usize) -> u64 {
+/// What searches for each of some `units` may spend, before one from all their `targets` serves them all.
+/// `None` where much is in the way, or where the bounds between them would take too much of it.
+pub(super) fn effort_before_sharing(
+    graph: &Graph,
+    units: impl Squares,
+    targets: impl Squares,
+) -> Option<u64> {
     let board = graph.board();
     let is_open = board.blocked().is_none_or(|blocked| !blocked.are_dense());
-    let whole = board.extent().filter(|_| is_open && !is_vast(graph));
-    let allowed = whole.map_or(0, |extent| ArrayCost::of(graph, extent).effort / 4);
+    let extent = board.extent().filter(|_| is_open && !is_vast(graph))?;
+    let (whole, all) = (ArrayCost::of(graph, extent).effort / 4, extent.squares()?);
     // A way is read by about eight questions about the nearest target.
-    if units as u64 * targets as u64 * 8 * effort::LOOKUP > allowed { 0 } else { allowed }
+    let count = targets.clone().count() as u64;
+    if units.clone().count() as u64 * count * 8 * effort::LOOKUP > whole {
+        return None;
+    }
+    let nearest = |unit| targets.clone().map(|target| span(&[unit, target])).min();
+    let flooded = count * squares_within(graph, units.filter_map(nearest).max()?);
+    Some(whole / (all / flooded).max(1))
+}
+
+/// At most how many squares of a finite board are within `span` of one on each axis.
+fn squares_within(graph: &Graph, span: u64) -> u64 {
+    let sides = graph.board().sides().into_iter().flatten();
+    sides.map(|&side| span.saturating_mul(2).min(side as u64)).fold(1, u64::saturating_mul)
 }
 
 /// What a bidirectional search may spend before a window of so many squares is cut from a vast board.

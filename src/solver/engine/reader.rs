@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
         if price.cost > self.wanted.most_cost() {
             return Ok(None);
         }
-        let steps = self.steps(price.moves)? as usize;
+        let steps = self.check_steps(price.moves)? as usize;
         let mut route = Route::at(price, self.graph);
         self.answers.bytes += match self.wanted {
             Wanted::Route(..) => steps * route.dimensions * size_of::<i64>(),
@@ -150,7 +150,7 @@ impl<'a> Reader<'a> {
     }
 
     /// How many squares are kept of a way of so many `moves`, if that is within the limits.
-    pub(super) fn steps(&self, moves: u64) -> Attempt<u64> {
+    pub(super) fn check_steps(&self, moves: u64) -> Attempt<u64> {
         let steps = self.wanted.kept_steps().min(moves);
         match self.wanted {
             Wanted::Route(..) => {

@@ -109,6 +109,5 @@ fn fans_out(graph: &Graph, pairs: Pairs<'_>) -> bool {
         && (lightest == heaviest || !graph.board().has_costs())
         && policy::has_arrays(graph)
         && (by_costs || Formula::exact(graph).is_none())
-        && Some(distinct(End::Start) * fewest)
-            .is_some_and(|needed| needed <= pairs.len && needed <= distinct(End::Target))
+        && distinct(End::Start) * fewest <= distinct(End::Target)
 }

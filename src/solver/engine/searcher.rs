@@ -147,7 +147,14 @@ impl<'a> Searcher<'a> {
                 None if self.formula.is_some() => return Ok(None),
                 None => {}
             }
-            if let Some(found) = self.before_whole_board(ends, most)? {
+            let allowed = policy::effort_before_whole_board(
+                graph,
+                ends,
+                self.layout.is_some() || is_in_place,
+            );
+            if let Some(found) =
+                self.before_whole_board(allowed, |own| own.without_tiles(ends, most))?
+            {
                 return Ok(found);
             }
         }
@@ -175,29 +182,30 @@ impl<'a> Searcher<'a> {
         paths::straight(graph, &self.heuristic, ends, lookups, &mut self.effort, budget)
     }
 
-    /// Tries a bidirectional search, within what the next kernel would take to set up or to run. `None` if
-    /// it did not try, or gave up.
-    fn before_whole_board(&mut self, ends: Ends, most: u64) -> Result<Option<Option<Route>>> {
-        let (Parts { cache, ledger, .. }, Reader { graph, wanted, .. }) =
-            (self.parts, &self.reader);
-        if (self.layout.is_none() && !self.takes_costs()) || wanted.counts_paths() {
+    /// Tries a `search` that needs nothing for the whole board, within the `allowed` effort and what a new
+    /// board's tiles have yet to earn. `None` if it did not try, or gave up.
+    pub(super) fn before_whole_board<T>(
+        &mut self,
+        allowed: u64,
+        search: impl FnOnce(&mut Self) -> Attempt<T>,
+    ) -> Result<Option<T>> {
+        let Parts { cache, ledger, .. } = self.parts;
+        if (self.layout.is_none() && !self.takes_costs()) || self.reader.wanted.counts_paths() {
             return Ok(None);
         }
-        let key = Key::prepared(graph);
+        let key = Key::prepared(self.reader.graph);
         let for_tiles = self.layout.as_ref().filter(|_| self.lease.is_none()).and_then(|layout| {
             policy::effort_before_tiles(layout, ledger.spent(&key))
                 .filter(|_| cache.prepared(&key).is_none())
         });
-        let for_search = policy::effort_before_whole_board(graph, self.layout.is_some());
         let before = self.effort.spent();
-        let allowed = for_tiles.unwrap_or(0) + for_search;
-        let found = self.try_within(allowed, |searcher| searcher.without_tiles(ends, most));
+        let found = self.try_within(allowed + for_tiles.unwrap_or(0), search);
         for_tiles.inspect(|_| ledger.charge(&key, self.effort.spent() - before));
         found
     }
 
     /// `None` if `search` takes more than the `allowed` effort, or does not fit the memory.
-    pub(super) fn try_within<T>(
+    fn try_within<T>(
         &mut self,
         allowed: u64,
         search: impl FnOnce(&mut Self) -> Attempt<T>,
@@ -219,7 +227,8 @@ impl<'a> Searcher<'a> {
         allowed: u64,
         search: impl FnOnce(&mut Self) -> Attempt<T>,
     ) -> Result<Option<T>> {
-        let whole = replace(&mut self.effort, Effort::up_to(allowed));
+        let part = Effort::up_to(allowed.min(self.effort.left()));
+        let whole = replace(&mut self.effort, part);
         let found = unless_given_up(search(self));
         let spent = replace(&mut self.effort, whole).spent();
         self.effort.add(spent);
@@ -345,7 +354,7 @@ impl<'a> Searcher<'a> {
         let Reader { graph, wanted, budget, .. } = self.reader;
         let longest = if wanted.steps() > 0 { policy::longest_unordered_way(graph) } else { 0 };
         let Some((moves, path)) = self.in_windows(ends, most, longest)? else { return Ok(None) };
-        self.reader.steps(moves)?;
+        self.reader.check_steps(moves)?;
         let (price, steps) = (Price::of_moves(moves), wanted.steps().min(moves));
         let _path = budget.reserve(size_of_val(&path[..]))?;
         if steps > 0 && longest == 0 {
@@ -465,7 +474,7 @@ pub(super) fn clip(
     wanted: Wanted,
     budget: &Budget,
 ) -> Result<(ClippedBoard, Route)> {
-    let clipped = ClippedBoard::around(graph, ends, moves)?;
+    let clipped = ClippedBoard::around(graph, ends, moves, budget)?;
     let [start, target] = ends.map(|end| clipped.inward(end));
     let found = Searcher::new(parts, Reader::new(&clipped.graph, wanted, budget, false))
         .one_to_one([&start, &target], moves..=moves)?;

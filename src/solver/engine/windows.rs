@@ -26,10 +26,12 @@ impl Searcher<'_> {
     ) -> Attempt<Option<(u64, Vec<Square>)>> {
         let Reader { graph, budget, .. } = self.reader;
         let search = |searcher: &mut Self| searcher.bidirectional(ends, most, longest_path);
+        if !policy::is_vast(graph) {
+            return search(self);
+        }
         let Some(least) = self.bound(ends)? else { return Ok(None) };
         let mut bound = least.saturating_add(least / 4 + NEAR);
         while let squares @ ..=Layout::MOST_SQUARES = ClippedBoard::squares(graph, ends, bound)
-            && policy::is_vast(graph)
             && !ClippedBoard::may_be_needed(graph, ends[0], bound)
         {
             if let Some(found) =
@@ -38,8 +40,7 @@ impl Searcher<'_> {
                 return Ok(found);
             }
             self.effort.check()?;
-            let _memory = budget.reserve(ClippedBoard::bytes(graph))?;
-            let window = ClippedBoard::around(graph, ends, bound)?;
+            let window = ClippedBoard::around(graph, ends, bound, budget)?;
             if Layout::new(&window.graph).is_none() {
                 break;
             }

@@ -2,8 +2,9 @@
 
 mod between;
 pub(super) mod builder;
+pub(super) mod cuts;
 pub(super) mod four_rows;
-pub(super) mod holed;
+mod holed;
 mod rope;
 
 use std::{ops::Range, sync::Arc};

@@ -12,7 +12,7 @@ pub(crate) const LOOKUP: u64 = 16;
 
 /// Of a search that takes so many squares one at a time.
 pub(crate) fn of_plain_search(graph: &Graph, squares: u64) -> u64 {
-    squares * graph.lookups() as u64
+    squares * graph.lookups().max(1) as u64
 }
 
 /// What a search has cost so far, and the most that it may cost.

@@ -14,7 +14,7 @@ mod heuristic;
 pub(crate) mod listing;
 mod mirror;
 pub(crate) mod paths;
-mod pocket;
+pub(crate) mod pocket;
 mod queue;
 pub(crate) mod rays;
 pub(crate) mod route;

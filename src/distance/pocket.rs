@@ -13,7 +13,7 @@ pub(super) struct PocketWatch {
 
 impl PocketWatch {
     pub(super) fn new() -> Self {
-        Self { next: 16 * EFFORT_PER_SQUARE }
+        Self { next: 32 * EFFORT_PER_SQUARE }
     }
 
     /// Whether a look is due after the effort `spent`, and shows that no way on `graph` leads from the `goal`
@@ -28,33 +28,31 @@ impl PocketWatch {
         if spent < self.next {
             return false;
         }
-        let squares = (self.next / EFFORT_PER_SQUARE) as usize * 8 / graph.lookups().max(8);
+        let squares = (self.next / EFFORT_PER_SQUARE) as usize;
         let is_found = is_walled_in(graph, &goal(), squares, reached);
         self.next *= if is_found { 1 } else { 2 };
         is_found
     }
 }
 
-#[cold]
-fn is_walled_in(
+/// Whether `goal` leads to at most so many `squares`, and to none that is `reached`, blocked or not.
+pub(crate) fn is_walled_in(
     graph: &Graph,
     goal: &Square,
     squares: usize,
     reached: &dyn Fn(&Square) -> bool,
 ) -> bool {
-    let mut seen = SquareSet::of_one(goal);
-    for position in 0..=squares {
-        if position == seen.len() {
-            return true;
-        }
-        for square in graph.landings(seen.get(position)) {
-            if reached(&square) {
+    let (mut seen, mut expanded) = (SquareSet::of_one(goal), 0);
+    while expanded < seen.len() {
+        for square in graph.landings(seen.get(expanded)) {
+            if reached(&square) || seen.len() > squares {
                 return false;
             }
             if !graph.board().is_blocked(&square) {
                 seen.insert(&square);
             }
         }
+        expanded += 1;
     }
-    false
+    true
 }

@@ -19,6 +19,8 @@ use crate::{
 
 /// Up to this many squares, a plain array is quick to make, small, and quicker to read.
 const TOO_SMALL_FOR_TILES: u64 = 4096;
+/// The same goes for a rectangle with a side of up to this, whose tiles would be mostly padding.
+const TOO_THIN_FOR_TILES: i64 = 4;
 
 /// What an array will probably cost. Long detours raise all three.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +63,8 @@ impl ArrayCost {
 
 #[inline]
 fn layout(graph: &Graph, extent: &Extent) -> Option<Layout> {
-    extent.squares().filter(|&squares| squares > TOO_SMALL_FOR_TILES)?;
+    let is_thin = matches!(extent.sides(), [..=TOO_THIN_FOR_TILES, _] | [_, ..=TOO_THIN_FOR_TILES]);
+    extent.squares().filter(|&squares| squares > TOO_SMALL_FOR_TILES && !is_thin)?;
     Layout::new(graph)
 }
 

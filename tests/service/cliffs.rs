@@ -36,8 +36,10 @@ async fn a_way_round_a_wall_is_the_same_on_a_board_of_any_size() {
     };
     let small = Puzzle::knight(&[2000, 2000]);
     let expected = ask(small.clone()).await;
-    small.without(wall()).assert_is_path(&points(&expected.1), &start, &target);
-    assert_eq!((expected.0, expected.1.len()), (304, 305));
+    let small = small.without(wall());
+    small.assert_is_path(&points(&expected.1), &start, &target);
+    let field = Solver::default().distance_field(&small.graph(), start, None).await.unwrap();
+    assert_eq!([expected.0, expected.1.len() as u64 - 1].map(Some), [field.moves_to(&target); 2]);
     for sides in [[20_000, 20_000], [1_000_000_000_000, 2000], [0, 0]] {
         assert_eq!(ask(Puzzle::knight(&sides)).await, expected, "{sides:?}");
     }

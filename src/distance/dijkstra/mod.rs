@@ -1,4 +1,4 @@
-//! Searches that go by a board's costs: Dijkstra's method on Dial's buckets, as A* for a single pair.
+//! Searches that go by a board's costs: Dijkstra's method on Dial's buckets, as A* for a single unit.
 //!
 //! A search starts on a hash table, which costs nothing to set up and suits any board. Once it has
 //! spent what an array over the board would, it starts again on one.

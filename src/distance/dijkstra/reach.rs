@@ -90,7 +90,7 @@ pub(super) fn search(
     order.nodes.truncate(first);
     order.costs.truncate(order.costs.partition_point(|&(place, _)| place < first));
     store.clear();
-    work.buckets.restart(0);
+    work.buckets.restart();
     for start in starts {
         work.count_square(store, order.capacity())?;
         store.seed(&start).into_iter().for_each(|node| work.buckets.push(0, node));

@@ -35,24 +35,26 @@ pub(super) fn search(
     targets: impl Squares,
     most: u64,
 ) -> Result<Ending> {
-    let pair = starts.clone().only().zip(targets.clone().only());
+    let only = starts.clone().only();
     let heuristic =
-        pair.map_or_else(Default::default, |_| CostHeuristic::new(graph, store.least_cost()));
-    let (start, target) = pair.unwrap_or(([0, 0].into(), [0, 0].into()));
+        only.map_or_else(Default::default, |_| CostHeuristic::new(graph, store.least_cost()));
+    let start = only.unwrap_or([0, 0].into());
     // The heuristic counts a landing on the target, and a captured one may be cheaper than any free square.
     let landing = graph.weights()[1] * u64::from(store.least_cost());
-    let first_key = heuristic.between(&start, &target).saturating_sub(landing);
     store.clear();
-    work.buckets.restart(first_key);
+    work.buckets.restart();
+    let mut seeds = Vec::new();
     for target in targets {
-        work.count_square(store, 0)?;
+        work.count_square(store, 4 * seeds.capacity())?;
         if let Some(node) = store.seed(&target) {
-            work.buckets.push(first_key + graph.weights()[0] * u64::from(store.cost(node)), node);
+            let ahead = heuristic.between(&start, &target).saturating_sub(landing);
+            seeds.push((ahead + graph.weights()[0] * u64::from(store.cost(node)), node));
         }
         if store.is_outgrown() {
             return Ok(Ending::Outgrown);
         }
     }
+    work.buckets.seed(seeds);
     let is_whole = starts.clone().next().is_none();
     Search { graph, store, work, heuristic, start, is_whole, waiting: starts.peekable() }.run(most)
 }

@@ -16,7 +16,7 @@ use super::{
     wanted::Wanted,
 };
 use crate::{
-    distance::{DistanceArray, deepening, effort::unless_given_up},
+    distance::{DistanceArray, deepening, effort::unless_given_up, pocket},
     error::Result,
     model::{End, Graph, Square},
     solver::store::{cache::Origin, key::Address},
@@ -102,7 +102,15 @@ impl Solver {
         let budget = parts.pool.budget_in_place();
         let mut searcher = Searcher::new(parts, Reader::new(graph, wanted, &budget, true));
         let found = searcher.answer(ends, precheck, Origin::Query);
-        let Some(found) = unless_given_up(found)? else { return Ok(Lookup::Needs(plan)) };
+        let is_walled_in = |end: End| {
+            let is_other_end = &|at: &Square| at == ends[end.other()];
+            pocket::is_walled_in(graph.leaving(end), ends[end], policy::POCKET, is_other_end)
+        };
+        let found = match unless_given_up(found)? {
+            Some(found) => found,
+            None if graph.lookups() <= 48 && End::BOTH.into_iter().any(is_walled_in) => None,
+            None => return Ok(Lookup::Needs(plan)),
+        };
         parts.cache.count(|stats| stats.answer_misses += 1);
         Ok(known(found.map(|route| route.moves), plan, false))
     }

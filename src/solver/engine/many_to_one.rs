@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     distance::{
+        Heuristic,
         effort::Attempt,
         route::{self, Price},
         tiles::nearest::levels,
@@ -174,17 +175,26 @@ impl Searcher<'_> {
         target: &Square,
         most: u64,
     ) -> Attempt<Option<(Square, u64)>> {
+        // A rough bound rules out most starts for much less than a sharp one takes.
+        let rough = Heuristic::quick(self.reader.graph);
+        let is_within =
+            |start: &Square, most| rough.bound(start, target).is_some_and(|own| own <= most);
         let mut likeliest = None;
         for start in starts.clone() {
-            let own = self.bound([&start, target])?.map(|bound| (start, bound));
-            likeliest = likeliest.into_iter().chain(own).min_by_key(|&(_, bound)| bound);
+            self.reader.budget.spend(1)?;
+            if is_within(&start, likeliest.map_or(most, |(_, bound)| bound)) {
+                let own = self.bound([&start, target])?.map(|bound| (start, bound));
+                likeliest = likeliest.into_iter().chain(own).min_by_key(|&(_, bound)| bound);
+            }
         }
         let Some((first, least)) = likeliest else { return Ok(None) };
         // The likeliest goes first, so that its distance rules out most of the others.
         let mut best = None;
         for start in [first].into_iter().chain(starts.clone().filter(|start| *start != first)) {
             let most = best.map_or(most, |(_, moves)| moves - 1);
-            best = self.distance([&start, target], most)?.map(|moves| (start, moves)).or(best);
+            if is_within(&start, most) {
+                best = self.distance([&start, target], most)?.map(|moves| (start, moves)).or(best);
+            }
             if least > most || best.is_some_and(|(_, moves)| moves == least) {
                 break;
             }

@@ -32,6 +32,8 @@ pub(super) const IN_PLACE: u64 = HANDOVER / 2;
 pub(super) const JOB_EFFORT: u64 = 5_000_000;
 /// Pairs that need no search are looked at so many at a time, before other tasks get to run.
 pub(super) const PAIRS_PER_TURN: usize = 4096;
+/// A pocket of up to so many squares is quicker to find than a search is to hand over.
+pub(super) const POCKET: usize = 24;
 /// Ends that may be up to so many moves apart count as near.
 pub(super) const NEAR: u64 = 32;
 

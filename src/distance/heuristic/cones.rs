@@ -9,7 +9,6 @@
 use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
 use foldhash::HashMap;
-use num_integer::Integer;
 
 use crate::{error::Result, resources::Budget};
 
@@ -124,13 +123,22 @@ impl Cone {
     }
 
     fn class(&self, shares: [i128; 2]) -> [i16; 2] {
-        shares.map(|share| share.rem_euclid(self.area) as i16)
+        shares.map(|share| self.divided(share).1 as i16)
     }
 
     fn bound(&self, offset: Vector) -> i128 {
         let shares = self.shares(offset);
         let waste = self.least_waste.get(&self.class(shares)).copied().unwrap_or(0);
-        Integer::div_ceil(&(shares[0] + shares[1] + i128::from(waste)), &self.area)
+        self.divided(shares[0] + shares[1] + i128::from(waste) + self.area - 1).0
+    }
+
+    /// The quotient by the area, rounded down, and the remainder. Dividing 64 bits is several times quicker.
+    fn divided(&self, number: i128) -> (i128, i128) {
+        let quotient = match i64::try_from(number) {
+            Ok(small) => small.div_euclid(self.area as i64).into(),
+            Err(_) => number.div_euclid(self.area),
+        };
+        (quotient, number - quotient * self.area)
     }
 }
 

@@ -161,10 +161,12 @@ pub(crate) async fn largest_mask(threads: usize) -> bool {
     check_answered(&outcomes, 2) & trial.kept_its_bound()
 }
 
-pub(crate) async fn large_tour() -> bool {
+/// Closed, on a square board with these `holes`.
+pub(crate) async fn large_tour(side: i64, holes: &[[i64; 2]]) -> bool {
+    let blocked = holes.iter().copied().filter_map(square).collect();
     let trial = Trial::new(2, [0, 1024], &[]);
     let request = proto::FindTourRequest {
-        board: holed(3001),
+        board: Some(proto::Board { rows: side, cols: side, blocked, ..Default::default() }),
         closed: true,
         limit: Some(1),
         ..Default::default()
@@ -175,5 +177,6 @@ pub(crate) async fn large_tour() -> bool {
     };
     let length = find.await.map(|first| first.map_or(0, |first| first.length));
     let finding = format!("{length:?} squares in {}", time(began.elapsed()));
-    check(length.is_ok_and(|length| length == 3001 * 3001 - 1), finding) & trial.kept_its_bound()
+    let free = side * side - holes.len() as i64;
+    check(length.is_ok_and(|length| length as i64 == free), finding) & trial.kept_its_bound()
 }

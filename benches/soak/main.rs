@@ -91,7 +91,12 @@ fn main() -> ExitCode {
         };
     }
     part!("a file with slow rows", scheduling::slow_rows());
-    part!("a tour that one method has no room for", hoards::large_tour());
+    part!("a tour without a corner", hoards::large_tour(3001, &[[3001, 3001]]));
+    // No cut can part these two, so the whole board is searched.
+    part!(
+        "a tour that one method has no room for",
+        hoards::large_tour(3000, &[[1, 2], [1500, 1500]])
+    );
     for threads in [2, 64] {
         let named = |name| format!("{name}, threads={threads}");
         part!(named("small queries beside long ones"), scheduling::small_beside_long(threads));

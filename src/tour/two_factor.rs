@@ -62,6 +62,7 @@ impl<'a> TwoFactor<'a> {
     /// vertex takes the neighbour that is labelled nearest to a free place, and ousts another.
     pub(super) fn fill(&mut self, sets: &[bool], effort: &mut Effort<'_>) -> Attempt<()> {
         let adjacency = self.adjacency;
+        self.augment_if_few_lack(effort)?;
         let is_seeker = |&vertex: &u32| sets[vertex as usize] && self.lacks(vertex);
         let mut seekers = VecDeque::with_capacity(adjacency.len() / 2);
         seekers.extend(adjacency.vertices().filter(is_seeker));
@@ -107,6 +108,21 @@ impl<'a> TwoFactor<'a> {
                     let [one, other] = self.links[host].map(|guest| labels[guest as usize]);
                     labels[host as usize] = one.min(other).saturating_add(1);
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// Where links are missing only along the edges of a large board, short paths make them, whereas the labels
+    /// would send seekers all over it. It stops once the paths prove long.
+    fn augment_if_few_lack(&mut self, effort: &mut Effort<'_>) -> Attempt<()> {
+        let (vertices, count) = (self.adjacency.vertices(), self.adjacency.len());
+        let has_few = vertices.clone().filter(|&vertex| self.lacks(vertex)).count() < count / 64;
+        let mut patience = if has_few { 2 * count } else { 0 };
+        for vertex in vertices {
+            while patience > 0 && self.lacks(vertex) {
+                let is_made = self.augment(vertex, |_| true, |_, _| false, effort)?;
+                patience = if is_made { patience.saturating_sub(self.queue.len()) } else { 0 };
             }
         }
         Ok(())

@@ -79,3 +79,14 @@ fn a_search_takes_over_where_no_window_has_a_tour() {
     assert_tour(&puzzle, wanted(None, false));
     assert!(!has_tour(&puzzle, wanted(None, true)));
 }
+
+#[test]
+fn a_search_of_a_large_board_with_one_hole_takes_few_steps_a_move() {
+    let (graph, budget) =
+        (finite(&Puzzle::knight(&[901, 901]).without([[901, 901]])), &Budget::ample());
+    let adjacency = search::adjacency(&graph, 901 * 901, None, budget).unwrap();
+    let problem = search::problem(&graph, &adjacency, [None; 2], true, budget).unwrap().unwrap();
+    let effort = &mut effort::Effort::new(12 * adjacency.moves() as u64, budget);
+    let tour = search::attempt(TourMethod::Vandermonde, &problem, effort).unwrap();
+    assert_eq!(tour.len(), 901 * 901 - 1);
+}

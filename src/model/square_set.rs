@@ -47,7 +47,7 @@ impl SquareSet {
 
     /// With room for the first steps of a search from it.
     pub(crate) fn of_one(square: &Square) -> Self {
-        let mut set = Self::with_capacity(square.len(), 56);
+        let mut set = Self::with_capacity(square.len(), 224);
         set.insert(square);
         set
     }

@@ -132,8 +132,8 @@ fn free_squares<S: Simd>(
     for first_row in (0..layout.rows()).step_by(TILE) {
         let rows = TILE.min(layout.rows() - first_row);
         // Where the rows are not on the first axis, each comes in pieces.
-        let pieces = (first_row * row_len..layout.squares()).step_by(layout.rows() * row_len);
-        for line in pieces.flat_map(|first| (first..first + row_len).step_by(line_len)) {
+        for along in (0..layout.squares() / layout.rows()).step_by(line_len) {
+            let line = (along / row_len * layout.rows() + first_row) * row_len + along % row_len;
             let (place, _) = layout.locate(line);
             let first_word = place.tile * TILE + place.column;
             for at in (0..line_len).step_by(TILE) {

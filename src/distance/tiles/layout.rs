@@ -132,7 +132,7 @@ impl Layout {
 
     /// How far a square is from the nearest point of a tile between the margins. The gaps may be too
     /// small, but never too large.
-    #[inline]
+    #[inline(always)]
     pub(super) fn gaps(&self, tile: usize, square: &[i64]) -> Gaps {
         const LAST: u32 = TILE as u32 - 1;
         let mut gaps = Gaps::default();
@@ -145,7 +145,8 @@ impl Layout {
         let row = word / self.strip_words as u32 * TILE as u32;
         add(self.axis, row, row + LAST);
         let mut first = word % self.strip_words as u32;
-        for axis in (0..self.dimensions - 1).filter(|&axis| axis != self.axis) {
+        for other in 0..self.dimensions - 2 {
+            let axis = other + usize::from(other >= self.axis);
             let stride = self.strides[axis];
             let low = first / stride;
             let high = (first + LAST) / stride;

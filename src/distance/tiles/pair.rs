@@ -194,16 +194,24 @@ impl<'a> Pair<'a> {
             End::Start => [tile, goal.tile],
             End::Target => [goal.tile, tile],
         };
-        let mut bound = self.landmarks.map_or(0, |landmarks| landmarks.moves_between(tiles));
-        // A way over freed squares keeps to the map after the last of them.
+        let on_the_map = self.landmarks.map_or(0, |landmarks| landmarks.moves_between(tiles));
+        in_the_open.max(if self.freed.is_empty() {
+            on_the_map
+        } else {
+            self.over_freed(tile, on_the_map)
+        })
+    }
+
+    /// Lowers the `bound` from a tile for ways over freed squares, which keep to the map after the last of them.
+    #[inline(never)]
+    fn over_freed(&self, tile: usize, mut bound: u32) -> u32 {
         for (freed, ways) in &self.freed {
-            if let rest = ways[self.from.other()]
-                && rest < bound
-            {
+            let rest = ways[self.from.other()];
+            if rest < bound {
                 let there = self.board.layout.gaps(tile, freed).fewest_moves(&self.board.stride);
                 bound = bound.min(there as u32 + rest);
             }
         }
-        bound.max(in_the_open)
+        bound
     }
 }

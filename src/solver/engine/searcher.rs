@@ -190,7 +190,10 @@ impl<'a> Searcher<'a> {
         search: impl FnOnce(&mut Self) -> Attempt<T>,
     ) -> Result<Option<T>> {
         let Parts { cache, ledger, .. } = self.parts;
-        if (self.layout.is_none() && !self.takes_costs()) || self.reader.wanted.counts_paths() {
+        if (allowed == 0 && self.lease.is_some())
+            || (self.layout.is_none() && !self.takes_costs())
+            || self.reader.wanted.counts_paths()
+        {
             return Ok(None);
         }
         let key = Key::prepared(self.reader.graph);
@@ -269,10 +272,10 @@ impl<'a> Searcher<'a> {
 
     /// Whether so many routes to one square are to share a search.
     pub(super) fn shares(&self, routes: usize) -> bool {
-        let has_kernel = self.formula.is_none() && (self.layout.is_some() || self.takes_costs());
         self.reader.wanted.is_route()
-            && has_kernel
+            && self.formula.is_none()
             && routes >= policy::fewest_to_share(self.takes_costs())
+            && (self.layout.is_some() || self.takes_costs())
     }
 
     /// The prices to `starts` from a cached field, if there is one that goes as far as is wanted.

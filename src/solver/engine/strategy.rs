@@ -219,12 +219,10 @@ impl Query<'_> {
             (None, len) => len.min(misses.len()),
         };
         let misses = misses[..len].to_vec();
-        let ends = misses
-            .iter()
-            .flat_map(|miss| pairs.ends(miss.pair as usize))
-            .flatten()
-            .copied()
-            .collect();
+        let mut ends = Vec::with_capacity(2 * len * hub.len());
+        for end in misses.iter().flat_map(|miss| pairs.ends(miss.pair as usize)) {
+            ends.extend_from_slice(end);
+        }
         let (parts, graph, array) = (Arc::clone(parts), graph.clone(), array.clone());
         let job = Job { parts, graph, wanted, plan, origin, array, misses, ends };
         // A single distance has had its try on this thread in `lookup`.

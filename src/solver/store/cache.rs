@@ -270,13 +270,13 @@ impl State {
         {
             return (false, vec![entry]);
         }
+        let replaces = old.is_some();
         let Self { in_use, from_batches, stats } = self;
         let mut dropped = Vec::new();
-        if let Some(old) = in_use.remove(&key) {
-            origin = Origin::Query;
-            dropped.push(old);
+        if replaces {
+            dropped.extend(in_use.remove(&key).inspect(|_| origin = Origin::Query));
+            dropped.extend(from_batches.remove(&key));
         }
-        dropped.extend(from_batches.remove(&key));
         let incoming = if origin == Origin::Batch { bytes } else { 0 };
         let mut being_read = Vec::new();
         let mut room = capacity;

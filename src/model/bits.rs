@@ -61,9 +61,15 @@ impl Bits {
     }
 
     pub(crate) fn ones(&self) -> impl Iterator<Item = usize> {
-        let bytes = self.0.iter().enumerate().filter(|(_, byte)| **byte != 0);
-        bytes.flat_map(|(at, &byte)| {
-            (0..8).filter(move |bit| byte >> bit & 1 == 1).map(move |bit| at * 8 + bit)
+        // A sparse mask is mostly passed over in long runs.
+        let runs = self
+            .0
+            .chunks(64)
+            .enumerate()
+            .filter(|(_, run)| run.iter().fold(0, |any, byte| any | byte) != 0);
+        let bytes = runs.flat_map(|(at, run)| (64 * at..).zip(run)).filter(|(_, byte)| **byte != 0);
+        bytes.flat_map(|(at, byte)| {
+            (0..8).filter(move |bit| byte >> bit & 1 == 1).map(move |bit| 8 * at + bit)
         })
     }
 }

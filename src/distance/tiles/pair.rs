@@ -89,7 +89,9 @@ impl<'a> Pair<'a> {
         let at_most = (*moves.end()).try_into().unwrap_or(u32::MAX);
         let [start, target] = self.places();
         let by_tiles = self.bound_from(start.tile, target);
-        let mut slack = if by_tiles > at_least { SLACK_ON_A_DETOUR } else { SLACK_IN_THE_OPEN };
+        // A short way has few obstacles to go round.
+        let in_the_open = SLACK_IN_THE_OPEN.min(2 + at_least / 4);
+        let mut slack = if by_tiles > at_least { SLACK_ON_A_DETOUR } else { in_the_open };
         let at_least = by_tiles.max(at_least);
         if at_least >= FAR && !self.has_landmarks() && self.ends_in_pocket(flood, effort, budget)? {
             return Ok(None);
@@ -113,7 +115,7 @@ impl<'a> Pair<'a> {
                 return Ok(None);
             }
             self.from = self.from.other();
-            slack = slack.saturating_mul(growth);
+            slack = slack.max(SLACK_IN_THE_OPEN).saturating_mul(growth);
         }
     }
 

@@ -10,6 +10,9 @@ use super::{
 };
 use crate::limits::MAX_DIMENSIONS;
 
+/// A prime, so that a column's squares don't all share a few.
+const FILTER_BITS: usize = 8191;
+
 /// Blocked squares, with what is worth working out only once. There is at least one, except in the
 /// map of some [`Edits`].
 #[derive(Debug)]
@@ -40,6 +43,8 @@ pub(crate) struct Edits {
     pub(crate) flipped: Vec<usize>,
     /// How many of them are free here.
     pub(crate) freed: usize,
+    /// A bit for each remainder that any of them has, so that most other squares need no binary search.
+    filter: Bits,
 }
 
 impl Obstacles {
@@ -121,8 +126,10 @@ impl Obstacles {
         }
         let freed = all.iter().filter(|&&(.., was_blocked)| was_blocked).count();
         let count = map.count + all.len() as u64 - 2 * freed as u64;
-        let flipped = all.iter().map(|&(index, ..)| index).collect();
-        let edits = Edits { map: Arc::clone(map), extent: *extent, flipped, freed };
+        let flipped: Vec<_> = all.iter().map(|&(index, ..)| index).collect();
+        let mut filter = Bits::zeros(FILTER_BITS);
+        flipped.iter().for_each(|index| filter.set(index % FILTER_BITS));
+        let edits = Edits { map: Arc::clone(map), extent: *extent, flipped, freed, filter };
         Self::of(Blocked::Edited(edits), count)
     }
 
@@ -132,7 +139,9 @@ impl Obstacles {
             + match &self.blocked {
                 Blocked::Few(squares) => squares.bytes_at_capacity(),
                 Blocked::Many(mask, _) => mask.as_bytes().len(),
-                Blocked::Edited(edits) => edits.map.bytes() + size_of_val(&edits.flipped[..]),
+                Blocked::Edited(edits) => {
+                    edits.map.bytes() + size_of_val(&edits.flipped[..]) + FILTER_BITS.div_ceil(8)
+                }
             }
     }
 }
@@ -191,7 +200,9 @@ impl Blocked {
 impl Edits {
     #[inline(never)]
     fn contains(&self, square: &[i64]) -> bool {
-        let is_flipped = self.flipped.binary_search(&self.extent.index(square)).is_ok();
+        let index = self.extent.index(square);
+        let is_flipped =
+            self.filter.get(index % FILTER_BITS) && self.flipped.binary_search(&index).is_ok();
         self.map.blocked.contains(square) != is_flipped
     }
 }

@@ -74,10 +74,11 @@ impl<'a> Pair<'a> {
         self.landmarks.is_some()
     }
 
-    /// The distance, if it is in the range `moves`, whose start must be a lower bound on it.
+    /// The distance, if it is in the range `moves`, whose start must be a lower bound on it. So many `steps`
+    /// of the way are to be read afterwards.
     pub(crate) fn distance(
         &mut self,
-        moves: RangeInclusive<u64>,
+        (moves, steps): (RangeInclusive<u64>, u64),
         flood: &mut Flood,
         effort: &mut Effort,
         budget: &Budget,
@@ -89,8 +90,9 @@ impl<'a> Pair<'a> {
         let at_most = (*moves.end()).try_into().unwrap_or(u32::MAX);
         let [start, target] = self.places();
         let by_tiles = self.bound_from(start.tile, target);
-        // A short way has few obstacles to go round.
-        let in_the_open = SLACK_IN_THE_OPEN.min(2 + at_least / 4);
+        // A short way has few obstacles to go round. But one that a second flood finds is read by a third.
+        let in_the_open =
+            SLACK_IN_THE_OPEN.min(if steps == 0 { 2 + at_least / 4 } else { u32::MAX });
         let mut slack = if by_tiles > at_least { SLACK_ON_A_DETOUR } else { in_the_open };
         let at_least = by_tiles.max(at_least);
         if at_least >= FAR && !self.has_landmarks() && self.ends_in_pocket(flood, effort, budget)? {

@@ -37,7 +37,8 @@ fn assert_pairs_match(puzzle: &Puzzle, start: &[i64], targets: &[Point], simd: L
         for landmarks in [&parts[..0], &parts[..], &parts[1..]] {
             for (ends, expected) in [([start, target], expected), ([target, start], back)] {
                 let mut pair = Pair::new(&board, landmarks.iter().flatten(), &[], ends);
-                let outcome = pair.distance(0..=u64::MAX, flood, &mut Effort::unlimited(), budget);
+                let outcome =
+                    pair.distance((0..=u64::MAX, 0), flood, &mut Effort::unlimited(), budget);
                 assert_eq!(outcome, Ok(expected.map(|found| found.0)), "{ends:?}");
             }
             let Some(&(moves, count)) = expected else { continue };
@@ -91,7 +92,7 @@ proptest! {
         let found = opened.search_within(&start, u64::MAX);
         for target in some_free_squares(&map, 8).iter().filter(|&target| *target != start) {
             let ends = [&square(&start), &square(target)];
-            let outcome = Pair::new(&board, landmarks.iter(), &freed, ends).distance(0..=u64::MAX, flood, &mut Effort::unlimited(), budget);
+            let outcome = Pair::new(&board, landmarks.iter(), &freed, ends).distance((0..=u64::MAX, 0), flood, &mut Effort::unlimited(), budget);
             prop_assert_eq!(outcome, Ok(found.get(target).map(|found| found.0)));
         }
     }
@@ -171,7 +172,7 @@ fn effort_follows_the_way_and_not_the_board() {
         let ends = [&start.into(), &target.into()];
         let mut effort = Effort::up_to(allowed);
         let outcome = Pair::new(&board, landmarks.iter(), &[], ends).distance(
-            0..=u64::MAX,
+            (0..=u64::MAX, 0),
             flood,
             &mut effort,
             budget,

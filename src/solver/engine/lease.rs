@@ -115,7 +115,7 @@ impl<'a> Lease<'a> {
         let mut pair = Pair::new(tiles, landmarks, self.freed.as_deref().unwrap_or(&[]), ends);
         let wants_landmarks = suits_landmarks && !pair.has_landmarks();
         let before = effort.spent();
-        let found = pair.distance(moves, flood, effort, budget);
+        let found = pair.distance((moves, steps), flood, effort, budget);
         let spent = effort.spent() - before;
         let found = found.and_then(|moves| {
             let Some(moves) = moves else { return Ok(None) };

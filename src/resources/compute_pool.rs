@@ -26,6 +26,7 @@ pub(crate) struct ComputeOptions {
     pub(crate) threads: NonZero<usize>,
     pub(crate) queue_size: usize,
     pub(crate) queue_timeout: Duration,
+    pub(crate) after_job: fn(),
 }
 
 pub(crate) struct ComputePool {
@@ -140,13 +141,13 @@ impl ComputePool {
     ) -> Result<T, Stop> {
         let forecast = self.forecasts.of(task.kind, Instant::now());
         let job = Job::new(Arc::clone(&task.query), task.caller.deadline, forecast);
-        let time_limit = self.options.max_query_time;
+        let ComputeOptions { max_query_time, after_job, .. } = self.options;
         let task = Arc::clone(task);
         let forecasts = Arc::clone(&self.forecasts);
         let span = tracing::Span::current();
         let (reply, mut outcome) = oneshot::channel();
         let work = move |turn: &Turn| -> Delivery {
-            let budget = Budget::new(Some(turn.clone()), time_limit, claim);
+            let budget = Budget::new(Some(turn.clone()), max_query_time, claim);
             let result = span.in_scope(|| contain_panic(|| (task.work)(&budget)));
             let outcome =
                 result.map_err(|error| budget.stop().cloned().unwrap_or(Stop::Failed(error)));
@@ -154,7 +155,10 @@ impl ComputePool {
                 Some(Stop::ShortOfMemory(_)) => {}
                 stop => forecasts.record(task.kind, budget.used(), stop.is_none()),
             }
-            Box::new(move || _ = reply.send(outcome))
+            Box::new(move || {
+                _ = reply.send(outcome);
+                after_job();
+            })
         };
         let ticket = self.scheduler.submit(job, Box::new(work)).map_err(Stop::Failed)?;
         let outcome = match tokio::time::timeout(ticket.patience, &mut outcome).await {

@@ -138,6 +138,7 @@ impl ServeArgs {
         options.threads = self.threads.unwrap_or(options.threads);
         options.queue_size = self.queue_size;
         options.queue_timeout = self.queue_timeout;
+        options.after_job = memory_watch::tidy;
         options
     }
 

@@ -23,6 +23,7 @@ const MINUTE: Duration = Duration::from_secs(60);
 
 fn options(queue_size: usize, queue_timeout: Duration) -> ComputeOptions {
     ComputeOptions {
+        after_job: || {},
         threads: NonZero::<usize>::MIN,
         queue_size,
         queue_timeout,
@@ -261,6 +262,16 @@ async fn only_a_servers_threads_have_a_lower_priority() {
     assert_eq!(run(&pool, "own", move |_| Ok(priority())).await, Ok(priority()));
     pool.yield_to_network_threads();
     assert_eq!(run(&pool, "own", move |_| Ok(priority())).await, Ok(19.min(priority() + 10)));
+}
+
+#[tokio::test]
+async fn after_job_runs_on_the_thread_that_did_the_job() {
+    thread_local!(static CALLS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    let after_job = || CALLS.set(CALLS.get() + 1);
+    let pool = ComputePool::new(ComputeOptions { after_job, ..options(4, MINUTE) });
+    for before in 0..3 {
+        assert_eq!(run(&pool, "calls", |_| Ok(CALLS.get())).await, Ok(before));
+    }
 }
 
 #[tokio::test]

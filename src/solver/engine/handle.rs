@@ -46,10 +46,17 @@ impl Solver {
             threads,
             queue_size,
             queue_timeout,
+            after_job,
         } = options;
         let cache = Cache::new(cache_bytes);
-        let compute =
-            ComputeOptions { work_bytes, max_query_time, threads, queue_size, queue_timeout };
+        let compute = ComputeOptions {
+            work_bytes,
+            max_query_time,
+            threads,
+            queue_size,
+            queue_timeout,
+            after_job,
+        };
         let parts = Parts {
             options,
             policy: Policy { largest_cached: cache.largest_array(), work_bytes },

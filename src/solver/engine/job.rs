@@ -71,8 +71,7 @@ impl Job {
         };
         // The first pairs stand for all.
         let samples = self.misses.len().min(16);
-        let mean =
-            (0..samples).map(|at| policy::span(&self.ends(at)) / samples as u64).sum::<u64>();
+        let mean = (0..samples).map(|at| policy::span(self.ends(at)) / samples as u64).sum::<u64>();
         policy::kind(name, &self.graph, mean.max(1).saturating_mul(self.misses.len() as u64))
     }
 

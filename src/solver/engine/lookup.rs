@@ -124,7 +124,7 @@ impl Solver {
     ) -> Result<Moves> {
         if let Plan::Deepening = plan {
             // As a cross-check, it shares nothing with other searches.
-            let kind = policy::kind("deepening", graph, policy::span(&ends));
+            let kind = policy::kind("deepening", graph, policy::span(ends));
             let graph = graph.clone();
             let work = move |budget: &_| deepening::distance(&graph, &ends[0], &ends[1], budget);
             return Ok(Moves {

@@ -23,6 +23,8 @@ pub struct SolverOptions {
     pub queue_size: usize,
     /// The longest that a query waits for its turn, or for memory.
     pub queue_timeout: Duration,
+    /// Called on a compute thread after each job, such as to make an allocator give back what the thread freed.
+    pub after_job: fn(),
 }
 
 impl SolverOptions {
@@ -46,6 +48,7 @@ impl SolverOptions {
             threads: thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
             queue_size: limits::DEFAULT_QUEUE_SIZE,
             queue_timeout: limits::DEFAULT_QUEUE_TIMEOUT,
+            after_job: || {},
         }
     }
 }

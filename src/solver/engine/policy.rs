@@ -3,6 +3,8 @@
 //! Tiles, arrays and landmarks are each made once the searches without them have cost as much as they
 //! would. This is the ski-rental rule: it costs at most twice the best choice in hindsight.
 
+use std::ops::Deref;
+
 use super::wanted::Wanted;
 use crate::{
     distance::{
@@ -16,7 +18,10 @@ use crate::{
     limits::{Limit, MAX_ARRAY_SQUARES},
     model::{End, Extent, Graph, Square, Squares},
     resources::Kind,
-    solver::store::key::{Address, Key},
+    solver::store::{
+        key::{Address, Key},
+        prepared::PreparedMap,
+    },
 };
 
 /// Up to this many squares, an array is made at once, even where a formula would do.
@@ -30,6 +35,8 @@ pub(super) const PER_PAIR: u64 = 500;
 pub(super) const IN_PLACE: u64 = HANDOVER / 2;
 /// The effort after which a job of distances gives its thread back, so that other callers get their turn.
 pub(super) const JOB_EFFORT: u64 = 5_000_000;
+/// The least effort for which one more core joins in on routes.
+const LEAST_SHARE: u64 = 100 * HANDOVER;
 /// Pairs that need no search are looked at so many at a time, before other tasks get to run.
 pub(super) const PAIRS_PER_TURN: usize = 4096;
 /// A pocket of up to so many squares is quicker to find than a search is to hand over.
@@ -165,6 +172,25 @@ impl Policy {
         let is_kept = cost.bytes <= self.largest_cached;
         let patience = effort::of_plain_search(graph, extent.squares()?);
         (cost.work_bytes <= self.work_bytes).then_some(ArrayBreakEven { cost, is_kept, patience })
+    }
+
+    /// How many of the `threads` work on routes with these `spans`. Each core sets up a search of its own, so
+    /// it must have enough to do, and together they leave most of the work memory to other calls.
+    pub(super) fn cores_for_routes(
+        &self,
+        graph: &Graph,
+        spans: impl ExactSizeIterator<Item = u64>,
+        threads: usize,
+    ) -> usize {
+        let bytes = match (array_box(graph).filter(|_| graph.has_costs()), Layout::new(graph)) {
+            (Some(extent), _) => LabelStorage::array_bytes(extent),
+            (None, layout) => layout.map_or(1, |own| PreparedMap::least_bytes(graph, &own)),
+        };
+        // The first routes stand for all.
+        let (count, samples) = (spans.len() as u64, spans.len().clamp(1, 16));
+        let effort = |span: u64| 10 * PER_PAIR + span.min(1 << 12).pow(2);
+        let effort = spans.take(samples).map(effort).sum::<u64>() / samples as u64 * count;
+        threads.min(self.work_bytes / 4 / bytes).min((effort / LEAST_SHARE) as usize).max(1)
     }
 
     /// For Dijkstra's method. Its array must leave as much again for its lists.
@@ -321,7 +347,7 @@ pub(super) fn effort_before_whole_board(graph: &Graph, ends: [&Square; 2], has_t
         return 0;
     }
     // Such a leaper takes about a leg's length of moves to get to the next square.
-    let squares = squares_within(graph, span(&ends.map(|end| *end)) + leg * leg);
+    let squares = squares_within(graph, span(ends.map(|end| *end)) + leg * leg);
     effort::of_plain_search(graph, squares.min(Layout::MOST_SQUARES) / 16)
 }
 
@@ -341,7 +367,7 @@ pub(super) fn effort_before_sharing(
     if units.clone().count() as u64 * count * 8 * effort::LOOKUP > whole {
         return None;
     }
-    let nearest = |unit| targets.clone().map(|target| span(&[unit, target])).min();
+    let nearest = |unit| targets.clone().map(|target| span([unit, target])).min();
     let flooded = count * squares_within(graph, units.filter_map(nearest).max()?);
     Some(whole / (all / flooded).max(1))
 }
@@ -358,8 +384,8 @@ pub(super) fn effort_before_window(graph: &Graph, squares: u64) -> u64 {
 }
 
 /// How far a search between two squares has to go, at the least.
-pub(super) fn span([start, target]: &[Square; 2]) -> u64 {
-    target.minus(start).iter().map(|leg| leg.unsigned_abs()).fold(1, u64::max)
+pub(super) fn span([start, target]: [impl Deref<Target = [i64]>; 2]) -> u64 {
+    start.iter().zip(target.iter()).map(|(from, to)| from.abs_diff(*to)).fold(1, u64::max)
 }
 
 /// The kind of a job whose time depends on the graph, and on a further `size`.
@@ -421,6 +447,20 @@ mod tests {
         limits::MIB,
         oracle::{KNIGHT, Puzzle},
     };
+
+    #[test]
+    fn routes_take_as_many_cores_as_their_work_and_the_memory_allow() {
+        let graph = Puzzle::knight(&[1000, 1000]).graph();
+        let costly = graph.on(graph.board().clone().with_costs(vec![2; 1_000_000]).unwrap());
+        let cores = |graph, work_mib: usize, span, count| {
+            let policy = Policy { largest_cached: MIB, work_bytes: work_mib * MIB };
+            policy.cores_for_routes(graph, std::iter::repeat_n(span, count), 8)
+        };
+        assert_eq!(cores(&graph, 64, 20, 300), 1);
+        assert_eq!(cores(&graph, 64, 20, 30_000), 8);
+        assert_eq!(cores(&graph, 64, 500, 300), 8);
+        assert_eq!([64, 128, 1024].map(|mib| cores(&costly, mib, 500, 300)), [1, 3, 8]);
+    }
 
     #[test]
     fn each_kind_of_query_gets_the_cheapest_method_that_fits() {

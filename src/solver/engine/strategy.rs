@@ -152,7 +152,11 @@ impl Query<'_> {
         wants_array: bool,
         mut keep: impl FnMut(usize, Option<Route>),
     ) -> Result<(Answers, DistanceMethod)> {
-        let threads = self.solver.options().threads.get();
+        let mut threads = self.solver.options().threads.get();
+        if self.wanted.is_route() && misses.len() > 1 {
+            let spans = misses.iter().map(|miss| policy::span(self.pairs.ends(miss.pair as usize)));
+            threads = self.solver.parts.policy.cores_for_routes(self.graph, spans, threads);
+        }
         let least = policy::parcel_len(self.wanted, misses.len(), threads);
         let mut running = FuturesUnordered::new();
         let (mut all, mut method) = (Answers::default(), self.plan.method());

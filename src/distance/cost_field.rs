@@ -12,10 +12,12 @@ use crate::{
 /// The bits for the moves in a wide label.
 const WIDE_SHIFT: u32 = 28;
 
-/// For each square in board order, its cost above its moves, or all ones where there is no route.
+/// For each square in board order, its cost above its moves.
 #[derive(Debug)]
 pub(crate) enum Prices {
+    /// All ones where there is no route.
     Narrow { labels: Vec<u32>, shift: u32 },
+    /// Plus one, and zero where there is no route, so that fresh memory needs no filling.
     Wide(Vec<u64>),
 }
 
@@ -28,10 +30,10 @@ impl Prices {
     ) -> Result<Held<Self>> {
         let squares = extent.array_len("a cost field")?;
         let memory = budget.reserve(squares * size_of::<u64>())?;
-        let mut labels = vec![u64::MAX; squares];
+        let mut labels = vec![0; squares];
         for (index, price) in prices {
             budget.spend(1)?;
-            labels[index] = price.cost << WIDE_SHIFT | price.moves;
+            labels[index] = (price.cost << WIDE_SHIFT | price.moves) + 1;
         }
         Ok(Held { value: Self::Wide(labels), memory })
     }
@@ -50,9 +52,7 @@ impl Prices {
             Self::Narrow { labels, shift } => {
                 (u64::from(*labels.get(index).filter(|&&label| label != u32::MAX)?), *shift)
             }
-            Self::Wide(labels) => {
-                (*labels.get(index).filter(|&&label| label != u64::MAX)?, WIDE_SHIFT)
-            }
+            Self::Wide(labels) => (labels.get(index)?.checked_sub(1)?, WIDE_SHIFT),
         };
         Some(Price { cost: label >> shift, moves: label & ((1 << shift) - 1) })
     }

@@ -31,18 +31,34 @@ pub(crate) struct DepthFirst<'a> {
     pub(crate) each: u64,
 }
 
+/// A path in a listing, with what is known of its tail. That spares the next path most of its search.
+#[derive(Default)]
+pub(crate) struct Listed {
+    pub(crate) squares: Vec<Square>,
+    /// The place of a square from which on this is the first of the paths, and one from which it is the last.
+    first_from: usize,
+    last_from: usize,
+}
+
+impl Listed {
+    /// What comes before the first path.
+    pub(crate) fn start(square: Square) -> Self {
+        Self { squares: vec![square], ..Self::default() }
+    }
+}
+
 impl DepthFirst<'_> {
-    /// The path after `last`, or the first if `last` is only the start.
+    /// The path after `last`.
     pub(crate) fn after(
         &self,
-        last: &[Square],
+        last: &Listed,
         effort: &mut Effort,
         budget: &Budget,
-    ) -> Attempt<Option<Vec<Square>>> {
+    ) -> Attempt<Option<Listed>> {
         let Self { graph, moves, order, to_target, each } = *self;
         let mut path = Vec::<Square>::with_capacity(moves + 1);
-        path.extend(last);
-        let mut after = if last.len() > 1 { path.pop() } else { None };
+        path.extend(&last.squares[..=last.last_from]);
+        let mut after = if last.squares.len() > 1 { path.pop() } else { None };
         // So many squares of the path are those of the last. The others may prove to lead nowhere.
         let mut proven = path.len();
         let mut dead_ends = HashSet::<(Square, u64)>::default();
@@ -69,6 +85,16 @@ impl DepthFirst<'_> {
                     && !dead_ends.contains(&(*square, left))
             });
             if let Some(square) = next {
+                let place = path.len();
+                // Every path from there has been listed, and the last was also the first. So it is the only one.
+                if place >= last.first_from && last.squares.get(place) == Some(&square) {
+                    path.extend(&last.squares[place..]);
+                    return Ok(Some(Listed {
+                        squares: path,
+                        first_from: proven,
+                        last_from: place,
+                    }));
+                }
                 path.push(square);
                 continue;
             }
@@ -80,7 +106,11 @@ impl DepthFirst<'_> {
             }
             proven = proven.min(path.len());
         }
-        Ok((!path.is_empty()).then_some(path))
+        Ok((!path.is_empty()).then_some(Listed {
+            squares: path,
+            first_from: proven,
+            last_from: moves,
+        }))
     }
 }
 

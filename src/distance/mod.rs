@@ -11,6 +11,7 @@ mod field;
 mod formula;
 mod gaps;
 mod heuristic;
+pub(crate) mod levels;
 pub(crate) mod listing;
 mod mirror;
 pub(crate) mod paths;
@@ -31,6 +32,6 @@ pub(crate) use self::{
     formula::{Filler, Formula},
     heuristic::Heuristic,
     mirror::Mirror,
-    whole_board::{ArrayCost, search_array},
+    whole_board::{ArrayCost, is_thin, search_array},
 };
 pub use self::{cost_field::CostField, dijkstra::Reach, field::Field};

@@ -1,9 +1,11 @@
 //! The general search kernel: one square at a time, for any piece on any board.
 
+use std::iter;
+
 use super::array::{Cell, DistanceArray};
 use crate::{
     error::Result,
-    model::{Bits, FiniteGraph, Offset, Square},
+    model::{Bits, FiniteGraph, Offset, Square, Squares},
     resources::{Budget, Held, Reservation},
 };
 
@@ -17,7 +19,7 @@ struct Spot {
     packed: u64,
 }
 
-struct Search<'a> {
+pub(super) struct Search<'a> {
     graph: &'a FiniteGraph,
     moves: Vec<Spot>,
     far_corner: u64,
@@ -27,6 +29,9 @@ struct Search<'a> {
     frontier: Vec<Spot>,
     /// The cell value of the frontier's squares.
     level: u32,
+    /// How many squares it has expanded. It pauses at the end of a level once they come to `pause_at`.
+    pub(super) expanded: usize,
+    pub(super) pause_at: usize,
     frontier_memory: Reservation,
     budget: &'a Budget,
 }
@@ -38,7 +43,7 @@ pub(super) fn search(
     budget: &Budget,
 ) -> Result<Held<DistanceArray>> {
     let _closed_memory = budget.reserve(squares / 8)?;
-    let mut search = Search::new(graph, start, squares, budget)?;
+    let mut search = Search::new(graph, iter::once(*start), squares, budget)?;
     let mut narrow = Held { memory: budget.reserve(squares)?, value: vec![0_u8; squares] };
     narrow.value[graph.extent().index(start)] = 1;
     if search.fill(&mut narrow.value)? {
@@ -64,9 +69,10 @@ fn widen<From: Cell, To: Cell>(cells: Held<Vec<From>>, budget: &Budget) -> Resul
 }
 
 impl<'a> Search<'a> {
-    fn new(
+    /// The `starts` may be blocked.
+    pub(super) fn new(
         graph: &'a FiniteGraph,
-        start: &Square,
+        starts: impl Squares,
         squares: usize,
         budget: &'a Budget,
     ) -> Result<Self> {
@@ -87,22 +93,25 @@ impl<'a> Search<'a> {
         };
         let corner = extent.first_square();
         let mut closed = graph.mask(squares).into_owned();
-        closed.set(extent.index(start));
+        starts.clone().for_each(|start| closed.set(extent.index(&start)));
+        let frontier_memory = budget.reserve(starts.clone().count() * size_of::<Spot>())?;
         Ok(Self {
             graph,
             moves: graph.moves().iter().map(|step| spot(&step.offset)).collect(),
             far_corner: spot(&extent.last_square().minus(&corner)).packed,
             spare_bits,
             closed,
-            frontier: vec![spot(&start.minus(&corner))],
+            frontier: starts.map(|start| spot(&start.minus(&corner))).collect(),
             level: 1,
-            frontier_memory: budget.reserve(0)?,
+            expanded: 0,
+            pause_at: usize::MAX,
+            frontier_memory,
             budget,
         })
     }
 
-    /// Searches on until the end (true), or until the frontier's distance outgrows `C` (false).
-    fn fill<C: Cell>(&mut self, cells: &mut [C]) -> Result<bool> {
+    /// Searches on until the end (true), or until it pauses or the frontier's distance outgrows `C`.
+    pub(super) fn fill<C: Cell>(&mut self, cells: &mut [C]) -> Result<bool> {
         // After a widening, the frontier is still to be written.
         self.frontier.iter().for_each(|spot| cells[spot.index] = C::narrow(self.level));
         let graph = self.graph;
@@ -131,9 +140,10 @@ impl<'a> Search<'a> {
         let mut next = Vec::new();
         let mut unchecked = 0;
         while !frontier.is_empty() {
-            if *level > C::MAX {
+            if *level > C::MAX || self.expanded >= self.pause_at {
                 return Ok(false);
             }
+            self.expanded += frontier.len();
             *level += 1;
             let cell = C::narrow(*level);
             for from in &*frontier {

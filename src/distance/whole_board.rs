@@ -62,9 +62,13 @@ impl ArrayCost {
 }
 
 #[inline]
+pub(crate) fn is_thin(extent: &Extent) -> bool {
+    matches!(extent.sides(), [..=TOO_THIN_FOR_TILES, _] | [_, ..=TOO_THIN_FOR_TILES])
+}
+
+#[inline]
 fn layout(graph: &Graph, extent: &Extent) -> Option<Layout> {
-    let is_thin = matches!(extent.sides(), [..=TOO_THIN_FOR_TILES, _] | [_, ..=TOO_THIN_FOR_TILES]);
-    extent.squares().filter(|&squares| squares > TOO_SMALL_FOR_TILES && !is_thin)?;
+    extent.squares().filter(|&squares| squares > TOO_SMALL_FOR_TILES && !is_thin(extent))?;
     Layout::new(graph)
 }
 

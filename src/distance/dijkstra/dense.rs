@@ -5,7 +5,7 @@ use std::{array, borrow::Cow};
 use super::{label::Label, store::Store};
 use crate::{
     error::Result,
-    model::{Extent, FiniteGraph, Graph, Square, SquareSet},
+    model::{Bits, Extent, FiniteGraph, Graph, Square, SquareSet},
     resources::Budget,
 };
 
@@ -23,13 +23,14 @@ pub(super) struct Dense<'a, const AXES: usize> {
     margins: [i64; AXES],
     /// The last group is filled up with moves that go nowhere.
     groups: Vec<Moves<AXES>>,
-    pub(super) labels: Vec<Label>,
+    /// A blocked square gets its label when a search first comes to it.
+    pub(super) cells: Vec<u64>,
+    blocked: Bits,
     /// Empty where every square costs 1.
     costs: Cow<'a, [u8]>,
     least_cost: u8,
-    /// The free squares whose labels are to be reset, some more than once.
+    /// The squares whose labels are to be reset, some more than once.
     touched: Vec<u32>,
-    blocked_sources: Vec<u32>,
 }
 
 struct Moves<const AXES: usize> {
@@ -56,24 +57,22 @@ impl<'a, const AXES: usize> Dense<'a, AXES> {
                 costs.to_mut()[extent.index(&square)] = cost;
             }
         }
-        let mask = finite.mask(squares);
-        let mut labels = Vec::with_capacity(squares.next_multiple_of(8));
-        for bytes in mask.as_bytes().chunks(4096) {
-            budget.spend(bytes.len())?;
-            labels.extend(bytes.iter().flat_map(|byte| {
-                array::from_fn::<_, 8, _>(|bit| match byte >> bit & 1 {
-                    1 => Label::BLOCKED,
-                    _ => Label::UNREACHED,
-                })
-            }));
-        }
+        let mut blocked = finite.mask(squares).into_owned();
         captures
             .into_iter()
             .flat_map(SquareSet::iter)
-            .for_each(|at| labels[extent.index(&at)] = Label::UNREACHED);
+            .for_each(|at| blocked.flip(extent.index(&at)));
         // Maps often give their walls a cost of zero, which would blind the heuristic.
-        let if_free = |(&cost, &label)| if label == Label::BLOCKED { u8::MAX } else { cost };
-        let least_cost = costs.iter().zip(&labels).map(if_free).min().unwrap_or(1);
+        let (floor, mut least_cost) =
+            (graph.board().least_cost(), if costs.is_empty() { 1 } else { u8::MAX });
+        for (chunk, first) in costs.chunks(4096).zip((0..).step_by(4096)) {
+            if least_cost == floor {
+                break;
+            }
+            budget.spend(chunk.len())?;
+            let free = chunk.iter().zip(first..).filter(|&(_, index)| !blocked.get(index));
+            least_cost = free.map(|(&cost, _)| cost).fold(least_cost, u8::min);
+        }
         let on_axis = |numbers: &[i64], axis: usize| numbers.get(axis).copied();
         let moves = graph.moves();
         let longest = |axis| {
@@ -100,11 +99,11 @@ impl<'a, const AXES: usize> Dense<'a, AXES> {
             sides: array::from_fn(|axis| on_axis(extent.sides(), axis).unwrap_or(1) as u32),
             margins: array::from_fn(longest),
             groups: groups.collect(),
-            labels,
+            cells: vec![0; squares],
+            blocked,
             costs,
             least_cost,
             touched: Vec::new(),
-            blocked_sources: Vec::new(),
         })
     }
 
@@ -132,22 +131,29 @@ impl<'a, const AXES: usize> Dense<'a, AXES> {
 impl<const AXES: usize> Store for Dense<'_, AXES> {
     fn seed(&mut self, square: &[i64]) -> Option<u32> {
         let node = self.extent.index(square) as u32;
-        match std::mem::replace(self.label(node), Label::SOURCE) {
-            Label::SOURCE => return None,
-            Label::BLOCKED => self.blocked_sources.push(node),
-            _ => self.touched.push(node),
-        }
-        Some(node)
+        (self.label(node) != Label::SOURCE).then(|| {
+            self.cells[node as usize] = Label::SOURCE.to_cell();
+            self.touched.push(node);
+            node
+        })
     }
 
     #[inline]
     fn label_of(&self, square: &[i64]) -> Label {
-        self.labels[self.extent.index(square)]
+        Label::of_cell(self.cells[self.extent.index(square)])
     }
 
     #[inline(always)]
-    fn label(&mut self, node: u32) -> &mut Label {
-        &mut self.labels[node as usize]
+    fn label(&self, node: u32) -> Label {
+        Label::of_cell(self.cells[node as usize])
+    }
+
+    #[inline(always)]
+    fn close(&mut self, node: u32) -> bool {
+        let mut label = self.label(node);
+        let was_open = label.close();
+        self.cells[node as usize] = label.to_cell();
+        was_open
     }
 
     #[inline(always)]
@@ -169,8 +175,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
         node: u32,
         mut improved: impl FnMut(u32, u64, u8, &[i64]),
     ) {
-        let (here, label, cost_here) =
-            (self.coordinates(node), self.labels[node as usize], self.cost(node));
+        let (here, label, cost_here) = (self.coordinates(node), self.label(node), self.cost(node));
         let is_clear_of_edges = self.is_inside(&here, &self.margins);
         let costs = &self.costs[..];
         for (group, Moves { offsets, weights, legs }) in self.groups.iter().enumerate() {
@@ -182,7 +187,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
                     weights[step] * u64::from(if FORWARD { cost(step) } else { cost_here }),
                 )
             };
-            let takes = |step: usize| candidate(step) < self.labels[index(step)];
+            let takes = |step: usize| candidate(step) < Label::of_cell(self.cells[index(step)]);
             let mut takers = if is_clear_of_edges {
                 bits(takes)
             } else {
@@ -194,9 +199,13 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
             while takers != 0 {
                 let step = takers.trailing_zeros() as usize % GROUP;
                 takers &= takers - 1;
+                if self.blocked.get(index(step)) {
+                    self.cells[index(step)] = Label::BLOCKED.to_cell();
+                    continue;
+                }
                 // One offset may come with two weights, and then the lighter came first.
-                let label = candidate(step).min(self.labels[index(step)]);
-                self.labels[index(step)] = label;
+                let label = candidate(step).min(Label::of_cell(self.cells[index(step)]));
+                self.cells[index(step)] = label.to_cell();
                 self.touched.push(index(step) as u32);
                 let landing: [i64; AXES] = landing(step);
                 let landing =
@@ -207,8 +216,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
     }
 
     fn clear(&mut self) {
-        self.touched.drain(..).for_each(|node| self.labels[node as usize] = Label::UNREACHED);
-        self.blocked_sources.drain(..).for_each(|node| self.labels[node as usize] = Label::BLOCKED);
+        self.touched.drain(..).for_each(|node| self.cells[node as usize] = 0);
     }
 
     #[inline(always)]
@@ -218,9 +226,10 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
 
     fn bytes(&self) -> usize {
         // A list that doubles is there three times over for a moment.
-        let listed = 3 * (self.touched.capacity() + self.blocked_sources.capacity());
+        let listed = 3 * self.touched.capacity();
         let copied = if let Cow::Owned(costs) = &self.costs { costs.len() } else { 0 };
-        size_of_val(&self.labels[..])
+        size_of_val(&self.cells[..])
+            + self.blocked.as_bytes().len()
             + copied
             + size_of_val(&self.groups[..])
             + listed * size_of::<u32>()

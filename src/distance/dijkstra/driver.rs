@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// A square in the hash table takes about as long as setting up so many of an array.
-const TABLE_TO_ARRAY: usize = 32;
+const TABLE_TO_ARRAY: usize = 256;
 
 /// Where a search may keep its labels.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub(crate) enum LabelStorage {
 }
 
 impl LabelStorage {
-    /// What an array takes, with the mask that it is made from and a copy of the costs.
+    /// What an array takes, with copies of the mask and the costs.
     pub(crate) fn array_bytes(extent: &Extent) -> usize {
         let squares = extent.squares().unwrap_or(u64::MAX) as usize;
         squares.saturating_mul(size_of::<Label>() + 1).saturating_add(squares / 8)
@@ -138,13 +138,14 @@ impl<'a> Dijkstra<'a> {
 
     /// Each such price, after its square's place in board order.
     pub(crate) fn prices(&self, extent: &Extent) -> impl Iterator<Item = (usize, Price)> {
-        let (labels, squares) = match &self.labels {
-            Labels::Table(Sparse { labels, squares, .. }) => (labels, Some(squares)),
-            Labels::Plane(Dense { labels, .. }) | Labels::Solid(Dense { labels, .. }) => {
-                (labels, None)
+        let (labels, cells, squares) = match &self.labels {
+            Labels::Table(Sparse { labels, squares, .. }) => (&labels[..], &[][..], Some(squares)),
+            Labels::Plane(Dense { cells, .. }) | Labels::Solid(Dense { cells, .. }) => {
+                (&[][..], &cells[..], None)
             }
         };
-        let reached = labels.iter().enumerate().filter(|(_, label)| label.is_reached());
+        let labels = labels.iter().copied().chain(cells.iter().map(|&cell| Label::of_cell(cell)));
+        let reached = labels.enumerate().filter(|(_, label)| label.is_reached());
         reached.map(move |(node, label)| {
             (squares.map_or(node, |all| extent.index(&all.get(node))), label.price())
         })

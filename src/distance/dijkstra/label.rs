@@ -26,6 +26,17 @@ impl Label {
         Self(base + (price << COST_SHIFT) + 2)
     }
 
+    /// As an array keeps it. Zero is [`Self::UNREACHED`] there, so that fresh memory needs no filling.
+    #[inline(always)]
+    pub(super) fn to_cell(self) -> u64 {
+        !self.0
+    }
+
+    #[inline(always)]
+    pub(super) fn of_cell(cell: u64) -> Self {
+        Self(!cell)
+    }
+
     /// Returns whether it was open.
     #[inline(always)]
     pub(super) fn close(&mut self) -> bool {

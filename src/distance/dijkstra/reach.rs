@@ -100,7 +100,7 @@ pub(super) fn search(
     }
     let mut wave = Vec::new();
     while let Some(cost) = work.take_least(&mut wave, most)? {
-        wave.retain(|&node| store.label(node).close());
+        wave.retain(|&node| store.close(node));
         if !wave.is_empty() && order.costs.last().is_none_or(|&(_, last)| last != cost) {
             order.costs.push((order.nodes.len(), cost));
         }

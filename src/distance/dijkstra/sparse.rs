@@ -42,8 +42,13 @@ impl Store for Sparse<'_> {
     }
 
     #[inline]
-    fn label(&mut self, node: u32) -> &mut Label {
-        &mut self.labels[node as usize]
+    fn label(&self, node: u32) -> Label {
+        self.labels[node as usize]
+    }
+
+    #[inline]
+    fn close(&mut self, node: u32) -> bool {
+        self.labels[node as usize].close()
     }
 
     #[inline]

@@ -17,7 +17,10 @@ pub(super) trait Store {
     /// For a square on the board.
     fn label_of(&self, square: &[i64]) -> Label;
 
-    fn label(&mut self, node: u32) -> &mut Label;
+    fn label(&self, node: u32) -> Label;
+
+    /// Marks a node as expanded. Returns whether it was open.
+    fn close(&mut self, node: u32) -> bool;
 
     fn cost(&self, node: u32) -> u8;
 

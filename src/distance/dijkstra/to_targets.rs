@@ -85,7 +85,7 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
                 }
                 self.work.buckets.take_again(&mut wave);
                 if moves == 0 {
-                    let mut moves_of = |node| self.store.label(node).price().moves as u32;
+                    let moves_of = |node| self.store.label(node).price().moves as u32;
                     later.extend(wave.drain(..).map(|node| (moves_of(node), node)));
                     later.sort_unstable_by_key(|&(moves, _)| Reverse(moves));
                 }
@@ -127,7 +127,7 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
         let Self { graph, store, work, heuristic, start, .. } = self;
         let lightest = graph.weights()[0];
         for &node in wave {
-            if store.label(node).close() {
+            if store.close(node) {
                 // A key has the least that landing on its square will cost.
                 store.relax::<false>(node, |node, cost, own, square| {
                     let ahead =

@@ -33,6 +33,8 @@ struct Cone {
     /// Of the corners' parallelogram: the size of the group, and how many units of waste are a move.
     area: i128,
     least_waste: HashMap<[i16; 2], u64>,
+    /// The greatest of those.
+    most_waste: u64,
 }
 
 impl Cones {
@@ -62,10 +64,11 @@ impl Cones {
         self.cones.len()
     }
 
-    /// `None` for an offset that the moves all lead away from.
-    pub(super) fn bound(&self, offset: Vector) -> Option<i128> {
+    /// Raises a `bound` that is known already. `None` for an offset that the moves all lead away from.
+    pub(super) fn raise(&self, bound: u64, offset: Vector) -> Option<i128> {
         let is_within = self.walls.iter().all(|&wall| cross(wall, offset) >= 0);
-        is_within.then(|| self.cones.iter().map(|cone| cone.bound(offset)).fold(0, i128::max))
+        let raise = |bound, cone: &Cone| cone.raise(bound, offset);
+        is_within.then(|| self.cones.iter().fold(bound.into(), raise))
     }
 }
 
@@ -91,7 +94,7 @@ impl Cone {
         budget: &Budget,
     ) -> Result<Self> {
         let area = cross(corners[0], corners[1]);
-        let mut cone = Self { corners, area, least_waste: HashMap::default() };
+        let mut cone = Self { corners, area, least_waste: HashMap::default(), most_waste: 0 };
         if area > most_classes as i128 {
             return Ok(cone);
         }
@@ -101,6 +104,7 @@ impl Cone {
             if cone.least_waste[&class] < waste {
                 continue;
             }
+            cone.most_waste = waste;
             budget.spend(moves.len())?;
             for &step in moves {
                 let [first, second] = cone.shares(step);
@@ -126,10 +130,14 @@ impl Cone {
         shares.map(|share| self.divided(share).1 as i16)
     }
 
-    fn bound(&self, offset: Vector) -> i128 {
+    fn raise(&self, bound: i128, offset: Vector) -> i128 {
         let shares = self.shares(offset);
+        // This passes over most cones, with no division and no look-up.
+        if shares[0] + shares[1] + i128::from(self.most_waste) <= bound.saturating_mul(self.area) {
+            return bound;
+        }
         let waste = self.least_waste.get(&self.class(shares)).copied().unwrap_or(0);
-        self.divided(shares[0] + shares[1] + i128::from(waste) + self.area - 1).0
+        self.divided(shares[0] + shares[1] + i128::from(waste) + self.area - 1).0.max(bound)
     }
 
     /// The quotient by the area, rounded down, and the remainder. Dividing 64 bits is several times quicker.

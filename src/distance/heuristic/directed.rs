@@ -60,7 +60,7 @@ impl DirectedHeuristic {
             let most = Some(most[usize::from(leg < 0)]).filter(|&most| most > 0)?;
             moves = leg.unsigned_abs().div_ceil(most).max(moves);
         }
-        let mut moves = i128::from(moves).max(self.cones.bound([offset[0], offset[1]])?);
+        let mut moves = self.cones.raise(moves, [offset[0], offset[1]])?;
         for plane in &self.planes {
             moves = moves.max(plane.bound(offset)?);
         }

@@ -34,7 +34,8 @@ impl LeaperHeuristic {
         }
         // There are cones only on the plane, where these are the two offsets.
         let offset = [gaps.most as i64, (gaps.sum - gaps.most) as i64];
-        let by_cones = self.cones.as_ref().and_then(|cones| cones.bound(offset));
+        let raise = |cones: &Cones| cones.raise(gaps.fewest_moves(&self.stride), offset);
+        let by_cones = self.cones.as_ref().and_then(raise);
         gaps.fewest_by_colour(&self.stride, by_cones.unwrap_or(0) as u64)
     }
 }

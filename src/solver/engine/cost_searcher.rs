@@ -14,7 +14,7 @@ use crate::{
         cost_field::Prices,
         cost_tiles::{Aim, CostBounds, CostLandmarks, CostTiles, Layout},
         dijkstra::{Dijkstra, LabelStorage},
-        effort::{Effort, if_it_fits, unless_given_up},
+        effort::{Attempt, Effort, if_it_fits, unless_given_up},
         route::Price,
     },
     error::{Result, fault},
@@ -125,9 +125,27 @@ impl<'a> CostSearcher<'a> {
         is_forward: bool,
         most: u64,
     ) -> Result<Held<Prices>> {
-        let Self { graph, budget, .. } = self;
+        let Self { parts, graph, budget, .. } = self;
         let (extent, effort) =
             (graph.board().finite_extent("a cost field")?, &mut Effort::unlimited());
+        let by_dijkstra = |storage| -> Attempt<_> {
+            let mut dijkstra = Dijkstra::new(graph, storage, None, budget)?;
+            if is_forward {
+                let reach = dijkstra.reach(iter::once(sources.clone()), most)?;
+                let prices =
+                    reach.iter().map(|(at, cost)| (extent.index(&at), Price { cost, moves: 0 }));
+                return Ok(Prices::of(extent, prices, budget)?);
+            }
+            dijkstra.search(sources.clone(), iter::empty(), most, &mut Effort::unlimited())?;
+            let prices = dijkstra.prices(extent).filter(|(_, price)| price.cost <= most);
+            Ok(Prices::of(extent, prices, budget)?)
+        };
+        if let Some(squares) = self.layout.as_ref().and(policy::squares_before_a_field(graph))
+            && let Some(Some(prices)) =
+                unless_given_up(if_it_fits(by_dijkstra(LabelStorage::Trial(squares))))?
+        {
+            return Ok(prices);
+        }
         let [lightest, heaviest] = graph.weights();
         self.layout.take_if(|_| is_forward && lightest != heaviest);
         let aim = if is_forward { Aim::CostsFrom } else { Aim::Routes };
@@ -139,18 +157,7 @@ impl<'a> CostSearcher<'a> {
             return tiles.prices(sources, most, budget);
         }
         self.lease = None;
-        let mut dijkstra =
-            Dijkstra::new(graph, self.parts.policy.label_storage(graph), None, budget)?;
-        if is_forward {
-            let reach = dijkstra.reach(iter::once(sources), most)?;
-            return Prices::of(
-                extent,
-                reach.iter().map(|(at, cost)| (extent.index(&at), Price { cost, moves: 0 })),
-                budget,
-            );
-        }
-        dijkstra.search(sources, iter::empty(), most, effort)?;
-        Prices::of(extent, dijkstra.prices(extent).filter(|(_, price)| price.cost <= most), budget)
+        Ok(by_dijkstra(parts.policy.label_storage(graph))?)
     }
 
     fn dijkstra(&mut self) -> Result<&mut Dijkstra<'a>> {

@@ -1,16 +1,16 @@
 //! The pairs that one thread answers in a row, each from an array at hand or by a search.
 
-use std::{hash::Hash, mem::discriminant, sync::Arc};
+use std::{hash::Hash, iter::once, mem::discriminant, sync::Arc};
 
 use super::{
     handle::Parts,
     hubs::Miss,
-    many_to_one::Sources,
     one_to_all::SharedArray,
     policy::{self, HANDOVER, JOB_EFFORT, PER_PAIR, Plan},
     precheck::Prechecker,
-    reader::{Answers, Found, Reader},
+    reader::{Answers, Found, Reader, Route},
     searcher::Searcher,
+    sources::Sources,
     wanted::Wanted,
 };
 use crate::{
@@ -125,15 +125,54 @@ impl Job {
                 searcher.record(&[start]);
                 continue;
             }
+            if searched == 0 && self.around_hub(searcher, at)? {
+                total += searcher.effort.spent();
+                continue;
+            }
             // An earlier pair of this job may have put this answer in the cache.
             let precheck = prechecker.check([start, target], 0);
             let found = searcher.answer([start, target], precheck, self.origin)?;
             searcher.reader.answers.routes.push(found);
             let effort = searcher.effort.spent();
             total += effort;
+            // Searches that make do without tiles say little about those to come.
+            let effort = if searcher.awaits_tiles() { 0 } else { effort };
             (searched, spent) = if left > 1 { (searched + 1, spent + effort) } else { (0, 0) };
         }
         Ok(false)
+    }
+
+    /// Whether one short search around their hub has answered the rest of a group of distances.
+    fn around_hub(&self, searcher: &mut Searcher<'_>, first: usize) -> Result<bool> {
+        let Self { parts, graph, wanted, .. } = self;
+        let Miss { end, left, .. } = self.misses[first];
+        let hub = self.ends(first)[end];
+        // Mirror images are in one group.
+        let pairs = (first..self.misses.len()).take(left as usize).map(|at| self.ends(at));
+        let pairs = pairs.take_while(move |ends| ends[end] == hub);
+        if !wanted.is_distance() || left < policy::FEWEST_AROUND_HUB {
+            return Ok(false);
+        }
+        let allowed = policy::effort_around_hub(graph, pairs.clone().map(policy::span));
+        let ends = (once(hub), pairs.clone().map(|ends| ends[end.other()]));
+        let found =
+            searcher.search_by_levels((graph.leaving(end), allowed), ends, |levels, reader| {
+                for ends in pairs {
+                    let moves = levels.moves_to(ends[end.other()]);
+                    let answer = Entry::Answer { moves, is_from_array: false };
+                    parts.cache.insert(
+                        Key::answer(graph, [&ends[0], &ends[1]]),
+                        answer,
+                        self.origin,
+                    );
+                    reader.answers.routes.push(Route::bare(moves, graph));
+                }
+                Ok(())
+            })?;
+        if found.is_some() {
+            searcher.record(&self.ends(first).each_ref());
+        }
+        Ok(found.is_some())
     }
 
     /// The answer, if the job has its hub's array or, for a way, the cache has the start's. Distances

@@ -16,7 +16,7 @@ use crate::{
     distance::{
         Field, Heuristic,
         effort::{Attempt, Effort, LOOKUP, if_it_fits, unless_given_up},
-        listing::{DepthFirst, Layers, Order},
+        listing::{DepthFirst, Layers, Listed, Order},
     },
     error::{Result, fault},
     limits::MAX_ARRAY_SQUARES,
@@ -82,8 +82,8 @@ impl Solver {
     pub(crate) async fn path_after(
         &self,
         listing: &mut Arc<Listing>,
-        last: &Arc<Vec<Square>>,
-    ) -> Result<Option<Vec<Square>>> {
+        last: &Arc<Listed>,
+    ) -> Result<Option<Listed>> {
         loop {
             let Listing { ref graph, ends, moves, .. } = **listing;
             if moves * graph.lookups() as u64 <= QUICK_LOOKUPS {
@@ -96,7 +96,7 @@ impl Solver {
             }
             // With true distances, a path takes each square's moves at most twice.
             let allowed =
-                8 * HANDOVER + 6 * moves * graph.lookups() as u64 * listing.lookup_effort();
+                8 * HANDOVER + 3 * moves * graph.lookups() as u64 * listing.lookup_effort();
             let (own, last) = (Arc::clone(listing), Arc::clone(last));
             let work = move |budget: &Budget| unless_given_up(own.after(&last, allowed, budget));
             if let Some(next) = self.run(policy::kind("next path", graph, moves), work).await? {
@@ -161,12 +161,7 @@ impl Solver {
 }
 
 impl Listing {
-    fn after(
-        &self,
-        last: &[Square],
-        allowed: u64,
-        budget: &Budget,
-    ) -> Attempt<Option<Vec<Square>>> {
+    fn after(&self, last: &Listed, allowed: u64, budget: &Budget) -> Attempt<Option<Listed>> {
         let to_target = |square: &Square| {
             let square = &self.clipped.as_ref().map_or(*square, |board| board.inward(square));
             match &self.to_target {

@@ -6,6 +6,7 @@ use super::{
     policy,
     reader::{Found, Reader, Route},
     searcher::Searcher,
+    sources::{Sources, Ways},
 };
 use crate::{
     distance::{
@@ -14,73 +15,10 @@ use crate::{
         route::{self, Price},
         tiles::nearest::levels,
     },
-    error::{Result, fault},
-    model::{End, Square, SquareSet, Squares},
-    resources::{Budget, Reservation},
+    error::fault,
+    model::{End, Square, Squares},
     solver::store::prepared::Scratch,
 };
-
-/// The squares that one search begins on.
-pub(super) struct Sources {
-    squares: SquareSet,
-    /// Where each first comes in the caller's list.
-    indices: Vec<usize>,
-    _memory: Reservation,
-}
-
-impl Sources {
-    pub(super) fn new(packed: &[i64], dimensions: usize, budget: &Budget) -> Result<Self> {
-        let count = packed.len() / dimensions;
-        let bytes = SquareSet::bytes_with_capacity(dimensions, count) + count * size_of::<usize>();
-        let _memory = budget.reserve(bytes)?;
-        let mut squares = SquareSet::with_capacity(dimensions, count);
-        let mut indices = Vec::with_capacity(count);
-        for (index, square) in packed.chunks_exact(dimensions).enumerate() {
-            budget.spend(1)?;
-            indices.extend(squares.insert(square).1.then_some(index));
-        }
-        Ok(Self { squares, indices, _memory })
-    }
-
-    fn index_of(&self, square: &Square) -> Option<usize> {
-        self.squares.position(square).map(|position| self.indices[position])
-    }
-
-    /// Keeps what is wanted of `way`, and follows the rest to see which of these it ends on.
-    fn read(
-        &self,
-        reader: &mut Reader<'_>,
-        target: &Square,
-        price: Price,
-        way: impl Iterator<Item = Square>,
-    ) -> Found {
-        let mut last = None;
-        let mut way = way.inspect(|at| last = Some(*at));
-        let Some(mut route) = reader.keep(target, price, &mut way)? else { return Ok(None) };
-        if self.indices.len() > 1 {
-            way.try_for_each(|_| reader.budget.spend(reader.graph.lookups()))?;
-            drop(way);
-            route.target = last.and_then(|last| self.index_of(&last)).ok_or_else(fault)?;
-        }
-        Ok(Some(route))
-    }
-
-    /// The way of each of `targets`, from a search that left the prices `beyond`.
-    fn read_all(
-        &self,
-        reader: &mut Reader<'_>,
-        targets: impl Iterator<Item = Square>,
-        beyond: impl Fn(&Square) -> Option<Price>,
-    ) -> Attempt<Vec<Option<Route>>> {
-        let back = reader.graph.reversed();
-        let read = |target| {
-            reader.budget.spend(back.lookups())?;
-            let Some(best) = route::best_from(back, target, &beyond) else { return Ok(None) };
-            self.read(reader, &target, best, route::squares(back, target, best, &beyond))
-        };
-        targets.map(read).collect()
-    }
-}
 
 impl Searcher<'_> {
     /// Adds the best route of each of `targets` to the reader's answers.
@@ -102,7 +40,7 @@ impl Searcher<'_> {
         let Reader { graph, wanted, budget, .. } = self.reader;
         let is_open =
             |at: &Square| wanted.landing_end() != Some(End::Start) || !graph.board().is_blocked(at);
-        let starts = (0..sources.indices.len()).map(|at| sources.squares.get(at)).filter(is_open);
+        let starts = sources.squares().filter(is_open);
         if let Some(beyond) = self.cost_field(starts.clone()) {
             return sources.read_all(&mut self.reader, targets, beyond);
         }
@@ -110,6 +48,18 @@ impl Searcher<'_> {
             targets.clone().map(|target| searcher.search_apart(sources, &starts, &target)).collect()
         };
         if !wanted.goes_by_costs(graph) {
+            let span =
+                |target| starts.clone().take(16).map(|start| policy::span([start, target])).min();
+            let allowed = policy::effort_around_hub(graph, targets.clone().filter_map(span));
+            let ends = (starts.clone(), targets.clone());
+            let found = self.search_by_levels((graph, allowed), ends, |levels, reader| {
+                sources.read_all(reader, targets.clone(), |at| {
+                    levels.level_of(at).map(Price::of_moves)
+                })
+            });
+            if let Some(routes) = found? {
+                return Ok(routes);
+            }
             if let Some(allowed) =
                 policy::effort_before_sharing(graph, targets.clone(), starts.clone())
                 && let Some(routes) = self.before_whole_board(allowed, apart)?
@@ -158,10 +108,12 @@ impl Searcher<'_> {
     fn search_apart(&mut self, sources: &Sources, starts: &impl Squares, target: &Square) -> Found {
         let (graph, most) = (self.reader.graph, self.reader.wanted.most_cost());
         let Some((start, moves)) = self.nearest(starts, target, most)? else { return Ok(None) };
-        if sources.indices.len() > 1 && policy::longest_unordered_way(graph) == 0 {
+        if sources.len() > 1 && policy::longest_unordered_way(graph) == 0 {
             let leads_on = &mut |at: &Square, left| Ok(self.nearest(starts, at, left)?.is_some());
             let way = route::gallop(graph.reversed(), *target, moves, moves, leads_on)?;
-            return sources.read(&mut self.reader, target, Price::of_moves(moves), way);
+            let mut ways = Ways::new(sources, self.reader.budget)?;
+            ways.add(&mut self.reader, target, Price::of_moves(moves), way)?;
+            return Ok(ways.routes.pop().flatten());
         }
         let route = self.one_to_one([&start, target], moves..=moves)?.ok_or_else(fault)?;
         let route = self.in_range([&start, target], route)?;

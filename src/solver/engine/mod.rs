@@ -18,6 +18,7 @@ mod precheck;
 mod reader;
 mod routes;
 mod searcher;
+mod sources;
 mod strategy;
 mod wanted;
 mod whole_by_costs;

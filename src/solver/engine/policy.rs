@@ -11,12 +11,13 @@ use crate::{
         ArrayCost, Filler, Formula,
         cost_tiles::{self, CostLandmarks},
         dijkstra::LabelStorage,
-        effort,
+        effort, is_thin,
+        levels::Levels,
         tiles::{Landmarks, Layout, TiledBoard, whole},
     },
     error::{Error, Result},
     limits::{Limit, MAX_ARRAY_SQUARES},
-    model::{End, Extent, Graph, Square, Squares},
+    model::{Blocked, End, Extent, Graph, Square, Squares},
     resources::Kind,
     solver::store::{
         key::{Address, Key},
@@ -41,6 +42,10 @@ const LEAST_SHARE: u64 = 100 * HANDOVER;
 pub(super) const PAIRS_PER_TURN: usize = 4096;
 /// A pocket of up to so many squares is quicker to find than a search is to hand over.
 pub(super) const POCKET: usize = 24;
+/// So many distances with one hub may share a search.
+pub(super) const FEWEST_AROUND_HUB: u32 = 8;
+/// After so many misses with one target, a small board makes that square's array instead of each start's.
+pub(super) const MISSES_TO_A_TARGET: u64 = 16;
 /// Ends that may be up to so many moves apart count as near.
 pub(super) const NEAR: u64 = 32;
 
@@ -276,7 +281,7 @@ pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool) -> u64 {
     match board.blocked() {
         Some(blocked) if blocked.are_dense() => 0,
         _ if is_in_place => 128,
-        _ => (board.squares().unwrap_or(u64::MAX) / 4096).clamp(128, 1 << 14),
+        _ => (board.squares().unwrap_or(u64::MAX) / 512).clamp(128, 1 << 14),
     }
 }
 
@@ -327,16 +332,22 @@ pub(super) fn cost_landmarks_pay(
 }
 
 /// How many squares Dijkstra's method may still look at on a map that has no tiles for costs yet, after
-/// it has `spent` some effort there. A square in its table takes as long as 32 of the tiles do to set up.
+/// it has `spent` some effort there. A square in its table takes as long as 96 of the tiles do to set up.
 pub(super) fn squares_before_cost_tiles(graph: &Graph, spent: u64) -> Option<usize> {
-    let left = (graph.board().squares()? / 32).checked_sub(spent / 16)?;
+    let left = (graph.board().squares()? / 96).checked_sub(spent / 16)?;
     (left > 64).then_some(left as usize)
 }
 
-/// What bidirectional searches may still spend on a board that has no tiles yet, after `spent`.
+/// The same for a field, which seldom reaches so little of its board.
+pub(super) fn squares_before_a_field(graph: &Graph) -> Option<usize> {
+    graph.board().squares().map(|all| all as usize / 1024).filter(|&squares| squares > 1024)
+}
+
+/// What other searches may still spend on a board that has no tiles yet, after `spent`. They get half of
+/// what the tiles cost, since their effort takes longer than is counted.
 pub(super) fn effort_before_tiles(layout: &Layout, spent: u64) -> Option<u64> {
-    let left = TiledBoard::effort(layout).checked_sub(spent)?;
-    (left > 2 * HANDOVER).then_some(left)
+    let left = (TiledBoard::effort(layout) / 2).checked_sub(spent)?;
+    (left > HANDOVER).then_some(left)
 }
 
 /// What a bidirectional search may spend on a pair before a kernel for the whole board takes over. With long
@@ -376,6 +387,32 @@ pub(super) fn effort_before_sharing(
 fn squares_within(graph: &Graph, span: u64) -> u64 {
     let sides = graph.board().sides().into_iter().flatten();
     sides.map(|&side| span.saturating_mul(2).min(side as u64)).fold(1, u64::saturating_mul)
+}
+
+/// What a search a square at a time may spend on ends that are `moves` apart or more, before tiles take over.
+/// A thin board often falls into short parts, and each level of a flood there costs as much as several squares.
+pub(super) fn effort_on_a_thin_board(graph: &Graph, moves: u64) -> u64 {
+    let (to_begin, to_search) = (2 * Levels::effort_to_begin(graph), moves.saturating_mul(32));
+    if array_box(graph).is_some_and(is_thin) && to_search >= to_begin {
+        to_begin + to_search
+    } else {
+        0
+    }
+}
+
+/// What one such search may spend on all the pairs of a hub, which have these `spans`. It suits a thin
+/// board, and near ends where much is in the way.
+pub(super) fn effort_around_hub(graph: &Graph, spans: impl Iterator<Item = u64>) -> u64 {
+    let Some(extent) = array_box(graph) else { return 0 };
+    let is_dense = graph.board().blocked().is_some_and(Blocked::are_dense);
+    if !is_dense && !is_thin(extent) {
+        return 0;
+    }
+    let (count, span) = spans.fold((0, 0), |(count, most), span| (count + 1, span.max(most)));
+    // Searches apart would take about a handover each, on a board that has no tiles yet.
+    let allowed = (ArrayCost::of(graph, extent).effort / 2).min(count * HANDOVER);
+    let likely = effort::of_plain_search(graph, squares_within(graph, span));
+    if is_thin(extent) || Levels::effort_to_begin(graph) + likely <= allowed { allowed } else { 0 }
 }
 
 /// What a bidirectional search may spend before a window of so many squares is cut from a vast board.

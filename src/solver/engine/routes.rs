@@ -105,8 +105,8 @@ fn fans_out(graph: &Graph, pairs: Pairs<'_>) -> bool {
     };
     let fewest = policy::fewest_to_share(by_costs);
     pairs.len >= fewest
-        // With both, a route back may be cheapest by other squares.
-        && (lightest == heaviest || !graph.board().has_costs())
+        // Where both differ, a route back may be cheapest by other squares.
+        && (lightest == heaviest || graph.board().least_cost() == graph.board().most_cost())
         && policy::has_arrays(graph)
         && (by_costs || Formula::exact(graph).is_none())
         && distinct(End::Start) * fewest <= distinct(End::Target)

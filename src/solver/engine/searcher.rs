@@ -26,7 +26,8 @@ use crate::{
         Formula, Heuristic, bidirectional,
         dijkstra::LabelStorage,
         effort::{Attempt, Effort, LOOKUP, Stop, if_it_fits, unless_given_up},
-        listing::{DepthFirst, Layers, Order},
+        levels::Levels,
+        listing::{DepthFirst, Layers, Listed, Order},
         paths,
         route::{self, Price},
         tiles::Layout,
@@ -157,6 +158,10 @@ impl<'a> Searcher<'a> {
             {
                 return Ok(found);
             }
+            let allowed = policy::effort_on_a_thin_board(graph, *moves.start());
+            if let Some(found) = self.try_within(allowed, |own| own.by_levels(ends, most))? {
+                return Ok(found);
+            }
         }
         if self.takes_costs() {
             return self.by_costs(ends, moves);
@@ -263,6 +268,10 @@ impl<'a> Searcher<'a> {
         Ok(found)
     }
 
+    pub(super) fn awaits_tiles(&self) -> bool {
+        self.layout.is_some() && self.lease.is_none()
+    }
+
     pub(super) fn takes_costs(&self) -> bool {
         let Reader { graph, wanted, is_in_place, .. } = self.reader;
         let lacks_tiles = wanted.is_route() && !is_in_place && self.layout.is_none();
@@ -353,6 +362,34 @@ impl<'a> Searcher<'a> {
         })
     }
 
+    fn by_levels(&mut self, ends @ [_, target]: Ends, most: u64) -> Found {
+        let Reader { graph, budget, .. } = self.reader;
+        self.kernel = "queue";
+        let [out, back] = [graph.finite("a search")?, graph.reversed().finite("a search")?];
+        let levels = Levels::between([&out, &back], ends, &mut self.effort, budget)?;
+        let Some(moves) = levels.moves_to(*target).filter(|&moves| moves <= most) else {
+            return Ok(None);
+        };
+        self.reader.trace(target, moves, &|at| levels.level_of(at))
+    }
+
+    /// Searches a square at a time outwards from `starts` until it has come to each of `targets`, and has the
+    /// levels `read`. `None` if that takes more than the `allowed` effort.
+    pub(super) fn search_by_levels<T>(
+        &mut self,
+        (graph, allowed): (&Graph, u64),
+        (starts, targets): (impl Squares, impl Squares),
+        read: impl FnOnce(&Levels, &mut Reader<'a>) -> Attempt<T>,
+    ) -> Result<Option<T>> {
+        self.try_within(allowed, |own| {
+            own.kernel = "queue";
+            let graph = graph.finite("a search")?;
+            let levels =
+                Levels::towards(&graph, starts, targets, &mut own.effort, own.reader.budget)?;
+            read(&levels, &mut own.reader)
+        })
+    }
+
     fn without_tiles(&mut self, ends @ [start, target]: Ends, most: u64) -> Found {
         let Reader { graph, wanted, budget, .. } = self.reader;
         let longest = if wanted.steps() > 0 { policy::longest_unordered_way(graph) } else { 0 };
@@ -400,8 +437,9 @@ impl<'a> Searcher<'a> {
             to_target: &|at| is_open(at).then(|| heuristic.bound(start, at))?,
             each: heuristic.cost() as u64 * LOOKUP,
         };
-        let way = search.after(&[*target], &mut self.effort, budget)?.ok_or_else(fault)?;
-        self.reader.keep(target, Price::of_moves(moves), &mut way.into_iter().skip(1))
+        let way =
+            search.after(&Listed::start(*target), &mut self.effort, budget)?.ok_or_else(fault)?;
+        self.reader.keep(target, Price::of_moves(moves), &mut way.squares.into_iter().skip(1))
     }
 
     /// The distance if it is at most `most`, by the kernels that need no memory for the whole board.

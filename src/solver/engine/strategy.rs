@@ -16,13 +16,13 @@ use super::{
     handle::Solver,
     hubs::Miss,
     job::{Done, Job},
-    many_to_one::Sources,
     one_to_all::SharedArray,
     pairs::Pairs,
     policy::{self, DistanceMethod, PAIRS_PER_TURN, PER_PAIR, Plan},
     precheck::Prechecker,
     reader::{Answers, Reader, Route},
     searcher::Searcher,
+    sources::Sources,
     wanted::{RouteOptions, Wanted},
 };
 use crate::{

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use tokio::task::coop::consume_budget;
 
 use crate::{
-    distance::paths::check_path_length,
+    distance::{listing::Listed, paths::check_path_length},
     error::Result,
     model::{Graph, Square},
     resources::Reservation,
@@ -18,8 +18,7 @@ pub struct Paths {
     solver: Solver,
     /// `None` once there are no more.
     listing: Option<Arc<Listing>>,
-    /// At first, the start alone.
-    last: Arc<Vec<Square>>,
+    last: Arc<Listed>,
     _memory: Option<Arc<Reservation>>,
 }
 
@@ -56,7 +55,11 @@ impl Solver {
             // The last path is kept beside the next one, and beside its reply.
             paths._memory = solver.borrow(path_bytes(moves).map(|bytes| 2 * bytes)).await?;
             let listing = solver.listing(graph, [start, target], moves).await?;
-            Ok(Paths { listing: Some(Arc::new(listing)), last: Arc::new(vec![start]), ..paths })
+            Ok(Paths {
+                listing: Some(Arc::new(listing)),
+                last: Arc::new(Listed::start(start)),
+                ..paths
+            })
         };
         self.as_one_query(work).await
     }
@@ -75,7 +78,9 @@ impl Paths {
         if next.is_none() || listing.moves == 0 {
             (self.listing, self._memory) = (None, None);
         }
-        Ok(next.inspect(|path| self.last = Arc::new(path.clone())))
+        let Some(next) = next else { return Ok(None) };
+        self.last = Arc::new(next);
+        Ok(Some(self.last.squares.clone()))
     }
 }
 

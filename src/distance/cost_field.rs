@@ -45,6 +45,22 @@ impl Prices {
         }
     }
 
+    /// With -1 where there is no route.
+    fn costs(&self, range: Range<usize>) -> Vec<i64> {
+        match self {
+            Self::Narrow { labels, shift } => {
+                let cost =
+                    |&label: &u32| if label == u32::MAX { -1 } else { (label >> shift).into() };
+                labels[range].iter().map(cost).collect()
+            }
+            Self::Wide(labels) => {
+                let cost =
+                    |label: &u64| label.checked_sub(1).map_or(-1, |own| (own >> WIDE_SHIFT) as i64);
+                labels[range].iter().map(cost).collect()
+            }
+        }
+    }
+
     /// `None` also past the last square.
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Option<Price> {
@@ -85,8 +101,8 @@ impl CostField {
     /// The costs of a range of squares in row-major order, with -1 for none. The range is cut off at the end
     /// of the board.
     pub fn costs_in(&self, range: Range<usize>) -> Vec<i64> {
-        let cost = |index| self.prices.get(index).map_or(-1, |price| price.cost as i64);
-        (range.start..range.end.min(self.squares())).map(cost).collect()
+        let end = range.end.min(self.squares());
+        self.prices.costs(range.start.min(end)..end)
     }
 
     /// Where the best route from `square` lands first, as [`find_routes`](crate::Solver::find_routes) has it.

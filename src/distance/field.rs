@@ -42,25 +42,35 @@ impl Field {
     pub fn moves_in(&self, range: Range<usize>) -> Vec<i32> {
         let mut at = range.start;
         let end = range.end.min(self.squares());
-        let line_len = self.extent.line_len();
-        let stride = self.mirror.stride(self.extent.dimensions() - 1);
+        let last = self.extent.dimensions() - 1;
+        let [across, stride] = [last - 1, last].map(|axis| self.mirror.stride(axis));
         let mut moves = Vec::with_capacity(end.saturating_sub(at));
-        let is_mirrored = (0..self.extent.dimensions())
-            .any(|axis| self.mirror.stride(axis) as i64 != self.extent.strides()[axis]);
-        // Short lines are quicker to read as one.
-        let line_len = if is_mirrored { line_len } else { self.squares() };
+        let is_mirrored =
+            (0..=last).any(|axis| self.mirror.stride(axis) as i64 != self.extent.strides()[axis]);
+        // Short lines are quicker to read as one or, in a mirror, a square at a time.
+        let line_len = if is_mirrored { self.extent.line_len() } else { self.squares() };
+        let by_lines = !is_mirrored || (stride.abs() == 1 && line_len >= 16);
+        let run =
+            if by_lines { line_len } else { line_len * self.extent.sides()[last - 1] as usize };
         while at < end {
             let first = self.mirror.index(&self.extent.square_at(at));
-            let count = (line_len - at % line_len).min(end - at);
-            if stride == 1 {
+            let count = (run - at % run).min(end - at);
+            if !by_lines {
+                let (mut index, mut along) = (first, at % line_len);
+                let to_next_line = across - (line_len as isize - 1) * stride;
+                moves.extend((0..count).map(|_| {
+                    let here = index;
+                    along = if along + 1 < line_len { along + 1 } else { 0 };
+                    index =
+                        index.wrapping_add_signed(if along > 0 { stride } else { to_next_line });
+                    self.array.signed(here)
+                }));
+            } else if stride == 1 {
                 self.array.read(first..first + count, &mut moves);
-            } else if stride == -1 {
+            } else {
                 let done = moves.len();
                 self.array.read(first + 1 - count..first + 1, &mut moves);
                 moves[done..].reverse();
-            } else {
-                let index = |step: isize| first.wrapping_add_signed(step * stride);
-                moves.extend((0..count as isize).map(|step| self.array.signed(index(step))));
             }
             at += count;
         }

@@ -101,6 +101,7 @@ impl DepthFirst<'_> {
             after = path.pop();
             if path.len() >= proven {
                 dead_ends.insert((here, left + 1));
+                effort.add(4 * graph.lookups() as u64 * LOOKUP);
                 // A table that is 7/8 full is copied to one of twice the size.
                 budget.track(&mut memory, dead_ends.len() * 4 * size_of::<(Square, u64)>())?;
             }

@@ -24,13 +24,13 @@ pub(super) struct Dense<'a, const AXES: usize> {
     /// The last group is filled up with moves that go nowhere.
     groups: Vec<Moves<AXES>>,
     /// A blocked square gets its label when a search first comes to it.
-    pub(super) cells: Vec<u64>,
+    cells: Vec<u64>,
     blocked: Bits,
     /// Empty where every square costs 1.
     costs: Cow<'a, [u8]>,
     least_cost: u8,
     /// The squares whose labels are to be reset, some more than once.
-    touched: Vec<u32>,
+    pub(super) touched: Vec<u32>,
 }
 
 struct Moves<const AXES: usize> {
@@ -70,8 +70,10 @@ impl<'a, const AXES: usize> Dense<'a, AXES> {
                 break;
             }
             budget.spend(chunk.len())?;
-            let free = chunk.iter().zip(first..).filter(|&(_, index)| !blocked.get(index));
-            least_cost = free.map(|(&cost, _)| cost).fold(least_cost, u8::min);
+            if chunk.iter().copied().fold(u8::MAX, u8::min) < least_cost {
+                let free = chunk.iter().zip(first..).filter(|&(_, index)| !blocked.get(index));
+                least_cost = free.map(|(&cost, _)| cost).fold(least_cost, u8::min);
+            }
         }
         let on_axis = |numbers: &[i64], axis: usize| numbers.get(axis).copied();
         let moves = graph.moves();
@@ -209,7 +211,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
                 self.touched.push(index(step) as u32);
                 let landing: [i64; AXES] = landing(step);
                 let landing =
-                    if AXES == 2 { &landing } else { &landing[..self.extent.dimensions()] };
+                    if AXES <= 3 { &landing } else { &landing[..self.extent.dimensions()] };
                 improved(index(step) as u32, label.price().cost, cost(step), landing);
             }
         }

@@ -8,7 +8,7 @@ use super::{
     label::Label,
     reach::{self, Numbering, Order, Reach},
     sparse::Sparse,
-    store::{Ending, Work},
+    store::{Ending, Store, Work},
     to_targets,
 };
 use crate::{
@@ -51,7 +51,8 @@ impl LabelStorage {
 enum Labels<'a> {
     Table(Sparse<'a>),
     Plane(Dense<'a, 2>),
-    Solid(Dense<'a, MAX_DIMENSIONS>),
+    Solid(Dense<'a, 3>),
+    Any(Dense<'a, MAX_DIMENSIONS>),
 }
 
 /// Evaluates `$body` with the store, whichever it is.
@@ -61,6 +62,7 @@ macro_rules! by_store {
             Labels::Table($store) => $body,
             Labels::Plane($store) => $body,
             Labels::Solid($store) => $body,
+            Labels::Any($store) => $body,
         }
     };
 }
@@ -136,18 +138,19 @@ impl<'a> Dijkstra<'a> {
         by_store!(&self.labels, store => to_targets::beyond(store, square))
     }
 
-    /// Each such price, after its square's place in board order.
+    /// Each such price, after its square's place in board order. Some may come twice.
     pub(crate) fn prices(&self, extent: &Extent) -> impl Iterator<Item = (usize, Price)> {
-        let (labels, cells, squares) = match &self.labels {
-            Labels::Table(Sparse { labels, squares, .. }) => (&labels[..], &[][..], Some(squares)),
-            Labels::Plane(Dense { cells, .. }) | Labels::Solid(Dense { cells, .. }) => {
-                (&[][..], &cells[..], None)
-            }
+        let (squares, touched) = match &self.labels {
+            Labels::Table(Sparse { squares, .. }) => (Some(squares), &[][..]),
+            Labels::Plane(Dense { touched, .. })
+            | Labels::Solid(Dense { touched, .. })
+            | Labels::Any(Dense { touched, .. }) => (None, &touched[..]),
         };
-        let labels = labels.iter().copied().chain(cells.iter().map(|&cell| Label::of_cell(cell)));
-        let reached = labels.enumerate().filter(|(_, label)| label.is_reached());
-        reached.map(move |(node, label)| {
-            (squares.map_or(node, |all| extent.index(&all.get(node))), label.price())
+        let nodes = (0..squares.map_or(0, SquareSet::len) as u32).chain(touched.iter().copied());
+        nodes.filter_map(move |node| {
+            let label = by_store!(&self.labels, store => store.label(node));
+            let index = squares.map_or(node as usize, |all| extent.index(&all.get(node as usize)));
+            label.is_reached().then(|| (index, label.price()))
         })
     }
 
@@ -173,9 +176,9 @@ impl<'a> Dijkstra<'a> {
                     self.work.kept += table.squares.bytes();
                     Numbering::Positions(std::mem::replace(&mut table.squares, SquareSet::new(0)))
                 }
-                Labels::Plane(Dense { extent, .. }) | Labels::Solid(Dense { extent, .. }) => {
-                    Numbering::BoardOrder(*extent)
-                }
+                Labels::Plane(Dense { extent, .. })
+                | Labels::Solid(Dense { extent, .. })
+                | Labels::Any(Dense { extent, .. }) => Numbering::BoardOrder(*extent),
             };
             order.parts.push((first, numbering));
         }
@@ -204,7 +207,8 @@ impl<'a> Dijkstra<'a> {
         )?;
         self.labels = match graph.board().dimensions() {
             2 => Labels::Plane(Dense::new(graph, &finite, self.captures, budget)?),
-            _ => Labels::Solid(Dense::new(graph, &finite, self.captures, budget)?),
+            3 => Labels::Solid(Dense::new(graph, &finite, self.captures, budget)?),
+            _ => Labels::Any(Dense::new(graph, &finite, self.captures, budget)?),
         };
         Ok(())
     }

@@ -12,7 +12,7 @@ pub(super) struct Sparse<'a> {
     captures: Option<&'a SquareSet>,
     /// Those that were looked at, blocked ones too. Their positions are the nodes.
     pub(super) squares: SquareSet,
-    pub(super) labels: Vec<Label>,
+    labels: Vec<Label>,
     /// How many squares this search may look at. Earlier searches use it up too.
     allowance: usize,
 }

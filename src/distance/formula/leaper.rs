@@ -6,9 +6,11 @@
 //!
 //! The minimum over that lattice is exact. The length is convex, so on each line of the lattice its
 //! least value at whole points lies next to its least real value; and that real value is convex
-//! from line to line. Lines are scanned outward from the real optimum until it is rising and rules
+//! from line to line. Unless a point beside the real optimum is as short as any can be, lines are scanned outward from there until it is rising and rules
 //! out anything shorter. Along one of four directions that takes a handful of lines, whatever the
 //! offset; only the speed rests on this, and a test checks it.
+
+use std::ops::Neg;
 
 use num_integer::Integer;
 
@@ -26,7 +28,12 @@ pub(crate) struct LeaperFormula {
 }
 
 /// How often each pair of opposite moves is made, or a change in that.
-type Counts = [i128; 4];
+type Counts<T> = [T; 4];
+
+/// 64 bits are several times as quick as 128.
+trait Whole: Integer + Copy + Neg<Output = Self> + From<i64> + Into<i128> {}
+impl Whole for i64 {}
+impl Whole for i128 {}
 
 impl LeaperFormula {
     pub(super) fn new((a, b): (u32, u32)) -> Self {
@@ -44,8 +51,23 @@ impl LeaperFormula {
         if self.short == 0 {
             return Some(x.unsigned_abs() + y.unsigned_abs());
         }
-        let lattice = self.lattice(x, y);
-        (1..).find_map(|doublings| lattice.minimum(1 << doublings)).map(|moves| moves as u64)
+        Some(if self.is_short(x, y) { self.least::<i64>(x, y) } else { self.least::<i128>(x, y) })
+    }
+
+    /// Whether 64 bits will do. The largest product, in [`Lattice::centred`], is under 48 times the one here.
+    fn is_short(&self, x: i64, y: i64) -> bool {
+        let size = x.unsigned_abs() + y.unsigned_abs() + 2 * self.long as u64;
+        size.saturating_mul(self.long.pow(5) as u64) < 1 << 57
+    }
+
+    fn least<T: Whole>(&self, x: i64, y: i64) -> u64 {
+        let (lattice, mut lines) = (self.lattice::<T>(x, y), 2);
+        loop {
+            if let Some(moves) = lattice.minimum(lines) {
+                return moves.into() as u64;
+            }
+            lines *= 2;
+        }
     }
 
     /// The same offset for the reduced leaper, if it can be reached.
@@ -62,105 +84,113 @@ impl LeaperFormula {
         }
     }
 
-    /// The counts of the moves (a, b), (a, -b), (-b, a) and (b, a) that add up to (x, y).
-    fn lattice(&self, x: i64, y: i64) -> Lattice {
-        let [a, b, x, y] = [self.short, self.long, x, y].map(i128::from);
-        let alpha = i128::from(self.bezout.0);
-        let beta = i128::from(self.bezout.1);
+    /// The counts of the moves (a, b), (a, -b), (-b, a) and (b, a) that add up to (x, y), or to a mirror image.
+    fn lattice<T: Whole>(&self, x: i64, y: i64) -> Lattice<T> {
+        let (x, y) = (x.abs().min(y.abs()), x.abs().max(y.abs()));
+        let [a, b, x, y, alpha, beta] =
+            [self.short, self.long, x, y, self.bezout.0, self.bezout.1].map(T::from);
         // With counts (p + r, p - r, q + s, s - q) / 2, this needs a p - b q = x and b r + a s = y.
         let [p, q, r, s] = [alpha * x, -beta * x, beta * y, alpha * y];
         // As a + b is odd, these two shifts mend the two parities independently.
-        let first = (p + r) & 1;
-        let second = (q + s) & 1;
-        let (i, j) = if b % 2 == 1 { (first, second) } else { (second, first) };
+        let [first, second] = [p + r, q + s].map(|sum| T::from(sum.is_odd().into()));
+        let (i, j) = if b.is_odd() { (first, second) } else { (second, first) };
         let [p, q, r, s] = [p + b * i, q + a * i, r + a * j, s - b * j];
-        let origin = [p + r, p - r, q + s, s - q].map(|twice| twice / 2);
-        let mut lattice = Lattice { origin, basis: [[b, b, a, -a], [a, -a, -b, -b]] };
-        lattice.centre();
-        lattice
+        let origin = [p + r, p - r, q + s, s - q].map(|twice| twice / 2.into());
+        // The real optimum makes only the two moves on either side of the offset.
+        let unused = if x * b <= y * a { [2, 3] } else { [1, 2] };
+        Lattice::centred(origin, [[b, b, a, -a], [a, -a, -b, -b]], unused)
     }
 }
 
-struct Lattice {
-    origin: Counts,
+struct Lattice<T> {
+    origin: Counts<T>,
     /// Changes of the counts that leave the offset as it is.
-    basis: [Counts; 2],
+    basis: [Counts<T>; 2],
+    /// The least length over the reals.
+    optimum: Ratio<T>,
 }
 
 /// A fraction whose denominator is positive.
 #[derive(Clone, Copy)]
-struct Ratio(i128, i128);
+struct Ratio<T>(T, T);
 
-impl Ratio {
+impl<T: Whole> Ratio<T> {
     fn is_below(self, other: Self) -> bool {
         self.0 * other.1 < other.0 * self.1
     }
 }
 
-fn shifted(counts: Counts, change: Counts, times: i128) -> Counts {
+fn shifted<T: Whole>(counts: Counts<T>, change: Counts<T>, times: T) -> Counts<T> {
     std::array::from_fn(|pair| counts[pair] + change[pair] * times)
 }
 
-fn length(counts: Counts) -> i128 {
-    counts.iter().map(|count| count.abs()).sum()
+fn size<T: Whole>(number: T) -> T {
+    number.max(-number)
 }
 
-impl Lattice {
-    /// Moves the origin next to the real optimum, where two of the counts are zero.
-    fn centre(&mut self) {
-        let origin = self.origin;
-        let [u, v] = self.basis;
-        let crossings =
-            [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)].into_iter().map(|(i, j)| {
-                let scale = u[i] * v[j] - u[j] * v[i];
-                let along_u = origin[j] * v[i] - origin[i] * v[j];
-                let along_v = origin[i] * u[j] - origin[j] * u[i];
-                let counts =
-                    shifted(shifted(origin.map(|count| count * scale), u, along_u), v, along_v);
-                (Ratio(length(counts), scale.abs()), along_u, along_v, scale)
-            });
-        let lower = |best: (Ratio, _, _, _), other: (Ratio, _, _, _)| {
-            if other.0.is_below(best.0) { other } else { best }
-        };
-        let Some((_, along_u, along_v, scale)) = crossings.reduce(lower) else { return };
-        self.origin = shifted(shifted(origin, u, along_u / scale), v, along_v / scale);
+fn length<T: Whole>(counts: Counts<T>) -> T {
+    counts.into_iter().map(size).fold(T::zero(), T::add)
+}
+
+impl<T: Whole> Lattice<T> {
+    /// With its origin next to the real optimum, where the counts `i` and `j` are zero.
+    fn centred(origin: Counts<T>, basis @ [u, v]: [Counts<T>; 2], [i, j]: [usize; 2]) -> Self {
+        let scale = u[i] * v[j] - u[j] * v[i];
+        let along_u = origin[j] * v[i] - origin[i] * v[j];
+        let along_v = origin[i] * u[j] - origin[j] * u[i];
+        let counts = shifted(shifted(origin.map(|count| count * scale), u, along_u), v, along_v);
+        let origin = shifted(shifted(origin, u, along_u / scale), v, along_v / scale);
+        Self { origin, basis, optimum: Ratio(length(counts), size(scale)) }
     }
 
     /// The least length, if scanning up to `lines` lines each way proves it in some direction.
-    fn minimum(&self, lines: i128) -> Option<i128> {
+    fn minimum(&self, lines: i64) -> Option<T> {
         let [u, v] = self.basis;
-        let scans = [(u, v), (v, u), (u, shifted(u, v, 1)), (u, shifted(u, v, -1))];
+        let around = |step: i64| shifted(self.origin, u, step.into());
+        let beside = [-1, 0, 1]
+            .map(around)
+            .map(|point| [-1, 0, 1].map(|step| length(shifted(point, v, step.into()))));
+        let best = beside.into_iter().flatten().min()?;
+        if saves_nothing(best, self.optimum) {
+            return Some(best);
+        }
+        let scans = [(u, v), (v, u), (u, shifted(u, v, T::one())), (u, shifted(u, v, -T::one()))];
         scans.into_iter().find_map(|(across, along)| self.scan(across, along, lines))
     }
 
-    fn scan(&self, across: Counts, along: Counts, lines: i128) -> Option<i128> {
+    fn scan(&self, across: Counts<T>, along: Counts<T>, lines: i64) -> Option<T> {
         let (central_bound, mut best) = line_minimum(self.origin, along);
         for side in [1, -1] {
             let mut inner_bound = central_bound;
             (1..=lines).find(|line| {
-                let (bound, least) = line_minimum(shifted(self.origin, across, side * line), along);
+                let (bound, least) =
+                    line_minimum(shifted(self.origin, across, (side * line).into()), along);
                 best = best.min(least);
                 let is_rising = !bound.is_below(std::mem::replace(&mut inner_bound, bound));
-                // All routes to one square have the same parity, so a shorter one saves two.
-                is_rising && Ratio(best - 2, 1).is_below(bound)
+                is_rising && saves_nothing(best, bound)
             })?;
         }
         Some(best)
     }
 }
 
+/// Whether no route of at least `bound` beats the `best`. All have one parity, so a shorter one saves two.
+fn saves_nothing<T: Whole>(best: T, bound: Ratio<T>) -> bool {
+    Ratio(best - 2.into(), T::one()).is_below(bound)
+}
+
 /// The least length on one line: over the reals, where one count is zero, and at whole points.
-fn line_minimum(point: Counts, along: Counts) -> (Ratio, i128) {
+fn line_minimum<T: Whole>(point: Counts<T>, along: Counts<T>) -> (Ratio<T>, T) {
     let where_zero = |pair: usize| {
         let counts = shifted(point.map(|count| count * along[pair]), along, -point[pair]);
-        (Ratio(length(counts), along[pair].abs()), pair)
+        (Ratio(length(counts), size(along[pair])), pair)
     };
-    let lower = |best: (Ratio, usize), other: (Ratio, usize)| {
+    let lower = |best: (Ratio<T>, usize), other: (Ratio<T>, usize)| {
         if other.0.is_below(best.0) { other } else { best }
     };
     let (bound, pair) = (1..4).map(where_zero).fold(where_zero(0), lower);
     let before = shifted(point, along, Integer::div_floor(&-point[pair], &along[pair]));
-    (bound, length(before).min(length(shifted(before, along, 1))))
+    (bound, length(before).min(length(shifted(before, along, T::one()))))
 }
 
 #[cfg(test)]
@@ -178,7 +208,17 @@ mod tests {
             (x, y, shift) in (any::<i64>(), any::<i64>(), 3..60),
         ) {
             let formula = LeaperFormula::new((legs.0.min(legs.1), legs.0.max(legs.1)));
-            prop_assert!(formula.short == 0 || formula.lattice(x >> shift, y >> shift).minimum(8).is_some());
+            prop_assert!(formula.short == 0 || formula.lattice::<i128>(x >> shift, y >> shift).minimum(8).is_some());
+        }
+
+        #[test]
+        fn sixty_four_bits_give_the_same_up_to_their_limit(legs in prop_oneof![(1..4_u32, 4..9_u32), (1..=200_u32, 201..=400_u32)], (mut x, mut y) in (any::<i64>(), any::<i64>())) {
+            let formula = LeaperFormula::new((legs.0.min(legs.1), legs.0.max(legs.1)));
+            (x, y) = (x >> 2, y >> 2);
+            while !formula.is_short(x, y) {
+                (x, y) = (x / 2, y / 2);
+            }
+            prop_assert_eq!(formula.least::<i64>(x, y), formula.least::<i128>(x, y));
         }
     }
 }

@@ -2,42 +2,65 @@
 
 use super::{board::TiledBoard, flood::Flood, recorder::Recorder};
 use crate::{
-    distance::pocket::PocketWatch,
+    distance::{gaps::Gaps, pocket::PocketWatch},
     error::Result,
-    model::{End, Graph, Square},
+    model::{End, Graph, Square, Squares},
     resources::Budget,
 };
 
-/// Distances to the nearest of `targets`, which may be blocked. They reach a move short of each
-/// of `starts` that is within `most` moves, and may go no further. `board` is that of the reversed graph.
+/// For a single start, floods that are cut to so many moves over the least there can be come first.
+const SLACKS: [u64; 2] = [8, 48];
+
+/// Distances to the nearest of `targets`, which may be blocked. They are exact on the shortest ways from each
+/// of `starts` that is within `most` moves, and elsewhere may be too large, or missing. `board` is that of
+/// the reversed graph.
 pub(crate) fn levels(
     graph: &Graph,
     board: &TiledBoard,
-    starts: impl Iterator<Item = Square>,
-    targets: impl Iterator<Item = Square>,
+    starts: impl Squares,
+    targets: impl Squares,
     most: u64,
     flood: &mut Flood,
     budget: &Budget,
 ) -> Result<Recorder> {
     let mut levels = Recorder::readable(board, budget)?;
-    flood.begin(targets.map(|target| board.layout.place(&target)), End::Start);
-    levels.add(flood, budget)?;
-    let mut pockets = PocketWatch::new();
-    for start in starts {
-        budget.spend(graph.lookups())?;
-        loop {
-            let reached = |square: &Square| levels.level_of(square).is_some();
-            if graph.landings(start).any(|square| reached(&square))
-                || pockets.finds(flood.effort(), (graph, || start), &reached)
-            {
-                break;
+    let mut run = |most: u64, last_level: &dyn Fn(usize) -> u32| -> Result<bool> {
+        levels.clear(flood);
+        flood.begin(targets.clone().map(|target| board.layout.place(&target)), End::Start);
+        levels.add(flood, budget)?;
+        let mut pockets = PocketWatch::new();
+        for start in starts.clone() {
+            budget.spend(graph.lookups())?;
+            loop {
+                let reached = |square: &Square| levels.level_of(square).is_some();
+                if graph.landings(start).any(|square| reached(&square))
+                    || pockets.finds(flood.effort(), (graph, || start), &reached)
+                {
+                    break;
+                }
+                let is_too_far = u64::from(flood.level()) + 1 >= most;
+                if is_too_far || !flood.advance(board, last_level, budget)? {
+                    return Ok(false);
+                }
+                levels.add(flood, budget)?;
             }
-            let is_too_far = u64::from(flood.level()) + 1 >= most;
-            if is_too_far || !flood.advance(board, |_| u32::MAX, budget)? {
+        }
+        Ok(true)
+    };
+    if let Some(start) = starts.clone().only() {
+        let gaps = targets.clone().map(|target| Gaps::between(&target, &start));
+        let least = gaps.map(|gaps| gaps.fewest_moves(&board.stride)).min().unwrap_or(most);
+        for bound in SLACKS
+            .map(|slack| least.saturating_add(slack))
+            .into_iter()
+            .filter(|&bound| bound < most)
+        {
+            let ahead = |tile| board.layout.gaps(tile, &start).fewest_moves(&board.stride);
+            if run(bound, &|tile| bound.saturating_sub(ahead(tile)) as u32)? {
                 return Ok(levels);
             }
-            levels.add(flood, budget)?;
         }
     }
+    run(most, &|_| u32::MAX)?;
     Ok(levels)
 }

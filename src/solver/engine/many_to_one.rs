@@ -12,6 +12,7 @@ use crate::{
     distance::{
         Heuristic,
         effort::Attempt,
+        pocket,
         route::{self, Price},
         tiles::nearest::levels,
     },
@@ -81,11 +82,13 @@ impl Searcher<'_> {
         if self.takes_costs() {
             let count = targets.clone().count();
             let _memory = budget.reserve(count * size_of::<Square>())?;
+            let pocket = policy::pocket_of_a_unit(count, sources.len());
+            let is_start = |at: &Square| sources.index_of(at).is_some() && is_open(at);
             let mut hopeful = Vec::with_capacity(count);
             for target in targets.clone() {
-                budget.spend(graph.lookups())?;
-                // On a huge board, a search for a unit that has no route might never end.
-                if self.can_move(target, |at| sources.index_of(at).is_some() && is_open(at))
+                budget.spend(pocket * graph.lookups())?;
+                // A unit that has no route would keep the search going over the whole board, or for ever.
+                if !pocket::is_walled_in(graph.reversed(), &target, pocket, &is_start)
                     && (policy::has_arrays(graph)
                         || self
                             .plain()

@@ -255,6 +255,11 @@ pub(super) fn fewest_to_share(by_costs: bool) -> usize {
     if by_costs { 3 } else { 16 }
 }
 
+/// The largest pocket that each of some `units` is checked for, before a search from all their `targets`.
+pub(super) fn pocket_of_a_unit(units: usize, targets: usize) -> usize {
+    (16 * targets / units.max(1)).clamp(1, 2048)
+}
+
 /// Whether a search may end within [`IN_PLACE`]. A level can't be cut short, and with many moves one
 /// costs more than that. So does making many edits to the tiles.
 pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {

@@ -28,7 +28,7 @@ use crate::{
         effort::{Attempt, Effort, LOOKUP, Stop, if_it_fits, unless_given_up},
         levels::Levels,
         listing::{DepthFirst, Layers, Listed, Order},
-        paths,
+        paths, pocket,
         route::{self, Price},
         tiles::Layout,
     },
@@ -304,12 +304,6 @@ impl<'a> Searcher<'a> {
         Some(move |at: &Square| prices.get(extent.index(at)))
     }
 
-    /// Whether a unit has a move. One that has none would keep a search going over the whole board.
-    pub(super) fn can_move(&self, unit: Square, is_start: impl Fn(&Square) -> bool) -> bool {
-        let back = self.reader.graph.reversed();
-        back.landings(unit).any(|at| !back.board().is_blocked(&at) || is_start(&at))
-    }
-
     /// A searcher for the moves alone, which is quicker to show that there is no route.
     pub(super) fn plain(&mut self) -> &mut Self {
         let Reader { graph, budget, .. } = self.reader;
@@ -352,7 +346,7 @@ impl<'a> Searcher<'a> {
         }
         let checks_moves =
             self.reader.graph.has_costs() && self.costs()?.0.is_slow_to_fail(*moves.start());
-        if !self.can_move(*target, |at| at == start)
+        if pocket::is_walled_in(self.reader.graph.reversed(), target, 1, &|at| at == start)
             || (checks_moves && self.plain().one_to_one(ends, moves)?.is_none())
         {
             return Ok(None);

@@ -85,6 +85,15 @@ impl DistanceArray {
             packed => packed.read(range, distances)
         );
     }
+
+    /// The same for any squares.
+    pub(crate) fn gather(&self, indices: impl Iterator<Item = usize>, distances: &mut Vec<i32>) {
+        by_form!(
+            self,
+            cells => distances.extend(indices.map(|index| signed(cells[index]))),
+            packed => distances.extend(indices.map(|index| packed.signed(index)))
+        );
+    }
 }
 
 /// Squares that are read together: about as many as a processor can wait for at once.

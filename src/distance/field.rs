@@ -58,13 +58,14 @@ impl Field {
             if !by_lines {
                 let (mut index, mut along) = (first, at % line_len);
                 let to_next_line = across - (line_len as isize - 1) * stride;
-                moves.extend((0..count).map(|_| {
+                let indices = (0..count).map(move |_| {
                     let here = index;
                     along = if along + 1 < line_len { along + 1 } else { 0 };
                     index =
                         index.wrapping_add_signed(if along > 0 { stride } else { to_next_line });
-                    self.array.signed(here)
-                }));
+                    here
+                });
+                self.array.gather(indices, &mut moves);
             } else if stride == 1 {
                 self.array.read(first..first + count, &mut moves);
             } else {

@@ -52,6 +52,12 @@ impl SquareSet {
         set
     }
 
+    /// It keeps its room.
+    pub(crate) fn clear(&mut self) {
+        self.coordinates.clear();
+        self.positions.clear();
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.positions.len()
     }

@@ -93,13 +93,13 @@ impl Store for Sparse<'_> {
     }
 
     fn clear(&mut self) {
-        if !self.labels.is_empty() {
-            *self = Self::new(
-                self.graph,
-                self.captures,
-                self.allowance.saturating_sub(self.labels.len()),
-            );
+        self.allowance = self.allowance.saturating_sub(self.labels.len());
+        // Emptying a table takes time for all of its room, so a large one is not kept.
+        if self.squares.len() != self.labels.len() || self.labels.len() > 16 * FIRST_SQUARES {
+            *self = Self::new(self.graph, self.captures, self.allowance);
         }
+        self.squares.clear();
+        self.labels.clear();
     }
 
     #[inline]

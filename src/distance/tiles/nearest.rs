@@ -8,8 +8,8 @@ use crate::{
     resources::Budget,
 };
 
-/// For a single start, floods that are cut to so many moves over the least there can be come first.
-const SLACKS: [u64; 2] = [8, 48];
+/// For a single start, each flood in turn is cut to so many moves over the least there can be.
+const SLACKS: [u64; 3] = [8, 48, u64::MAX];
 
 /// Distances to the nearest of `targets`, which may be blocked. They are exact on the shortest ways from each
 /// of `starts` that is within `most` moves, and elsewhere may be too large, or missing. `board` is that of
@@ -47,20 +47,17 @@ pub(crate) fn levels(
         }
         Ok(true)
     };
-    if let Some(start) = starts.clone().only() {
-        let gaps = targets.clone().map(|target| Gaps::between(&target, &start));
-        let least = gaps.map(|gaps| gaps.fewest_moves(&board.stride)).min().unwrap_or(most);
-        for bound in SLACKS
-            .map(|slack| least.saturating_add(slack))
-            .into_iter()
-            .filter(|&bound| bound < most)
-        {
-            let ahead = |tile| board.layout.gaps(tile, &start).fewest_moves(&board.stride);
-            if run(bound, &|tile| bound.saturating_sub(ahead(tile)) as u32)? {
-                return Ok(levels);
-            }
+    let Some(start) = starts.clone().only() else {
+        return run(most, &|_| u32::MAX).map(|_| levels);
+    };
+    let gaps = targets.clone().map(|target| Gaps::between(&target, &start));
+    let least = gaps.map(|gaps| gaps.fewest_moves(&board.stride)).min().unwrap_or(0);
+    let ahead = |tile| board.layout.gaps(tile, &start).fewest_moves(&board.stride);
+    for bound in SLACKS.map(|slack| least.saturating_add(slack).min(most)) {
+        let last_level = |tile| bound.saturating_sub(ahead(tile)).try_into().unwrap_or(u32::MAX);
+        if run(bound, &last_level)? || bound == most {
+            break;
         }
     }
-    run(most, &|_| u32::MAX)?;
     Ok(levels)
 }

@@ -3,13 +3,14 @@
 //! A listing sets out with a heuristic, which needs no search of the board. It changes to a table of the true
 //! distances once a path runs into too many dead ends.
 
-use std::sync::Arc;
+use std::{iter::once, sync::Arc};
 
 use super::{
     clipped::ClippedBoard,
     handle::Solver,
     policy::{self, DistanceMethod, HANDOVER, Plan},
-    searcher::clip,
+    reader::Reader,
+    searcher::{Searcher, clip},
     wanted::Wanted,
 };
 use crate::{
@@ -17,11 +18,13 @@ use crate::{
         Field, Heuristic,
         effort::{Attempt, Effort, LOOKUP, if_it_fits, unless_given_up},
         listing::{DepthFirst, Layers, Listed, Order},
+        tiles::{Recorder, nearest::levels},
     },
     error::{Result, fault},
     limits::MAX_ARRAY_SQUARES,
     model::{Graph, Square},
     resources::{Budget, Held, Reservation},
+    solver::store::prepared::Scratch,
 };
 
 /// A path may take so many look-ups on the caller's thread.
@@ -44,6 +47,8 @@ enum ToTarget {
     Array(Field),
     /// A table of the squares that a heuristic allows, which suits short paths.
     Layers(Held<Layers>),
+    /// A flood that was cut to the shortest paths, which suits a map where much is in the way.
+    Flooded(Box<Recorder>),
 }
 
 impl Solver {
@@ -132,8 +137,23 @@ impl Solver {
         Ok(Listing { graph: graph.clone(), ends, moves, clipped, to_target })
     }
 
-    /// Layers, for as long as they cost less than the target's array would.
+    /// A flood, or else layers for as long as they cost less than the target's array would.
     async fn table(&self, graph: &Graph, ends: [Square; 2], moves: u64) -> Result<ToTarget> {
+        if policy::lists_by_flood(graph) {
+            let (parts, own, [start, target]) =
+                (Arc::clone(&self.parts), graph.clone(), ends.map(once));
+            let work = move |budget: &Budget| {
+                let reader =
+                    Reader::new(own.reversed(), Wanted::Path { count: false }, budget, false);
+                Ok(Searcher::new(&parts, reader).on_tiles(|lease, _, _| {
+                    let Scratch { tiles, flood } = &mut lease.scratch;
+                    Ok(levels(&own, tiles, start.clone(), target.clone(), moves, flood, budget)?)
+                })?)
+            };
+            if let Some(levels) = self.run(policy::kind("flood", graph, moves), work).await? {
+                return Ok(ToTarget::Flooded(Box::new(levels)));
+            }
+        }
         let layers = async |allowed: u64| {
             let (kind, graph) = (policy::kind("layers", graph, moves), graph.clone());
             let work = move |budget: &Budget| {
@@ -169,6 +189,7 @@ impl Listing {
                 ToTarget::Bound { heuristic, .. } => heuristic.bound(square, &self.ends[1]),
                 ToTarget::Array(field) => field.moves_to(square),
                 ToTarget::Layers(layers) => layers.value.moves_from(square),
+                ToTarget::Flooded(levels) => levels.level_of(square),
             }
         };
         let (graph, moves, each) = (&self.graph, self.moves as usize, self.lookup_effort());

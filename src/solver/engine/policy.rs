@@ -282,11 +282,10 @@ pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Op
 /// The most look-ups that a straight walk is worth: a small part of what tiles for the whole board
 /// would cost, and none where much is in the way.
 pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool) -> u64 {
-    let board = graph.board();
-    match board.blocked() {
-        Some(blocked) if blocked.are_dense() => 0,
-        _ if is_in_place => 128,
-        _ => (board.squares().unwrap_or(u64::MAX) / 512).clamp(128, 1 << 14),
+    match (is_dense(graph), is_in_place) {
+        (true, _) => 0,
+        (false, true) => 128,
+        _ => (graph.board().squares().unwrap_or(u64::MAX) / 512).clamp(128, 1 << 14),
     }
 }
 
@@ -300,6 +299,18 @@ pub(super) fn effort_before_galloping(spent: u64) -> u64 {
 /// come to a square once for each move that is to spare.
 pub(super) fn suits_depth_first(bound: u64, moves: u64) -> bool {
     moves <= (bound + 4).min(Limit::PathMoves.most())
+}
+
+/// Whether paths are listed from a flood of their own. It takes a bit over half a byte a square, for as long as
+/// the listing lasts, so a large board shares an array instead.
+pub(super) fn lists_by_flood(graph: &Graph) -> bool {
+    is_dense(graph)
+        && array_box(graph).is_some_and(|all| !is_small(all) && all.squares() <= Some(1 << 24))
+}
+
+/// Whether much is in the way.
+fn is_dense(graph: &Graph) -> bool {
+    graph.board().blocked().is_some_and(Blocked::are_dense)
 }
 
 /// Whether a way of so many moves spans enough of the board that Dijkstra's method costs more than tiles.
@@ -375,8 +386,7 @@ pub(super) fn effort_before_sharing(
     targets: impl Squares,
 ) -> Option<u64> {
     let board = graph.board();
-    let is_open = board.blocked().is_none_or(|blocked| !blocked.are_dense());
-    let extent = board.extent().filter(|_| is_open && !is_vast(graph))?;
+    let extent = board.extent().filter(|_| !is_dense(graph) && !is_vast(graph))?;
     let (whole, all) = (ArrayCost::of(graph, extent).effort / 4, extent.squares()?);
     // A way is read by about eight questions about the nearest target.
     let count = targets.clone().count() as u64;
@@ -409,8 +419,7 @@ pub(super) fn effort_on_a_thin_board(graph: &Graph, moves: u64) -> u64 {
 /// board, and near ends where much is in the way.
 pub(super) fn effort_around_hub(graph: &Graph, spans: impl Iterator<Item = u64>) -> u64 {
     let Some(extent) = array_box(graph) else { return 0 };
-    let is_dense = graph.board().blocked().is_some_and(Blocked::are_dense);
-    if !is_dense && !is_thin(extent) {
+    if !is_dense(graph) && !is_thin(extent) {
         return 0;
     }
     let (count, span) = spans.fold((0, 0), |(count, most), span| (count + 1, span.max(most)));

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::route::{self, Price};
+use super::route::{self, Pays, Price};
 use crate::{
     error::Result,
     model::{Extent, FiniteGraph, Square, Step},
@@ -110,7 +110,7 @@ impl CostField {
     pub fn next_square(&self, square: &Square) -> Option<Square> {
         let price = self.price(square).filter(|_| self.has_targets)?;
         let beyond = |at: &Square| self.prices.get(self.graph.extent().index(at));
-        route::squares(&self.graph, *square, price, beyond).next()
+        route::squares((&self.graph, Pays::Landing), *square, price, beyond).next()
     }
 
     /// For a range of squares, the place of the move to each one's [`Self::next_square`] among those of the

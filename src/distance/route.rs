@@ -1,6 +1,6 @@
 //! The best route from a square, from what is known about the squares beyond it.
 //!
-//! `beyond` is the price of going on from a square to a target, which leaves out the square's own cost.
+//! `beyond` is the price of going on from a square to a target, which is that of its moves from there on.
 //! It must be exact on the best routes. Elsewhere it may be that of a worse route, or missing.
 
 use std::iter::{repeat_n, successors};
@@ -29,16 +29,31 @@ impl Price {
     }
 }
 
+/// Which square a move pays for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pays {
+    Landing,
+    /// The one that it leaves, as it is a route's move made backwards.
+    Leaving,
+}
+
+impl Pays {
+    #[inline]
+    fn for_one_of<'a>(self, left: &'a Square, landing: &'a Square) -> &'a Square {
+        if self == Self::Landing { landing } else { left }
+    }
+}
+
 /// For a start that is not a target. It may be blocked.
 #[inline]
 pub(crate) fn best_from(
-    graph: &Graph,
+    (graph, pays): (&Graph, Pays),
     start: Square,
     beyond: impl Fn(&Square) -> Option<Price>,
 ) -> Option<Price> {
     let price = |step: &Step| {
         let square = step.landing(graph.board(), &start)?;
-        Some(beyond(&square)?.after(step, graph, &square))
+        Some(beyond(&square)?.after(step, graph, pays.for_one_of(&start, &square)))
     };
     graph.moves().iter().filter_map(price).min()
 }
@@ -46,14 +61,15 @@ pub(crate) fn best_from(
 /// The squares that a route at the `best` price lands on.
 #[inline]
 pub(crate) fn squares(
-    graph: &Graph,
+    (graph, pays): (&Graph, Pays),
     start: Square,
     mut best: Price,
     beyond: impl Fn(&Square) -> Option<Price>,
 ) -> impl Iterator<Item = Square> {
-    follow(graph, start, best.moves, move |step, square, left| {
-        let rest = beyond(square)
-            .filter(|rest| rest.moves == left && rest.after(step, graph, square) == best);
+    follow(graph, start, best.moves, move |step, [here, square], left| {
+        let rest = beyond(square).filter(|rest| {
+            rest.moves == left && rest.after(step, graph, pays.for_one_of(here, square)) == best
+        });
         rest.map(|rest| best = rest).is_some()
     })
 }
@@ -67,7 +83,7 @@ pub(crate) fn way_back(
     moves: u64,
     from_start: impl Fn(&Square) -> Option<u64>,
 ) -> impl Iterator<Item = Square> {
-    follow(graph.reversed(), *target, moves, move |_, square, left| {
+    follow(graph.reversed(), *target, moves, move |_, [_, square], left| {
         let board = graph.board();
         from_start(square) == Some(left)
             && (left == 0 || !board.is_blocked(square))
@@ -82,7 +98,7 @@ fn follow(
     graph: &Graph,
     mut here: Square,
     moves: u64,
-    mut leads_on: impl FnMut(&Step, &Square, u64) -> bool,
+    mut leads_on: impl FnMut(&Step, [&Square; 2], u64) -> bool,
 ) -> impl Iterator<Item = Square> {
     let steps = graph.moves();
     let mut last_step = 0;
@@ -90,7 +106,8 @@ fn follow(
         // The last move comes first: on an open board it usually still leads on.
         last_step = (last_step..steps.len()).chain(0..last_step).find(|&step| {
             let step = &steps[step];
-            step.landing(graph.board(), &here).is_some_and(|square| leads_on(step, &square, left))
+            step.landing(graph.board(), &here)
+                .is_some_and(|square| leads_on(step, [&here, &square], left))
         })?;
         here = here.plus(&steps[last_step].offset);
         Some(here)

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 
 use super::{
     effort::Effort,
+    levels::Levels,
     tiles::{
         Layout,
         whole::{self, Persistence},
@@ -335,6 +336,24 @@ proptest! {
     #[test]
     fn kernels_match_on_any_board((puzzle, start, _) in any_query(5000)) {
         assert_arrays_match(&puzzle, &start);
+    }
+
+    #[test]
+    fn a_search_that_stops_early_has_whole_levels((puzzle, start, target) in any_query(5000)) {
+        let (graph, budget, effort) = (finite(&puzzle), &Budget::ample(), &mut Effort::unlimited());
+        let reversed = graph.reversed().finite("a test").unwrap();
+        let ([from, to], expected) = ([&start, &target].map(|end| square(end)), puzzle.field(&start));
+        let towards = Levels::towards(&graph, [from].into_iter(), [to].into_iter(), effort, budget);
+        for levels in [towards, Levels::between([&graph, &reversed], [&from, &to], effort, budget)] {
+            let levels = levels.unwrap();
+            let found: Vec<_> = puzzle.squares().iter().map(|at| signed(levels.level_of(&square(at)))).collect();
+            let last = *found.iter().max().unwrap();
+            let up_to_last = expected.iter().map(|&moves| if moves > last { -1 } else { moves });
+            prop_assert!(up_to_last.eq(found));
+            if puzzle.is_free(&target) && start != target {
+                prop_assert_eq!(signed(levels.moves_to(to)), expected[graph.extent().index(&to)]);
+            }
+        }
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Requests that have a quick way and a slow one. Each gets the right answer, and what it leaves in the cache,
 //! or the little memory that it gets by with, shows that it took the quick way.
 
-use knight_solver::{Board, Graph, Limit, RouteOptions, Solver, SolverOptions, Square, Via};
+use knight_solver::{Batch, Board, Graph, Limit, RouteOptions, Solver, SolverOptions, Square, Via};
 use proptest::prelude::*;
 
 use crate::{
@@ -65,6 +65,114 @@ proptest! {
         if expected.is_some() {
             puzzle.assert_is_path(&path, &start, &target);
         }
+    }
+
+    #[test]
+    fn near_pairs_that_share_an_end_get_their_own_distances((maze, hub, _) in any_maze(90_000)) {
+        let is_near = |at: &Point| at.iter().zip(&hub).all(|(at, hub)| at.abs_diff(*hub) <= 3);
+        let others: Vec<_> = maze.free_squares().into_iter().filter(is_near).take(12).collect();
+        let (graph, packed) = (maze.graph(), others.concat());
+        let moves = |from: &Point, to: &Point| {
+            let found = maze.search_within(from, 4).remove(to).or_else(|| maze.search_within(from, u64::MAX).remove(to));
+            found.map_or(-1, |found| found.0 as i64)
+        };
+        let batch = |from, to| RUNTIME.block_on(Solver::default().batch_min_moves(&graph, Batch::paired(from, to))).unwrap();
+        prop_assert_eq!(batch(&hub, &packed), others.iter().map(|at| moves(&hub, at)).collect::<Vec<_>>());
+        prop_assert_eq!(batch(&packed, &hub), others.iter().map(|at| moves(at, &hub)).collect::<Vec<_>>());
+    }
+}
+
+#[tokio::test]
+async fn near_pairs_that_share_an_end_need_neither_an_array_nor_tiles() {
+    let pillars = (1..=100).flat_map(|row| (1..=200).map(move |col| [10 * row, 5 * col]));
+    let (solver, puzzle) = (Solver::default(), Puzzle::knight(&[1000, 1000]).without(pillars));
+    let (graph, others) =
+        (puzzle.graph(), (501..=509).flat_map(|row| (501..=504).flat_map(move |col| [row, col])));
+    let (others, found) = (others.collect::<Vec<i64>>(), puzzle.search_within(&[491, 491], 20));
+    for misses in [36, 36] {
+        let answers =
+            solver.batch_min_moves(&graph, Batch::paired(&others, &[491, 491])).await.unwrap();
+        assert!(others.chunks(2).map(|at| found[at].0 as i64).eq(answers));
+        assert_eq!(solver.cache_stats().answer_misses, misses);
+        assert!(solver.cache_stats().bytes < 20_000);
+    }
+}
+
+#[tokio::test]
+async fn a_small_board_makes_the_array_of_a_target_that_keeps_coming() {
+    let (solver, puzzle) = (Solver::default(), Puzzle::knight(&[20, 20]).without([[2, 3]]));
+    let (graph, found) = (puzzle.graph(), puzzle.search_within(&[20, 20], u64::MAX));
+    for start in puzzle.free_squares() {
+        let moves =
+            solver.min_moves(&graph, square(&start), [20, 20].into(), None).await.unwrap().moves;
+        assert_eq!(moves, Some(found[&start].0));
+    }
+    assert_eq!(solver.cache_stats().searches, 16);
+}
+
+#[tokio::test]
+async fn long_ways_that_join_are_those_that_each_would_be_alone() {
+    for leaps in [&[(1, 2)][..], &[(0, 1), (1, 1)]] {
+        let puzzle =
+            Puzzle::new(&[3, 4000], leaps).without((1..40).map(|at| [1 + at % 3, 97 * at]));
+        let graph = puzzle.graph();
+        let ends = [[1, 1], [3, 4000]].map(Square::from);
+        let many: Vec<_> = (0..40).map(|at| Square::from([1 + at % 3, 1001 + 50 * at])).collect();
+        let routes = async |solver: &Solver, units, targets, nearest, steps| {
+            let mut options = RouteOptions::default();
+            (options.nearest, options.steps) = (nearest, steps);
+            let found = solver.find_routes(&graph, units, targets, options).await.unwrap();
+            found.into_iter().map(Option::unwrap).collect::<Vec<_>>()
+        };
+        // From an array, each route is read on its own.
+        let with_array = Solver::default();
+        with_array.distance_field(&graph, ends[0], None).await.unwrap();
+        for steps in [None, Some(1), Some(300)] {
+            let searched = routes(&Solver::default(), &ends[..1], &many, false, steps).await;
+            assert_eq!(searched, routes(&with_array, &ends[..1], &many, false, steps).await);
+            let whole = routes(&Solver::default(), &many, &ends, true, None).await;
+            for (part, whole) in
+                routes(&Solver::default(), &many, &ends, true, steps).await.iter().zip(whole)
+            {
+                assert_eq!(Some(ends[part.target]), whole.squares().last());
+                assert!(
+                    part.squares().eq(whole.squares().take(steps.unwrap_or(u32::MAX) as usize))
+                );
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn paths_on_a_crowded_map_are_listed_without_an_array() {
+    let walls = (1..=15).flat_map(|wall| {
+        (0..270).flat_map(move |at| [0, 1].map(|line| [19 * wall + line, 1 + at + wall % 2 * 30]))
+    });
+    let (solver, puzzle) = (Solver::default(), Puzzle::knight(&[300, 300]).without(walls));
+    let (start, target) = ([12, 40], [25, 40]);
+    let to_target = puzzle.search_within(&target, u64::MAX);
+    let mut paths = solver.list_paths(&puzzle.graph(), start.into(), target.into()).await.unwrap();
+    for expected in puzzle.paths(&start, &target, to_target[&start[..]].0, 200) {
+        assert_eq!(points(&paths.next_path().await.unwrap().unwrap()), expected);
+    }
+    assert_eq!(solver.cache_stats().searches, 0);
+}
+
+#[tokio::test]
+async fn the_nearest_by_weights_keeps_within_the_largest_coordinate() {
+    const EDGE: i64 = 1_000_000_000_000_000_000;
+    let graph = Graph::new(Board::infinite(2).unwrap(), "knight+camel*3".parse().unwrap());
+    let mut options = RouteOptions::default();
+    options.nearest = true;
+    for edge in [EDGE, -EDGE] {
+        let targets = [[edge, 4].into(), [edge, 40].into()];
+        let routes =
+            Solver::default().find_routes(&graph, &[[edge, 0].into()], &targets, options).await;
+        let route = routes.unwrap().remove(0).unwrap();
+        assert_eq!(
+            points(&route.squares().collect::<Vec<_>>()),
+            [[edge - edge.signum(), 2], [edge, 4]]
+        );
     }
 }
 

@@ -43,19 +43,29 @@ async fn check_routes(
         solver.find_routes(graph, &squares(&units[..1]), &squares(goals), options).await.unwrap(),
     );
     for (route, unit) in routes.iter().zip(units.iter().cycle()) {
-        let best = expected.get(unit).copied().filter(|best| best.0 <= most.unwrap_or(u64::MAX));
-        assert_eq!(route.as_ref().map(|route| (route.cost, route.moves)), best);
-        let Some(route) = route else { continue };
-        let (mut here, mut paid) = (unit.clone(), 0);
-        for (made, next) in (1..).zip(route.squares()) {
-            paid +=
-                tick.edges(&here).filter(|edge| edge.0 == *next).map(|edge| edge.1).min().unwrap();
-            here = next.to_vec();
-            assert!(made == route.moves || tick.puzzle.is_free(&here));
-        }
-        assert_eq!((paid, &here), (route.cost, &goals[route.target]));
+        let goal = &goals[route.as_ref().map_or(0, |route| route.target)];
+        check_route(tick, route, [unit, goal], expected.get(unit), most);
     }
     routes
+}
+
+fn check_route(
+    tick: &Priced,
+    route: &Option<knight_solver::Route>,
+    [unit, goal]: [&Point; 2],
+    best: Option<&(u64, u64)>,
+    most: Option<u64>,
+) {
+    let best = best.copied().filter(|best| best.0 <= most.unwrap_or(u64::MAX));
+    assert_eq!(route.as_ref().map(|route| (route.cost, route.moves)), best);
+    let Some(route) = route else { return };
+    let (mut here, mut paid) = (unit.clone(), 0);
+    for (made, next) in (1..).zip(route.squares()) {
+        paid += tick.edges(&here).filter(|edge| edge.0 == *next).map(|edge| edge.1).min().unwrap();
+        here = next.to_vec();
+        assert!(made == route.moves || tick.puzzle.is_free(&here));
+    }
+    assert_eq!((paid, &here), (route.cost, goal));
 }
 
 proptest! {
@@ -100,6 +110,17 @@ proptest! {
                 }
                 // Now they are read from the field.
                 assert_eq!(check_routes(&solver, &tick, &graph, [&units, &goals], most).await, routes);
+
+                // So many targets are searched for from the units, of which the second and third have one each.
+                let goals: Vec<_> = all.sample(random, 60).cloned().collect();
+                let from: Vec<_> = (0..goals.len()).map(|at| units.get(at).filter(|_| at < 3).unwrap_or(&units[0]).clone()).collect();
+                let mut options = RouteOptions::default();
+                (options.capture, options.max_cost) = (true, most);
+                let fanned = solver.find_routes(&graph, &squares(&from), &squares(&goals), options).await.unwrap();
+                let prices: BTreeMap<_, _> = units.iter().map(|unit| (unit, tick.prices(std::slice::from_ref(unit), true))).collect();
+                for ((route, unit), goal) in fanned.iter().zip(&from).zip(&goals) {
+                    check_route(&tick, route, [unit, goal], prices[unit].get(goal), most);
+                }
 
                 let captures: Vec<_> = tick.puzzle.blocked.iter().filter(|_| random.random()).cloned().collect();
                 let mut options = ReachOptions::from(most);

@@ -11,7 +11,7 @@ use super::*;
 use crate::{
     distance::{
         effort::{Effort, Stop},
-        route::{self, Price},
+        route::{self, Pays, Price},
     },
     model::{Board, Graph, Square},
     oracle::{KNIGHT, Puzzle, cases, priced::Priced, square},
@@ -84,14 +84,14 @@ proptest! {
                         continue;
                     }
                     let beyond = |at: &Square| tiles.beyond(&board, at);
-                    let best = route::best_from(graph.reversed(), unit, beyond);
+                    let best = route::best_from((graph.reversed(), Pays::Landing), unit, beyond);
                     prop_assert_eq!(best.map(|best| (best.cost, best.moves)), expected.get(start).copied());
                     let exact = |at: &Square| {
                         let &(cost, moves) = expected.get(&at[..]).filter(|price| price.1 == 0 || board.is_free(at))?;
                         Some(Price { cost, moves })
                     };
                     let Some(best) = best else { continue };
-                    prop_assert!(route::squares(graph.reversed(), unit, best, beyond).eq(route::squares(graph.reversed(), unit, best, exact)));
+                    prop_assert!(route::squares((graph.reversed(), Pays::Landing), unit, best, beyond).eq(route::squares((graph.reversed(), Pays::Landing), unit, best, exact)));
                 }
             }
             tiles.edit(&board, true);
@@ -156,7 +156,8 @@ fn neither_a_square_that_costs_nothing_nor_a_unit_in_a_pocket_makes_a_search_lon
                 budget,
             )
             .unwrap();
-        let best = route::best_from(&graph, unit, |at| tiles.beyond(graph.board(), at));
+        let best =
+            route::best_from((&graph, Pays::Landing), unit, |at| tiles.beyond(graph.board(), at));
         assert_eq!(best.map(|best| best.cost), expected);
         assert!(effort.spent() < layout.whole_effort() / 20, "{unit}: {}", effort.spent());
     }

@@ -172,7 +172,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
     }
 
     #[inline(always)]
-    fn relax<const FORWARD: bool>(
+    fn relax<const FORWARD: bool, const COUNTS: bool>(
         &mut self,
         node: u32,
         mut improved: impl FnMut(u32, u64, u8, &[i64]),
@@ -185,7 +185,7 @@ impl<const AXES: usize> Store for Dense<'_, AXES> {
             let index = |step: usize| (node as usize).wrapping_add_signed(offsets[step]);
             let cost = |step: usize| costs.get(index(step)).copied().unwrap_or(1);
             let candidate = |step: usize| {
-                label.after::<FORWARD>(
+                label.after::<COUNTS>(
                     weights[step] * u64::from(if FORWARD { cost(step) } else { cost_here }),
                 )
             };

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     distance::{
         effort::{Attempt, Effort, Stop},
-        route::Price,
+        route::{Pays, Price},
     },
     error::{Error, Result},
     limits::{Limit, MAX_DIMENSIONS},
@@ -117,12 +117,12 @@ impl<'a> Dijkstra<'a> {
         &mut self,
         sources: impl Squares,
         goals: impl Squares,
-        most: u64,
+        (pays, most): (Pays, u64),
         effort: &mut Effort,
     ) -> Attempt<()> {
         loop {
             let Self { graph, labels, work, .. } = self;
-            let (back, sources, goals) = (graph.reversed(), sources.clone(), goals.clone());
+            let (back, sources, goals) = ((graph.reversed(), pays), sources.clone(), goals.clone());
             let ending = by_store!(labels, store => to_targets::search(back, store, work, goals, sources, most))?;
             effort.add(std::mem::take(&mut work.effort));
             match ending {

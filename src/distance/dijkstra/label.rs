@@ -17,12 +17,12 @@ impl Label {
     pub(super) const UNREACHED: Self = Self(u64::MAX);
     pub(super) const SOURCE: Self = Self(3);
 
-    /// The open label that is one move on from this, at `price`. Going `FORWARD`, any number of moves
+    /// The open label that is one move on from this, at `price`. Unless it `COUNTS` them, any number of moves
     /// counts as one.
     #[inline(always)]
-    pub(super) fn after<const FORWARD: bool>(self, price: u64) -> Self {
+    pub(super) fn after<const COUNTS: bool>(self, price: u64) -> Self {
         let base =
-            if FORWARD { self.0 >> COST_SHIFT << COST_SHIFT | Self::SOURCE.0 } else { self.0 | 1 };
+            if COUNTS { self.0 | 1 } else { self.0 >> COST_SHIFT << COST_SHIFT | Self::SOURCE.0 };
         Self(base + (price << COST_SHIFT) + 2)
     }
 

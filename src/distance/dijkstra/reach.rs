@@ -108,7 +108,7 @@ pub(super) fn search(
         for &node in wave.iter().filter(|_| cost + least <= most) {
             let is_start = store.label(node).price().moves == 0;
             if is_start || captures.is_none_or(|all| all.position(&store.square(node)).is_none()) {
-                store.relax::<true>(node, |node, cost, _, _| work.buckets.push(cost, node));
+                store.relax::<true, false>(node, |node, cost, _, _| work.buckets.push(cost, node));
             }
             work.count_square(store, wave.capacity() + order.capacity())?;
             if store.is_outgrown() {

@@ -65,7 +65,7 @@ impl Store for Sparse<'_> {
     }
 
     #[inline]
-    fn relax<const FORWARD: bool>(
+    fn relax<const FORWARD: bool, const COUNTS: bool>(
         &mut self,
         node: u32,
         mut improved: impl FnMut(u32, u64, u8, &[i64]),
@@ -83,7 +83,7 @@ impl Store for Sparse<'_> {
                 self.labels.push(if is_shut { Label::BLOCKED } else { Label::UNREACHED });
             }
             let paid = if FORWARD { board.cost_of(&square) } else { cost_here };
-            let candidate = label.after::<FORWARD>(u64::from(step.weight) * u64::from(paid));
+            let candidate = label.after::<COUNTS>(u64::from(step.weight) * u64::from(paid));
             if candidate < self.labels[node] {
                 self.labels[node] = candidate;
                 let own = if FORWARD { paid } else { board.cost_of(&square) };

@@ -31,8 +31,12 @@ pub(super) trait Store {
 
     /// Relaxes the moves from `node`. Going `FORWARD`, a move pays for the square that it lands on; on a
     /// reversed graph, it pays for `node`. `improved` gets each neighbour whose label is now better, with
-    /// that label's cost, its own cost and its coordinates.
-    fn relax<const FORWARD: bool>(&mut self, node: u32, improved: impl FnMut(u32, u64, u8, &[i64]));
+    /// that label's cost, its own cost and its coordinates. `COUNTS` is as for [`Label::after`].
+    fn relax<const FORWARD: bool, const COUNTS: bool>(
+        &mut self,
+        node: u32,
+        improved: impl FnMut(u32, u64, u8, &[i64]),
+    );
 
     /// Forgets the last search.
     fn clear(&mut self);

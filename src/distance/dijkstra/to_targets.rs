@@ -13,7 +13,7 @@ use super::{
 use crate::{
     distance::{
         heuristic::CostHeuristic,
-        route::{self, Price},
+        route::{self, Pays, Price},
     },
     error::Result,
     model::{Graph, Square, Squares},
@@ -28,7 +28,7 @@ pub(super) fn beyond(store: &impl Store, square: &Square) -> Option<Price> {
 /// Gives exact labels to all squares on the best routes from `starts` that cost at most `most` or, with
 /// no starts, to all squares within that cost. The store must be that of the reversed graph.
 pub(super) fn search(
-    graph: &Graph,
+    (graph, pays): (&Graph, Pays),
     store: &mut impl Store,
     work: &mut Work<'_>,
     starts: impl Squares,
@@ -47,8 +47,12 @@ pub(super) fn search(
     for target in targets {
         work.count_square(store, 4 * seeds.capacity())?;
         if let Some(node) = store.seed(&target) {
-            let ahead = heuristic.between(&start, &target).saturating_sub(landing);
-            seeds.push((ahead + graph.weights()[0] * u64::from(store.cost(node)), node));
+            let (ahead, own) = (heuristic.between(&start, &target), u64::from(store.cost(node)));
+            let key = match pays {
+                Pays::Landing => ahead.saturating_sub(landing) + graph.weights()[0] * own,
+                Pays::Leaving => ahead,
+            };
+            seeds.push((key, node));
         }
         if store.is_outgrown() {
             return Ok(Ending::Outgrown);
@@ -56,14 +60,33 @@ pub(super) fn search(
     }
     work.buckets.seed(seeds);
     let is_whole = starts.clone().next().is_none();
-    Search { graph, store, work, heuristic, start, is_whole, waiting: starts.peekable() }.run(most)
+    // It also counts a landing on the start, which is not paid for or, if captured, may be cheaper.
+    let excess = match pays {
+        Pays::Landing => heuristic.per_move,
+        Pays::Leaving => only.map_or(0, |_| landing),
+    };
+    Search {
+        graph,
+        pays,
+        store,
+        work,
+        heuristic,
+        excess,
+        start,
+        is_whole,
+        waiting: starts.peekable(),
+    }
+    .run(most)
 }
 
 struct Search<'a, 'b, S, Starts: Iterator> {
     graph: &'a Graph,
+    pays: Pays,
     store: &'a mut S,
     work: &'a mut Work<'b>,
     heuristic: CostHeuristic,
+    /// The most by which a key on a route exceeds that route's cost.
+    excess: u64,
     /// What the heuristic aims at.
     start: Square,
     is_whole: bool,
@@ -75,8 +98,7 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
     fn run(mut self, most: u64) -> Result<Ending> {
         let mut wave = Vec::new();
         let mut later = Vec::new();
-        // The heuristic counts a landing on the start, which no route pays for.
-        let last_key = most.saturating_add(self.heuristic.per_move);
+        let last_key = most.saturating_add(self.excess);
         while let Some(key) = self.work.take_least(&mut wave, last_key)? {
             let mut moves = 0;
             while !self.knows_all(key, moves)? {
@@ -111,9 +133,9 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
         let frontier = Price { cost: key, moves: moves.into() };
         while let Some(&start) = self.waiting.peek() {
             self.work.budget.spend(self.work.moves)?;
-            let best = route::best_from(self.graph, start, |at| beyond(self.store, at));
-            let keyed =
-                best.map(|best| Price { cost: best.cost + self.heuristic.per_move, ..best });
+            let best =
+                route::best_from((self.graph, self.pays), start, |at| beyond(self.store, at));
+            let keyed = best.map(|best| Price { cost: best.cost + self.excess, ..best });
             if keyed.is_none_or(|keyed| keyed > frontier) {
                 return Ok(false);
             }
@@ -124,16 +146,22 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
 
     #[inline]
     fn expand(&mut self, wave: &[u32], listed: usize) -> Result<Ending> {
-        let Self { graph, store, work, heuristic, start, .. } = self;
+        let Self { graph, pays, store, work, heuristic, start, .. } = self;
         let lightest = graph.weights()[0];
         for &node in wave {
             if store.close(node) {
-                // A key has the least that landing on its square will cost.
-                store.relax::<false>(node, |node, cost, own, square| {
-                    let ahead =
-                        lightest * u64::from(own) + heuristic.between(square, start.padded());
-                    work.buckets.push(cost + ahead, node);
-                });
+                let mut push = |node, cost, square: &[i64]| {
+                    work.buckets.push(cost + heuristic.between(square, start.padded()), node);
+                };
+                match pays {
+                    // A key has the least that landing on its square will cost.
+                    Pays::Landing => store.relax::<false, true>(node, |node, cost, own, square| {
+                        push(node, cost + lightest * u64::from(own), square);
+                    }),
+                    Pays::Leaving => store.relax::<true, true>(node, |node, cost, _, square| {
+                        push(node, cost, square)
+                    }),
+                }
                 work.count_square(*store, listed)?;
                 if store.is_outgrown() {
                     return Ok(Ending::Outgrown);

@@ -15,7 +15,7 @@ use crate::{
         cost_tiles::{Aim, CostBounds, CostLandmarks, CostTiles, Layout},
         dijkstra::{Dijkstra, LabelStorage},
         effort::{Attempt, Effort, if_it_fits, unless_given_up},
-        route::Price,
+        route::{Pays, Price},
     },
     error::{Result, fault},
     model::{Graph, Square, Squares},
@@ -27,6 +27,8 @@ use crate::{
 pub(super) struct CostSearcher<'a> {
     parts: &'a Parts,
     graph: &'a Graph,
+    /// Of the ways back to the sources.
+    pays: Pays,
     budget: &'a Budget,
     /// Set where tiles are to be made if they are not there.
     layout: Option<Layout>,
@@ -51,9 +53,9 @@ struct CostLease<'a> {
 }
 
 impl<'a> CostSearcher<'a> {
-    pub(super) fn new(parts: &'a Parts, graph: &'a Graph, budget: &'a Budget) -> Self {
-        let layout = Layout::new(graph);
-        Self { parts, graph, budget, layout, lease: None, dijkstra: None, is_on_tiles: false }
+    pub(super) fn new(parts: &'a Parts, graph: &'a Graph, pays: Pays, budget: &'a Budget) -> Self {
+        let layout = Layout::new(graph).filter(|_| pays == Pays::Landing);
+        Self { parts, graph, pays, budget, layout, lease: None, dijkstra: None, is_on_tiles: false }
     }
 
     /// What ran last, for the log.
@@ -81,7 +83,7 @@ impl<'a> CostSearcher<'a> {
         most: u64,
         effort: &mut Effort,
     ) -> Result<()> {
-        let Self { parts, graph, budget, .. } = *self;
+        let Self { parts, graph, pays, budget, .. } = *self;
         self.is_on_tiles = false;
         if self.layout.is_some() && self.lease.is_none() {
             let key = Key::prepared_costs(graph);
@@ -93,7 +95,7 @@ impl<'a> CostSearcher<'a> {
                 let done = unless_given_up(if_it_fits(trial.search(
                     sources.clone(),
                     goals.clone(),
-                    most,
+                    (pays, most),
                     effort,
                 )))?;
                 parts.ledger.charge(&key, effort.spent() - before);
@@ -106,7 +108,7 @@ impl<'a> CostSearcher<'a> {
         if self.on_tiles(sources.clone(), goals.clone(), Aim::Routes, most, effort)? {
             return Ok(());
         }
-        Ok(self.dijkstra()?.search(sources, goals, most, effort)?)
+        Ok(self.dijkstra()?.search(sources, goals, (pays, most), effort)?)
     }
 
     /// The price of going on from a square to a source of the last search.
@@ -136,7 +138,12 @@ impl<'a> CostSearcher<'a> {
                     reach.iter().map(|(at, cost)| (extent.index(&at), Price { cost, moves: 0 }));
                 return Ok(Prices::of(extent, prices, budget)?);
             }
-            dijkstra.search(sources.clone(), iter::empty(), most, &mut Effort::unlimited())?;
+            dijkstra.search(
+                sources.clone(),
+                iter::empty(),
+                (Pays::Landing, most),
+                &mut Effort::unlimited(),
+            )?;
             let prices = dijkstra.prices(extent).filter(|(_, price)| price.cost <= most);
             Ok(Prices::of(extent, prices, budget)?)
         };

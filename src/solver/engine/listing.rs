@@ -47,7 +47,7 @@ enum ToTarget {
     Array(Field),
     /// A table of the squares that a heuristic allows, which suits short paths.
     Layers(Held<Layers>),
-    /// A flood that was cut to the shortest paths, which suits a map where much is in the way.
+    /// A flood that was cut to the shortest paths, which suits long ones.
     Flooded(Box<Recorder>),
 }
 
@@ -137,23 +137,8 @@ impl Solver {
         Ok(Listing { graph: graph.clone(), ends, moves, clipped, to_target })
     }
 
-    /// A flood, or else layers for as long as they cost less than the target's array would.
+    /// Layers, for as long as they cost much less than a flood or the target's array would.
     async fn table(&self, graph: &Graph, ends: [Square; 2], moves: u64) -> Result<ToTarget> {
-        if policy::lists_by_flood(graph) {
-            let (parts, own, [start, target]) =
-                (Arc::clone(&self.parts), graph.clone(), ends.map(once));
-            let work = move |budget: &Budget| {
-                let reader =
-                    Reader::new(own.reversed(), Wanted::Path { count: false }, budget, false);
-                Ok(Searcher::new(&parts, reader).on_tiles(|lease, _, _| {
-                    let Scratch { tiles, flood } = &mut lease.scratch;
-                    Ok(levels(&own, tiles, start.clone(), target.clone(), moves, flood, budget)?)
-                })?)
-            };
-            if let Some(levels) = self.run(policy::kind("flood", graph, moves), work).await? {
-                return Ok(ToTarget::Flooded(Box::new(levels)));
-            }
-        }
         let layers = async |allowed: u64| {
             let (kind, graph) = (policy::kind("layers", graph, moves), graph.clone());
             let work = move |budget: &Budget| {
@@ -164,11 +149,14 @@ impl Solver {
         };
         let rule = self.parts.policy.break_even(graph, Plan::SearchOrArray);
         if let Some(rule) = rule.filter(|_| policy::has_arrays(graph)) {
-            let allowed = rule.cost.effort / 4;
+            let allowed = policy::effort_of_layers(graph, rule.cost.effort);
             if allowed > HANDOVER
                 && let Some(Some(layers)) = if_it_fits(layers(allowed).await)?
             {
                 return Ok(layers);
+            }
+            if let Some(levels) = self.flood(graph, ends, moves).await? {
+                return Ok(ToTarget::Flooded(Box::new(levels)));
             }
             let method = Some(DistanceMethod::Bfs);
             let field = self.field(graph.reversed(), &ends[1], method, "all paths");
@@ -177,6 +165,28 @@ impl Solver {
             }
         }
         layers(u64::MAX).await?.ok_or_else(fault)
+    }
+
+    /// `None` where tiles don't suit or don't fit, and where an array is as quick.
+    async fn flood(
+        &self,
+        graph: &Graph,
+        ends: [Square; 2],
+        moves: u64,
+    ) -> Result<Option<Recorder>> {
+        if graph.board().extent().is_some_and(policy::is_small) {
+            return Ok(None);
+        }
+        let (parts, own, [start, target]) =
+            (Arc::clone(&self.parts), graph.clone(), ends.map(once));
+        let work = move |budget: &Budget| {
+            let reader = Reader::new(own.reversed(), Wanted::Path { count: false }, budget, false);
+            Ok(Searcher::new(&parts, reader).on_tiles(|lease, _, _| {
+                let Scratch { tiles, flood } = &mut lease.scratch;
+                Ok(levels(&own, tiles, start.clone(), target.clone(), moves, flood, budget)?)
+            })?)
+        };
+        self.run(policy::kind("flood", graph, moves), work).await
     }
 }
 

@@ -301,11 +301,10 @@ pub(super) fn suits_depth_first(bound: u64, moves: u64) -> bool {
     moves <= (bound + 4).min(Limit::PathMoves.most())
 }
 
-/// Whether paths are listed from a flood of their own. It takes a bit over half a byte a square, for as long as
-/// the listing lasts, so a large board shares an array instead.
-pub(super) fn lists_by_flood(graph: &Graph) -> bool {
-    is_dense(graph)
-        && array_box(graph).is_some_and(|all| !is_small(all) && all.squares() <= Some(1 << 24))
+/// What a table of all the shortest paths may cost, where an `array` would cost so much. Where much is in the
+/// way, its heuristic leaves too many squares in.
+pub(super) fn effort_of_layers(graph: &Graph, array: u64) -> u64 {
+    array / if is_dense(graph) { 64 } else { 16 }
 }
 
 /// Whether much is in the way.

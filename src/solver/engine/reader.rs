@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
         target: &Square,
         beyond: impl Fn(&Square) -> Option<Price>,
     ) -> Found {
-        let back = self.graph.reversed();
+        let back = (self.graph.reversed(), self.wanted.pays(self.graph));
         let Some(best) = route::best_from(back, *target, &beyond) else { return Ok(None) };
         self.keep(target, best, &mut route::squares(back, *target, best, &beyond))
     }

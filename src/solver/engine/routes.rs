@@ -14,7 +14,7 @@ use super::{
     wanted::{RouteOptions, Wanted},
 };
 use crate::{
-    distance::Formula,
+    distance::{Formula, route::Pays},
     error::{Result, check_limit},
     limits::Limit,
     model::{End, Graph},
@@ -68,14 +68,15 @@ impl Solver {
         self.ways(graph.reversed(), pairs.reversed(), Wanted::Route(options, End::Target)).await
     }
 
-    /// Each is searched for as the route back, which pays for its unit's square instead of its target's.
+    /// Most are searched for as the route back, which pays for its unit's square instead of its target's.
     async fn routes_outwards(
         &self,
         graph: &Graph,
         pairs: Pairs<'_>,
         options: RouteOptions,
     ) -> Result<Answers> {
-        let (board, [weight, _]) = (graph.board(), graph.weights());
+        let (board, wanted) = (graph.board(), Wanted::Route(options, End::Start));
+        let weight = if wanted.pays(graph) == Pays::Landing { graph.weights()[0] } else { 0 };
         let slack = weight * u64::from(board.most_cost() - board.least_cost());
         let max_cost = options.max_cost.map(|most| most.saturating_add(slack));
         let wanted = Wanted::Route(RouteOptions { max_cost, ..options }, End::Start);
@@ -98,15 +99,16 @@ fn flat_price(graph: &Graph) -> Option<u64> {
 
 /// Whether each unit has enough targets to share a search. The first pairs stand for all.
 fn fans_out(graph: &Graph, pairs: Pairs<'_>) -> bool {
-    let ([lightest, heaviest], by_costs) = (graph.weights(), graph.has_costs());
+    let by_costs = graph.has_costs();
     let distinct = |end: End| {
         let squares = (0..pairs.len.min(PAIRS_PER_TURN)).map(|pair| pairs.ends(pair)[end]);
         squares.collect::<HashSet<_>>().len()
     };
-    let fewest = policy::fewest_to_share(by_costs);
+    // Only a route back has tiles for costs.
+    let passes_back =
+        Wanted::Route(RouteOptions::default(), End::Start).pays(graph) == Pays::Landing;
+    let fewest = policy::fewest_to_share(by_costs && passes_back);
     pairs.len >= fewest
-        // Where both differ, a route back may be cheapest by other squares.
-        && (lightest == heaviest || graph.board().least_cost() == graph.board().most_cost())
         && policy::has_arrays(graph)
         && (by_costs || Formula::exact(graph).is_none())
         && distinct(End::Start) * fewest <= distinct(End::Target)

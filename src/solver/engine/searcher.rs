@@ -29,7 +29,7 @@ use crate::{
         levels::Levels,
         listing::{DepthFirst, Layers, Listed, Order},
         paths, pocket,
-        route::{self, Price},
+        route::{self, Pays, Price},
         tiles::Layout,
     },
     error::{Result, fault},
@@ -293,7 +293,7 @@ impl<'a> Searcher<'a> {
         starts: S,
     ) -> Option<impl Fn(&Square) -> Option<Price> + use<'a, S>> {
         let Reader { graph, wanted, .. } = self.reader;
-        let extent = graph.board().extent()?;
+        let extent = graph.board().extent().filter(|_| wanted.pays(graph) == Pays::Landing)?;
         let cached = |most| {
             self.parts.cache.cost_field(&FieldKey::new(graph, starts.clone(), false, most), 1)
         };
@@ -312,10 +312,10 @@ impl<'a> Searcher<'a> {
     }
 
     fn costs(&mut self) -> Attempt<(&mut CostSearcher<'a>, &mut Reader<'a>, &mut Effort)> {
-        let Reader { graph, budget, is_in_place: false, .. } = self.reader else {
+        let Reader { graph, wanted, budget, is_in_place: false, .. } = self.reader else {
             return Err(Stop::GaveUp);
         };
-        let new = || Box::new(CostSearcher::new(self.parts, graph, budget));
+        let new = || Box::new(CostSearcher::new(self.parts, graph, wanted.pays(graph), budget));
         Ok((self.costs.get_or_insert_with(new), &mut self.reader, &mut self.effort))
     }
 

@@ -58,9 +58,10 @@ impl Sources {
         targets: impl Iterator<Item = Square>,
         beyond: impl Fn(&Square) -> Option<Price>,
     ) -> Attempt<Vec<Option<Route>>> {
-        let (back, mut ways) = (reader.graph.reversed(), Ways::new(self, reader.budget)?);
+        let back = (reader.graph.reversed(), reader.wanted.pays(reader.graph));
+        let mut ways = Ways::new(self, reader.budget)?;
         for target in targets {
-            reader.budget.spend(back.lookups())?;
+            reader.budget.spend(reader.graph.lookups())?;
             match route::best_from(back, target, &beyond) {
                 Some(best) => {
                     ways.add(reader, &target, best, route::squares(back, target, best, &beyond))?

@@ -4,6 +4,7 @@
 //! which are read from where the unit stands, mostly have their ends swapped. See `routes`.
 
 use crate::{
+    distance::route::Pays,
     error::Error,
     limits::Limit,
     model::{End, Graph, Square},
@@ -63,6 +64,14 @@ impl Wanted {
     /// Whether the squares that are wanted are those at the far end of the way that is read.
     pub(super) fn is_backwards(self) -> bool {
         matches!(self, Self::Route(_, End::Start))
+    }
+
+    /// What each move of a way pays for, as it is read. A route that is read backwards mostly passes for the
+    /// route back, which has quicker kernels. Where both costs and weights differ, that may go by other squares.
+    pub(super) fn pays(self, graph: &Graph) -> Pays {
+        let ([lightest, heaviest], board) = (graph.weights(), graph.board());
+        let both_differ = lightest != heaviest && board.least_cost() != board.most_cost();
+        if self.is_backwards() && both_differ { Pays::Leaving } else { Pays::Landing }
     }
 
     /// How many squares of each way are kept.

@@ -14,6 +14,7 @@ use crate::{
         dijkstra::{Dijkstra, LabelStorage},
         effort::{Attempt, unless_given_up},
         rays::fewest_in_reach,
+        route::Pays,
     },
     error::{Result, check_limit},
     limits::Limit,
@@ -103,7 +104,7 @@ impl Solver {
                     if let Some(prices) = cache.cost_field(&key, 0) {
                         return Ok((prices, None));
                     }
-                    let searcher = CostSearcher::new(&parts, &graph, budget);
+                    let searcher = CostSearcher::new(&parts, &graph, Pays::Landing, budget);
                     let made =
                         searcher.field(Square::unpack(&sources, dimensions), is_forward, most)?;
                     let prices = Arc::new(made.value);

@@ -45,7 +45,7 @@ pub(super) fn start(options: &SolverOptions, threads: usize) -> io::Result<()> {
     thread::Builder::new().name("knight-memory".into()).spawn(watch).map(drop)
 }
 
-/// For a thread that has run out of work, since only it can give back the pages that it keeps.
+/// For a thread that has ended a job or is about to sleep, since only it can give back the pages that it keeps.
 pub(super) fn tidy() {
     if IS_FRUGAL.load(Relaxed) {
         mimalloc::collect(true);

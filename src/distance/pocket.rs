@@ -3,8 +3,12 @@
 
 use crate::model::{Graph, Square, SquareSet};
 
-/// Each look takes one square for so much of the search's effort, which makes all of them a thirtieth of it.
+/// Each look takes one square for so much of the search's effort, which makes those in vain a thirtieth of it.
 const EFFORT_PER_SQUARE: u64 = 8192;
+/// What a square costs a look.
+const SQUARE_EFFORT: u64 = 256;
+/// A look has no budget, so it must be short and small.
+const MOST_SQUARES: u64 = 8192;
 
 pub(super) struct PocketWatch {
     /// The effort at which the next look is due.
@@ -28,10 +32,11 @@ impl PocketWatch {
         if spent < self.next {
             return false;
         }
-        let squares = (self.next / EFFORT_PER_SQUARE) as usize;
-        let is_found = is_walled_in(graph, &goal(), squares, reached);
-        self.next *= if is_found { 1 } else { 2 };
-        is_found
+        let squares = (self.next / EFFORT_PER_SQUARE).min(MOST_SQUARES) as usize;
+        let found = around(graph, &goal(), squares, reached);
+        // Many goals in one pocket must not each have a look at once.
+        self.next += found.map_or(self.next, |squares| squares as u64 * SQUARE_EFFORT);
+        found.is_some()
     }
 }
 
@@ -42,11 +47,21 @@ pub(crate) fn is_walled_in(
     squares: usize,
     reached: &dyn Fn(&Square) -> bool,
 ) -> bool {
+    around(graph, goal, squares, reached).is_some()
+}
+
+/// The size of such a pocket.
+fn around(
+    graph: &Graph,
+    goal: &Square,
+    squares: usize,
+    reached: &dyn Fn(&Square) -> bool,
+) -> Option<usize> {
     let (mut seen, mut expanded) = (SquareSet::of_one(goal), 0);
     while expanded < seen.len() {
         for square in graph.landings(seen.get(expanded)) {
             if reached(&square) || seen.len() > squares {
-                return false;
+                return None;
             }
             if !graph.board().is_blocked(&square) {
                 seen.insert(&square);
@@ -54,5 +69,5 @@ pub(crate) fn is_walled_in(
         }
         expanded += 1;
     }
-    true
+    Some(expanded)
 }

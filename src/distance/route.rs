@@ -1,6 +1,7 @@
 //! The best route from a square, from what is known about the squares beyond it.
 //!
-//! `beyond` is the price of going on from a square to a target, which is that of its moves from there on.
+//! `beyond` is the price of going on from a square to a target, which has the square's own cost only
+//! under [`Pays::Leaving`].
 //! It must be exact on the best routes. Elsewhere it may be that of a worse route, or missing.
 
 use std::iter::{repeat_n, successors};

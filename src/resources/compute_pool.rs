@@ -157,7 +157,10 @@ impl ComputePool {
             }
             Box::new(move || {
                 _ = reply.send(outcome);
-                after_job();
+                _ = contain_panic(|| {
+                    after_job();
+                    Ok(())
+                });
             })
         };
         let ticket = self.scheduler.submit(job, Box::new(work)).map_err(Stop::Failed)?;

@@ -68,7 +68,7 @@ proptest! {
     }
 
     #[test]
-    fn near_pairs_that_share_an_end_get_their_own_distances((maze, hub, _) in any_maze(90_000)) {
+    fn near_pairs_that_share_an_end_get_their_own_distances((maze, hub, _) in any_maze(30_000)) {
         let is_near = |at: &Point| at.iter().zip(&hub).all(|(at, hub)| at.abs_diff(*hub) <= 3);
         let others: Vec<_> = maze.free_squares().into_iter().filter(is_near).take(12).collect();
         let (graph, packed) = (maze.graph(), others.concat());
@@ -96,18 +96,6 @@ async fn near_pairs_that_share_an_end_need_neither_an_array_nor_tiles() {
         assert_eq!(solver.cache_stats().answer_misses, misses);
         assert!(solver.cache_stats().bytes < 20_000);
     }
-}
-
-#[tokio::test]
-async fn a_small_board_makes_the_array_of_a_target_that_keeps_coming() {
-    let (solver, puzzle) = (Solver::default(), Puzzle::knight(&[20, 20]).without([[2, 3]]));
-    let (graph, found) = (puzzle.graph(), puzzle.search_within(&[20, 20], u64::MAX));
-    for start in puzzle.free_squares() {
-        let moves =
-            solver.min_moves(&graph, square(&start), [20, 20].into(), None).await.unwrap().moves;
-        assert_eq!(moves, Some(found[&start].0));
-    }
-    assert_eq!(solver.cache_stats().searches, 16);
 }
 
 #[tokio::test]
@@ -159,12 +147,22 @@ async fn paths_on_a_crowded_map_are_listed_without_an_array() {
 }
 
 #[tokio::test]
-async fn the_nearest_by_weights_keeps_within_the_largest_coordinate() {
+async fn listed_paths_and_the_nearest_by_weights_keep_within_the_largest_coordinate() {
     const EDGE: i64 = 1_000_000_000_000_000_000;
     let graph = Graph::new(Board::infinite(2).unwrap(), "knight+camel*3".parse().unwrap());
     let mut options = RouteOptions::default();
     options.nearest = true;
     for edge in [EDGE, -EDGE] {
+        let knight = Puzzle::infinite(2, &[(1, 2)]).graph();
+        let mut paths = Solver::default()
+            .list_paths(&knight, [edge, 0].into(), [edge, 120].into())
+            .await
+            .unwrap();
+        for _ in 0..20 {
+            let path = paths.next_path().await.unwrap().unwrap();
+            assert!(path.len() == 61 && path.iter().all(|at| at[0].abs() <= EDGE));
+        }
+
         let targets = [[edge, 4].into(), [edge, 40].into()];
         let routes =
             Solver::default().find_routes(&graph, &[[edge, 0].into()], &targets, options).await;

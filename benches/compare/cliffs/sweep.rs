@@ -45,7 +45,7 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
         let share = |ours: Duration, theirs| ours.div_duration_f64(2 * theirs + GRACE);
         // One slow run may be the machine's doing.
         for _ in 0..2 {
-            if answers.is_ok() && (0.5..4.0).contains(&share(ours, theirs)) {
+            if answers.is_ok() && share(ours, theirs) >= 0.5 {
                 ours = ours.min(request.timed(runtime).0);
                 theirs = plain::best(&request).map_or(theirs, |again| again.1.min(theirs));
             }

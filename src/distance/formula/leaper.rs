@@ -6,9 +6,10 @@
 //!
 //! The minimum over that lattice is exact. The length is convex, so on each line of the lattice its
 //! least value at whole points lies next to its least real value; and that real value is convex
-//! from line to line. Unless a point beside the real optimum is as short as any can be, lines are scanned outward from there until it is rising and rules
-//! out anything shorter. Along one of four directions that takes a handful of lines, whatever the
-//! offset; only the speed rests on this, and a test checks it.
+//! from line to line. Often a point beside the real optimum is as short as any can be. Otherwise lines
+//! are scanned outward from there, until their real value is rising and rules out anything shorter.
+//! Along one of four directions that takes a handful of lines, whatever the offset; only the speed
+//! rests on this, and a test checks it.
 
 use std::ops::Neg;
 
@@ -54,7 +55,7 @@ impl LeaperFormula {
         Some(if self.is_short(x, y) { self.least::<i64>(x, y) } else { self.least::<i128>(x, y) })
     }
 
-    /// Whether 64 bits will do. The largest product, in [`Lattice::centred`], is under 48 times the one here.
+    /// Whether 64 bits will do. No product in a [`Lattice`] comes to 48 times the one here.
     fn is_short(&self, x: i64, y: i64) -> bool {
         let size = x.unsigned_abs() + y.unsigned_abs() + 2 * self.long as u64;
         size.saturating_mul(self.long.pow(5) as u64) < 1 << 57

@@ -267,7 +267,7 @@ async fn only_a_servers_threads_have_a_lower_priority() {
 #[tokio::test]
 async fn after_job_runs_on_the_thread_that_did_the_job() {
     thread_local!(static CALLS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
-    let after_job = || CALLS.set(CALLS.get() + 1);
+    let after_job = || assert_ne!(CALLS.replace(CALLS.get() + 1), 1, "the thread outlives this");
     let pool = ComputePool::new(ComputeOptions { after_job, ..options(4, MINUTE) });
     for before in 0..3 {
         assert_eq!(run(&pool, "calls", |_| Ok(CALLS.get())).await, Ok(before));

@@ -147,10 +147,12 @@ impl Job {
         let Self { parts, graph, wanted, .. } = self;
         let Miss { end, left, .. } = self.misses[first];
         let hub = self.ends(first)[end];
-        // Mirror images are in one group.
+        // Mirror images are in one group. So are pairs that need no search, if an array did not fit.
         let pairs = (first..self.misses.len()).take(left as usize).map(|at| self.ends(at));
-        let pairs = pairs.take_while(move |ends| ends[end] == hub);
-        if !wanted.is_distance() || left < policy::FEWEST_AROUND_HUB {
+        let pairs = pairs.take_while(move |ends| {
+            ends[end] == hub && ends[0] != ends[1] && !graph.board().is_blocked(&ends[1])
+        });
+        if !wanted.is_distance() || pairs.clone().nth(policy::FEWEST_AROUND_HUB - 1).is_none() {
             return Ok(false);
         }
         let allowed = policy::effort_around_hub(graph, pairs.clone().map(policy::span));

@@ -193,7 +193,12 @@ impl Solver {
 impl Listing {
     fn after(&self, last: &Listed, allowed: u64, budget: &Budget) -> Attempt<Option<Listed>> {
         let to_target = |square: &Square| {
-            let square = &self.clipped.as_ref().map_or(*square, |board| board.inward(square));
+            let square = &match &self.clipped {
+                Some(board) => {
+                    Some(board.inward(square)).filter(|at| board.graph.board().contains(at))?
+                }
+                None => *square,
+            };
             match &self.to_target {
                 ToTarget::Bound { .. } if self.graph.board().is_blocked(square) => None,
                 ToTarget::Bound { heuristic, .. } => heuristic.bound(square, &self.ends[1]),

@@ -133,10 +133,6 @@ impl Solver {
                 cached: false,
             });
         }
-        if let Plan::Array { .. } = plan {
-            policy::array_key(graph, End::Target, &ends[1])
-                .inspect(|key| self.parts.ledger.charge(key, 1));
-        }
         let pairs = Pairs::one(ends.each_ref());
         let query = Query { solver: self, graph, wanted: Wanted::Distance, plan, pairs };
         let mut moves = None;

@@ -98,11 +98,16 @@ impl Searcher<'_> {
                     hopeful.push(target);
                 }
             }
-            return self.search_by_costs(
-                starts.clone(),
-                hopeful.iter().copied(),
-                |costs, reader| sources.read_all(reader, targets.clone(), |at| costs.beyond(at)),
-            );
+            let routes =
+                self.search_by_costs(starts.clone(), hopeful.iter().copied(), |costs, reader| {
+                    sources.read_all(reader, targets.clone(), |at| costs.beyond(at))
+                })?;
+            let in_range = |(route, target): (Option<Route>, Square)| {
+                route
+                    .map(|route| self.in_range([&sources.at(route.target), &target], route))
+                    .transpose()
+            };
+            return routes.into_iter().zip(targets).map(in_range).collect();
         }
         apart(self)
     }

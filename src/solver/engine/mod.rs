@@ -7,6 +7,7 @@ mod handle;
 mod hubs;
 mod job;
 mod lease;
+mod levels;
 mod listing;
 mod lookup;
 mod many_to_one;
@@ -23,6 +24,7 @@ mod strategy;
 mod wanted;
 mod whole_by_costs;
 mod windows;
+mod without_tiles;
 
 pub(crate) use self::lookup::Lookup;
 pub use self::{

@@ -39,11 +39,8 @@ impl Parts {
         plan: Plan,
         ends: [&[i64]; 2],
     ) -> Option<End> {
-        if let Plan::Array { insists } = plan {
-            let may_turn = wanted.is_distance() && !insists && !graph.board().is_blocked(ends[1]);
-            let is_due =
-                may_turn && self.spent(graph, End::Target, ends[1]) >= policy::MISSES_TO_A_TARGET;
-            return Some(if is_due { End::Target } else { End::Start });
+        if let Plan::Array { .. } = plan {
+            return Some(End::Start);
         }
         let rule = self.policy.break_even(graph, plan)?;
         let mut hubs = End::BOTH.into_iter().take(if wanted.is_distance() { 2 } else { 1 });

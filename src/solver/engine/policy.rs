@@ -43,9 +43,7 @@ pub(super) const PAIRS_PER_TURN: usize = 4096;
 /// A pocket of up to so many squares is quicker to find than a search is to hand over.
 pub(super) const POCKET: usize = 24;
 /// So many distances with one hub may share a search.
-pub(super) const FEWEST_AROUND_HUB: u32 = 8;
-/// After so many misses with one target, a small board makes that square's array instead of each start's.
-pub(super) const MISSES_TO_A_TARGET: u64 = 16;
+pub(super) const FEWEST_AROUND_HUB: usize = 8;
 /// Ends that may be up to so many moves apart count as near.
 pub(super) const NEAR: u64 = 32;
 

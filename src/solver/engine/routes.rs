@@ -11,10 +11,10 @@ use super::{
     pairs::{Batch, Pairs, check_answers},
     policy::{self, PAIRS_PER_TURN},
     reader::{Answers, Route},
-    wanted::{RouteOptions, Wanted},
+    wanted::{RouteOptions, Wanted, has_same_route_back},
 };
 use crate::{
-    distance::{Formula, route::Pays},
+    distance::Formula,
     error::{Result, check_limit},
     limits::Limit,
     model::{End, Graph},
@@ -75,8 +75,8 @@ impl Solver {
         pairs: Pairs<'_>,
         options: RouteOptions,
     ) -> Result<Answers> {
-        let (board, wanted) = (graph.board(), Wanted::Route(options, End::Start));
-        let weight = if wanted.pays(graph) == Pays::Landing { graph.weights()[0] } else { 0 };
+        let board = graph.board();
+        let weight = if has_same_route_back(graph) { graph.weights()[0] } else { 0 };
         let slack = weight * u64::from(board.most_cost() - board.least_cost());
         let max_cost = options.max_cost.map(|most| most.saturating_add(slack));
         let wanted = Wanted::Route(RouteOptions { max_cost, ..options }, End::Start);
@@ -105,9 +105,7 @@ fn fans_out(graph: &Graph, pairs: Pairs<'_>) -> bool {
         squares.collect::<HashSet<_>>().len()
     };
     // Only a route back has tiles for costs.
-    let passes_back =
-        Wanted::Route(RouteOptions::default(), End::Start).pays(graph) == Pays::Landing;
-    let fewest = policy::fewest_to_share(by_costs && passes_back);
+    let fewest = policy::fewest_to_share(by_costs && has_same_route_back(graph));
     pairs.len >= fewest
         && policy::has_arrays(graph)
         && (by_costs || Formula::exact(graph).is_none())

@@ -2,11 +2,12 @@
 //!
 //! 1. A formula or, where obstacles are few, a walk straight down the heuristic. Not with costs.
 //! 2. Bidirectional search, for as long as a kernel for the whole board has yet to pay. Not with costs.
+//!    On a thin board, a search by `levels` follows.
 //! 3. The [`CostSearcher`], for routes that go by costs or that tiles don't suit.
 //! 4. Floods on the tiles.
-//! 5. Bidirectional search, where those don't apply or don't fit. On a vast board, `windows` help it.
+//! 5. The searches `without_tiles`, where those don't apply or don't fit. On a vast board, `windows` help them.
 //!
-//! Each reads the way that [`route::way_back`] would from exact distances, so the choice changes no
+//! Each reads the way that `route::way_back` would from exact distances, so the choice changes no
 //! result. The one exception is [`policy::longest_unordered_way`], where there is no choice.
 
 use std::{iter, mem::replace, ops::RangeInclusive};
@@ -23,13 +24,11 @@ use super::{
 };
 use crate::{
     distance::{
-        Formula, Heuristic, bidirectional,
+        Formula, Heuristic,
         dijkstra::LabelStorage,
-        effort::{Attempt, Effort, LOOKUP, Stop, if_it_fits, unless_given_up},
-        levels::Levels,
-        listing::{DepthFirst, Layers, Listed, Order},
+        effort::{Attempt, Effort, Stop, if_it_fits, unless_given_up},
         paths, pocket,
-        route::{self, Pays, Price},
+        route::{Pays, Price},
         tiles::Layout,
     },
     error::{Result, fault},
@@ -41,7 +40,7 @@ use crate::{
     },
 };
 
-type Ends<'a> = [&'a Square; 2];
+pub(super) type Ends<'a> = [&'a Square; 2];
 
 /// Keeps what it has set up, for the next pair.
 pub(super) struct Searcher<'a> {
@@ -50,10 +49,10 @@ pub(super) struct Searcher<'a> {
     /// What the present search has spent, and may spend.
     pub(super) effort: Effort,
     /// What ran last, for the log.
-    kernel: &'static str,
+    pub(super) kernel: &'static str,
     formula: Option<Formula>,
     heuristic: Heuristic,
-    sharpened: Option<Held<Heuristic>>,
+    pub(super) sharpened: Option<Held<Heuristic>>,
     /// Set where tiles are to be made if they are not there.
     layout: Option<Layout>,
     lease: Option<Lease<'a>>,
@@ -178,7 +177,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// The distance, if the heuristic is exact on this pair and that is quick to show.
-    fn straight(&mut self, ends: Ends) -> Result<Option<u64>> {
+    pub(super) fn straight(&mut self, ends: Ends) -> Result<Option<u64>> {
         let Reader { graph, budget, is_in_place, .. } = self.reader;
         if let Some(formula) = self.formula {
             return Ok(formula.distance(ends[0], ends[1]));
@@ -213,7 +212,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// `None` if `search` takes more than the `allowed` effort, or does not fit the memory.
-    fn try_within<T>(
+    pub(super) fn try_within<T>(
         &mut self,
         allowed: u64,
         search: impl FnOnce(&mut Self) -> Attempt<T>,
@@ -356,120 +355,6 @@ impl<'a> Searcher<'a> {
         })
     }
 
-    fn by_levels(&mut self, ends @ [_, target]: Ends, most: u64) -> Found {
-        let Reader { graph, budget, .. } = self.reader;
-        self.kernel = "queue";
-        let [out, back] = [graph.finite("a search")?, graph.reversed().finite("a search")?];
-        let levels = Levels::between([&out, &back], ends, &mut self.effort, budget)?;
-        let Some(moves) = levels.moves_to(*target).filter(|&moves| moves <= most) else {
-            return Ok(None);
-        };
-        self.reader.trace(target, moves, &|at| levels.level_of(at))
-    }
-
-    /// Searches a square at a time outwards from `starts` until it has come to each of `targets`, and has the
-    /// levels `read`. `None` if that takes more than the `allowed` effort.
-    pub(super) fn search_by_levels<T>(
-        &mut self,
-        (graph, allowed): (&Graph, u64),
-        (starts, targets): (impl Squares, impl Squares),
-        read: impl FnOnce(&Levels, &mut Reader<'a>) -> Attempt<T>,
-    ) -> Result<Option<T>> {
-        self.try_within(allowed, |own| {
-            own.kernel = "queue";
-            let graph = graph.finite("a search")?;
-            let levels =
-                Levels::towards(&graph, starts, targets, &mut own.effort, own.reader.budget)?;
-            read(&levels, &mut own.reader)
-        })
-    }
-
-    fn without_tiles(&mut self, ends @ [start, target]: Ends, most: u64) -> Found {
-        let Reader { graph, wanted, budget, .. } = self.reader;
-        let longest = if wanted.steps() > 0 { policy::longest_unordered_way(graph) } else { 0 };
-        let Some((moves, path)) = self.in_windows(ends, most, longest)? else { return Ok(None) };
-        self.reader.check_steps(moves)?;
-        let (price, steps) = (Price::of_moves(moves), wanted.steps().min(moves));
-        let _path = budget.reserve(size_of_val(&path[..]))?;
-        if steps > 0 && longest == 0 {
-            let allowed = policy::effort_before_galloping(self.effort.spent());
-            if let Some(found) = self.try_within(allowed, |own| own.read_again(ends, moves))? {
-                return Ok(found);
-            }
-        }
-        let found = if path.is_empty() {
-            let leads_on = &mut |at: &Square, left| Ok(self.distance([start, at], left)?.is_some());
-            let mut way = route::gallop(graph.reversed(), *target, moves, steps, leads_on)?;
-            self.reader.keep(target, price, &mut way)?
-        } else {
-            self.reader.keep(target, price, &mut path.into_iter().rev().skip(1))?
-        };
-        if let Some(heuristic) = self.sharpened.as_ref().filter(|_| wanted.counts_paths()) {
-            let aimed = heuristic.value.aimed(graph, ends, budget)?.ok_or_else(fault)?;
-            self.reader.count(target, moves, &|at| aimed.bound(start, at))?;
-        }
-        Ok(found)
-    }
-
-    /// The way between two squares that are `moves` apart. A depth-first search is quickest where the
-    /// heuristic is nearly exact, and a table of all the shortest paths after a detour.
-    fn read_again(&mut self, [start, target]: Ends, moves: u64) -> Found {
-        let Reader { graph, wanted, budget, .. } = self.reader;
-        let heuristic = sharpened(&mut self.sharpened, &self.reader)?;
-        let bound = heuristic.bound(start, target).ok_or_else(fault)?;
-        if wanted.counts_paths() || !policy::suits_depth_first(bound, moves) {
-            let layers =
-                Layers::new(graph.reversed(), [target, start], moves, &mut self.effort, budget)?;
-            return self.reader.trace(target, moves, &|at| layers.value.moves_from(at));
-        }
-        let _path = budget.reserve((moves as usize + 1) * size_of::<Square>())?;
-        let is_open = |at: &Square| at == start || !graph.board().is_blocked(at);
-        let search = DepthFirst {
-            graph: graph.reversed(),
-            moves: moves as usize,
-            order: Order::LastMoveFirst,
-            to_target: &|at| is_open(at).then(|| heuristic.bound(start, at))?,
-            each: heuristic.cost() as u64 * LOOKUP,
-        };
-        let way =
-            search.after(&Listed::start(*target), &mut self.effort, budget)?.ok_or_else(fault)?;
-        self.reader.keep(target, Price::of_moves(moves), &mut way.squares.into_iter().skip(1))
-    }
-
-    /// The distance if it is at most `most`, by the kernels that need no memory for the whole board.
-    pub(super) fn distance(&mut self, ends: Ends, most: u64) -> Attempt<Option<u64>> {
-        self.effort.check()?;
-        if self.bound(ends)?.is_none_or(|moves| moves > most) {
-            return Ok(None);
-        }
-        match self.straight(ends)? {
-            None => Ok(self.in_windows(ends, most, 0)?.map(|(moves, _)| moves)),
-            moves => Ok(moves),
-        }
-    }
-
-    /// The best lower bound that needs no search.
-    pub(super) fn bound(&mut self, [start, target]: Ends) -> Result<Option<u64>> {
-        let heuristic = sharpened(&mut self.sharpened, &self.reader)?;
-        self.reader.budget.spend(heuristic.cost())?;
-        self.effort.add(heuristic.cost() as u64 * LOOKUP);
-        Ok(heuristic.bound(start, target))
-    }
-
-    /// See [`bidirectional::Search`].
-    pub(super) fn bidirectional(
-        &mut self,
-        ends: Ends,
-        most: u64,
-        longest_path: u64,
-    ) -> Attempt<Option<(u64, Vec<Square>)>> {
-        let Reader { graph, budget, .. } = self.reader;
-        self.kernel = "bidirectional";
-        let heuristic = sharpened(&mut self.sharpened, &self.reader)?;
-        let search = bidirectional::Search { graph, heuristic, ends, most, longest_path };
-        search.run(&mut self.effort, budget)
-    }
-
     /// Returns `route` if it is whole and within the largest coordinate, or else searches a clipped board.
     pub(super) fn in_range(&self, ends: Ends, mut route: Route) -> Attempt<Route> {
         let Reader { graph, wanted, budget, is_in_place, .. } = self.reader;
@@ -491,13 +376,6 @@ impl<'a> Searcher<'a> {
         inside.squares().for_each(|at| route.packed.extend_from_slice(&clipped.outward(&at)));
         Ok(route)
     }
-}
-
-fn sharpened<'a>(slot: &'a mut Option<Held<Heuristic>>, reader: &Reader) -> Result<&'a Heuristic> {
-    Ok(match slot {
-        Some(heuristic) => &heuristic.value,
-        none => &none.insert(Heuristic::sharpened(reader.graph, reader.budget)?).value,
-    })
 }
 
 /// A box that has every way of so many `moves` between two squares that stays in range, and one such way.

@@ -15,7 +15,7 @@ use crate::{
 
 /// A way is noted wherever its moves that are left are a multiple of this.
 const MOVES_PER_NOTE: u64 = 256;
-const MOST_NOTES: usize = 8192;
+const MOST_NOTES: u64 = 8192;
 
 /// The squares that one search begins on.
 pub(super) struct Sources {
@@ -45,6 +45,11 @@ impl Sources {
 
     pub(super) fn squares(&self) -> impl Squares {
         (0..self.len()).map(|at| self.squares.get(at))
+    }
+
+    /// For an `index` that [`Self::index_of`] gives.
+    pub(super) fn at(&self, index: usize) -> Square {
+        self.squares.get(self.indices.partition_point(|&own| own < index))
     }
 
     pub(super) fn index_of(&self, square: &Square) -> Option<usize> {
@@ -106,12 +111,18 @@ impl<'a> Ways<'a> {
         let Self { sources, routes, notes, memory } = self;
         let Reader { graph, wanted, budget, .. } = *reader;
         let kept_first = if wanted.is_backwards() { 0 } else { wanted.kept_steps() };
+        // Where an offset has two weights, two squares don't say which move was made.
+        let is_ambiguous = graph.moves().len() > graph.plain().moves().len();
+        let noted = if is_ambiguous { 0 } else { price.moves.saturating_sub(kept_first) };
+        let most_notes = (notes.len() as u64 + noted / MOVES_PER_NOTE).min(MOST_NOTES) as usize;
+        // A table that is 7/8 full is copied to one of twice the size.
+        budget.track(memory, most_notes * 4 * size_of::<([Square; 2], usize)>())?;
         let (mut last, mut left, mut joined) = (*target, price.moves, None);
         let mut way = way.take_while(|&at| {
             left -= 1;
-            if left % MOVES_PER_NOTE == 0 && left > 0 && price.moves - left > kept_first {
+            if left % MOVES_PER_NOTE == 0 && (1..noted).contains(&left) {
                 joined = notes.get(&[last, at]).and_then(|&earlier| routes[earlier].as_ref());
-                if joined.is_none() && notes.len() < MOST_NOTES {
+                if joined.is_none() && notes.len() < most_notes {
                     notes.insert([last, at], routes.len());
                 }
             }
@@ -135,8 +146,6 @@ impl<'a> Ways<'a> {
                 }
                 None => {}
             }
-            // A table that is 7/8 full is copied to one of twice the size.
-            budget.track(memory, notes.len() * 4 * size_of::<([Square; 2], usize)>())?;
         }
         routes.push(found);
         Ok(())

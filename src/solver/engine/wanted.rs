@@ -66,12 +66,14 @@ impl Wanted {
         matches!(self, Self::Route(_, End::Start))
     }
 
-    /// What each move of a way pays for, as it is read. A route that is read backwards mostly passes for the
-    /// route back, which has quicker kernels. Where both costs and weights differ, that may go by other squares.
+    /// What each move of a way pays for, as it is read. A route that is read backwards passes for the
+    /// route back where it can, since that has quicker kernels.
     pub(super) fn pays(self, graph: &Graph) -> Pays {
-        let ([lightest, heaviest], board) = (graph.weights(), graph.board());
-        let both_differ = lightest != heaviest && board.least_cost() != board.most_cost();
-        if self.is_backwards() && both_differ { Pays::Leaving } else { Pays::Landing }
+        if self.is_backwards() && !has_same_route_back(graph) {
+            Pays::Leaving
+        } else {
+            Pays::Landing
+        }
     }
 
     /// How many squares of each way are kept.
@@ -100,6 +102,12 @@ impl Wanted {
         most.checked_div(graph.weights()[0] * u64::from(graph.board().least_cost()))
             .unwrap_or(u64::MAX)
     }
+}
+
+/// Whether a best route, turned round, is a best route back. It need not be where both costs and weights differ.
+pub(super) fn has_same_route_back(graph: &Graph) -> bool {
+    let ([lightest, heaviest], board) = (graph.weights(), graph.board());
+    lightest == heaviest || board.least_cost() == board.most_cost()
 }
 
 /// Room for a path, and for a reply made of it: there a square takes 40 bytes, and up to 64 for its

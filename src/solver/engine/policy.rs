@@ -278,12 +278,13 @@ pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Op
 }
 
 /// The most look-ups that a straight walk is worth: a small part of what tiles for the whole board
-/// would cost, and none where much is in the way.
-pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool) -> u64 {
+/// would cost, less once they were needed, and none where much is in the way.
+pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool, has_tiles: bool) -> u64 {
+    let squares = graph.board().squares().unwrap_or(u64::MAX);
     match (is_dense(graph), is_in_place) {
         (true, _) => 0,
         (false, true) => 128,
-        _ => (graph.board().squares().unwrap_or(u64::MAX) / 512).clamp(128, 1 << 14),
+        _ => (squares / if has_tiles { 4096 } else { 512 }).clamp(128, 1 << 14),
     }
 }
 

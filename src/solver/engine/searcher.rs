@@ -182,7 +182,7 @@ impl<'a> Searcher<'a> {
         if let Some(formula) = self.formula {
             return Ok(formula.distance(ends[0], ends[1]));
         }
-        let lookups = policy::straight_lookups(graph, is_in_place);
+        let lookups = policy::straight_lookups(graph, is_in_place, self.lease.is_some());
         paths::straight(graph, &self.heuristic, ends, lookups, &mut self.effort, budget)
     }
 

@@ -405,7 +405,8 @@ fn squares_within(graph: &Graph, span: u64) -> u64 {
 /// What a search a square at a time may spend on ends that are `moves` apart or more, before tiles take over.
 /// A thin board often falls into short parts, and each level of a flood there costs as much as several squares.
 pub(super) fn effort_on_a_thin_board(graph: &Graph, moves: u64) -> u64 {
-    let (to_begin, to_search) = (2 * Levels::effort_to_begin(graph), moves.saturating_mul(32));
+    let to_begin = 2 * Levels::effort_to_begin(graph);
+    let to_search = moves.saturating_mul(32).min(50 * HANDOVER);
     if array_box(graph).is_some_and(is_thin) && to_search >= to_begin {
         to_begin + to_search
     } else {

@@ -32,7 +32,6 @@ pub(crate) struct DepthFirst<'a> {
 }
 
 /// A path in a listing, with what is known of its tail. That spares the next path most of its search.
-#[derive(Default)]
 pub(crate) struct Listed {
     pub(crate) squares: Vec<Square>,
     /// The place of a square from which on this is the first of the paths, and one from which it is the last.
@@ -43,7 +42,7 @@ pub(crate) struct Listed {
 impl Listed {
     /// What comes before the first path.
     pub(crate) fn start(square: Square) -> Self {
-        Self { squares: vec![square], ..Self::default() }
+        Self { squares: vec![square], first_from: 0, last_from: 0 }
     }
 }
 

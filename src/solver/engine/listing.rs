@@ -30,10 +30,16 @@ use crate::{
 /// A path may take so many look-ups on the caller's thread.
 const QUICK_LOOKUPS: u64 = 1 << 14;
 
-pub(crate) struct Listing {
+/// How far a listing has got.
+pub(crate) struct Cursor {
+    listing: Arc<Listing>,
+    last: Arc<Listed>,
+}
+
+struct Listing {
     graph: Graph,
     ends: [Square; 2],
-    pub(crate) moves: u64,
+    moves: u64,
     /// Set where `to_target` is of a box cut from the board.
     clipped: Option<ClippedBoard>,
     to_target: ToTarget,
@@ -58,7 +64,7 @@ impl Solver {
         graph: &Graph,
         ends: [Square; 2],
         moves: u64,
-    ) -> Result<Listing> {
+    ) -> Result<Cursor> {
         let to_target = match self.parts.policy.plan(graph, Wanted::Path { count: false }, None)? {
             _ if moves > 0 && ClippedBoard::may_be_needed(graph, &ends[0], moves) => None,
             Plan::Array { .. } => None,
@@ -75,16 +81,25 @@ impl Solver {
                 Some(self.run(kind, work).await?)
             }
         };
-        match to_target {
+        let listing = match to_target {
             Some(to_target) => {
-                Ok(Listing { graph: graph.clone(), ends, moves, clipped: None, to_target })
+                Listing { graph: graph.clone(), ends, moves, clipped: None, to_target }
             }
-            None => self.with_table(graph, ends, moves).await,
-        }
+            None => self.with_table(graph, ends, moves).await?,
+        };
+        Ok(Cursor { listing: Arc::new(listing), last: Arc::new(Listed::start(ends[0])) })
+    }
+
+    /// After an error, the cursor is where it was.
+    pub(crate) async fn next_listed(&self, cursor: &mut Cursor) -> Result<Option<Vec<Square>>> {
+        let Cursor { listing, last } = cursor;
+        let Some(next) = self.path_after(listing, last).await? else { return Ok(None) };
+        *last = Arc::new(next);
+        Ok(Some(last.squares.clone()))
     }
 
     /// See [`DepthFirst::after`].
-    pub(crate) async fn path_after(
+    async fn path_after(
         &self,
         listing: &mut Arc<Listing>,
         last: &Arc<Listed>,

@@ -32,7 +32,7 @@ pub use self::{
     reader::Route, wanted::RouteOptions,
 };
 pub(super) use self::{
-    listing::Listing,
+    listing::Cursor,
     pairs::{Pairs, check_answers},
     policy::{is_small, kind},
     reader::Answers,

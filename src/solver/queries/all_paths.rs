@@ -5,11 +5,11 @@ use std::{fmt, sync::Arc};
 use tokio::task::coop::consume_budget;
 
 use crate::{
-    distance::{listing::Listed, paths::check_path_length},
+    distance::paths::check_path_length,
     error::Result,
     model::{Graph, Square},
     resources::Reservation,
-    solver::engine::{Listing, Solver, path_bytes},
+    solver::engine::{Cursor, Solver, path_bytes},
 };
 
 /// The shortest paths between two squares, in order of their second squares, then their third,
@@ -17,8 +17,7 @@ use crate::{
 pub struct Paths {
     solver: Solver,
     /// `None` once there are no more.
-    listing: Option<Arc<Listing>>,
-    last: Arc<Listed>,
+    cursor: Option<Cursor>,
     _memory: Option<Arc<Reservation>>,
 }
 
@@ -45,8 +44,7 @@ impl Solver {
     ///
     /// As for [`Self::shortest_path`].
     pub async fn list_paths(&self, graph: &Graph, start: Square, target: Square) -> Result<Paths> {
-        let mut paths =
-            Paths { solver: self.clone(), listing: None, last: Arc::default(), _memory: None };
+        let mut paths = Paths { solver: self.clone(), cursor: None, _memory: None };
         let work = async |solver: Self| {
             let Some(moves) = solver.min_moves(graph, start, target, None).await?.moves else {
                 return Ok(paths);
@@ -54,10 +52,8 @@ impl Solver {
             check_path_length(moves)?;
             // The last path is kept beside the next one, and beside its reply.
             paths._memory = solver.borrow(path_bytes(moves).map(|bytes| 2 * bytes)).await?;
-            let listing = solver.listing(graph, [start, target], moves).await?;
             Ok(Paths {
-                listing: Some(Arc::new(listing)),
-                last: Arc::new(Listed::start(start)),
+                cursor: Some(solver.listing(graph, [start, target], moves).await?),
                 ..paths
             })
         };
@@ -73,14 +69,13 @@ impl Paths {
     /// For a search past a limit, or if the solver is too busy. It can then be asked again.
     pub async fn next_path(&mut self) -> Result<Option<Vec<Square>>> {
         consume_budget().await;
-        let Some(listing) = &mut self.listing else { return Ok(None) };
-        let next = self.solver.path_after(listing, &self.last).await?;
-        if next.is_none() || listing.moves == 0 {
-            (self.listing, self._memory) = (None, None);
+        let Some(cursor) = &mut self.cursor else { return Ok(None) };
+        let next = self.solver.next_listed(cursor).await?;
+        // A path of no moves is the only one.
+        if next.as_ref().is_none_or(|path| path.len() == 1) {
+            (self.cursor, self._memory) = (None, None);
         }
-        let Some(next) = next else { return Ok(None) };
-        self.last = Arc::new(next);
-        Ok(Some(self.last.squares.clone()))
+        Ok(next)
     }
 }
 

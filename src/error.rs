@@ -187,6 +187,14 @@ pub(crate) fn check_limit(
     if asked <= limit.most() { Ok(()) } else { Err(Error::past(limit, Some(asked), need(asked))) }
 }
 
+/// `None` for work that is past a limit, where other work may go on without it.
+pub(crate) fn unless_past_a_limit<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
 /// What a caller sees of a panic. The panic hook has already logged the details.
 pub(crate) fn fault() -> Error {
     Error::new(ErrorKind::Internal, "the server failed on this query; its log says why")

@@ -57,8 +57,8 @@ pub use crate::{
     limits::Limit,
     model::{Board, Graph, Move, Piece, Square},
     solver::{
-        Batch, CacheStats, CostFieldOptions, DistanceMethod, Moves, Paths, ReachOptions, Route,
-        RouteOptions, ShortestPath, Solver, SolverOptions, Via,
+        Batch, BatchPart, CacheStats, CostFieldOptions, DistanceMethod, Moves, Paths, ReachOptions,
+        Route, RouteOptions, ShortestPath, Solver, SolverOptions, Via,
     },
     text::Sentence,
     tour::{

@@ -17,7 +17,10 @@ pub(crate) const MAX_OVER: usize = 16;
 /// Room for any sum of names and leaps.
 pub(crate) const MAX_PIECE_NAME_BYTES: usize = KIB;
 
+/// Beside its board's mask and costs.
 pub(crate) const MAX_REQUEST_BYTES: usize = 16 * MIB;
+/// A byte and a bit for each square of the largest board that may have costs.
+pub(crate) const MAX_MAP_BYTES: usize = MAX_ARRAY_SQUARES as usize / 8 * 9;
 /// The default limit of most gRPC clients.
 const MAX_REPLY_BYTES: usize = 4 * MIB;
 pub(crate) const MAX_LISTED_BLOCKED: usize = 250_000;
@@ -61,7 +64,7 @@ pub(crate) const DEFAULT_DRAIN_TIMEOUT: Duration = Duration::from_secs(8);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Limit {
-    /// Bytes in a request message.
+    /// Bytes in a request message, beside a mask and costs of up to 112,500,000.
     RequestBytes,
     /// Bytes in a reply message.
     ReplyBytes,
@@ -145,9 +148,11 @@ impl fmt::Display for Limit {
         let most = self.most();
         match *self {
             Self::QueryTime(time) => humantime::format_duration(time).fmt(f),
-            Self::RequestBytes | Self::ReplyBytes | Self::WorkMemory(_) => {
-                byte_size(most as usize).fmt(f)
+            Self::RequestBytes => {
+                let [rest, map] = [MAX_REQUEST_BYTES, MAX_MAP_BYTES].map(byte_size);
+                write!(f, "{rest}, and {map} more for a board's mask and costs")
             }
+            Self::ReplyBytes | Self::WorkMemory(_) => byte_size(most as usize).fmt(f),
             Self::ListedBlocked => write!(f, "{} (send a mask for more)", grouped(most)),
             Self::PathMoves => write!(f, "{} (ask for the distance alone)", grouped(most)),
             Self::Coordinate => f.write_str("10^18"),

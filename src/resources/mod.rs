@@ -14,7 +14,7 @@ mod scheduler;
 mod tests;
 
 #[cfg(feature = "server")]
-pub(crate) use self::quota::{CallMemory, Quota};
+pub(crate) use self::quota::{CallMemory, Quota, UNCHARGED};
 pub(crate) use self::{
     accounts::{Held, MemoryPool, Reservation},
     budget::Budget,

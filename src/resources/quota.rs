@@ -27,7 +27,7 @@ const BRIEF_LOAN: usize = 2 * MIB;
 /// Enough for a connection, a unary call or an idle stream.
 const SMALL_LOAN: usize = 128 * KIB;
 /// Up to this, a reply fits the codec's first buffer, which every call is charged for.
-const UNCHARGED: usize = 4 * KIB;
+pub(crate) const UNCHARGED: usize = 4 * KIB;
 
 /// Lends from a little headroom first, so that searches which fill the work memory don't shut out
 /// cached answers, and from the work memory after that.

@@ -39,17 +39,23 @@ pub(super) async fn packed_graph(
     piece: Option<&proto::Piece>,
     dimensions: u32,
 ) -> Result<Graph> {
-    let stated = match dimensions {
-        0 => None,
-        count => Some(check_dimensions(count as usize, "dimensions")?),
-    };
+    let stated = stated_dimensions(dimensions)?;
     let board = any_board(solver, wire::required("board", board)?, stated.unwrap_or(2)).await?;
-    if let Some(count) = stated.filter(|&count| count != board.dimensions()) {
-        let message =
-            format!("dimensions is {count}, and the {board} board has {}", board.dimensions());
-        return Err(Error::invalid("dimensions", message));
-    }
+    check_stated(&board, stated)?;
     charged_graph(solver, board, piece).await
+}
+
+pub(super) fn stated_dimensions(dimensions: u32) -> Result<Option<usize>> {
+    (dimensions > 0).then(|| check_dimensions(dimensions as usize, "dimensions")).transpose()
+}
+
+pub(super) fn check_stated(board: &Board, dimensions: Option<usize>) -> Result<()> {
+    let Some(count) = dimensions.filter(|&count| count != board.dimensions()) else {
+        return Ok(());
+    };
+    let message =
+        format!("dimensions is {count}, and the {board} board has {}", board.dimensions());
+    Err(Error::invalid("dimensions", message))
 }
 
 async fn charged_graph(

@@ -3,7 +3,7 @@
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
-    boards, field_stream,
+    batches, boards, field_stream,
     moves_stream::MovesStream,
     paths,
     proto::{
@@ -14,16 +14,12 @@ use super::{
     wire::{self, Replies},
 };
 use crate::{
-    limits::{DEFAULT_WALKS, MAX_REQUEST_BYTES},
-    solver::{Batch, Solver},
+    limits::{DEFAULT_WALKS, MAX_MAP_BYTES, MAX_REQUEST_BYTES},
+    solver::Solver,
     walk::{counting::WalkCount, return_time::ReturnTime, simulation::Simulation},
 };
 
 type Reply<T> = Result<Response<T>, Status>;
-
-/// What a batch needs for each pair: 8 bytes for its answer, 8 in a list of misses, 16 in its hub's
-/// group, and 32 in three forms of that group's answers. Its encoded reply takes their place.
-const BATCH_BYTES_PER_PAIR: usize = 64;
 
 #[derive(Clone, Debug)]
 struct Service {
@@ -41,10 +37,11 @@ impl Service {
 /// The bare gRPC service, to call in process or to mount in a server of your own.
 ///
 /// Deadlines, the bound on the memory of messages, and all else that [`serve`](crate::serve) adds
-/// around it are then up to you.
+/// around it are then up to you. It takes any request that is no larger than one with the largest map.
 pub fn service(solver: Solver) -> KnightSolverServer<impl KnightSolver> {
     super::schema::load();
-    KnightSolverServer::new(Service { solver }).max_decoding_message_size(MAX_REQUEST_BYTES)
+    KnightSolverServer::new(Service { solver })
+        .max_decoding_message_size(MAX_REQUEST_BYTES + MAX_MAP_BYTES)
 }
 
 #[tonic::async_trait]
@@ -74,15 +71,15 @@ impl KnightSolver for Service {
         request: Request<proto::BatchMinMovesRequest>,
     ) -> Reply<proto::BatchMinMovesResponse> {
         let (solver, query) = self.open(request);
-        let graph =
-            boards::packed_graph(&solver, query.board, query.piece.as_ref(), query.dimensions)
-                .await?;
-        let pair_up = if query.all_pairs { Batch::all_pairs } else { Batch::paired };
-        let batch = pair_up(&query.starts, &query.targets);
-        let pairs = batch.count(graph.board().dimensions(), "all_pairs")?;
-        solver.caller().memory.hold(pairs * BATCH_BYTES_PER_PAIR).await?;
-        let moves = solver.batch_min_moves(&graph, batch).await?;
-        Ok(Response::new(proto::BatchMinMovesResponse { moves }))
+        Ok(Response::new(batches::whole(&solver, query).await?))
+    }
+
+    async fn stream_batch_min_moves(
+        &self,
+        request: Request<Streaming<proto::StreamBatchMinMovesRequest>>,
+    ) -> Reply<Replies<proto::StreamBatchMinMovesResponse>> {
+        let (solver, requests) = self.open(request);
+        Ok(Response::new(Box::pin(batches::streamed(solver, requests))))
     }
 
     async fn shortest_path(
@@ -110,9 +107,12 @@ impl KnightSolver for Service {
             boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
         let start = wire::square("start", query.start.as_ref())?;
         let field = solver.distance_field(&graph, start, None).await?;
-        Ok(Response::new(
-            field_stream::replies(field, query.summary_only, &solver.caller().memory).await?,
-        ))
+        Ok(Response::new(field_stream::replies(
+            field,
+            query.summary_only,
+            query.raw,
+            solver.caller().memory.clone(),
+        )))
     }
 
     async fn find_routes(

@@ -1,7 +1,9 @@
 //! The RPCs: from the wire to the solver and back.
 
+mod batches;
 mod boards;
 mod codec;
+mod context;
 mod field_stream;
 mod handlers;
 mod moves_stream;

@@ -14,7 +14,8 @@ use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture};
 use tonic::{Status, Streaming};
 
 use super::{
-    boards, codec, proto,
+    boards, codec,
+    context::{BoardContext, from_within, no_board},
     proto::{
         MinMovesRequest, StreamMinMovesRequest, StreamMinMovesResponse, stream_min_moves_response,
     },
@@ -23,8 +24,7 @@ use super::{
 use crate::{
     distance::READS_AT_ONCE,
     error::{Error, Result, contain_panic},
-    model::{Board, Graph, Piece},
-    resources::{CallMemory, Reservation},
+    model::Board,
     solver::{Lookup, Moves, Solver, Unread, read_all},
 };
 
@@ -55,63 +55,6 @@ enum Step {
     Reply(Moves),
     Read(Unread),
     Wait(Wait),
-}
-
-/// The last board sent, and the piece sent with it. Either may have been refused.
-struct BoardContext {
-    board: Result<Board>,
-    piece: Result<Piece>,
-    /// The messages that they came in, if small, since some clients repeat them in every query.
-    spelling: Option<(proto::Board, Option<proto::Piece>)>,
-    last: Option<LastGraph>,
-}
-
-struct LastGraph {
-    graph: Graph,
-    /// The query's own piece that it was made for, if any.
-    own_piece: Option<proto::Piece>,
-    /// Set where the piece has many moves. Such a graph is not kept while the stream is idle.
-    memory: Option<Reservation>,
-}
-
-impl BoardContext {
-    fn new(
-        board: Result<Board>,
-        query: &mut MinMovesRequest,
-        spelling: Option<proto::Board>,
-    ) -> Self {
-        // Distances don't go by costs, which would stay in the cache for as long as the stream is open.
-        let board = board.and_then(|board| board.with_costs(Vec::new()));
-        let wire_piece = query.piece.take();
-        let piece = wire::piece(wire_piece.as_ref());
-        Self { board, piece, spelling: spelling.map(|board| (board, wire_piece)), last: None }
-    }
-
-    #[inline]
-    fn graph(&mut self, query: &mut MinMovesRequest, memory: &CallMemory) -> Result<&Graph> {
-        let board = self.board.as_mut().map_err(|error| error.clone())?;
-        // Nothing but the start fixes the dimensions of the empty infinite board.
-        if board.sides().is_none() && !board.has_obstacles() {
-            let dimensions = boards::dimensions(None, query.start.as_ref());
-            if dimensions != board.dimensions() {
-                *board = Board::infinite(dimensions)?;
-                self.last = None;
-            }
-        }
-        self.last.take_if(|last| last.own_piece != query.piece);
-        match &mut self.last {
-            Some(last) => Ok(&last.graph),
-            last => {
-                let piece = query
-                    .piece
-                    .as_ref()
-                    .map_or_else(|| self.piece.clone(), |own| wire::piece(Some(own)))?;
-                let graph = Graph::new(board.clone(), piece);
-                let memory = memory.charge(graph.moves_bytes())?;
-                Ok(&last.insert(LastGraph { graph, own_piece: query.piece.take(), memory }).graph)
-            }
-        }
-    }
 }
 
 impl MovesStream {
@@ -150,32 +93,25 @@ impl MovesStream {
         let board = boards::board(&self.solver, board, dimensions);
         // A map that was not found may be there next time.
         let spelling = spelling.filter(|_| board.is_ok());
-        self.context = Some(BoardContext::new(board, query, spelling));
+        self.context = Some(BoardContext::new(board, query.piece.take(), spelling));
         self.ask(query)
     }
 
     /// For a query with an unknown field, which may have changed what its board means.
     #[cold]
     fn refuse(&mut self, query: Option<&mut MinMovesRequest>, error: &Error) -> Error {
-        // As in a stream's other errors, fields are named from within the query.
-        let field = error.field().unwrap_or_default();
-        let error = error.about(field.strip_prefix("query.").unwrap_or(field).into());
+        let error = from_within("query.", error);
         if let Some(query) = query.filter(|query| query.board.is_some()) {
-            self.context = Some(BoardContext::new(Err(error.clone()), query, None));
+            self.context = Some(BoardContext::new(Err(error.clone()), query.piece.take(), None));
         }
         error
     }
 
     #[inline]
     fn ask(&mut self, query: &mut MinMovesRequest) -> Result<Step> {
-        let no_board = || {
-            Error::invalid("board", "board is missing, and none was sent earlier on this stream")
-        };
-        let graph = self
-            .context
-            .as_mut()
-            .ok_or_else(no_board)?
-            .graph(query, &self.solver.caller().memory)?;
+        let context = self.context.as_mut().ok_or_else(no_board)?;
+        let dimensions = || boards::dimensions(None, query.start.as_ref());
+        let graph = context.graph(&mut query.piece, dimensions, &self.solver.caller().memory)?;
         let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
         Ok(
             match self.solver.look_up_moves(
@@ -204,9 +140,7 @@ impl MovesStream {
             None => {
                 let (polled, refusal) = codec::with_refusal(|| self.queries.poll_next_unpin(cx));
                 let Poll::Ready(request) = polled? else {
-                    if let Some(context) = &mut self.context {
-                        context.last.take_if(|last| last.memory.is_some());
-                    }
+                    self.context.iter_mut().for_each(BoardContext::rest);
                     return Poll::Pending;
                 };
                 let Some(mut request) = request else { return Poll::Ready(None) };
@@ -223,7 +157,7 @@ impl MovesStream {
                 let board = ready!(board.poll_unpin(cx));
                 let id = *id;
                 let mut query = std::mem::take(&mut **query);
-                self.context = Some(BoardContext::new(board, &mut query, None));
+                self.context = Some(BoardContext::new(board, query.piece.take(), None));
                 (id, contain_panic(|| self.ask(&mut query)))
             }
         };
@@ -295,7 +229,7 @@ mod tests {
     use tonic_prost::ProstCodec;
 
     use super::*;
-    use crate::oracle::Puzzle;
+    use crate::{oracle::Puzzle, service::proto};
 
     #[tokio::test]
     async fn the_replies_before_a_search_are_flushed_before_it_starts() {

@@ -57,6 +57,7 @@ impl<T> Schema<T> {
     }
 
     /// Takes the next field off `bytes`. `None` at the end, and at malformed bytes, where decoding stops too.
+    /// A field that is cut short has what there is of it.
     #[inline(always)]
     pub(crate) fn next<'a>(&self, bytes: &mut &'a [u8]) -> Option<Sent<'_, 'a, T>> {
         if bytes.is_empty() {
@@ -67,7 +68,7 @@ impl<T> Schema<T> {
             WireType::Varint => decode_varint(bytes).ok().map(|_| None)?,
             WireType::LengthDelimited => {
                 let len = decode_varint(bytes).ok()?.try_into().ok()?;
-                Some(bytes.split_off(..len)?)
+                Some(bytes.split_off(..bytes.len().min(len))?)
             }
             _ => skip_field(wire_type, number, bytes, DecodeContext::default())
                 .ok()

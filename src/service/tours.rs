@@ -80,7 +80,11 @@ pub(super) async fn find(
     // At least one message, for the heading.
     let messages = (first..end.max(first + 1)).step_by(chunk).map(move |from| {
         let squares = tour.squares(from..end.min(from + chunk as u64));
-        Ok(FindTourResponse { squares, ..heading.take().unwrap_or_default() })
+        let reply = heading.take().unwrap_or_default();
+        Ok(match query.raw {
+            true => FindTourResponse { raw_squares: Some(wire::int_array(&squares)), ..reply },
+            false => FindTourResponse { squares, ..reply },
+        })
     });
     Ok(stream::iter(messages).boxed())
 }

@@ -107,17 +107,14 @@ pub(super) fn reply_bytes(reply: &impl Message) -> Result<usize> {
 }
 
 /// In the fewest bytes that hold them all.
-pub(super) fn int_array(numbers: &[i64]) -> proto::IntArray {
-    fn bytes<const WIDTH: usize>(numbers: &[i64]) -> proto::IntArray {
-        let low = |number: &i64| -> [u8; WIDTH] {
-            std::array::from_fn(|byte| number.to_le_bytes()[byte])
-        };
-        proto::IntArray {
-            width: WIDTH as u32,
-            data: numbers.iter().map(low).collect::<Vec<_>>().into_flattened(),
-        }
+pub(super) fn int_array<T: Copy + Into<i64>>(numbers: &[T]) -> proto::IntArray {
+    fn bytes<const WIDTH: usize>(numbers: impl Iterator<Item = i64>) -> proto::IntArray {
+        let low = |number: i64| std::array::from_fn(|byte| number.to_le_bytes()[byte]);
+        let data = numbers.map(low).collect::<Vec<[u8; WIDTH]>>().into_flattened();
+        proto::IntArray { width: WIDTH as u32, data }
     }
-    match numbers.iter().fold(0, |bits, number| bits | (number ^ (number >> 63))) {
+    let numbers = numbers.iter().map(|&number| number.into());
+    match numbers.clone().fold(0, |bits, number| bits | (number ^ (number >> 63))) {
         ..0x80 => bytes::<1>(numbers),
         0x80..0x8000 => bytes::<2>(numbers),
         0x8000..0x8000_0000 => bytes::<4>(numbers),

@@ -6,12 +6,12 @@ mod queries;
 mod store;
 
 pub use self::{
-    engine::{Batch, DistanceMethod, Moves, Route, RouteOptions, Solver, SolverOptions},
+    engine::{Batch, BatchPart, DistanceMethod, Moves, Route, RouteOptions, Solver, SolverOptions},
     queries::{CostFieldOptions, Paths, ReachOptions, ShortestPath, Via},
     store::cache::CacheStats,
 };
 #[cfg(feature = "server")]
 pub(crate) use self::{
-    engine::{Lookup, Unread, read_all, too_many_squares},
+    engine::{Lookup, Unread, check_answers, read_all, too_many_squares},
     queries::{Layer, check_waypoints},
 };

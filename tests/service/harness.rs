@@ -183,7 +183,7 @@ pub(crate) fn field(puzzle: &Puzzle, start: &[i64]) -> proto::DistanceFieldReque
         board: puzzle.board(),
         piece: puzzle.piece(),
         start: wire(start),
-        summary_only: false,
+        ..Default::default()
     }
 }
 

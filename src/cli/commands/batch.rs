@@ -5,14 +5,14 @@ use std::{io::Write, path::PathBuf, sync::Arc, time::Duration};
 use clap::Args;
 use foldhash::HashMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use knight_solver::proto::{self, stream_min_moves_response::Result as Reply};
+use knight_solver::{BatchPart, proto};
 use serde_json::json;
 use tokio::{sync::mpsc, time::Instant};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 use crate::cli::{
-    client::{Client, with_affinity},
+    client::{Client, numbers, with_affinity},
     failure::{Exit, Failure, Result},
     files::{
         map::Map,
@@ -31,8 +31,10 @@ use crate::cli::{
 
 /// The most rows that are read ahead, and answered together.
 const CHUNK: usize = 1 << 14;
-/// How often a busy server is asked for the same rows before they count as errors.
+/// How often the same rows are asked for. Those that a server stays too busy for then count as errors.
 const ATTEMPTS: usize = 5;
+/// The wait after a broken stream grows by so much with each try.
+const BACKOFF: Duration = Duration::from_millis(100);
 /// How long rows are still checked, for the exit status, once nobody reads the answers. The file may
 /// never end.
 const AFTER_CLOSING: Duration = Duration::from_secs(1);
@@ -209,74 +211,79 @@ impl Group {
         Ok(())
     }
 
-    /// Asks in one batch or, if that is refused, on a stream, where each query fails alone.
+    /// A server that is busy, or whose stream breaks, is asked again for the rest.
     async fn ask(self, mut client: Client) -> Result<Vec<(usize, Result<i64>)>> {
-        let (Ok(puzzle), Some([first, _])) = (&self.puzzle, self.pairs.first()) else {
-            return Ok(Vec::new());
-        };
-        let packed = |end: usize| self.pairs.iter().flat_map(|pair| &pair[end]).copied().collect();
-        let batch = proto::BatchMinMovesRequest {
-            board: puzzle.board(),
-            piece: puzzle.piece(),
-            starts: packed(0),
-            targets: packed(1),
-            all_pairs: false,
-            dimensions: first.len() as u32,
-        };
+        let Ok(puzzle) = &self.puzzle else { return Ok(Vec::new()) };
+        let mut answers = Vec::with_capacity(self.pairs.len());
         let mut attempts = 1..ATTEMPTS;
-        let reply = loop {
-            let reply =
-                client.batch_min_moves(with_affinity(batch.clone(), &puzzle.sides, first)).await;
-            match reply.as_ref().err().and_then(retry_delay) {
+        while let Some(rest @ [_, ..]) = self.pairs.get(answers.len()..) {
+            let before = answers.len();
+            let outcome = ask_once(&mut client, puzzle, rest, &mut answers).await;
+            if answers.len() > before {
+                attempts = 1..ATTEMPTS;
+            }
+            let (delay, failure) = match outcome {
+                Ok(None) => break,
+                Ok(Some(error)) => {
+                    let delay = Duration::from_millis(error.retry_after_ms.into());
+                    (Some(delay).filter(|delay| !delay.is_zero()), puzzle.query_failure(&error))
+                }
+                Err(status) => match (retry_delay(&status), status.code()) {
+                    (delay @ Some(_), _)
+                    | (delay, Code::InvalidArgument | Code::ResourceExhausted) => {
+                        (delay, puzzle.failure(status))
+                    }
+                    (_, Code::Unavailable | Code::Cancelled | Code::Internal | Code::Unknown)
+                        if attempts.next().is_some() =>
+                    {
+                        tokio::time::sleep(BACKOFF * attempts.start as u32).await;
+                        continue;
+                    }
+                    _ => return Err(status.into()),
+                },
+            };
+            match delay {
                 Some(delay) if attempts.next().is_some() => tokio::time::sleep(delay).await,
-                _ => break reply,
+                _ => answers.resize(self.pairs.len(), Err(failure)),
             }
-        };
-        let answers: Vec<_> = match reply {
-            Ok(reply) => reply.into_inner().moves.into_iter().map(Ok).collect(),
-            Err(status) if retry_delay(&status).is_some() => {
-                vec![Err(status.into()); self.rows.len()]
-            }
-            Err(status)
-                if matches!(status.code(), Code::InvalidArgument | Code::ResourceExhausted) =>
-            {
-                let mut context = (puzzle.board(), puzzle.piece());
-                let queries: Vec<_> = self
-                    .pairs
-                    .iter()
-                    .map(|pair| {
-                        let (board, piece) = std::mem::take(&mut context);
-                        let [start, target] =
-                            pair.each_ref().map(|end| Some(notation::square_message(end)));
-                        proto::StreamMinMovesRequest {
-                            id: 0,
-                            query: Some(proto::MinMovesRequest {
-                                board,
-                                piece,
-                                start,
-                                target,
-                                method: 0,
-                            }),
-                        }
-                    })
-                    .collect();
-                let replies = client
-                    .stream_min_moves(with_affinity(stream::iter(queries), &puzzle.sides, first))
-                    .await?;
-                let answer = |reply: proto::StreamMinMovesResponse| match reply.result {
-                    Some(Reply::Answer(answer)) => Ok(answer.moves),
-                    Some(Reply::Error(error)) => Err(puzzle.query_failure(&error)),
-                    None => Err(Failure::no_answer("the server sent an empty reply")),
-                };
-                replies.into_inner().map_ok(answer).try_collect().await?
-            }
-            Err(status) => return Err(status.into()),
-        };
+        }
         if answers.len() != self.rows.len() {
             return Err(Failure::no_answer("the server sent the wrong number of answers"));
         }
         Ok(self.rows.into_iter().zip(answers).collect())
     }
+}
+
+/// Adds to `answers` as they come. Returns the error with which the rest failed as a whole, if any.
+async fn ask_once(
+    client: &mut Client,
+    puzzle: &Puzzle,
+    pairs: &[[Point; 2]],
+    answers: &mut Vec<Result<i64>>,
+) -> std::result::Result<Option<proto::QueryError>, Status> {
+    let packed = |end: usize| pairs.iter().flat_map(|pair| &pair[end]).copied().collect();
+    let batch = Some(proto::BatchMinMovesRequest {
+        board: puzzle.board(),
+        piece: puzzle.piece(),
+        starts: packed(0),
+        targets: packed(1),
+        all_pairs: false,
+        dimensions: pairs[0][0].len() as u32,
+    });
+    let requests = stream::iter([proto::StreamBatchMinMovesRequest { id: 0, batch }]);
+    let requests = with_affinity(requests, &puzzle.sides, &pairs[0][0]);
+    let mut replies = client.stream_batch_min_moves(requests).await?.into_inner();
+    while let Some(reply) = replies.message().await? {
+        let mut reasons = reply.failed.into_iter().map(|failed| failed.error.unwrap_or_default());
+        answers.extend(numbers(reply.moves).into_iter().map(|moves| match moves {
+            BatchPart::FAILED => Err(puzzle.query_failure(&reasons.next().unwrap_or_default())),
+            moves => Ok(moves),
+        }));
+        if reply.error.is_some() {
+            return Ok(reply.error);
+        }
+    }
+    Ok(None)
 }
 
 /// `None` once the deadline has passed, even for work that is ready.

@@ -9,7 +9,7 @@ use serde_json::json;
 use tonic::Status;
 
 use crate::cli::{
-    client::Client,
+    client::{Client, numbers},
     cost_args::CostArgs,
     failure::{Exit, Failure, Result},
     notation::{self, Point, TypedSquare},
@@ -153,10 +153,11 @@ impl FieldArgs {
             start: puzzle.start(),
             piece: puzzle.piece(),
             summary_only: self.summary,
+            raw: true,
         };
         let replies = self.puzzle.ask(puzzle, Client::distance_field, request).await?;
         let part = |reply: proto::DistanceFieldResponse| Part {
-            numbers: reply.moves.into_iter().map(i64::from).collect(),
+            numbers: numbers(reply.raw_moves),
             summary: reply.squares_at_distance,
             ..Default::default()
         };
@@ -194,14 +195,4 @@ impl Part {
     fn offset(&self, next_move: Option<&i64>, dimensions: usize) -> Option<&[i32]> {
         self.offsets.chunks(dimensions).nth(usize::try_from(*next_move?).ok()?)
     }
-}
-
-fn numbers(array: Option<proto::IntArray>) -> Vec<i64> {
-    let proto::IntArray { width, data } = array.unwrap_or_default();
-    // The last byte is the highest, and has the sign.
-    let number = |bytes: &[u8]| {
-        let sign = -i64::from(bytes[bytes.len() - 1] >> 7);
-        bytes.iter().rfold(sign, |number, &byte| number << 8 | i64::from(byte))
-    };
-    data.chunks(width.max(1) as usize).map(number).collect()
 }

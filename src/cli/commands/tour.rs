@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::names::short_name;
 use crate::cli::{
-    client::Client,
+    client::{Client, numbers},
     failure::{Exit, Failure, Result},
     files::tour::heading::Heading,
     notation::Point,
@@ -90,6 +90,7 @@ impl TourArgs {
             method: self.method.map_or(0, |method| method as i32),
             offset,
             limit: self.limit,
+            raw: true,
         };
         let mut parts = self.puzzle.ask(&puzzle, Client::find_tour, request).await?;
         let first = parts
@@ -129,7 +130,8 @@ impl TourArgs {
         let mut separator = "";
         let mut next = Some(first);
         while let Some(part) = next {
-            let squares = part.squares.chunks_exact(puzzle.sides.len());
+            let packed = numbers(part.raw_squares);
+            let squares = packed.chunks_exact(puzzle.sides.len());
             output.advance(squares.len());
             kept.extend(squares.clone().filter(|_| wanted.any()).map(Point::from));
             for square in squares.filter(|_| !wanted.grid) {

@@ -31,7 +31,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// A mask in the largest request has a third more squares than an array may.
+    /// Tiles take less room than an array, so they serve larger boards.
     pub(crate) const MOST_SQUARES: u64 = 2 * MAX_ARRAY_SQUARES;
 
     /// The one with the fewest tiles. `None` where tiles don't suit the graph.

@@ -75,10 +75,9 @@ pub(crate) fn likely(len: usize) -> usize {
     undecoded(len) + len
 }
 
-/// The compressed message; the largest that it may become, in a vector that doubles; and zstd's
-/// window, which may be as large.
-pub(crate) fn decompressing(len: usize) -> usize {
-    len + 2 * MAX_REQUEST_BYTES + MAX_REQUEST_BYTES
+/// The compressed message; the `most` that it may become, in a vector that doubles; and zstd's window.
+pub(crate) fn decompressing(len: usize, most: usize) -> usize {
+    len + 2 * most + MAX_REQUEST_BYTES
 }
 
 /// A dynamic message keeps its fields in a B-tree, whose first node has room for eleven values.

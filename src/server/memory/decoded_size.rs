@@ -8,7 +8,7 @@ use crate::{
     error::Result,
     limits::MAX_LISTED_BLOCKED,
     model::{bytes_beyond_mask, check_listed, check_move_count, too_many_leaps},
-    service::schema::Schema,
+    service::schema::{Field, Schema},
     solver::check_waypoints,
 };
 
@@ -37,6 +37,7 @@ type Check = fn(usize) -> Result<()>;
 
 /// The one field of bytes that becomes more than itself.
 const MASK: &str = "knight.v1.Board.blocked_mask";
+const COSTS: &str = "knight.v1.Board.costs";
 
 /// Estimates for one type of message.
 pub(crate) struct DecodedSize(Schema<Content>);
@@ -47,6 +48,7 @@ enum Content {
     Numbers,
     Bytes,
     Mask,
+    Costs,
     /// Messages, with their place in [`LISTS`].
     List(usize),
 }
@@ -61,6 +63,11 @@ impl DecodedSize {
     pub(crate) fn of(&self, bytes: &[u8]) -> Result<usize> {
         size(&self.0, bytes)
     }
+
+    /// How many of a message's `bytes`, or of its first ones, are masks and costs.
+    pub(crate) fn in_maps(&self, bytes: &[u8]) -> usize {
+        in_maps(&self.0, bytes)
+    }
 }
 
 fn content(field: &FieldDescriptor) -> Content {
@@ -68,6 +75,7 @@ fn content(field: &FieldDescriptor) -> Content {
     match field.kind() {
         Kind::Message(_) => list.map_or(Content::Fixed, Content::List),
         Kind::Bytes if field.full_name() == MASK => Content::Mask,
+        Kind::Bytes if field.full_name() == COSTS => Content::Costs,
         Kind::Bytes | Kind::String => Content::Bytes,
         _ if field.is_list() => Content::Numbers,
         _ => Content::Fixed,
@@ -84,7 +92,7 @@ fn size(schema: &Schema<Content>, mut bytes: &[u8]) -> Result<usize> {
         }
         match (field.note, content) {
             (Content::Numbers, packed) => total += NUMBER_BYTES * packed.map_or(1, count_varints),
-            (Content::Bytes, Some(content)) => total += content.len(),
+            (Content::Bytes | Content::Costs, Some(content)) => total += content.len(),
             (Content::Mask, Some(mask)) => total += mask.len() + bytes_beyond_mask(mask),
             (Content::List(list), _) => lens[list] += 1,
             _ => {}
@@ -92,6 +100,17 @@ fn size(schema: &Schema<Content>, mut bytes: &[u8]) -> Result<usize> {
     }
     let mut lists = LISTS.iter().zip(lens).filter(|(_, len)| *len > 0);
     lists.try_for_each(|((_, check), len)| check(len)).map(|()| total)
+}
+
+fn in_maps(schema: &Schema<Content>, mut bytes: &[u8]) -> usize {
+    let fields = std::iter::from_fn(|| schema.next(&mut bytes));
+    let fields = fields.filter_map(|(_, field, content)| field.zip(content));
+    let own = |(field, content): (&Field<_>, &[u8])| match (field.note, &field.message) {
+        (Content::Mask | Content::Costs, _) => content.len(),
+        (Content::Fixed, Some(inner)) => in_maps(inner, content),
+        _ => 0,
+    };
+    fields.map(own).sum()
 }
 
 /// Each ends in a byte under 0x80. Sums that fit a byte let a vector instruction take more at once.
@@ -141,12 +160,12 @@ mod tests {
         };
         let service = CONTRACT.services().next().unwrap();
         service.methods().for_each(|method| _ = Schema::new(&method.input(), &note));
-        let kept_as_they_are = ["costs", "blocked_mask_sha256", "costs_sha256"]
-            .map(|name| format!("knight.v1.Board.{name}"));
+        let kept_as_they_are =
+            ["blocked_mask_sha256", "costs_sha256"].map(|name| format!("knight.v1.Board.{name}"));
         let known = LISTS
             .iter()
             .map(|(name, _)| *name)
-            .chain([MASK])
+            .chain([MASK, COSTS])
             .map(String::from)
             .chain(kept_as_they_are);
         assert_eq!(found.into_inner(), known.collect());

@@ -8,11 +8,14 @@ use std::{pin::pin, time::Duration};
 use futures_util::{FutureExt, Stream, StreamExt};
 use tokio::time::{sleep, timeout};
 
-use crate::{limits::MAX_REQUEST_BYTES, server::shutdown::Shutdown};
+use crate::{
+    limits::{MAX_MAP_BYTES, MAX_REQUEST_BYTES},
+    server::shutdown::Shutdown,
+};
 
 const MOST_TIME: Duration = Duration::from_secs(5);
 /// So that a request which is a little too large is told so.
-const MOST_BYTES: usize = 2 * MAX_REQUEST_BYTES;
+const MOST_BYTES: usize = 2 * MAX_REQUEST_BYTES + MAX_MAP_BYTES;
 /// A drain does not wait for a client that has sent nothing for this long.
 const SILENCE: Duration = Duration::from_millis(200);
 

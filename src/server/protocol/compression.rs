@@ -34,8 +34,8 @@ impl Compression {
         }
     }
 
-    /// The message after room for its header, or `None` if it is longer than `limit`.
-    pub(crate) fn expand(self, packed: &[u8], limit: usize) -> io::Result<Option<Vec<u8>>> {
+    /// Up to `most` bytes of the message, after room for its header.
+    pub(crate) fn expand(self, packed: &[u8], most: usize) -> io::Result<Vec<u8>> {
         let reader: Box<dyn Read> = match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
             Self::Zstd => {
@@ -45,8 +45,8 @@ impl Compression {
             }
         };
         let mut message = vec![0; HEADER];
-        let len = reader.take(limit as u64 + 1).read_to_end(&mut message)?;
-        Ok((len <= limit).then_some(message))
+        reader.take(most as u64).read_to_end(&mut message)?;
+        Ok(message)
     }
 }
 

@@ -137,9 +137,12 @@ impl Calls {
         protocol: Protocol,
         memory: &CallMemory,
     ) -> Result<(), Status> {
+        let has_lists = || charges::listed_messages(&method.descriptor.output()).count() > 0;
         memory.keep(match method.role {
             Role::Health => Some(self.quota.lend_to_health(charges::CALL)?),
-            _ if method.request.tenure == Tenure::MayIdle && protocol.codec() == Codec::Json => {
+            _ if method.request.tenure == Tenure::MayIdle
+                && (protocol.codec() == Codec::Json || has_lists()) =>
+            {
                 memory.lend_now(charges::REPLY_STREAM, Term::Lasting)?
             }
             _ if method.descriptor.is_client_streaming() => {

@@ -4,6 +4,7 @@ mod call;
 mod interruption;
 mod methods;
 mod request_body;
+mod request_limit;
 mod response_body;
 #[cfg(test)]
 mod tests;

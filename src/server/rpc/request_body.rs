@@ -19,9 +19,10 @@ use prost_reflect::{MessageDescriptor, MethodDescriptor};
 use tokio::time::{Instant, timeout_at};
 use tonic::{Status, body::Body};
 
+use super::request_limit::RequestLimit;
 use crate::{
     error::Error,
-    limits::{KIB, Limit, MAX_REQUEST_BYTES},
+    limits::KIB,
     resources::{CallMemory, Quota, Term},
     server::{
         memory::{DecodedSize, Loans, charges},
@@ -33,7 +34,6 @@ use crate::{
         },
         shutdown::{Shutdown, shutting_down},
     },
-    text::byte_size,
 };
 
 /// Messages up to this size are covered by what every call is charged.
@@ -202,9 +202,7 @@ impl RequestBody {
         let mut message = Vec::new();
         self.collect_all(&mut message, HEADER).await?;
         let (flags, len) = framing::read_header(&message);
-        if len > MAX_REQUEST_BYTES {
-            return Err(too_large(Some(len as u64), byte_size(len)).into());
-        }
+        self.limit().check_len(len)?;
         let compression = self.terms.compression.filter(|_| flags == COMPRESSED);
         if flags != 0 && compression.is_none() {
             return Err(Status::internal(
@@ -218,7 +216,12 @@ impl RequestBody {
         let likely = Some(charges::likely(len)).filter(|&bytes| self.terms.quota.could_lend(bytes));
         let mut loans = Loans::default();
         self.borrow(likely.unwrap_or(charges::undecoded(len)), &mut loans).await?;
-        self.collect_all(&mut message, HEADER + len).await?;
+        for step in self.limit().steps() {
+            self.collect_all(&mut message, HEADER + len.min(step)).await?;
+            if compression.is_none() {
+                self.limit().check(&message[HEADER..], Some(len))?;
+            }
+        }
         self.unpack(message, compression, loans).await
     }
 
@@ -226,14 +229,23 @@ impl RequestBody {
     async fn admit_bare_message(&mut self) -> Result<Bytes, Status> {
         let mut message = vec![0; HEADER];
         let mut loans = Loans::default();
-        for len in [4 * KIB, 256 * KIB, MAX_REQUEST_BYTES + 1] {
-            self.borrow(charges::undecoded(len), &mut loans).await?;
-            if !self.collect(&mut message, HEADER + len).await? {
-                message.shrink_to_fit();
-                return self.unpack(message, self.terms.compression, loans).await;
+        for step in [4 * KIB, 256 * KIB].into_iter().chain(self.limit().steps()) {
+            self.borrow(charges::undecoded(step), &mut loans).await?;
+            let has_more = self.collect(&mut message, HEADER + step).await?;
+            match self.terms.compression {
+                None => self.limit().check(&message[HEADER..], None)?,
+                Some(_) => self.limit().check_len(message.len() - HEADER)?,
+            }
+            if !has_more {
+                break;
             }
         }
-        Err(too_large(None, "more than is allowed").into())
+        message.shrink_to_fit();
+        self.unpack(message, self.terms.compression, loans).await
+    }
+
+    fn limit(&self) -> RequestLimit<'_> {
+        RequestLimit(&self.terms.request_type.decoded_size, self.terms.protocol.codec())
     }
 
     /// Makes a plain binary message of `message`, and keeps what it needs of `loans` for the call.
@@ -249,6 +261,8 @@ impl RequestBody {
         }
         if self.terms.protocol.codec() == Codec::Json && message.len() > HEADER {
             message = self.convert_json(message, &mut loans).await?;
+            RequestLimit(&self.terms.request_type.decoded_size, Codec::Proto)
+                .check(&message[HEADER..], None)?;
         }
         framing::write_header(&mut message);
 
@@ -270,17 +284,30 @@ impl RequestBody {
         compression: Compression,
         loans: &mut Loans,
     ) -> Result<Vec<u8>, Status> {
-        let expand = move |packed: &[u8], limit| {
-            compression.expand(&packed[HEADER..], limit).map_err(|error| {
+        let packed = Bytes::from(packed);
+        let mut message = Vec::new();
+        for step in [QUICK].into_iter().chain(self.limit().steps()) {
+            drop(message);
+            let packed = packed.slice(HEADER..);
+            let bytes = charges::decompressing(packed.len(), step);
+            let expand = move || compression.expand(&packed, step);
+            let expanded = if step == QUICK {
+                expand()
+            } else {
+                self.borrow(bytes, loans).await?;
+                loans.run_off_network_threads(expand).await?
+            };
+            message = expanded.map_err(|error| {
                 Status::internal(format!("the message can't be decompressed: {error}"))
-            })
-        };
-        if let Some(message) = expand(&packed, QUICK)? {
-            return Ok(message);
+            })?;
+            self.limit()
+                .check(&message[HEADER..], None)
+                .map_err(|error| error.after("once decompressed, "))?;
+            if message.len() < HEADER + step {
+                break;
+            }
         }
-        self.borrow(charges::decompressing(packed.len()), loans).await?;
-        let message = loans.run_off_network_threads(move || expand(&packed, MAX_REQUEST_BYTES));
-        Ok(message.await??.ok_or_else(|| too_large(None, "more once decompressed"))?)
+        Ok(message)
     }
 
     async fn convert_json(&mut self, json: Vec<u8>, loans: &mut Loans) -> Result<Vec<u8>, Status> {
@@ -310,8 +337,4 @@ async fn within<T>(
             "a message took over {patience} to arrive (--stall-timeout)"
         )))
     })
-}
-
-fn too_large(bytes: Option<u64>, in_words: impl std::fmt::Display) -> Error {
-    Error::past(Limit::RequestBytes, bytes, format!("the request takes {in_words}"))
 }

@@ -160,7 +160,13 @@ async fn a_faulty_request_is_refused_with_its_cause() {
         (None, vec![], Code::Unimplemented, "got none"),
         (None, framed(0, &[]).repeat(2), Code::Unimplemented, "got more"),
         (None, framed(0, &query_with_mask(KIB)).repeat(2), Code::Unimplemented, "got more"),
-        (None, vec![0, 2, 0, 0, 0], Code::ResourceExhausted, "32.0 MiB"),
+        (None, vec![0, 8, 0, 0, 0], Code::ResourceExhausted, "128.0 MiB"),
+        (
+            None,
+            framed(0, &vec![0; 32 * MIB])[..17 * MIB].to_vec(),
+            Code::ResourceExhausted,
+            "32.0 MiB",
+        ),
         (Some(Compression::Gzip), bomb, Code::ResourceExhausted, "once decompressed"),
     ];
     for (compression, bytes, code, words) in faults {

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use foldhash::HashMap;
 
-use super::{hubs::hub, pairs::Pairs};
+use super::{band::PENDING, hubs::hub, pairs::Pairs};
 use crate::{
     distance::{DistanceArray, Mirror, read_scattered},
     model::{End, Extent, Graph},
@@ -33,32 +33,30 @@ impl<'a> CachedArrays<'a> {
         Self { cache, graph, extent, places: HashMap::default(), table, found: Vec::new() }
     }
 
-    /// Adds an answer for each pair of a turn, and notes those for which it is only a placeholder.
+    /// Fills in the [`PENDING`] answers of a turn that it can, and returns how many those are.
     #[inline(always)]
     pub(super) fn answer(
         &mut self,
         pairs: Pairs<'_>,
         turn: Range<usize>,
-        answers: &mut Vec<i64>,
-        missing: &mut Vec<usize>,
-    ) {
+        answers: &mut [i64],
+    ) -> usize {
         // Reading the arrays in a loop of its own lets the processor wait for many reads at once.
         let mut cells = Vec::with_capacity(turn.len());
-        for pair in turn.clone() {
+        for pair in turn.filter(|&pair| answers[pair] == PENDING) {
             let [start, target] = pairs.ends(pair);
-            match self
+            if let Some((place, index)) = self
                 .cell(End::Start, start, target)
                 .or_else(|| self.cell_from_target(start, target))
             {
-                Some((place, index)) => cells.push((pair as u32, place, index)),
-                None => missing.push(pair),
+                cells.push((pair as u32, place, index));
             }
         }
-        let wanted = cells.into_iter().map(|(pair, place, index)| {
+        let wanted = cells.iter().map(|&(pair, place, index)| {
             (pair as usize, &*self.found[place as usize].1, index as usize)
         });
-        answers.resize(turn.end, -1);
         read_scattered(wanted, |pair, moves| answers[pair] = moves.into());
+        cells.len()
     }
 
     /// Which of the arrays found has the distance, and where in it. `from` is that `end`.

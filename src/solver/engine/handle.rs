@@ -7,6 +7,7 @@ use crate::{
     error::{Result, fault},
     resources::{
         Budget, Caller, ComputeOptions, ComputePool, Kind, Load, MemoryPool, Reservation, Term,
+        UNCHARGED,
     },
     solver::store::{
         cache::{Cache, CacheStats},
@@ -135,6 +136,11 @@ impl Solver {
         let Some(bytes) = bytes else { return Ok(None) };
         self.parts.pool.check_room(&self.caller, bytes)?;
         Ok(self.caller.memory.lend(bytes, Term::Lasting).await?.map(Arc::new))
+    }
+
+    /// The same, unless the `bytes` are too few to count.
+    pub(super) async fn borrow_unless_few(&self, bytes: usize) -> Result<Option<Arc<Reservation>>> {
+        self.borrow((bytes > UNCHARGED).then_some(bytes)).await
     }
 
     /// See [`ComputePool::run`].

@@ -22,7 +22,7 @@ use crate::{
 /// A pair that neither the cache nor the precheck answered.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Miss {
-    /// The [`hub`] of its group.
+    /// Names its group, and gives that its place among the others.
     hub: u32,
     pub(super) pair: u32,
     /// Which end the hub is.
@@ -81,12 +81,16 @@ impl Solver {
         }
         let is_quick = origins.len() <= PAIRS_PER_TURN;
         let kind = Kind::new("sort", [origins.len() as u64, 0]);
-        self.run_unless(is_quick, kind, move |budget| sorted_by_hub(&origins, budget)).await
+        self.run_unless(is_quick, kind, move |budget| sorted_by_hub(&origins, wanted, budget)).await
     }
 }
 
 /// From each pair's number, the hubs that its ends could be, and whether its target has earned an array.
-fn sorted_by_hub(origins: &[(u32, [u32; 2], bool)], budget: &Budget) -> Result<Vec<Miss>> {
+fn sorted_by_hub(
+    origins: &[(u32, [u32; 2], bool)],
+    wanted: Wanted,
+    budget: &Budget,
+) -> Result<Vec<Miss>> {
     // Two 9-byte slots, in a table that is 7/8 full when it is copied to one of twice the size.
     let _memory = budget.reserve(64 * origins.len())?;
     let mut mentions = HashMap::<u32, u32>::default();
@@ -100,6 +104,12 @@ fn sorted_by_hub(origins: &[(u32, [u32; 2], bool)], budget: &Budget) -> Result<V
         Miss { hub: ends[end], pair, end, left: 1 }
     };
     let mut misses: Vec<_> = origins.iter().map(with_hub).collect();
+    if wanted.is_distance() {
+        // Distances are sent in order as they are found, so each group goes by its first pair.
+        let mut firsts = mentions;
+        firsts.clear();
+        misses.iter_mut().for_each(|miss| miss.hub = *firsts.entry(miss.hub).or_insert(miss.pair));
+    }
     misses.sort_unstable();
     for group in misses.chunk_by_mut(|a, b| a.hub == b.hub) {
         group.iter_mut().rev().zip(1..).for_each(|(miss, left)| miss.left = left);

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     distance::effort::{Attempt, Effort, unless_given_up},
-    error::Result,
+    error::{Result, unless_past_a_limit},
     model::{End, Graph, Square},
     resources::{Budget, Kind},
     solver::store::{
@@ -84,7 +84,15 @@ impl Job {
         let reader = Reader::new(&self.graph, self.wanted, budget, is_in_place);
         let mut searcher = Searcher::new(&self.parts, reader);
         searcher.reader.answers.routes.reserve_exact(self.misses.len());
-        let wants_array = unless_given_up(self.answer_all(&mut searcher))?.unwrap_or(!is_in_place);
+        let outcome = unless_given_up(self.answer_all(&mut searcher));
+        // A distance is past a limit only if it is so at the start of a job, with a budget of its own.
+        let wants_array = if self.wanted.is_distance() && !searcher.reader.answers.routes.is_empty()
+        {
+            unless_past_a_limit(outcome)?.unwrap_or(Some(false))
+        } else {
+            outcome?
+        };
+        let wants_array = wants_array.unwrap_or(!is_in_place);
         Ok(Done { answers: searcher.reader.finish(), wants_array })
     }
 

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use tokio::task::yield_now;
-
 use super::{
-    cached_arrays::CachedArrays,
     handle::Solver,
     pairs::Pairs,
     policy::{self, DistanceMethod, Plan},
     precheck::{Precheck, Prechecker},
-    reader::{Reader, Route},
+    reader::Reader,
     searcher::Searcher,
     strategy::Query,
     wanted::Wanted,
@@ -140,39 +137,6 @@ impl Solver {
             query.solve_one(|_, found| moves = found.map(|route| route.moves)).await?;
         Ok(Moves { moves, method, cached: false })
     }
-
-    /// The distance of each pair, or -1. Formulas and cached arrays answer many at a time.
-    pub(crate) async fn distances(&self, graph: &Graph, pairs: Pairs<'_>) -> Result<Vec<i64>> {
-        let (cache, wanted) = (&self.parts.cache, Wanted::Distance);
-        let plan = self.parts.policy.plan(graph, wanted, None)?;
-        let mut answers = Vec::with_capacity(pairs.len);
-        let mut missing = Vec::new();
-        for turn in pairs.turns(if let Plan::Formula(formula) = plan { formula.cost() } else { 1 })
-        {
-            if turn.start > 0 {
-                yield_now().await;
-            }
-            if let Plan::Formula(formula) = plan {
-                let ends = turn.map(|pair| pairs.ends(pair));
-                answers.extend(ends.map(|[start, target]| signed(formula.distance(start, target))));
-            } else if let Some(extent) = plan.arrays(graph) {
-                let lookups = turn.len() + missing.len();
-                let mut cached = CachedArrays::new(cache, graph, extent, turn.len());
-                match pairs.on_a_plane() {
-                    Some(pairs) => cached.answer(pairs, turn, &mut answers, &mut missing),
-                    None => cached.answer(pairs, turn, &mut answers, &mut missing),
-                }
-                cache.count(|stats| stats.hits += (lookups - missing.len()) as u64);
-            } else {
-                answers.resize(turn.end, -1);
-                missing.extend(turn);
-            }
-        }
-        let keep =
-            |pair, found: Option<Route>| answers[pair] = signed(found.map(|route| route.moves));
-        Query { solver: self, graph, wanted, plan, pairs }.solve(missing, keep).await?;
-        Ok(answers)
-    }
 }
 
 #[inline]
@@ -183,10 +147,6 @@ fn known(moves: Option<u64>, plan: Plan, cached: bool) -> Lookup {
 #[inline]
 fn from_array(moves: Option<u64>) -> Moves {
     Moves { moves, method: DistanceMethod::Bfs, cached: true }
-}
-
-fn signed(moves: Option<u64>) -> i64 {
-    moves.map_or(-1, |moves| moves as i64)
 }
 
 /// Empties `unread`, and fills `read` with its answers in order, each with its tag.

@@ -1,5 +1,7 @@
 //! The one search engine between the queries and the kernels. `strategy` has its sequence.
 
+mod band;
+mod batches;
 mod cached_arrays;
 mod clipped;
 mod cost_searcher;
@@ -26,19 +28,19 @@ mod whole_by_costs;
 mod windows;
 mod without_tiles;
 
-pub(crate) use self::lookup::Lookup;
 pub use self::{
-    handle::Solver, lookup::Moves, options::SolverOptions, pairs::Batch, policy::DistanceMethod,
-    reader::Route, wanted::RouteOptions,
+    band::BatchPart, handle::Solver, lookup::Moves, options::SolverOptions, pairs::Batch,
+    policy::DistanceMethod, reader::Route, wanted::RouteOptions,
 };
 pub(super) use self::{
     listing::Cursor,
-    pairs::{Pairs, check_answers},
+    pairs::Pairs,
     policy::{is_small, kind},
     reader::Answers,
     wanted::{Wanted, path_bytes},
     whole_by_costs::ReachQuery,
 };
+pub(crate) use self::{lookup::Lookup, pairs::check_answers};
 #[cfg(feature = "server")]
 pub(crate) use self::{
     lookup::{Unread, read_all},

@@ -1,16 +1,13 @@
 //! The pairs of squares that a query asks about.
 
-use std::ops::Range;
+use std::{ops::Range, slice::ChunksExact};
 
 use crate::{
     error::{Error, Result, check_limit},
     limits::Limit,
-    model::{Board, Square, count_packed},
+    model::{Board, End, Square, count_packed},
     text::{counted, grouped, sentence},
 };
-
-/// Look-ups between two chances for the runtime's other tasks to run.
-const LOOKUPS_PER_TURN: usize = 1 << 15;
 
 /// Pairs of squares, packed: row, column and any further coordinates, then the next square's.
 #[derive(Clone, Copy, Debug)]
@@ -36,18 +33,26 @@ impl<'a> Batch<'a> {
     pub(crate) fn count(&self, dimensions: usize, option: &str) -> Result<usize> {
         let starts = count_packed("starts", self.starts, dimensions)?;
         let targets = count_packed("targets", self.targets, dimensions)?;
-        let pairs = if self.all_pairs || starts == 1 || targets == 1 {
-            starts.saturating_mul(targets)
-        } else if starts == targets {
-            starts
-        } else {
+        if starts != targets && !self.is_table(dimensions) {
             let counts = format!("{} and {}", counted(starts, "start"), counted(targets, "target"));
             let message = format!(
                 "the batch has {counts}; send as many of each, or one start, or one target, or set {option}"
             );
             return Err(Error::invalid("targets", message));
-        };
-        check_answers(pairs).map(|()| pairs)
+        }
+        let [rows, cols] = self.shape(dimensions);
+        Ok(rows.saturating_mul(cols))
+    }
+
+    /// Whether each start goes with each target.
+    fn is_table(&self, dimensions: usize) -> bool {
+        self.all_pairs || self.starts.len() == dimensions || self.targets.len() == dimensions
+    }
+
+    /// A row for each start, and the number of pairs in each.
+    fn shape(&self, dimensions: usize) -> [usize; 2] {
+        let cols = if self.is_table(dimensions) { self.targets.len() / dimensions } else { 1 };
+        [self.starts.len() / dimensions, cols]
     }
 }
 
@@ -56,7 +61,7 @@ pub(crate) fn check_answers(count: usize) -> Result<()> {
     check_limit(Limit::BatchAnswers, count as u64, need)
 }
 
-/// A batch whose squares are all on the board.
+/// A batch whose lists fit each other.
 #[derive(Clone, Copy)]
 pub(crate) struct Pairs<'a> {
     batch: Batch<'a>,
@@ -65,13 +70,53 @@ pub(crate) struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    /// See [`Batch::count`].
+    /// No more than one reply may have, with all their squares on the board. See [`Batch::count`].
     pub(crate) fn new(board: &Board, batch: Batch<'a>, option: &str) -> Result<Self> {
+        let pairs = Self::unchecked(board, batch, option)?;
+        check_answers(pairs.len)?;
+        pairs.check_squares(board).map(|()| pairs)
+    }
+
+    /// Any number of them, whose squares may be anywhere.
+    pub(crate) fn unchecked(board: &Board, batch: Batch<'a>, option: &str) -> Result<Self> {
         let dimensions = board.dimensions();
-        let len = batch.count(dimensions, option)?;
-        board.check_packed("starts", batch.starts)?;
-        board.check_packed("targets", batch.targets)?;
-        Ok(Self { batch, dimensions, len })
+        Ok(Self { batch, dimensions, len: batch.count(dimensions, option)? })
+    }
+
+    pub(super) fn check_squares(&self, board: &Board) -> Result<()> {
+        board.check_packed("starts", self.batch.starts)?;
+        board.check_packed("targets", self.batch.targets).map(drop)
+    }
+
+    /// Whether each start goes with each target.
+    pub(super) fn is_table(&self) -> bool {
+        self.batch.is_table(self.dimensions)
+    }
+
+    /// Whether there may be more pairs than squares listed.
+    pub(super) fn is_all_pairs(&self) -> bool {
+        self.batch.all_pairs
+    }
+
+    /// A row for each start, and the number of pairs in each.
+    pub(super) fn shape(&self) -> [usize; 2] {
+        self.batch.shape(self.dimensions)
+    }
+
+    /// The pairs in some rows and columns of that shape.
+    pub(super) fn block(&self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        let Batch { starts, targets, all_pairs } = self.batch;
+        let len = rows.len() * cols.len();
+        let cut = |squares: &'a [i64], range: &Range<usize>| {
+            &squares[range.start * self.dimensions..range.end * self.dimensions]
+        };
+        let targets = cut(targets, if self.is_table() { &cols } else { &rows });
+        Self { batch: Batch { starts: cut(starts, &rows), targets, all_pairs }, len, ..*self }
+    }
+
+    /// The starts or the targets.
+    pub(super) fn squares(&self, end: End) -> ChunksExact<'a, i64> {
+        [self.batch.starts, self.batch.targets][end].chunks_exact(self.dimensions)
     }
 
     pub(crate) fn one([start, target]: [&'a Square; 2]) -> Self {
@@ -118,11 +163,5 @@ impl<'a> Pairs<'a> {
             (pair * dimensions, pair * dimensions)
         };
         [&starts[start..][..dimensions], &targets[target..][..dimensions]]
-    }
-
-    pub(super) fn turns(&self, cost: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let len = self.len;
-        let turn = LOOKUPS_PER_TURN / cost;
-        (0..len).step_by(turn).map(move |first| first..len.min(first + turn))
     }
 }

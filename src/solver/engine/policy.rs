@@ -5,7 +5,7 @@
 
 use std::ops::Deref;
 
-use super::wanted::Wanted;
+use super::{pairs::Pairs, wanted::Wanted};
 use crate::{
     distance::{
         ArrayCost, Filler, Formula,
@@ -175,6 +175,34 @@ impl Policy {
         let is_kept = cost.bytes <= self.largest_cached;
         let patience = effort::of_plain_search(graph, extent.squares()?);
         (cost.work_bytes <= self.work_bytes).then_some(ArrayBreakEven { cost, is_kept, patience })
+    }
+
+    /// How many of a batch's pairs are grouped by hub at a time. With their answers, that takes an eighth of the
+    /// work memory at most.
+    pub(super) fn misses_at_once(&self) -> usize {
+        (self.work_bytes / 1024).clamp(64, 1 << 18)
+    }
+
+    /// The rows and columns of a batch whose answers are held at a time.
+    pub(super) fn band(
+        &self,
+        graph: &Graph,
+        plan: Plan,
+        pairs: &Pairs<'_>,
+        threads: usize,
+    ) -> [usize; 2] {
+        let most = (self.work_bytes / 8 / size_of::<i64>()).clamp(64, 1 << 24);
+        let [rows, cols] = pairs.shape().map(|side| side.max(1));
+        let lines = match self.break_even(graph, plan).filter(|_| pairs.is_table()) {
+            // The targets' arrays are the fewer. Unless the cache keeps them all, each band makes them again.
+            Some(rule) if cols < rows.min(most / cols) => {
+                if cols * rule.cost.bytes <= self.largest_cached / 2 { 2 * cols } else { rows }
+            }
+            // So that each core has arrays to make.
+            Some(_) => 4 * threads,
+            None => 1,
+        };
+        [lines.min(most / cols).max(self.misses_at_once() / cols).max(1), cols.min(most)]
     }
 
     /// How many of the `threads` work on routes with these `spans`. Each core sets up a search of its own, so

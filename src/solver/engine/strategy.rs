@@ -7,9 +7,16 @@
 //!    a single flight. One that proves slower than an array goes back to step 3.
 //! 5. **Fall back:** where an array does not fit the memory, the search goes on without one.
 
-use std::{mem::take, sync::Arc};
+use std::{
+    mem::take,
+    sync::Arc,
+    task::{Poll, ready},
+};
 
-use futures_util::{TryStreamExt, stream::FuturesUnordered};
+use futures_util::{
+    Stream, StreamExt,
+    stream::{FuturesUnordered, poll_fn},
+};
 use tokio::task::yield_now;
 
 use super::{
@@ -27,7 +34,7 @@ use super::{
 };
 use crate::{
     distance::effort::if_it_fits,
-    error::Result,
+    error::{Result, unless_past_a_limit},
     model::{End, Graph, Square},
     resources::Budget,
     solver::store::cache::Origin,
@@ -51,6 +58,13 @@ struct Parcel<'a> {
     array: Option<SharedArray>,
 }
 
+/// What one job has found for the first pairs of its parcel. An error is that of the first alone.
+pub(super) struct Step<'a> {
+    pub(super) misses: &'a [Miss],
+    method: DistanceMethod,
+    pub(super) done: Result<Arc<Done>>,
+}
+
 impl Solver {
     /// The way of each pair.
     pub(crate) async fn ways(
@@ -65,7 +79,7 @@ impl Solver {
         let query = Query { solver: self, graph, wanted, plan, pairs };
         let answers = match pairs.len {
             1 => query.solve_one(keep).await?.0,
-            _ => query.solve((0..pairs.len).collect(), keep).await?,
+            _ => query.solve(keep).await?,
         };
         Ok(Answers { routes, ..answers })
     }
@@ -120,12 +134,22 @@ impl Query<'_> {
         self.compute(&[Miss::alone(0, earned.unwrap_or(End::Start))], earned.is_some(), keep).await
     }
 
-    /// Gives `keep` the answer to each of the `unanswered` pairs, in no particular order.
-    pub(super) async fn solve(
+    /// Gives `keep` the answer to each pair, in no particular order.
+    async fn solve(&self, mut keep: impl FnMut(usize, Option<Route>)) -> Result<Answers> {
+        let work = async |solver: Solver| {
+            let query = Query { solver: &solver, ..*self };
+            let misses = query.misses((0..self.pairs.len).collect(), &mut keep).await?;
+            Ok(query.compute(&misses, false, keep).await?.0)
+        };
+        self.solver.as_one_query(work).await
+    }
+
+    /// Gives `keep` what the precheck settles of the `unanswered` pairs, and groups the rest by hub.
+    pub(super) async fn misses(
         &self,
         unanswered: Vec<usize>,
         mut keep: impl FnMut(usize, Option<Route>),
-    ) -> Result<Answers> {
+    ) -> Result<Vec<Miss>> {
         let Self { solver, graph, wanted, plan, pairs } = *self;
         let mut prechecker = Prechecker::new(&solver.parts, graph, wanted, plan);
         let mut missing = Vec::new();
@@ -138,61 +162,76 @@ impl Query<'_> {
                 None => missing.push(pair),
             }
         }
-        let work = async |solver: Solver| {
-            let misses = solver.by_hub(graph, (wanted, plan), pairs, missing).await?;
-            Ok(Query { solver: &solver, ..*self }.compute(&misses, false, keep).await?.0)
-        };
-        solver.as_one_query(work).await
+        solver.by_hub(graph, (wanted, plan), pairs, missing).await
     }
 
-    /// Takes the misses through steps 3 to 5 of the sequence, a parcel on each core.
+    /// Takes all the [`Self::steps`], unless one fails.
     async fn compute(
         &self,
-        mut misses: &[Miss],
+        misses: &[Miss],
         wants_array: bool,
         mut keep: impl FnMut(usize, Option<Route>),
     ) -> Result<(Answers, DistanceMethod)> {
+        let (mut all, mut method) = (Answers::default(), self.plan.method());
+        let mut steps = self.steps(misses, wants_array);
+        while let Some(step) = steps.next().await {
+            method = step.method;
+            let routes = self.solver.absorb(step.done?, &mut all)?;
+            if self.wanted.is_route() {
+                all.check_room(0)?;
+            }
+            step.misses.iter().zip(routes).for_each(|(miss, way)| keep(miss.pair as usize, way));
+        }
+        Ok((all, method))
+    }
+
+    /// Takes the misses through steps 3 to 5 of the sequence, a parcel on each core.
+    pub(super) fn steps<'a>(
+        &'a self,
+        mut misses: &'a [Miss],
+        wants_array: bool,
+    ) -> impl Stream<Item = Step<'a>> {
         let mut threads = self.solver.options().threads.get();
         if self.wanted.is_route() && misses.len() > 1 {
             let spans = misses.iter().map(|miss| policy::span(self.pairs.ends(miss.pair as usize)));
             threads = self.solver.parts.policy.cores_for_routes(self.graph, spans, threads);
         }
         let least = policy::parcel_len(self.wanted, misses.len(), threads);
+        let start = move |mut parcel: Parcel<'a>| async move {
+            let done = self.step(&mut parcel).await;
+            (parcel, done)
+        };
         let mut running = FuturesUnordered::new();
-        let (mut all, mut method) = (Answers::default(), self.plan.method());
-        loop {
+        poll_fn(move |cx| {
             while running.len() < threads && !misses.is_empty() {
-                let parcel;
-                (parcel, misses) = misses.split_at(whole_groups(misses, least));
-                running.push(self.step(Parcel {
-                    misses: parcel,
+                let own;
+                (own, misses) = misses.split_at(whole_groups(misses, least));
+                running.push(start(Parcel {
+                    misses: own,
                     plan: self.plan,
                     wants_array,
                     array: None,
                 }));
             }
-            let Some((mut parcel, done)) = running.try_next().await? else {
-                return Ok((all, method));
+            let Some((mut parcel, done)) = ready!(running.poll_next_unpin(cx)) else {
+                return Poll::Ready(None);
             };
-            method =
+            let method =
                 if parcel.array.is_some() { DistanceMethod::Bfs } else { parcel.plan.method() };
-            parcel.wants_array = done.wants_array;
-            let routes = self.solver.absorb(done, &mut all)?;
-            if self.wanted.is_route() {
-                all.check_room(0)?;
-            }
+            parcel.wants_array = done.as_ref().is_ok_and(|done| done.wants_array);
             let answered;
-            (answered, parcel.misses) = parcel.misses.split_at(routes.len());
-            answered.iter().zip(routes).for_each(|(miss, route)| keep(miss.pair as usize, route));
+            (answered, parcel.misses) =
+                parcel.misses.split_at(done.as_ref().map_or(1, |done| done.answers.routes.len()));
             parcel.array.take_if(|_| answered.last().is_some_and(|miss| miss.left == 1));
             if !parcel.misses.is_empty() {
-                running.push(self.step(parcel));
+                running.push(start(parcel));
             }
-        }
+            Poll::Ready(Some(Step { misses: answered, method, done }))
+        })
     }
 
     /// Answers the first pairs of a parcel: from their hub's array if that pays, or else by searches.
-    async fn step<'a>(&self, mut parcel: Parcel<'a>) -> Result<(Parcel<'a>, Arc<Done>)> {
+    async fn step(&self, parcel: &mut Parcel<'_>) -> Result<Arc<Done>> {
         let Self { solver, graph, wanted, pairs, .. } = *self;
         let parts = &solver.parts;
         let is_alone = pairs.len == 1;
@@ -211,12 +250,13 @@ impl Query<'_> {
             let made = solver.array(graph.leaving(end), hub, None, left.into(), origin).await;
             parcel.array = match parcel.plan {
                 Plan::Array { insists: true } => Some(made?),
+                _ if wanted.is_distance() && !is_alone => unless_past_a_limit(made)?,
                 _ => if_it_fits(made)?,
             };
             parcel.plan = if parcel.array.is_some() { parcel.plan } else { Plan::Search };
         }
 
-        let Parcel { misses, plan, ref array, .. } = parcel;
+        let Parcel { misses, plan, ref array, .. } = *parcel;
         let len = match (array, policy::job_len(wanted)) {
             (Some(_), _) => PAIRS_PER_TURN.min(left as usize),
             (None, len) if wanted.is_route() => whole_groups(misses, len),
@@ -237,7 +277,7 @@ impl Query<'_> {
                 yield_now().await;
             }
             if done.answers.routes.len() == len {
-                return Ok((parcel, Arc::new(done)));
+                return Ok(Arc::new(done));
             }
         }
         let solver = solver.holding(job.array.as_ref().and_then(|array| array.memory.as_deref()));
@@ -249,7 +289,7 @@ impl Query<'_> {
                 .cache
                 .count(|stats| stats.answer_misses += done.answers.routes.len() as u64);
         }
-        Ok((parcel, done))
+        Ok(done)
     }
 }
 

@@ -1,22 +1,24 @@
 """The asyncio client."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Coroutine, Iterable
 from contextlib import aclosing
 from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar
 
 import grpc
 
-from . import _batches, _distances, _tours, _walks
+from . import _batches, _distances, _routes, _tours, _walks
 from ._attempts import Attempts
 from ._call import Call, Plan
-from ._connection import BaseClient, described_as, streams
-from ._errors import KnightError
-from ._proto import solver_pb2 as pb
+from ._connection import BaseClient, Channel, described_as, replies_stream
 from ._stream import Answer, Backlog, Query
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+# In seconds. A source that never waits would otherwise hold the loop until the window is full.
+_LONGEST_TURN = 0.002
 
 
 def _method(
@@ -46,20 +48,21 @@ def _listing(
         self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs
     ) -> AsyncGenerator[T, None]:
         call, read = plan(*args, **kwargs)
-        attempts, given = Attempts(self._settings, timeout=None), 0
-        while True:
-            try:
-                async with aclosing(self._replies(call, attempts)) as replies:
-                    seen = 0
-                    async for reply in replies:
-                        seen += 1
-                        if seen > given:
-                            given = seen
-                            attempts.start_afresh()
-                            yield read(reply)
-                return
-            except grpc.RpcError as error:
-                await asyncio.sleep(attempts.pause_after(error))
+        with Attempts(self._settings, timeout=None) as attempts:
+            given = 0
+            while True:
+                try:
+                    async with aclosing(self._replies(call, attempts)) as replies:
+                        seen = 0
+                        async for reply in replies:
+                            seen += 1
+                            if seen > given:
+                                given = seen
+                                attempts.start_afresh()
+                                yield read(reply)
+                    return
+                except grpc.RpcError as error:
+                    await asyncio.sleep(attempts.pause_after(error, call.upload))
 
     return method
 
@@ -76,9 +79,9 @@ class AsyncClient(BaseClient):
     list_paths = _listing(_distances.list_paths)
     distance_field = _method(_distances.distance_field)
     squares_at_distance = _method(_distances.squares_at_distance)
-    find_routes = _method(_batches.find_routes)
-    reach = _method(_batches.reach)
-    cost_field = _method(_batches.cost_field)
+    find_routes = _method(_routes.find_routes)
+    reach = _method(_routes.reach)
+    cost_field = _method(_routes.cost_field)
     find_tour = _method(_tours.find_tour)
     verify_tour = _method(_tours.verify_tour)
     count_tours = _method(_tours.count_tours)
@@ -92,22 +95,23 @@ class AsyncClient(BaseClient):
         self, queries: Iterable[Query] | AsyncIterable[Query]
     ) -> AsyncGenerator[Answer, None]:
         """Answers queries in order, as they come. A broken stream resumes where it was."""
-        feed = _Feed(Backlog(Attempts(self._settings, timeout=None)))
-        taker = asyncio.create_task(feed.take(queries))
-        try:
-            while await feed.wait_for_query():
-                try:
-                    stub = self._channel.stub("StreamMinMoves")
-                    async with aclosing(feed.answers(stub)) as answers:
-                        async for answer in answers:
-                            yield answer
-                except (grpc.RpcError, KnightError) as error:
-                    await asyncio.sleep(feed.backlog.pause_after(error))
-                except asyncio.CancelledError:
-                    self._blame_closing()
-                    raise
-        finally:
-            taker.cancel()
+        with Attempts(self._settings, timeout=None) as attempts:
+            feed = _Feed(Backlog(attempts))
+            taker = asyncio.create_task(feed.take(queries))
+            try:
+                while await feed.wait_for_query():
+                    try:
+                        async with aclosing(feed.answers(self._channel)) as replies:
+                            async for answers in replies:
+                                for answer in answers:
+                                    yield answer
+                    except grpc.RpcError as error:
+                        await asyncio.sleep(feed.backlog.pause_after(error))
+                    except asyncio.CancelledError:
+                        self._blame_closing()
+                        raise
+            finally:
+                taker.cancel()
         if feed.backlog.source_error:
             raise feed.backlog.source_error
 
@@ -122,25 +126,26 @@ class AsyncClient(BaseClient):
         await self.close()
 
     async def _all_replies(self, call: Call) -> list[Any]:
-        attempts = Attempts(self._settings, self._settings.timeout, call.note)
-        while True:
-            try:
-                return [reply async for reply in self._replies(call, attempts)]
-            except grpc.RpcError as error:
-                await asyncio.sleep(attempts.pause_after(error))
+        with Attempts(self._settings, self._settings.timeout, call.note) as attempts:
+            while True:
+                try:
+                    async with aclosing(self._replies(call, attempts)) as replies:
+                        async for reply in replies:
+                            call.take(reply, attempts)
+                    return call.end()
+                except grpc.RpcError as error:
+                    await asyncio.sleep(attempts.pause_after(error, call.upload))
 
     async def _replies(self, call: Call, attempts: Attempts) -> AsyncGenerator[Any, None]:
         started = self._start(call, attempts)
         try:
-            if not streams(call.method)[1]:
+            if not replies_stream(call.method):
                 reply = await started
                 attempts.note_answer()
                 yield reply
                 return
             async for reply in started:
                 attempts.note_answer()
-                if call.on_reply:
-                    call.on_reply(reply)
                 yield reply
         except asyncio.CancelledError:
             self._blame_closing()
@@ -161,17 +166,18 @@ class _Feed:
     def __init__(self, backlog: Backlog) -> None:
         self.backlog = backlog
         self._changed = asyncio.Event()
+        self._pause_at = 0.0
 
     async def take(self, queries: Iterable[Query] | AsyncIterable[Query]) -> None:
         try:
             if isinstance(queries, AsyncIterable):
                 async for query in queries:
-                    await self._add(query)
+                    if self._add(query):
+                        await self._pause()
             else:
                 for query in queries:
-                    await self._add(query)
-                    # Or a slow source would hold the loop until the window is full.
-                    await asyncio.sleep(0)
+                    if self._add(query):
+                        await self._pause()
         except Exception as error:  # noqa: BLE001 (the reader of the answers raises it)
             self.backlog.source_error = error
         finally:
@@ -179,36 +185,44 @@ class _Feed:
             self._changed.set()
 
     async def wait_for_query(self) -> bool:
-        await self._until(lambda: self.backlog.queries or self.backlog.has_all)
-        return bool(self.backlog.queries)
+        await self._until(self.backlog.may_send)
+        return self.backlog.has_unsent()
 
-    async def answers(self, stub: Any) -> AsyncGenerator[Answer, None]:
-        """Those of one call."""
+    async def answers(self, channel: Channel) -> AsyncGenerator[list[Answer], None]:
+        """Those of one call, a reply at a time."""
         is_over = False
 
-        async def requests() -> AsyncGenerator[pb.StreamMinMovesRequest, None]:
+        async def requests() -> AsyncGenerator[Any, None]:
             while True:
                 await self._until(lambda: is_over or self.backlog.may_send())
-                if is_over or not self.backlog.has_unsent():
+                if is_over or (request := self.backlog.next_request()) is None:
                     return
-                yield self.backlog.next_request()
+                yield request
 
-        replies = stub(requests(), metadata=self.backlog.begin_call())
+        method, metadata = self.backlog.begin_call()
+        replies = channel.stub(method, sends_stream=True)(requests(), metadata=metadata)
         try:
             async for reply in replies:
-                answer = self.backlog.answer(reply)
+                answers = self.backlog.answers(reply)
+                yield answers
+                self.backlog.given += len(answers)
                 self._changed.set()
-                yield answer
             self.backlog.check_end()
         finally:
             is_over = True
             self._changed.set()
             replies.cancel()
 
-    async def _add(self, query: Query) -> None:
+    def _add(self, query: Query) -> bool:
+        """Returns whether it is time for a pause."""
         self.backlog.add(query)
         self._changed.set()
+        return time.monotonic() > self._pause_at or not self.backlog.may_take()
+
+    async def _pause(self) -> None:
+        await asyncio.sleep(0)
         await self._until(self.backlog.may_take)
+        self._pause_at = time.monotonic() + _LONGEST_TURN
 
     async def _until(self, holds: Callable[[], object]) -> None:
         while not holds():

@@ -5,11 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Self
 
 import grpc
 from grpc import StatusCode
 
 from ._errors import InvalidRequest, KnightError, Unavailable, from_rpc_error
+from ._uploads import Upload, Uploads
 
 # A proxy that loses a replica in mid-call resets the stream, which gRPC reports as any of the last
 # three, and grpc.aio can put INTERNAL in place of a status that overtakes a write. No call has side
@@ -22,6 +24,8 @@ _FIRST_BACKOFF = 0.05
 _LONGEST_BACKOFF = 2.0
 # After these, a proxy that hashes would probably only choose the same replica again.
 _FAILURES_WITH_AFFINITY = 2
+# Starts and ends of others' uploads. They may go to other replicas, or to one that keeps no maps.
+_MOST_UPLOADS_AWAITED = 16
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Settings:
     affinity: str | None = None
     # Until a server has answered, the address may be wrong, and is not worth a long wait.
     has_answered: threading.Event = field(default_factory=threading.Event)
+    uploads: Uploads = field(default_factory=Uploads)
 
 
 class Attempts:
@@ -40,27 +45,45 @@ class Attempts:
 
     def __init__(self, settings: Settings, timeout: float | None, note: str = "") -> None:
         self._settings = settings
-        self._deadline = None
-        if timeout is not None:
-            self._deadline = time.monotonic() + min(timeout, _LONGEST_TIMEOUT)
+        self._timeout = None if timeout is None else min(timeout, _LONGEST_TIMEOUT)
         self._note = note
+        self._upload: Upload | None = None
+        self._set_deadline()
         self.start_afresh()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._end_upload()
 
     def start_afresh(self) -> None:
         self._failures = 0
-        self._failing_since = 0.0
+        self._failing_since = self._missing_since = 0.0
+        self._uploads_awaited: set[float] = set()
         # Whether to send the bytes of a map that is named by hash.
         self.whole_map = False
 
     def note_answer(self) -> None:
+        self._end_upload()
         if not self._settings.has_answered.is_set():
             self._settings.has_answered.set()
+
+    def note_progress(self, *, has_answers: bool) -> None:
+        """For a call that can resume. Its timeout runs from now, and a later try takes it up."""
+        self._set_deadline()
+        self._is_alive = True
+        if has_answers:
+            self._has_got_on = True
+            self.start_afresh()
 
     @property
     def time_left(self) -> float | None:
         return None if self._deadline is None else self._deadline - time.monotonic()
 
-    def metadata(self, affinity: str | None) -> tuple[tuple[str, str], ...]:
+    def begin(self, affinity: str | None) -> tuple[tuple[str, str], ...]:
+        """Returns the metadata of the next try."""
+        self._began, self._is_alive, self._has_got_on = time.monotonic(), False, False
         token = self._settings.token
         headers = []
         if token is not None:
@@ -72,11 +95,16 @@ class Attempts:
             headers.append(("knight-affinity", affinity))
         return tuple(headers)
 
-    def pause_after(self, failure: grpc.RpcError | KnightError) -> float:
+    def pause_after(self, failure: grpc.RpcError, upload: Upload | None) -> float:
         """The seconds to wait before the next try. Raises the error if there is to be none."""
-        error = failure if isinstance(failure, KnightError) else from_rpc_error(failure)
-        if error.code == StatusCode.NOT_FOUND and not self.whole_map:
-            self.whole_map = True
+        error = from_rpc_error(failure)
+        if error.code == StatusCode.NOT_FOUND and upload and not self.whole_map:
+            return self._pause_for(upload)
+        if error.code == StatusCode.DEADLINE_EXCEEDED and self._is_alive and self._timeout:
+            if not self._has_got_on:
+                # The server was at work on answers that take longer.
+                self._timeout *= 2
+                self._set_deadline()
             return 0.0
         self._failing_since = self._failing_since or time.monotonic()
         self._failures += 1
@@ -93,6 +121,24 @@ class Attempts:
         elif self._note and error.code == StatusCode.INVALID_ARGUMENT:
             error.args = (f"{error} ({self._note})",)
         raise error from None
+
+    def _set_deadline(self) -> None:
+        self._deadline = None if self._timeout is None else time.monotonic() + self._timeout
+
+    def _pause_for(self, upload: Upload) -> float:
+        end = self._settings.uploads.claim(upload, self._began)
+        if end is None or len(self._uploads_awaited) >= _MOST_UPLOADS_AWAITED:
+            self.whole_map, self._upload = True, upload if end is None else None
+            return 0.0
+        self._uploads_awaited.add(end)
+        now = time.monotonic()
+        self._missing_since = self._missing_since or now
+        return 0.0 if end <= now else min(0.005 + (now - self._missing_since) / 2, _LONGEST_BACKOFF)
+
+    def _end_upload(self) -> None:
+        if self._upload:
+            self._settings.uploads.end(self._upload)
+            self._upload = None
 
     def _has_tries(self, error: KnightError) -> bool:
         settings = self._settings

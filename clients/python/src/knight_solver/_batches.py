@@ -1,197 +1,189 @@
-"""The calls that take arrays of squares, split to fit the server's limits."""
+"""Batches and tables of any size, which go on from their last answer after any break."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._attempts import Attempts
 from ._board import Board, BoardLike, as_board
-from ._call import Call, Plan, unsigned
-from ._errors import InvalidRequest
+from ._call import Call, Plan
+from ._errors import FailedReply, InvalidRequest, KnightError, cut_short, from_query_error
 from ._piece import PieceLike, piece_message
 from ._proto import solver_pb2 as pb
-from ._results import CostField, Reach, Route
-from ._squares import Integers, joined, packed, squares
+from ._squares import Integers, pack, squares, unpacked, varint_bytes
 
-_MOST_ANSWERS = 250_000
-# Of a request's 16 MiB, this leaves room for the largest mask.
+_MOST_SQUARES = 250_000
+# Of a request's 16 MiB, two such lists leave room for the largest lists of a board.
 _MOST_LIST_BYTES = 3 << 19
 
 
 def min_moves_batch(
-    board: BoardLike, starts: ArrayLike, targets: ArrayLike, *, piece: PieceLike = None
-) -> Plan[Integers]:
-    """The fewest moves, or -1, for each pair. A single start or target goes with all the others."""
-    board = as_board(board)
-    ends = _ends(board, starts, targets)
-    moves = []
-    for own_starts, own_targets, note in _pairs_in_parts(*ends):
-        request = _batch_request(own_starts, own_targets, piece, all_pairs=False)
-        shared = own_targets if len(own_targets) == 1 < len(own_starts) else own_starts
-        [reply] = yield Call(request, board, tuple(packed(shared[:1])), note=note)
-        moves.append(reply.moves)
-    return joined(moves)
-
-
-def min_moves_table(
-    board: BoardLike, starts: ArrayLike, targets: ArrayLike, *, piece: PieceLike = None
-) -> Plan[Integers]:
-    """The fewest moves, or -1, from every start to every target, with one row a start."""
-    board = as_board(board)
-    rows, cols = _ends(board, starts, targets)
-    table = np.empty((len(rows), len(cols)), np.int64)
-    width = max(1, min(len(cols), _most_squares(cols)))
-    height = min(_MOST_ANSWERS // width, _most_squares(rows))
-    for top in range(0, len(rows), height):
-        for left in range(0, len(cols), width):
-            down, across = slice(top, top + height), slice(left, left + width)
-            request = _batch_request(rows[down], cols[across], piece, all_pairs=True)
-            note = f"counting from starts[{top}] and targets[{left}]" if top or left else ""
-            [reply] = yield Call(request, board, tuple(rows[top]), note=note)
-            table[down, across] = joined([reply.moves]).reshape(table[down, across].shape)
-    return table
-
-
-def find_routes(
     board: BoardLike,
     starts: ArrayLike,
     targets: ArrayLike,
     *,
     piece: PieceLike = None,
-    nearest: bool = False,
-    capture: bool = False,
-    max_cost: int | None = None,
-    steps: int | None = None,
-) -> Plan[list[Route]]:
-    """The cheapest route for each pair or, with `nearest`, from each start to its best target.
+    progress: Callable[[float], object] | None = None,
+    on_error: Callable[[KnightError], object] | None = None,
+) -> Plan[Integers]:
+    """The fewest moves, or -1, for each pair. A single start or target goes with all the others.
 
-    `steps` keeps only so many squares of each. With `capture`, a route may end on a blocked target.
+    `progress` is called with the share that is answered, from 0 to 1. A bad pair raises its error,
+    unless there is an `on_error` to give that to. Its answer is then -2.
     """
     board = as_board(board)
-    ends = _ends(board, starts, targets)
-    routes = []
-    for own_starts, own_targets, note in _pairs_in_parts(*ends, all_targets=nearest):
-        request = pb.FindRoutesRequest(
-            piece=piece_message(piece),
-            starts=packed(own_starts),
-            targets=packed(own_targets),
-            nearest=nearest,
-            capture=capture,
-            max_cost=unsigned("max_cost", max_cost),
-            steps=unsigned("steps", steps, bits=32),
-            dimensions=board.dimensions,
-        )
-        [reply] = yield Call(request, board, note=note)
-        for route in reply.routes:
-            target = route.target if nearest and route.moves >= 0 else None
-            landings = np.array(route.squares, np.int64).reshape(-1, board.dimensions)
-            routes.append(Route(route.cost, route.moves, target, landings))
-    return routes
+    ends = ends_on(board, starts, targets)
+    check_counts(*ends)
+    pairs = _Pairs(*ends, is_table=1 in map(len, ends), is_flat=True)
+    return (yield from _answers(board, piece, pairs, progress, on_error))
 
 
-def reach(
+def min_moves_table(
     board: BoardLike,
     starts: ArrayLike,
+    targets: ArrayLike,
     *,
     piece: PieceLike = None,
-    max_cost: int | None = None,
-    captures: ArrayLike = (),
-    each_start: bool = False,
-) -> Plan[Reach]:
-    """The squares within `max_cost` of any start or, with `each_start`, of each in turn.
+    progress: Callable[[float], object] | None = None,
+    on_error: Callable[[KnightError], object] | None = None,
+) -> Plan[Integers]:
+    """The fewest moves, or -1, from every start to every target, with one row a start.
 
-    Without costs, that counts moves. A route may end on `captures` although they are blocked.
+    `progress` and `on_error` are as in `min_moves_batch`, except that a long run of bad pairs gives
+    `on_error` only some of them.
     """
     board = as_board(board)
-    request = pb.ReachRequest(
-        piece=piece_message(piece),
-        starts=packed(squares("starts", starts, board.dimensions)),
-        max_cost=unsigned("max_cost", max_cost),
-        dimensions=board.dimensions,
-        captures=packed(squares("captures", captures, board.dimensions)),
-        each_start=each_start,
-    )
-    parts = yield Call(request, board)
-    reached = joined(part.squares for part in parts).reshape(-1, board.dimensions)
-    owners = joined(part.start_indexes for part in parts) if each_start else None
-    return Reach(reached, joined(part.costs for part in parts), owners)
+    pairs = _Pairs(*ends_on(board, starts, targets), is_table=True, is_flat=False)
+    moves = yield from _answers(board, piece, pairs, progress, on_error)
+    return moves.reshape(len(pairs.starts), pairs.cols)
 
 
-def cost_field(
-    board: BoardLike,
-    *,
-    starts: ArrayLike = (),
-    targets: ArrayLike = (),
-    piece: PieceLike = None,
-    max_cost: int | None = None,
-    next_moves: bool = False,
-) -> Plan[CostField]:
-    """For every square, the cost to the nearest of `targets`, or from the nearest of `starts`."""
-    board = as_board(board)
-    ends = _ends(board, starts, targets)
-    request = pb.CostFieldRequest(
-        piece=piece_message(piece),
-        starts=packed(ends[0]),
-        targets=packed(ends[1]),
-        max_cost=unsigned("max_cost", max_cost),
-        next_moves=next_moves,
-    )
-    parts = yield Call(request, board)
-    costs = _unpacked(part.costs for part in parts).reshape(board.sides)
-    moves = (
-        _unpacked(part.next_moves for part in parts).reshape(costs.shape) if next_moves else None
-    )
-    offsets = joined([parts[0].offsets]).reshape(-1, board.dimensions) if next_moves else None
-    return CostField(costs, moves, offsets)
-
-
-def _unpacked(arrays: Iterable[pb.IntArray]) -> Integers:
-    parts = [np.frombuffer(array.data, f"<i{array.width}") for array in arrays]
-    return np.concatenate(parts, dtype=np.int64)
-
-
-def _ends(board: Board, starts: ArrayLike, targets: ArrayLike) -> tuple[Integers, Integers]:
+def ends_on(board: Board, starts: ArrayLike, targets: ArrayLike) -> tuple[Integers, Integers]:
     dimensions = board.dimensions
     return squares("starts", starts, dimensions), squares("targets", targets, dimensions)
 
 
-def _batch_request(
-    starts: Integers, targets: Integers, piece: PieceLike, *, all_pairs: bool
-) -> pb.BatchMinMovesRequest:
-    return pb.BatchMinMovesRequest(
-        piece=piece_message(piece),
-        starts=packed(starts),
-        targets=packed(targets),
-        all_pairs=all_pairs,
-        dimensions=starts.shape[1],
-    )
-
-
-def _most_squares(array: Integers) -> int:
-    """How many of these fit one list of a request."""
-    largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
-    # A sign bit, and seven bits to the byte.
-    number_bytes = largest.bit_length() // 7 + 1
-    return min(_MOST_ANSWERS, _MOST_LIST_BYTES // (number_bytes * int(array.shape[1])))
-
-
-def _pairs_in_parts(
-    starts: Integers, targets: Integers, *, all_targets: bool = False
-) -> Iterator[tuple[Integers, Integers, str]]:
-    """Each request's starts and targets, and the note for its errors."""
-    splits_targets = not all_targets and len(targets) != 1
-    splits_starts = not splits_targets or len(starts) != 1
-    if splits_starts and splits_targets and len(starts) != len(targets):
+def check_counts(starts: Integers, targets: Integers) -> None:
+    if len(starts) != len(targets) and 1 not in (len(starts), len(targets)):
         message = (
             f"there are {len(starts):,} starts and {len(targets):,} targets; "
             "give as many of each, or just one of either"
         )
         raise InvalidRequest(message, "targets")
-    size = min(_most_squares(starts), _most_squares(targets))
-    for first in range(0, len(starts if splits_starts else targets), size):
-        part = slice(first, first + size)
-        yield (
-            starts[part] if splits_starts else starts,
-            targets[part] if splits_targets else targets,
-            f"counting from pair {first:,}" if first else "",
+
+
+def most_squares(array: Integers) -> int:
+    """How many of these fit one list of a request."""
+    return min(_MOST_SQUARES, _MOST_LIST_BYTES // (varint_bytes(array) * int(array.shape[1])))
+
+
+class _Pairs:
+    """A row for each start: with every target in a table, and otherwise with its own."""
+
+    def __init__(self, starts: Integers, targets: Integers, *, is_table: bool, is_flat: bool):
+        self.starts, self.targets = starts, targets
+        self.cols = len(targets) if is_table else 1
+        self._is_table, self._is_flat = is_table, is_flat
+        self._most = min(most_squares(starts), most_squares(targets))
+
+    def block(self, first: int, end: int) -> tuple[Integers, Integers, bool]:
+        """The starts, targets and `all_pairs` of a request for the first of a range of pairs."""
+        row, col = divmod(first, self.cols)
+        rows = slice(row, min(row + self._most, end // self.cols))
+        if not self._is_table:
+            return self.starts[rows], self.targets[rows], False
+        if col == 0 and self.cols <= self._most and rows.stop > row + 1:
+            return self.starts[rows], self.targets, self.cols > 1
+        cols = slice(col, col + min(self._most, end - first))
+        return self.starts[row : row + 1], self.targets[cols], False
+
+    def first_suspect(self, board: Board) -> int | None:
+        start = board._first_suspect(self.starts, are_starts=True)
+        target = board._first_suspect(self.targets, are_starts=False)
+        suspects = [own for own in (start and start * self.cols, target) if own is not None]
+        return min(suspects, default=None)
+
+    def error(self, pair: int, wire: pb.QueryError) -> KnightError:
+        """It names a bad square by its place in the caller's list."""
+        row, col = divmod(pair, self.cols)
+        places = {"start": row, "target": col if self._is_table else row}
+        wire.field, wire.message = (
+            re.sub(r"^(start|target)\b", lambda end: f"{end[0]}s[{places[end[0]]}]", text)
+            for text in (wire.field, wire.message)
         )
+        error = from_query_error(wire)
+        error.index = pair if self._is_flat else (row, col)
+        if not wire.field:
+            error.args = (f"{error} (pair {error.index})",)
+        return error
+
+
+@dataclass(eq=False, kw_only=True)
+class _Batch(Call):
+    """Each attempt asks for the pairs from `done` on, up to `stop` or as many as fit a request."""
+
+    board: Board
+    pairs: _Pairs
+    moves: Integers
+    done: int = 0
+    stop: int
+    progress: Callable[[float], object] | None = None
+    on_error: Callable[[KnightError], object] | None = None
+    _first: int = field(default=0, init=False)
+
+    def begin(self, whole_map: bool) -> pb.StreamBatchMinMovesRequest:
+        self._first, self.replies = self.done, []
+        request = pb.StreamBatchMinMovesRequest(batch=self.request.batch)
+        starts, targets, request.batch.all_pairs = self.pairs.block(self.done, self.stop)
+        pack(request.batch, starts=starts, targets=targets)
+        self.board._write(request.batch.board, whole=whole_map)
+        self.start = tuple((targets if len(targets) == 1 < len(starts) else starts)[0].tolist())
+        return request
+
+    def take(self, reply: Any, attempts: Attempts) -> None:
+        if reply.HasField("error"):
+            raise FailedReply(reply.error)
+        moves = unpacked(reply.moves)
+        self.moves[self.done : self.done + len(moves)] = moves
+        self.done += len(moves)
+        for failed in reply.failed:
+            error = self.pairs.error(self._first + failed.index, failed.error)
+            if not self.on_error:
+                raise error
+            self.on_error(error)
+        if self.progress:
+            self.progress(self.done / self.stop)
+        attempts.note_progress(has_answers=len(moves) > 0)
+
+    def end(self) -> list[Any]:
+        if self.done == self._first:
+            raise cut_short()
+        return []
+
+    @property
+    def is_over(self) -> bool:
+        return self.done >= self.stop
+
+
+def _answers(
+    board: Board,
+    piece: PieceLike,
+    pairs: _Pairs,
+    progress: Callable[[float], object] | None,
+    on_error: Callable[[KnightError], object] | None,
+) -> Plan[Integers]:
+    moves = np.empty(len(pairs.starts) * pairs.cols, np.int64)
+    batch = pb.BatchMinMovesRequest(piece=piece_message(piece), dimensions=board.dimensions)
+    request = pb.StreamBatchMinMovesRequest(batch=batch)
+    common: dict[str, Any] = {"board": board, "pairs": pairs, "moves": moves}
+    # A bad square is asked about first, so that its error does not wait for all the pairs before it.
+    if not on_error and len(moves) > 256 and (bad := pairs.first_suspect(board)):
+        yield _Batch(request, done=bad, stop=bad + 1, **common)
+    call = _Batch(request, stop=len(moves), progress=progress, on_error=on_error, **common)
+    while not call.is_over:
+        yield call
+    return moves

@@ -4,16 +4,15 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar
 
 import grpc
 
-from . import _batches, _distances, _tours, _walks
+from . import _batches, _distances, _routes, _tours, _walks
 from ._attempts import Attempts
 from ._call import Call, Plan
-from ._connection import BaseClient, described_as, streams
-from ._errors import KnightError
-from ._proto import solver_pb2 as pb
+from ._connection import BaseClient, Channel, described_as, replies_stream
 from ._stream import Answer, Backlog, Query
 
 P = ParamSpec("P")
@@ -43,16 +42,17 @@ def _listing(
     @described_as(plan)
     def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Generator[T, None, None]:
         call, read = plan(*args, **kwargs)
-        attempts, given = Attempts(self._settings, timeout=None), 0
-        while True:
-            try:
-                for reply in itertools.islice(self._replies(call, attempts), given, None):
-                    given += 1
-                    attempts.start_afresh()
-                    yield read(reply)
-                return
-            except grpc.RpcError as error:
-                time.sleep(attempts.pause_after(error))
+        with Attempts(self._settings, timeout=None) as attempts:
+            given = 0
+            while True:
+                try:
+                    for reply in itertools.islice(self._replies(call, attempts), given, None):
+                        given += 1
+                        attempts.start_afresh()
+                        yield read(reply)
+                    return
+                except grpc.RpcError as error:
+                    time.sleep(attempts.pause_after(error, call.upload))
 
     return method
 
@@ -69,9 +69,9 @@ class Client(BaseClient):
     list_paths = _listing(_distances.list_paths)
     distance_field = _method(_distances.distance_field)
     squares_at_distance = _method(_distances.squares_at_distance)
-    find_routes = _method(_batches.find_routes)
-    reach = _method(_batches.reach)
-    cost_field = _method(_batches.cost_field)
+    find_routes = _method(_routes.find_routes)
+    reach = _method(_routes.reach)
+    cost_field = _method(_routes.cost_field)
     find_tour = _method(_tours.find_tour)
     verify_tour = _method(_tours.verify_tour)
     count_tours = _method(_tours.count_tours)
@@ -86,17 +86,16 @@ class Client(BaseClient):
 
         `queries` is read on another thread, and may wait for earlier answers.
         """
-        feed = _Feed(Backlog(Attempts(self._settings, timeout=None)))
+        attempts = Attempts(self._settings, timeout=None)
+        feed = _Feed(Backlog(attempts))
         threading.Thread(target=feed.take, args=[iter(queries)], daemon=True).start()
-        try:
+        with attempts, closing(feed):
             while feed.wait_for_query():
                 try:
-                    yield from feed.answers(self._channel.stub("StreamMinMoves"))
-                except (grpc.RpcError, KnightError) as error:
+                    yield from feed.answers(self._channel)
+                except grpc.RpcError as error:
                     self._channel.check_open()
                     time.sleep(feed.backlog.pause_after(error))
-        finally:
-            feed.stop()
         if feed.backlog.source_error:
             raise feed.backlog.source_error
 
@@ -111,24 +110,25 @@ class Client(BaseClient):
         self.close()
 
     def _all_replies(self, call: Call) -> list[Any]:
-        attempts = Attempts(self._settings, self._settings.timeout, call.note)
-        while True:
-            try:
-                return list(self._replies(call, attempts))
-            except grpc.RpcError as error:
-                time.sleep(attempts.pause_after(error))
+        with Attempts(self._settings, self._settings.timeout, call.note) as attempts:
+            while True:
+                try:
+                    with closing(self._replies(call, attempts)) as replies:
+                        for reply in replies:
+                            call.take(reply, attempts)
+                    return call.end()
+                except grpc.RpcError as error:
+                    time.sleep(attempts.pause_after(error, call.upload))
 
-    def _replies(self, call: Call, attempts: Attempts) -> Iterator[Any]:
+    def _replies(self, call: Call, attempts: Attempts) -> Generator[Any, None, None]:
         started = self._start(call, attempts)
-        if not streams(call.method)[1]:
+        if not replies_stream(call.method):
             attempts.note_answer()
             yield started
             return
         try:
             for reply in started:
                 attempts.note_answer()
-                if call.on_reply:
-                    call.on_reply(reply)
                 yield reply
         finally:
             started.cancel()
@@ -140,53 +140,62 @@ class _Feed:
     def __init__(self, backlog: Backlog) -> None:
         self.backlog = backlog
         self._changed = threading.Condition()
+        # Set before each look for queries, so that the taker needs the lock only if someone waits.
+        self._is_awaited = False
 
     def take(self, queries: Iterator[Query]) -> None:
+        backlog = self.backlog
         try:
             for query in queries:
-                with self._changed:
-                    self.backlog.add(query)
-                    self._changed.notify_all()
-                    self._changed.wait_for(self.backlog.may_take)
-                    if self.backlog.has_all:
-                        return
+                backlog.add(query)
+                if self._is_awaited or not backlog.may_take():
+                    with self._changed:
+                        self._is_awaited = False
+                        self._changed.notify_all()
+                        self._changed.wait_for(backlog.may_take)
+                if backlog.has_all:
+                    return
         except BaseException as error:  # noqa: BLE001 (the reader of the answers raises it)
-            self.backlog.source_error = error
-        self.stop()
+            backlog.source_error = error
+        self.close()
 
-    def stop(self) -> None:
+    def close(self) -> None:
         with self._changed:
             self.backlog.has_all = True
             self._changed.notify_all()
 
     def wait_for_query(self) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: self.backlog.queries or self.backlog.has_all)
-            return bool(self.backlog.queries)
+            self._changed.wait_for(self._may_send)
+            return self.backlog.has_unsent()
 
-    def answers(self, stub: Any) -> Iterator[Answer]:
+    def answers(self, channel: Channel) -> Iterator[Answer]:
         """Those of one call."""
         is_over = False
 
-        def requests() -> Iterator[pb.StreamMinMovesRequest]:
-            while True:
-                with self._changed:
-                    self._changed.wait_for(lambda: is_over or self.backlog.may_send())
-                    if is_over or not self.backlog.has_unsent():
-                        return
-                    request = self.backlog.next_request()
-                yield request
+        def next_request() -> Any:
+            with self._changed:
+                self._changed.wait_for(lambda: is_over or self._may_send())
+                return None if is_over else self.backlog.next_request()
 
-        replies = stub(requests(), metadata=self.backlog.begin_call())
+        method, metadata = self.backlog.begin_call()
+        stub = channel.stub(method, sends_stream=True)
+        replies = stub(iter(next_request, None), metadata=metadata)
         try:
             for reply in replies:
                 with self._changed:
-                    answer = self.backlog.answer(reply)
+                    answers = self.backlog.answers(reply)
+                yield from answers
+                with self._changed:
+                    self.backlog.given += len(answers)
                     self._changed.notify_all()
-                yield answer
             self.backlog.check_end()
         finally:
             with self._changed:
                 is_over = True
                 self._changed.notify_all()
             replies.cancel()
+
+    def _may_send(self) -> bool:
+        self._is_awaited = True
+        return self.backlog.may_send()

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _squares
 from ._errors import InvalidRequest
 from ._proto import solver_pb2 as pb
-from ._squares import coordinates, listed
+from ._squares import Integers, coordinates, listed
+from ._uploads import Upload
 
 # A longer mask or array of costs is named by its hash.
 _MOST_INLINE_BYTES = 1024
@@ -123,19 +124,34 @@ class Board:
     def _name(self) -> str:
         return "x".join(map(str, self._sides)) if self._sides else "infinite"
 
-    def _message(self, *, with_costs: bool = False, whole: bool = False) -> pb.Board:
-        """Only if `whole` does it have the bytes that it names by hash."""
+    def _write(self, message: pb.Board, *, with_costs: bool = False, whole: bool = False) -> None:
+        """Only if `whole` does the message get the bytes that it names by hash."""
         costs = self._costs if with_costs else _NO_LAYER
-        message = pb.Board(
-            blocked_mask=self._mask.to_send(whole),
-            blocked_mask_sha256=self._mask.hash,
-            costs=costs.to_send(whole),
-            costs_sha256=costs.hash,
-        )
         message.MergeFrom(self._shape)
+        message.blocked_mask = self._mask.to_send(whole)
+        message.blocked_mask_sha256 = self._mask.hash
+        message.costs, message.costs_sha256 = costs.to_send(whole), costs.hash
         for (row, col, *layers), cost in self._changed_costs.items() if with_costs else ():
             message.changed_costs.add(square=pb.Square(row=row, col=col, layers=layers), cost=cost)
-        return message
+
+    def _upload(self, *, with_costs: bool = False) -> Upload:
+        """What `whole` adds to its message."""
+        layers = [own for own in (self._mask, self._costs)[: 1 + with_costs] if own.hash]
+        return Upload(layers[0].hash if layers else b"", sum(len(own.content) for own in layers))
+
+    def _first_suspect(self, squares: Integers, *, are_starts: bool) -> int | None:
+        """The first that is off the board or, of starts, blocked by the map."""
+        if self._sides is None:
+            return None
+        is_bad = np.zeros(len(squares), bool)
+        for axis, side in zip(squares.T, self._sides, strict=True):
+            is_bad |= (axis < 1) | (axis > side)
+        if are_starts and self._mask.content:
+            places = np.ravel_multi_index(tuple(squares.T - 1), self._sides, mode="clip")
+            is_bad |= (
+                np.frombuffer(self._mask.content, np.uint8)[places >> 3] >> (places & 7) & 1 > 0
+            )
+        return int(is_bad.argmax()) if is_bad.any() else None
 
     def _affinity(self, start: tuple[int, ...]) -> str:
         """What the server's cache goes by: the board, the start if any, and a large map."""
@@ -150,7 +166,7 @@ def as_board(board: BoardLike) -> Board:
     if isinstance(board, Board):
         return board
     if isinstance(board, tuple):
-        return Board(*board)
+        return _empty_board(*board) if set(map(type, board)) == {int} else Board(*board)
     if isinstance(board, np.ndarray):
         return Board.from_map(board)
     message = f"board must be a Board, a tuple of sides or a boolean array, not {type(board)}"
@@ -161,14 +177,16 @@ class _Layer:
     """A mask or costs, with its hash if it is large."""
 
     def __init__(self, content: bytes) -> None:
-        self._content = content
+        self.content = content
         self.hash = sha256(content).digest() if len(content) > _MOST_INLINE_BYTES else b""
 
     def to_send(self, whole: bool) -> bytes:
-        return self._content if whole or not self.hash else b""
+        return self.content if whole or not self.hash else b""
 
 
 _NO_LAYER = _Layer(b"")
+# A stream sends queries together only if they have the very same board.
+_empty_board = functools.lru_cache(maxsize=64)(Board)
 
 
 def _without(gone: set[tuple[int, ...]], squares: Iterable[pb.Square]) -> list[pb.Square]:
@@ -184,8 +202,8 @@ def _booleans(blocked: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def _cost_bytes(costs: NDArray[np.int64]) -> bytes:
-    if costs.dtype.kind not in "iuf" or not np.all(
-        (costs >= 0) & (costs <= 255) & (costs == costs.round())
-    ):
+    kind = costs.dtype.kind
+    is_whole = kind in "iu" or (kind == "f" and np.all(costs == costs.round()))
+    if not (is_whole and costs.min(initial=0) >= 0 and costs.max(initial=0) <= 255):
         raise InvalidRequest("costs must be whole numbers from 0 to 255", "board.costs")
-    return costs.astype(np.uint8).tobytes()
+    return costs.astype(np.uint8, copy=False).tobytes()

@@ -1,17 +1,22 @@
 """One call as a value, with no I/O, so that the blocking and asyncio clients share it."""
 
+import copy
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
 from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
+from numpy.typing import NDArray
 
+from ._attempts import Attempts
 from ._board import Board, BoardLike, as_board
-from ._errors import InvalidRequest
+from ._errors import InvalidRequest, cut_short
 from ._proto import solver_pb2 as pb
-from ._squares import coordinates
+from ._squares import coordinates, unpacked
+from ._uploads import Upload
 
 T = TypeVar("T")
 
@@ -19,7 +24,7 @@ SERVICE = pb.DESCRIPTOR.services_by_name["KnightSolver"]
 _METHODS = {method.input_type.name: method.name for method in SERVICE.methods}
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Call:
     # Without its board, which each attempt fills in.
     request: Any
@@ -27,10 +32,11 @@ class Call:
     # What the proxy should route by, besides the board.
     start: tuple[int, ...] = ()
     # Makes the later messages of a stream of requests.
-    more: Callable[[], Iterator[Any]] = lambda: iter(())
+    more: Callable[[], Iterator[Any]] | None = None
     on_reply: Callable[[Any], object] | None = None
-    # Added to an error, to say which part of a split batch its index counts in.
+    # Added to an error, to say which part of a split call its index counts in.
     note: str = ""
+    replies: list[Any] = field(default_factory=list)
 
     @property
     def method(self) -> str:
@@ -40,13 +46,58 @@ class Call:
     def affinity(self) -> str | None:
         return self.board._affinity(self.start) if self.board else None
 
-    def requests(self, whole_map: bool) -> Iterator[Any]:
+    @property
+    def upload(self) -> Upload | None:
+        return self.board._upload(with_costs=self._goes_by_costs) if self.board else None
+
+    @property
+    def _goes_by_costs(self) -> bool:
+        # Those are the calls that can limit them.
+        return "max_cost" in self.request.DESCRIPTOR.fields_by_name
+
+    def begin(self, whole_map: bool) -> Any:
+        """Forgets the last attempt's replies, and returns the next one's first message."""
+        self.replies = []
+        request = copy.copy(self.request)
         if self.board:
-            # The calls that go by costs are those that can limit them.
-            with_costs = "max_cost" in self.request.DESCRIPTOR.fields_by_name
-            self.request.board.CopyFrom(self.board._message(with_costs=with_costs, whole=whole_map))
-        yield self.request
-        yield from self.more()
+            self.board._write(request.board, with_costs=self._goes_by_costs, whole=whole_map)
+        return request
+
+    def take(self, reply: Any, attempts: Attempts) -> None:
+        self.replies.append(reply)
+        if self.on_reply:
+            self.on_reply(reply)
+
+    def end(self) -> list[Any]:
+        """For an attempt that ended with OK. Returns the replies that were kept."""
+        return self.replies
+
+
+@dataclass(eq=False, kw_only=True)
+class ArraysCall(Call):
+    """Joins the `IntArray`s of its replies in place, and keeps only the first reply."""
+
+    # The names of the replies' fields.
+    fields: list[str]
+    # Of each array, given the first reply.
+    size: Callable[[Any], int]
+    dtype: type[np.signedinteger[Any]] = np.int64
+    arrays: list[NDArray[Any]] = field(default_factory=list)
+    _filled: int = 0
+
+    def take(self, reply: Any, attempts: Attempts) -> None:
+        if not self.replies:
+            self.replies, self._filled = [reply], 0
+            self.arrays = [np.empty(self.size(reply), self.dtype) for _ in self.fields]
+        for name, array in zip(self.fields, self.arrays, strict=True):
+            numbers = unpacked(getattr(reply, name))
+            array[self._filled : self._filled + len(numbers)] = numbers
+        self._filled += len(numbers)
+
+    def end(self) -> list[Any]:
+        if not self.replies or self._filled < len(self.arrays[0]):
+            raise cut_short()
+        return self.replies
 
 
 def call_from_start(request: Any, board: BoardLike) -> Call:
@@ -54,7 +105,7 @@ def call_from_start(request: Any, board: BoardLike) -> Call:
     return Call(request, as_board(board), coordinates(request.start))
 
 
-# Yields each call that it needs, is sent all of that call's replies, and returns the result.
+# Yields each call that it needs, is sent the replies that the call kept, and returns the result.
 Plan: TypeAlias = Generator[Call, list[Any], T]
 
 

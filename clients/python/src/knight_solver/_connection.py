@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import inspect
 import ipaddress
+import itertools
 import re
 import threading
 from collections.abc import Callable
@@ -38,7 +39,7 @@ class Channel:
 
     def __init__(self, open_channel: Callable[[], Any]) -> None:
         self._open = open_channel
-        self._stubs: dict[str, Any] = {}
+        self._stubs: dict[tuple[str, bool], Any] = {}
         self._opened: Any = None
         self._is_closed = False
         self._lock = threading.Lock()
@@ -47,19 +48,22 @@ class Channel:
         if self._is_closed:
             raise RuntimeError("the client is closed") from None
 
-    def stub(self, name: str) -> Any:
+    def stub(self, name: str, *, sends_stream: bool) -> Any:
+        """Any method may be sent a single message, which spares gRPC a thread."""
         with self._lock:
             self.check_open()
-            if name not in self._stubs:
+            if (name, sends_stream) not in self._stubs:
                 self._opened = self._opened or self._open()
                 method = SERVICE.methods_by_name[name]
-                shape = ["stream" if is_stream else "unary" for is_stream in streams(name)]
-                self._stubs[name] = getattr(self._opened, "_".join(shape))(
+                shape = [
+                    "stream" if own else "unary" for own in (sends_stream, replies_stream(name))
+                ]
+                self._stubs[name, sends_stream] = getattr(self._opened, "_".join(shape))(
                     f"/{SERVICE.full_name}/{name}",
                     request_serializer=getattr(pb, method.input_type.name).SerializeToString,
                     response_deserializer=getattr(pb, method.output_type.name).FromString,
                 )
-            return self._stubs[name]
+            return self._stubs[name, sends_stream]
 
     def retire(self) -> Any:
         """Refuses further calls. Returns gRPC's channel, if one was opened, to be closed."""
@@ -68,10 +72,8 @@ class Channel:
             return self._opened
 
 
-def streams(name: str) -> tuple[bool, bool]:
-    """Whether a method's requests, and its replies, are streams."""
-    method = SERVICE.methods_by_name[name]
-    return method.client_streaming, method.server_streaming
+def replies_stream(name: str) -> bool:
+    return bool(SERVICE.methods_by_name[name].server_streaming)
 
 
 class BaseClient:
@@ -94,7 +96,8 @@ class BaseClient:
         Args:
             address: `HOST:PORT`, or `https://HOST:PORT` for TLS. A token goes without TLS only to
                 this machine, or to `http://HOST:PORT`.
-            timeout: The seconds that a call may take, with its retries. None for no limit.
+            timeout: The seconds that a call may take, with its retries, or that a batch may go
+                without a reply. None for no limit.
             attempts: How often a call is tried while the server is away or busy. By default,
                 until `timeout`; or 10 times, if there is none or no server has answered yet.
             token: The bearer token, or a function that gives the present one.
@@ -142,11 +145,11 @@ class BaseClient:
 
     def _start(self, call: Call, attempts: Attempts) -> Any:
         """Makes one attempt, and returns what gRPC does."""
-        requests = call.requests(attempts.whole_map)
-        return self._channel.stub(call.method)(
-            requests if streams(call.method)[0] else next(requests),
+        first = call.begin(attempts.whole_map)
+        return self._channel.stub(call.method, sends_stream=bool(call.more))(
+            itertools.chain([first], call.more()) if call.more else first,
             timeout=attempts.time_left,
-            metadata=attempts.metadata(call.affinity),
+            metadata=attempts.begin(call.affinity),
         )
 
 

@@ -1,5 +1,6 @@
 """The calls about fewest moves and shortest paths."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _squares
 from ._board import BoardLike, as_board
-from ._call import Call, Plan, big_integer, call_from_start, method_name, unsigned
+from ._call import ArraysCall, Call, Plan, big_integer, call_from_start, method_name, unsigned
 from ._piece import PieceLike, piece_message
 from ._proto import solver_pb2 as pb
 from ._results import CacheStats, DistanceMethod, Path
-from ._squares import Integers, SquareLike, square
+from ._squares import Integers, SquareLike, coordinates, square
 
 
 def moves_request(
@@ -90,25 +91,30 @@ def distance_field(
 ) -> Plan[NDArray[np.int32]]:
     """The fewest moves to every square, in the board's shape; -1 where it can't be reached."""
     board = as_board(board)
-    parts = yield _field_call(board, start, piece, summary_only=False)
-    return np.concatenate([np.array(part.moves, np.int32) for part in parts]).reshape(board.sides)
+    request = pb.DistanceFieldRequest(
+        start=square("start", start), piece=piece_message(piece), raw=True
+    )
+    call = ArraysCall(
+        request,
+        board,
+        coordinates(request.start),
+        fields=["raw_moves"],
+        size=lambda _: math.prod(board.sides or ()),
+        dtype=np.int32,
+    )
+    yield call
+    return call.arrays[0].reshape(board.sides)
 
 
 def squares_at_distance(
     board: BoardLike, start: SquareLike, *, piece: PieceLike = None
 ) -> Plan[Integers]:
     """Entry `d` is the number of squares exactly `d` moves away."""
-    parts = yield _field_call(board, start, piece, summary_only=True)
-    return _squares.joined(part.squares_at_distance for part in parts)
-
-
-def _field_call(
-    board: BoardLike, start: SquareLike, piece: PieceLike, *, summary_only: bool
-) -> Call:
     request = pb.DistanceFieldRequest(
-        start=square("start", start), piece=piece_message(piece), summary_only=summary_only
+        start=square("start", start), piece=piece_message(piece), summary_only=True
     )
-    return call_from_start(request, board)
+    parts = yield call_from_start(request, board)
+    return _squares.joined(part.squares_at_distance for part in parts)
 
 
 def cache_stats() -> Plan[CacheStats]:

@@ -10,9 +10,13 @@ from ._proto import solver_pb2 as pb
 
 
 class KnightError(Exception):
-    """A call failed. "No path" and "no tour" are answers, and raise nothing."""
+    """A call failed. "No path" and "no tour" are answers, and raise nothing.
+
+    For one pair of a batch or a table, `index` is its place in the result.
+    """
 
     code: StatusCode = StatusCode.UNKNOWN
+    index: int | tuple[int, int] | None = None
 
 
 class InvalidRequest(KnightError, ValueError):
@@ -53,6 +57,18 @@ class Unauthenticated(KnightError):
     code = StatusCode.UNAUTHENTICATED
 
 
+class FailedReply(grpc.RpcError):
+    """An error that came in a stream's reply, and ends its call as a status would."""
+
+    def __init__(self, wire: pb.QueryError) -> None:
+        self.wire = wire
+
+
+def cut_short() -> FailedReply:
+    code, message = StatusCode.UNAVAILABLE.value[0], "the stream ended before its last answer"
+    return FailedReply(pb.QueryError(code=code, message=message))
+
+
 _CLASSES: dict[StatusCode, type[KnightError]] = {
     kind.code: kind for kind in KnightError.__subclasses__()
 }
@@ -75,6 +91,8 @@ def from_query_error(wire: pb.QueryError) -> KnightError:
 
 
 def from_rpc_error(failure: grpc.RpcError) -> KnightError:
+    if isinstance(failure, FailedReply):
+        return from_query_error(failure.wire)
     wire = pb.QueryError(code=failure.code().value[0], message=failure.details())
     trailers: Any = failure.trailing_metadata() or ()
     status = status_pb2.Status.FromString(dict(iter(trailers)).get("grpc-status-details-bin", b""))

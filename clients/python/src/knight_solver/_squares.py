@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
+from google.protobuf.message import Message
 from numpy.typing import ArrayLike, NDArray
 
 from ._errors import InvalidRequest
@@ -13,14 +14,26 @@ from ._proto import solver_pb2 as pb
 SquareLike: TypeAlias = Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 Integers: TypeAlias = NDArray[np.int64]
 
+_LEAST, _MOST = -(2**63), 2**63 - 1
+
+
+def point(name: str, given: SquareLike) -> tuple[int, ...]:
+    try:
+        numbers = tuple(map(operator.index, given))
+    except (TypeError, ValueError):
+        numbers = ()
+    for number in numbers:
+        if not _LEAST <= number <= _MOST:
+            numbers = ()
+    if len(numbers) < 2:
+        message = f"{name} must be two or more 64-bit integers, such as (1, 2), not {given!r}"
+        raise InvalidRequest(message, name)
+    return numbers
+
 
 def square(name: str, given: SquareLike) -> pb.Square:
-    try:
-        row, col, *layers = map(operator.index, given)
-        return pb.Square(row=row, col=col, layers=layers)
-    except (TypeError, ValueError):
-        message = f"{name} must be two or more 64-bit integers, such as (1, 2), not {given!r}"
-        raise InvalidRequest(message, name) from None
+    row, col, *layers = point(name, given)
+    return pb.Square(row=row, col=col, layers=layers)
 
 
 def optional_square(name: str, given: SquareLike | None) -> pb.Square | None:
@@ -48,7 +61,14 @@ def squares(name: str, given: ArrayLike, dimensions: int) -> Integers:
         raise InvalidRequest(f"{wanted}, not a {type(given).__name__}", name)
     if array.shape in ((0,), (0, dimensions)):
         return np.empty((0, dimensions), np.int64)
-    if array.dtype.kind not in "iu" or array.max(initial=0) > np.iinfo(np.int64).max:
+    # pandas gives a table of nullable integers as objects.
+    if array.dtype == object:
+        try:
+            array = np.fromiter(map(operator.index, array.flat), np.int64).reshape(array.shape)
+        except (TypeError, OverflowError) as error:
+            message = f"{name} must hold signed 64-bit integers, with none missing: {error}"
+            raise InvalidRequest(message, name) from None
+    if array.dtype.kind not in "iu" or (array.dtype == np.uint64 and array.max(initial=0) > _MOST):
         raise InvalidRequest(f"{name} must hold signed 64-bit integers, not {array.dtype}", name)
     if array.ndim not in (1, 2) or array.shape[-1] != dimensions:
         raise InvalidRequest(f"{wanted}, not {array.shape}", name)
@@ -67,8 +87,35 @@ def listed(name: str, given: ArrayLike, dimensions: int) -> list[pb.Square]:
     return [square(name, row) for row in squares(name, given, dimensions).tolist()]
 
 
-def packed(array: Integers) -> list[int]:
-    return array.ravel().tolist()
+def varint_bytes(array: Integers) -> int:
+    """The most that one of these takes on the wire, with a sign bit and seven bits to the byte."""
+    return max(int(array.max(initial=0)), -int(array.min(initial=0))).bit_length() // 7 + 1
+
+
+def pack(message: Message, **fields: Integers) -> None:
+    """Adds arrays to fields of packed squares."""
+    for name, array in fields.items():
+        numbers = array.ravel()
+        if len(numbers) < 256:
+            getattr(message, name).extend(numbers.tolist())
+            continue
+        # Protobuf reads bytes several times faster than a list, and takes varints that are padded.
+        zigzag = ((numbers << 1) ^ (numbers >> 63)).view(np.uint64)
+        tag = message.DESCRIPTOR.fields_by_name[name].number << 3 | 2
+        data = _varints(zigzag, varint_bytes(numbers))
+        message.MergeFromString(bytes([tag]) + _varints(np.array([len(data)], np.uint64), 5) + data)
+
+
+def _varints(numbers: NDArray[np.uint64], width: int) -> bytes:
+    digits = np.empty((len(numbers), width), np.uint8)
+    for place in range(width):
+        digits[:, place] = numbers >> np.uint64(7 * place)
+    digits[:, :-1] |= 0x80
+    return digits.tobytes()
+
+
+def unpacked(array: pb.IntArray) -> NDArray[np.signedinteger[Any]]:
+    return np.frombuffer(array.data, f"<i{array.width or 1}")
 
 
 def joined(parts: Iterable[Sequence[int]]) -> Integers:

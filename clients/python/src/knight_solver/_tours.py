@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _squares
 from ._board import BoardLike, as_board
-from ._call import Call, Plan, big_integer, method_name, unsigned
+from ._call import ArraysCall, Call, Plan, big_integer, method_name, unsigned
 from ._piece import PieceLike, piece_message
 from ._proto import solver_pb2 as pb
 from ._results import Tour, TourCheck, TourMethod
@@ -48,14 +48,21 @@ def find_tour(
         method=method_name(pb.TourMethod, method),
         offset=unsigned("offset", offset),
         limit=unsigned("limit", limit),
+        raw=True,
     )
-    parts = yield Call(request, board)
+
+    def size(first: pb.FindTourResponse) -> int:
+        rest = max(first.length - request.offset, 0)
+        return board.dimensions * (rest if limit is None else min(rest, request.limit))
+
+    call = ArraysCall(request, board, fields=["raw_squares"], size=size)
+    [first] = yield call
     return Tour(
-        _VERDICTS.get(parts[0].verdict, "undecided"),
-        parts[0].reason,
-        _METHODS.get(parts[0].method),
-        parts[0].length,
-        _squares.joined(part.squares for part in parts).reshape(-1, board.dimensions),
+        _VERDICTS.get(first.verdict, "undecided"),
+        first.reason,
+        _METHODS.get(first.method),
+        first.length,
+        call.arrays[0].reshape(-1, board.dimensions),
     )
 
 
@@ -68,8 +75,9 @@ def verify_tour(
 
     def stretches() -> Iterator[pb.VerifyTourRequest]:
         for first in range(0, len(tour), _SQUARES_IN_A_MESSAGE):
-            stretch = tour[first : first + _SQUARES_IN_A_MESSAGE]
-            yield pb.VerifyTourRequest(squares=_squares.packed(stretch))
+            stretch = pb.VerifyTourRequest()
+            _squares.pack(stretch, squares=tour[first : first + _SQUARES_IN_A_MESSAGE])
+            yield stretch
 
     heading = pb.VerifyTourRequest(piece=piece_message(piece), reachable_only=reachable_only)
     [reply] = yield Call(heading, board, more=stretches)

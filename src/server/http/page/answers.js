@@ -6,15 +6,16 @@ import { allSquares, placeOf } from "./squares.js";
 
 /** @typedef {import("./connect.js").Call} Call */
 /** @typedef {import("./connect.js").Failure} Failure */
+/** @typedef {import("./connect.js").IntArray} IntArray */
 /** @typedef {{ row: string, col: string }} WireSquare */
 /**
  * @typedef {object} Replies
- * @property {{ moves: number[] }} field
+ * @property {{ rawMoves?: IntArray }} field
  * @property {{ moves: string, numberOfPaths: string }} shortest
  * @property {{ path: WireSquare[] }} paths
  * @property {{ squares: string[], costs: string[] }} reach
  * @property {{ routes: { cost: string, moves: string, squares: string[] }[] }} route
- * @property {{ verdict: string, reason: string, squares: string[], sentence?: { parts: { words?: string, square?: WireSquare }[] } }} tour
+ * @property {{ verdict: string, reason: string, rawSquares?: IntArray, sentence?: { parts: { words?: string, square?: WireSquare }[] } }} tour
  * @property {{ progress: number, tours: string }} count
  * @property {{ exact: string, meanMoves: number }} walk
  */
@@ -36,7 +37,7 @@ function callsFor(puzzle) {
     const tours = { ...fromStart, closed: mode === "closed", end: puzzle.last ? placeOf(puzzle.last) : undefined };
     const count = { method: "CountTours", request: mode === "closed" ? { ...anywhere, closed: true } : tours };
     return {
-      tour: { method: "FindTour", request: { ...tours, reachableOnly: true }, patience: TOUR_PATIENCE },
+      tour: { method: "FindTour", request: { ...tours, reachableOnly: true, raw: true }, patience: TOUR_PATIENCE },
       ...(puzzle.count && canCount(puzzle) && { count }),
     };
   }
@@ -51,7 +52,7 @@ function callsFor(puzzle) {
     };
   }
   return {
-    field: { method: "DistanceField", request: fromStart },
+    field: { method: "DistanceField", request: { ...fromStart, raw: true } },
     shortest: { method: "ShortestPath", request: { ...fromStart, target, countPaths: true } },
     paths: { method: "ListPaths", request: { ...fromStart, target, limit: PATHS * Math.ceil(puzzle.path / PATHS) } },
     walk,

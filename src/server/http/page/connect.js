@@ -1,6 +1,7 @@
 // Calls to the server over the Connect protocol. Each ends with its replies, or a failure in plain words.
 
 /** @typedef {{ method: string, request: object, patience?: number }} Call */
+/** @typedef {{ width: number, data: string }} IntArray */
 
 const STREAMS = ["ListPaths", "DistanceField", "Reach", "CostField", "FindTour", "CountTours"];
 /** Seconds of silence before a call is given up, unless it has its own `patience`. */
@@ -18,6 +19,13 @@ export class Failure extends Error {
 function failure(error, status) {
   if (typeof error?.code === "string" && typeof error.message === "string") return new Failure(error.code, error.message);
   return new Failure("unavailable", `something in front of the server answered in its place, with HTTP ${status}`);
+}
+
+/** The page's boards are too small for numbers of eight bytes. @param {IntArray | undefined} array @returns {number[]} */
+export function numbersIn(array) {
+  if (!array) return [];
+  const { buffer } = Uint8Array.from(atob(array.data), (letter) => letter.charCodeAt(0));
+  return [...(array.width === 1 ? new Int8Array(buffer) : array.width === 2 ? new Int16Array(buffer) : new Int32Array(buffer))];
 }
 
 /** A stream's message follows a flag byte and its length. @param {string} json */

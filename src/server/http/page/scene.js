@@ -1,5 +1,6 @@
 // What there is to show and say, given a puzzle and the answers so far.
 
+import { numbersIn } from "./connect.js";
 import { LAST_PATH, canCount } from "./puzzle.js";
 import { allSquares, nameOf, unpacked } from "./squares.js";
 
@@ -30,7 +31,7 @@ const unreachable = ({ blocked, target }) =>
 /** @param {Puzzle} puzzle @param {Answers} answers @returns {Scene} */
 function pathScene(puzzle, answers) {
   const squares = allSquares(puzzle);
-  const field = answers.whole("field")?.flatMap((part) => part.moves) ?? [];
+  const field = answers.whole("field")?.flatMap((part) => numbersIn(part.rawMoves)) ?? [];
   const numbers = new Map(field.flatMap((moves, at) => (moves < 0 ? [] : [[squares[at], moves]])));
   const failure = answers.failure("field", "shortest", "paths");
   /** @type {Scene} */
@@ -77,7 +78,7 @@ function tourScene(puzzle, answers, now) {
     const why = sentence?.parts.map(({ words, square }) => (square ? nameOf(square) : words)).join("") ?? reason;
     return { ...scene, answer: `${verdict === "TOUR_VERDICT_IMPOSSIBLE" ? `No ${kind}` : "Undecided"}: ${why}.` };
   }
-  const route = unpacked(parts.flatMap((part) => part.squares));
+  const route = unpacked(parts.flatMap((part) => numbersIn(part.rawSquares)));
   const isAll = route.length === puzzle.rows * puzzle.cols - puzzle.blocked.size;
   const duration = Math.min(MILLISECONDS.step * route.length, MILLISECONDS.tour);
   const drawn = 1 + Math.floor((route.length * (now - (answers.get("tour")?.endedAt ?? 0))) / duration);

@@ -16,7 +16,7 @@ export function placeOf(name) {
   return { row: Number(name.slice(letters.length)), col };
 }
 
-/** @param {string[]} packed rows and columns in turn */
+/** @param {(number | string)[]} packed rows and columns in turn */
 export const unpacked = (packed) =>
   Array.from({ length: packed.length / 2 }, (_, at) => nameOf({ row: packed[2 * at], col: packed[2 * at + 1] }));
 

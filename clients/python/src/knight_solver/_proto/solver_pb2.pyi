@@ -231,6 +231,36 @@ class BatchMinMovesResponse(_message.Message):
     moves: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, moves: _Optional[_Iterable[int]] = ...) -> None: ...
 
+class StreamBatchMinMovesRequest(_message.Message):
+    __slots__ = ("id", "batch")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    batch: BatchMinMovesRequest
+    def __init__(self, id: _Optional[int] = ..., batch: _Optional[_Union[BatchMinMovesRequest, _Mapping]] = ...) -> None: ...
+
+class StreamBatchMinMovesResponse(_message.Message):
+    __slots__ = ("id", "moves", "failed", "error", "last")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    MOVES_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    LAST_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    moves: IntArray
+    failed: _containers.RepeatedCompositeFieldContainer[PairError]
+    error: QueryError
+    last: bool
+    def __init__(self, id: _Optional[int] = ..., moves: _Optional[_Union[IntArray, _Mapping]] = ..., failed: _Optional[_Iterable[_Union[PairError, _Mapping]]] = ..., error: _Optional[_Union[QueryError, _Mapping]] = ..., last: _Optional[bool] = ...) -> None: ...
+
+class PairError(_message.Message):
+    __slots__ = ("index", "error")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    error: QueryError
+    def __init__(self, index: _Optional[int] = ..., error: _Optional[_Union[QueryError, _Mapping]] = ...) -> None: ...
+
 class ShortestPathRequest(_message.Message):
     __slots__ = ("board", "start", "target", "piece", "count_paths", "via", "any_order")
     BOARD_FIELD_NUMBER: _ClassVar[int]
@@ -374,27 +404,31 @@ class CostFieldResponse(_message.Message):
     def __init__(self, costs: _Optional[_Union[IntArray, _Mapping]] = ..., next_moves: _Optional[_Union[IntArray, _Mapping]] = ..., offsets: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class DistanceFieldRequest(_message.Message):
-    __slots__ = ("board", "start", "piece", "summary_only")
+    __slots__ = ("board", "start", "piece", "summary_only", "raw")
     BOARD_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_ONLY_FIELD_NUMBER: _ClassVar[int]
+    RAW_FIELD_NUMBER: _ClassVar[int]
     board: Board
     start: Square
     piece: Piece
     summary_only: bool
-    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., summary_only: _Optional[bool] = ...) -> None: ...
+    raw: bool
+    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., summary_only: _Optional[bool] = ..., raw: _Optional[bool] = ...) -> None: ...
 
 class DistanceFieldResponse(_message.Message):
-    __slots__ = ("moves", "squares_at_distance")
+    __slots__ = ("moves", "squares_at_distance", "raw_moves")
     MOVES_FIELD_NUMBER: _ClassVar[int]
     SQUARES_AT_DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    RAW_MOVES_FIELD_NUMBER: _ClassVar[int]
     moves: _containers.RepeatedScalarFieldContainer[int]
     squares_at_distance: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, moves: _Optional[_Iterable[int]] = ..., squares_at_distance: _Optional[_Iterable[int]] = ...) -> None: ...
+    raw_moves: IntArray
+    def __init__(self, moves: _Optional[_Iterable[int]] = ..., squares_at_distance: _Optional[_Iterable[int]] = ..., raw_moves: _Optional[_Union[IntArray, _Mapping]] = ...) -> None: ...
 
 class FindTourRequest(_message.Message):
-    __slots__ = ("board", "piece", "start", "closed", "reachable_only", "method", "offset", "limit", "end")
+    __slots__ = ("board", "piece", "start", "closed", "reachable_only", "method", "offset", "limit", "end", "raw")
     BOARD_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
@@ -404,6 +438,7 @@ class FindTourRequest(_message.Message):
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
+    RAW_FIELD_NUMBER: _ClassVar[int]
     board: Board
     piece: Piece
     start: Square
@@ -413,23 +448,26 @@ class FindTourRequest(_message.Message):
     offset: int
     limit: int
     end: Square
-    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., closed: _Optional[bool] = ..., reachable_only: _Optional[bool] = ..., method: _Optional[_Union[TourMethod, str]] = ..., offset: _Optional[int] = ..., limit: _Optional[int] = ..., end: _Optional[_Union[Square, _Mapping]] = ...) -> None: ...
+    raw: bool
+    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., closed: _Optional[bool] = ..., reachable_only: _Optional[bool] = ..., method: _Optional[_Union[TourMethod, str]] = ..., offset: _Optional[int] = ..., limit: _Optional[int] = ..., end: _Optional[_Union[Square, _Mapping]] = ..., raw: _Optional[bool] = ...) -> None: ...
 
 class FindTourResponse(_message.Message):
-    __slots__ = ("verdict", "reason", "method", "length", "squares", "sentence")
+    __slots__ = ("verdict", "reason", "method", "length", "squares", "sentence", "raw_squares")
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     SQUARES_FIELD_NUMBER: _ClassVar[int]
     SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    RAW_SQUARES_FIELD_NUMBER: _ClassVar[int]
     verdict: TourVerdict
     reason: str
     method: TourMethod
     length: int
     squares: _containers.RepeatedScalarFieldContainer[int]
     sentence: Sentence
-    def __init__(self, verdict: _Optional[_Union[TourVerdict, str]] = ..., reason: _Optional[str] = ..., method: _Optional[_Union[TourMethod, str]] = ..., length: _Optional[int] = ..., squares: _Optional[_Iterable[int]] = ..., sentence: _Optional[_Union[Sentence, _Mapping]] = ...) -> None: ...
+    raw_squares: IntArray
+    def __init__(self, verdict: _Optional[_Union[TourVerdict, str]] = ..., reason: _Optional[str] = ..., method: _Optional[_Union[TourMethod, str]] = ..., length: _Optional[int] = ..., squares: _Optional[_Iterable[int]] = ..., sentence: _Optional[_Union[Sentence, _Mapping]] = ..., raw_squares: _Optional[_Union[IntArray, _Mapping]] = ...) -> None: ...
 
 class VerifyTourRequest(_message.Message):
     __slots__ = ("board", "piece", "reachable_only", "squares")

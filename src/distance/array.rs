@@ -77,23 +77,66 @@ impl DistanceArray {
         self.signed(index).try_into().ok()
     }
 
-    /// Appends the distances of a range of squares, with -1 for those out of reach.
-    pub(crate) fn read(&self, range: Range<usize>, distances: &mut Vec<i32>) {
+    /// Appends the distances of a range of squares, with -1 for those out of reach, each in the form that
+    /// `write` gives.
+    pub(crate) fn read<T: Copy>(
+        &self,
+        range: Range<usize>,
+        write: impl Fn(i32) -> T,
+        distances: &mut Vec<T>,
+    ) {
         by_form!(
             self,
-            cells => distances.extend(cells[range].iter().map(|&cell| signed(cell))),
-            packed => packed.read(range, distances)
+            cells => distances.extend(cells[range].iter().map(|&cell| write(signed(cell)))),
+            packed => packed.read(range, write, distances)
         );
     }
 
     /// The same for any squares.
-    pub(crate) fn gather(&self, indices: impl Iterator<Item = usize>, distances: &mut Vec<i32>) {
+    pub(crate) fn gather<T>(
+        &self,
+        indices: impl Iterator<Item = usize>,
+        write: impl Fn(i32) -> T,
+        distances: &mut Vec<T>,
+    ) {
         by_form!(
             self,
-            cells => distances.extend(indices.map(|index| signed(cells[index]))),
-            packed => distances.extend(indices.map(|index| packed.signed(index)))
+            cells => distances.extend(indices.map(|index| write(signed(cells[index])))),
+            packed => distances.extend(indices.map(|index| write(packed.signed(index))))
         );
     }
+
+    /// Ranges of its cells or tiles, each of which is quick to [`Self::tally`].
+    pub(crate) fn stretches(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        by_form!(self, cells => ranges(cells.len(), 1 << 18), packed => ranges(packed.tiles(), 1 << 12))
+    }
+
+    /// No distance in the stretch is greater.
+    pub(crate) fn bound(&self, stretch: Range<usize>) -> usize {
+        by_form!(
+            self,
+            cells => u64::from(cells[stretch].iter().copied().fold(0, Ord::max)) as usize,
+            packed => packed.bound(stretch)
+        )
+    }
+
+    /// Adds the stretch's squares to the count at each distance, up to its [`Self::bound`].
+    pub(crate) fn tally(&self, stretch: Range<usize>, counts: &mut [u32]) {
+        by_form!(
+            self,
+            cells => for &cell in &cells[stretch] {
+                if let Some(count) = counts.get_mut(signed(cell) as usize) {
+                    *count += 1;
+                }
+            },
+            packed => packed.tally(stretch, counts)
+        );
+    }
+}
+
+/// `0..len`, in ranges of `each`.
+pub(crate) fn ranges(len: usize, each: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len).step_by(each).map(move |first| first..len.min(first + each))
 }
 
 /// Squares that are read together: about as many as a processor can wait for at once.

@@ -40,6 +40,15 @@ impl Field {
     /// The distances of a range of squares in row-major order, with -1 for those out of reach.
     /// The range is cut off at the end of the board.
     pub fn moves_in(&self, range: Range<usize>) -> Vec<i32> {
+        self.read(range, |moves| moves)
+    }
+
+    /// The same, with each in the form that `write` gives.
+    pub(crate) fn read<T: Copy>(
+        &self,
+        range: Range<usize>,
+        write: impl Fn(i32) -> T + Copy,
+    ) -> Vec<T> {
         let mut at = range.start;
         let end = range.end.min(self.squares());
         let last = self.extent.dimensions() - 1;
@@ -65,12 +74,12 @@ impl Field {
                         index.wrapping_add_signed(if along > 0 { stride } else { to_next_line });
                     here
                 });
-                self.array.gather(indices, &mut moves);
+                self.array.gather(indices, write, &mut moves);
             } else if stride == 1 {
-                self.array.read(first..first + count, &mut moves);
+                self.array.read(first..first + count, write, &mut moves);
             } else {
                 let done = moves.len();
-                self.array.read(first + 1 - count..first + 1, &mut moves);
+                self.array.read(first + 1 - count..first + 1, write, &mut moves);
                 moves[done..].reverse();
             }
             at += count;
@@ -81,12 +90,5 @@ impl Field {
     /// Whether the square at a place in board order can be reached.
     pub(crate) fn reaches(&self, index: usize) -> bool {
         self.array.get(self.mirror.index(&self.extent.square_at(index))).is_some()
-    }
-
-    /// The distances in a range of the array, whose order is a mirror image of the board's.
-    pub(crate) fn unordered(&self, range: Range<usize>) -> Vec<i32> {
-        let mut moves = Vec::with_capacity(range.len());
-        self.array.read(range, &mut moves);
-        moves
     }
 }

@@ -28,7 +28,7 @@ mod whole_board;
 #[cfg(feature = "server")]
 pub(crate) use self::array::READS_AT_ONCE;
 pub(crate) use self::{
-    array::{DistanceArray, read_scattered},
+    array::{DistanceArray, ranges, read_scattered},
     formula::{Filler, Formula},
     heuristic::Heuristic,
     mirror::Mirror,

@@ -32,8 +32,15 @@ fn finite(puzzle: &Puzzle) -> FiniteGraph {
 fn listed(array: &DistanceArray) -> Vec<i64> {
     let mut read = Vec::new();
     for first in (0..array.len()).step_by(37) {
-        array.read(first..array.len().min(first + 37), &mut read);
+        array.read(first..array.len().min(first + 37), |moves| moves, &mut read);
     }
+    let mut counts = Vec::new();
+    for stretch in array.stretches() {
+        counts.resize(counts.len().max(array.bound(stretch.clone()) + 1), 0);
+        array.tally(stretch, &mut counts);
+    }
+    read.iter().filter(|&&moves| moves >= 0).for_each(|&moves| counts[moves as usize] -= 1);
+    assert!(counts.iter().all(|&count| count == 0));
     assert!(read.into_iter().eq((0..array.len()).map(|index| array.signed(index))));
     (0..array.len()).map(|index| signed(array.get(index))).collect()
 }

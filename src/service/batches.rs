@@ -10,8 +10,9 @@ use tonic::{Status, Streaming};
 use super::{
     boards, codec,
     context::{BoardContext, from_within, no_board},
+    int_array::int_array,
     proto::{self, BatchMinMovesRequest, StreamBatchMinMovesRequest, StreamBatchMinMovesResponse},
-    wire::{self, int_array},
+    wire,
 };
 use crate::{
     error::{Error, Result},

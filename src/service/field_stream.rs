@@ -1,61 +1,69 @@
-//! `DistanceField`: the distances and then their summary, a bounded message at a time.
+//! `DistanceField`: the summary and the distances, a bounded message at a time.
 
-use std::ops::Range;
-
-use async_stream::try_stream;
+use futures_util::{StreamExt, stream};
 use tokio::task::yield_now;
 
 use super::{
+    int_array::{MESSAGE_BYTES, in_width, width_of},
     proto::DistanceFieldResponse,
-    wire::{Replies, int_array},
+    wire::Replies,
 };
-use crate::{distance::Field, resources::CallMemory};
+use crate::{
+    distance::{Field, ranges},
+    error::Result,
+    resources::CallMemory,
+};
 
-/// Numbers in one message.
+/// Distances in one message, unless they are raw.
 const CHUNK: usize = 1 << 15;
-/// Chunks summed up between two chances for the runtime's other tasks to run.
-const CHUNKS_PER_TURN: usize = 8;
+/// Entries of the summary in one message, which may have distances too.
+const SUMMARY_CHUNK: usize = 1 << 12;
 
-pub(super) fn replies(
+pub(super) async fn replies(
     field: Field,
     summary_only: bool,
     raw: bool,
-    memory: CallMemory,
-) -> Replies<DistanceFieldResponse> {
-    Box::pin(try_stream! {
-        // The first count is of the squares out of reach.
-        let mut counts = Vec::<u32>::new();
-        let mut last = DistanceFieldResponse::default();
-        for (turn, range) in chunks(field.squares(), CHUNK).enumerate() {
-            let read = if summary_only { Field::unordered } else { Field::moves_in };
-            let moves = read(&field, range.clone());
-            let needed = (moves.iter().copied().fold(0, i32::max) + 2) as usize;
-            if needed > counts.len() {
-                memory.hold(needed.next_power_of_two() * size_of::<u32>()).await?;
-                counts.resize(needed.next_power_of_two(), 0);
+    memory: &CallMemory,
+) -> Result<Replies<DistanceFieldResponse>> {
+    let counts = squares_at_distance(&field, memory).await?;
+    let width = width_of(counts.len() as i64 - 1);
+    let mut summary = ranges(counts.len(), SUMMARY_CHUNK);
+    let squares = if summary_only { 0 } else { field.squares() };
+    let mut moves = ranges(squares, if raw { MESSAGE_BYTES / width } else { CHUNK });
+    let messages = std::iter::from_fn(move || {
+        let mut reply = match moves.next() {
+            Some(range) if raw => {
+                let array = in_width!(width, write => field.read(range, |own| write(own.into())));
+                Some(DistanceFieldResponse { raw_moves: Some(array), ..Default::default() })
             }
-            moves.iter().for_each(|&moves| counts[(moves + 1) as usize] += 1);
-            let reply = match (summary_only, raw) {
-                (true, _) => DistanceFieldResponse::default(),
-                (_, true) => DistanceFieldResponse { raw_moves: Some(int_array(&moves)), ..Default::default() },
-                _ => DistanceFieldResponse { moves, ..Default::default() },
-            };
-            if range.end == field.squares() {
-                last = reply;
-            } else if !summary_only {
-                yield reply;
-            } else if turn % CHUNKS_PER_TURN == CHUNKS_PER_TURN - 1 {
-                yield_now().await;
-            }
+            range => range.map(|range| DistanceFieldResponse {
+                moves: field.moves_in(range),
+                ..Default::default()
+            }),
+        };
+        if let Some(range) = summary.next() {
+            let counts = counts[range].iter().map(|&count| count.into());
+            reply.get_or_insert_default().squares_at_distance = counts.collect();
         }
-        let distances = counts.iter().rposition(|&count| count > 0).unwrap_or(0);
-        for range in chunks(distances, CHUNK / 4) {
-            let squares_at_distance = counts[1..][range].iter().map(|&count| count.into()).collect();
-            yield DistanceFieldResponse { squares_at_distance, ..std::mem::take(&mut last) };
-        }
-    })
+        reply.map(Ok)
+    });
+    Ok(stream::iter(messages).boxed())
 }
 
-fn chunks(len: usize, chunk: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..len).step_by(chunk).map(move |first| first..len.min(first + chunk))
+/// Up to the farthest.
+async fn squares_at_distance(field: &Field, memory: &CallMemory) -> Result<Vec<u32>> {
+    let mut counts = Vec::new();
+    for stretch in field.array.stretches() {
+        if stretch.start > 0 {
+            yield_now().await;
+        }
+        let needed = (field.array.bound(stretch.clone()) + 1).next_power_of_two();
+        if needed > counts.len() {
+            memory.hold(needed * size_of::<u32>()).await?;
+            counts.resize(needed, 0);
+        }
+        field.array.tally(stretch, &mut counts);
+    }
+    counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |farthest| farthest + 1));
+    Ok(counts)
 }

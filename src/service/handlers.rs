@@ -107,12 +107,10 @@ impl KnightSolver for Service {
             boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
         let start = wire::square("start", query.start.as_ref())?;
         let field = solver.distance_field(&graph, start, None).await?;
-        Ok(Response::new(field_stream::replies(
-            field,
-            query.summary_only,
-            query.raw,
-            solver.caller().memory.clone(),
-        )))
+        let memory = &solver.caller().memory;
+        Ok(Response::new(
+            field_stream::replies(field, query.summary_only, query.raw, memory).await?,
+        ))
     }
 
     async fn find_routes(

@@ -6,6 +6,7 @@ mod codec;
 mod context;
 mod field_stream;
 mod handlers;
+mod int_array;
 mod moves_stream;
 mod paths;
 pub mod proto;

@@ -4,10 +4,13 @@ use futures_util::{StreamExt, stream};
 use prost::Message;
 
 use super::{
-    boards, proto,
-    wire::{Replies, int_array},
+    boards,
+    int_array::{MESSAGE_BYTES, int_array},
+    proto,
+    wire::Replies,
 };
 use crate::{
+    distance::ranges,
     error::{Error, Result},
     limits::Limit,
     solver::{Route, RouteOptions, Solver, too_many_squares},
@@ -58,8 +61,7 @@ pub(super) async fn reach(
         .await?;
     let dimensions = graph.board().dimensions();
     let chunk = CHUNK / (dimensions + 2);
-    let messages = (0..reach.len()).step_by(chunk).map(move |first| {
-        let places = first..reach.len().min(first + chunk);
+    let messages = ranges(reach.len(), chunk).map(move |places| {
         let mut squares = Vec::with_capacity(places.len() * dimensions);
         let mut costs = Vec::with_capacity(places.len());
         let mut start_indexes = Vec::new();
@@ -87,8 +89,10 @@ pub(super) async fn cost_field(
         ));
     }
     let field = solver.packed_cost_field(&graph, [starts, targets], max_cost).await?;
-    let messages = (0..field.squares()).step_by(CHUNK).map(move |first| {
-        let (range, moves) = (first..field.squares().min(first + CHUNK), graph.plain().moves());
+    // Next moves take a while to find.
+    let chunk = if next_moves { CHUNK } else { MESSAGE_BYTES / size_of::<i64>() };
+    let messages = ranges(field.squares(), chunk).map(move |range| {
+        let (first, moves) = (range.start, graph.plain().moves());
         let offsets =
             moves.iter().filter(|_| next_moves && first == 0).flat_map(|step| step.offset.iter());
         Ok(proto::CostFieldResponse {

@@ -1,10 +1,14 @@
 //! `FindTour` and `VerifyTour`.
 
+use std::ops::Range;
+
 use futures_util::{StreamExt, stream};
 use tonic::{Status, Streaming};
 
 use super::{
-    boards, proto,
+    boards,
+    int_array::{MESSAGE_BYTES, in_width, width_of},
+    proto,
     proto::{FindTourResponse, VerifyTourResponse},
     wire,
     wire::Replies,
@@ -13,7 +17,7 @@ use crate::{
     error::{Error, Result},
     solver::Solver,
     text::Sentence,
-    tour::{Finding, TourCheck, TourMethod, TourOptions},
+    tour::{Finding, Tour, TourCheck, TourMethod, TourOptions},
 };
 
 /// Numbers in one message, and checked between two chances for other tasks to run.
@@ -66,7 +70,9 @@ pub(super) async fn find(
 
     let end = query.offset.saturating_add(query.limit.unwrap_or(u64::MAX)).min(tour.length());
     let first = query.offset.min(end);
-    let chunk = CHUNK / graph.board().dimensions();
+    let dimensions = graph.board().dimensions();
+    let width = width_of(graph.board().sides().into_iter().flatten().copied().fold(0, i64::max));
+    let chunk = if query.raw { MESSAGE_BYTES / width } else { CHUNK } / dimensions;
     let heading = FindTourResponse {
         verdict: proto::TourVerdict::Found.into(),
         method: METHODS
@@ -79,14 +85,31 @@ pub(super) async fn find(
     let mut heading = Some(heading);
     // At least one message, for the heading.
     let messages = (first..end.max(first + 1)).step_by(chunk).map(move |from| {
-        let squares = tour.squares(from..end.min(from + chunk as u64));
+        let stretch = from..end.min(from + chunk as u64);
         let reply = heading.take().unwrap_or_default();
-        Ok(match query.raw {
-            true => FindTourResponse { raw_squares: Some(wire::int_array(&squares)), ..reply },
-            false => FindTourResponse { squares, ..reply },
+        Ok(if query.raw {
+            let squares = in_width!(width, write => narrowed(&tour, (stretch, dimensions), write));
+            FindTourResponse { raw_squares: Some(squares), ..reply }
+        } else {
+            FindTourResponse { squares: tour.squares(stretch), ..reply }
         })
     });
     Ok(stream::iter(messages).boxed())
+}
+
+/// The coordinates of a stretch, read a little at a time so that their wide form stays in the processor's cache.
+fn narrowed<T>(
+    tour: &Tour,
+    (stretch, dimensions): (Range<u64>, usize),
+    write: impl Fn(i64) -> T,
+) -> Vec<T> {
+    const PIECE: u64 = 4096;
+    let mut numbers = Vec::with_capacity((stretch.end - stretch.start) as usize * dimensions);
+    for from in stretch.clone().step_by(PIECE as usize) {
+        numbers
+            .extend(tour.squares(from..stretch.end.min(from + PIECE)).iter().map(|&at| write(at)));
+    }
+    numbers
 }
 
 pub(super) async fn verify(

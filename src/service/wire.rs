@@ -106,22 +106,6 @@ pub(super) fn reply_bytes(reply: &impl Message) -> Result<usize> {
     Ok(bytes)
 }
 
-/// In the fewest bytes that hold them all.
-pub(super) fn int_array<T: Copy + Into<i64>>(numbers: &[T]) -> proto::IntArray {
-    fn bytes<const WIDTH: usize>(numbers: impl Iterator<Item = i64>) -> proto::IntArray {
-        let low = |number: i64| std::array::from_fn(|byte| number.to_le_bytes()[byte]);
-        let data = numbers.map(low).collect::<Vec<[u8; WIDTH]>>().into_flattened();
-        proto::IntArray { width: WIDTH as u32, data }
-    }
-    let numbers = numbers.iter().map(|&number| number.into());
-    match numbers.clone().fold(0, |bits, number| bits | (number ^ (number >> 63))) {
-        ..0x80 => bytes::<1>(numbers),
-        0x80..0x8000 => bytes::<2>(numbers),
-        0x8000..0x8000_0000 => bytes::<4>(numbers),
-        _ => bytes::<8>(numbers),
-    }
-}
-
 /// `None` where it names no square, and so says no more than its text.
 pub(super) fn sentence(sentence: &Sentence) -> Option<proto::Sentence> {
     use proto::sentence::{Part as WirePart, part::Content};

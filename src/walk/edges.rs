@@ -35,7 +35,7 @@ fn reached(array: &DistanceArray, budget: &Budget) -> Result<Held<Vec<bool>>> {
     let mut distances = Vec::new();
     for first in (0..array.len()).step_by(CHUNK) {
         budget.spend(CHUNK)?;
-        array.read(first..array.len().min(first + CHUNK), &mut distances);
+        array.read(first..array.len().min(first + CHUNK), |moves| moves, &mut distances);
         value.extend(distances.drain(..).map(|moves| moves >= 0));
     }
     Ok(Held { value, memory })

@@ -130,6 +130,21 @@ impl Layout {
         Place { tile: self.margin + word / TILE, column: word % TILE, row: row % TILE }
     }
 
+    /// For each column of a tile between the margins, counted from there: the sum of its first square's
+    /// coordinates from 0, less the row, which is even.
+    #[inline(always)]
+    pub(super) fn column_sums(&self, inner_tile: usize) -> [u32; TILE] {
+        let first = (inner_tile * TILE % self.strip_words) as u32;
+        let mut words: [u32; TILE] = std::array::from_fn(|column| first + column as u32);
+        let mut sums = [0; TILE];
+        for axis in (0..self.dimensions - 1).filter(|&axis| axis != self.axis) {
+            for (sum, word) in sums.iter_mut().zip(&mut words) {
+                (*sum, *word) = (*sum + *word / self.strides[axis], *word % self.strides[axis]);
+            }
+        }
+        std::array::from_fn(|column| sums[column] + words[column])
+    }
+
     /// How far a square is from the nearest point of a tile between the margins. The gaps may be too
     /// small, but never too large.
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! Distances stored by tile: a base for each, and only as many bits a square as its range needs.
 
-use std::ops::Range;
+use std::{array::from_fn, ops::Range};
 
-use fearless_simd::{Level, dispatch, prelude::*, u16x16, u32x16};
+use fearless_simd::{Level, dispatch, prelude::*, u16x16, u32x16, u64x4};
 
 use super::{
     layout::Layout,
@@ -81,27 +81,39 @@ impl PackedArray {
         Reading::new(self, place, sum)
     }
 
-    /// Appends the distances of a range of squares in board order.
-    pub(crate) fn read(&self, range: Range<usize>, distances: &mut Vec<i32>) {
-        dispatch!(Level::new(), simd => self.read_lines(simd, range, distances));
+    /// Appends the distances of a range of squares in board order, each in the form that `write` gives.
+    pub(crate) fn read<T: Copy>(
+        &self,
+        range: Range<usize>,
+        write: impl Fn(i32) -> T,
+        distances: &mut Vec<T>,
+    ) {
+        dispatch!(Level::new(), simd => self.read_lines(simd, range, write, distances));
     }
 
     #[inline(always)]
-    fn read_lines<S: Simd>(&self, simd: S, range: Range<usize>, distances: &mut Vec<i32>) {
-        let line_len = self.layout.line_len();
+    fn read_lines<S: Simd, T: Copy>(
+        &self,
+        simd: S,
+        range: Range<usize>,
+        write: impl Fn(i32) -> T,
+        distances: &mut Vec<T>,
+    ) {
+        let (line_len, is_narrow) = (self.layout.line_len(), size_of::<T>() <= 2);
         let mut at = range.start;
         while at < range.end {
             let (mut place, sum) = self.layout.locate(at);
             let end = range.end.min((at / line_len + 1) * line_len);
             let sum = sum.wrapping_sub(place.column as u32) ^ self.start_sum;
-            let colours = u32x16::from_fn(simd, |column| (sum ^ column as u32) & self.shift);
+            let colours = u16x16::from_fn(simd, |column| ((sum ^ column as u32) & self.shift) as u16);
             while at < end {
-                let row = self.row(simd, place, colours);
                 let count = (TILE - place.column).min(end - at);
-                // A whole row is copied without a call.
-                match count {
-                    TILE => distances.extend_from_slice(&row),
-                    _ => distances.extend(row.iter().skip(place.column).take(count)),
+                // A whole row is stored straight from its register.
+                if count == TILE {
+                    distances.extend(self.row(simd, place, colours, is_narrow).map(&write));
+                } else {
+                    let row = self.row(simd, place, colours, is_narrow);
+                    distances.extend(row[place.column..][..count].iter().map(|&moves| write(moves)));
                 }
                 at += count;
                 place = Place { tile: place.tile + 1, column: 0, ..place };
@@ -109,9 +121,10 @@ impl PackedArray {
         }
     }
 
-    /// The distances along the row of a tile that has `place`. `colours` are their last digits.
+    /// The distances along the row of a tile that has `place`. `colours` are their last digits. If the row
+    /// `is_narrow`, only the low 16 bits of each are wanted.
     #[inline(always)]
-    fn row<S: Simd>(&self, simd: S, place: Place, colours: u32x16<S>) -> [i32; TILE] {
+    fn row<S: Simd>(&self, simd: S, place: Place, colours: u16x16<S>, is_narrow: bool) -> [i32; TILE] {
         let head = self.heads[place.tile - self.layout.margin];
         let planes = &self.planes[head.first()..];
         let digit = |digit: usize| u16x16::load_array(simd, planes[digit]) >> place.row as u32 & 1;
@@ -120,13 +133,68 @@ impl PackedArray {
             left.combine(right)
         };
         let low = digit(0) | digit(1) << 1 | digit(2) << 2 | digit(3) << 3;
+        if is_narrow && head.digits() <= LOW_DIGITS {
+            let numbers = low & !(u16::MAX << head.digits());
+            let moves = (numbers + head.base.wrapping_sub(1) as u16) << self.shift | colours;
+            let moves = numbers.simd_eq(0).select(u16x16::splat(simd, u16::MAX), moves);
+            return moves.to_array().map(i32::from);
+        }
         let mut numbers = widen(low) & !(u32::MAX << head.digits());
         for high in LOW_DIGITS..head.digits() {
             numbers |= widen(digit(high)) << high as u32;
         }
-        let moves = (numbers + head.base.wrapping_sub(1)) << self.shift | colours;
+        let moves = (numbers + head.base.wrapping_sub(1)) << self.shift | widen(colours);
         let moves = numbers.simd_eq(0).select(u32x16::splat(simd, u32::MAX), moves);
         moves.to_array().map(|moves| moves as i32)
+    }
+}
+
+/// Counts the squares at each distance without unpacking them, by the population of their bit planes.
+impl PackedArray {
+    pub(crate) fn tiles(&self) -> usize {
+        self.heads.len()
+    }
+
+    /// No distance in these tiles is greater.
+    pub(crate) fn bound(&self, tiles: Range<usize>) -> usize {
+        let bound = |head: &Head| (head.base as usize + (1 << head.digits())) << self.shift;
+        self.heads[tiles].iter().filter(|head| head.digits() > 0).map(bound).max().unwrap_or(0)
+    }
+
+    /// Adds the squares of some tiles to `counts`, which has room for their [`Self::bound`].
+    pub(crate) fn tally(&self, tiles: Range<usize>, counts: &mut [u32]) {
+        dispatch!(Level::new(), simd => for tile in tiles {
+            self.tally_tile(simd, tile, counts);
+        });
+    }
+
+    #[inline(always)]
+    fn tally_tile<S: Simd>(&self, simd: S, tile: usize, counts: &mut [u32]) {
+        let words = |plane: &Tile| -> [u64; 4] { u16x16::load_array(simd, *plane).bitcast::<u64x4<S>>().to_array() };
+        let population = |bits: [u64; 4]| bits.iter().map(|word| word.count_ones()).sum::<u32>();
+        let head = self.heads[tile];
+        let planes = &self.planes[head.first()..][..head.digits()];
+        // Squares of the other colour than the start's have odd distances.
+        let odd_rows = |sum: u32| 0xaaaa ^ (((sum ^ self.start_sum) & 1) as u16).wrapping_neg();
+        let odd = words(&self.layout.column_sums(tile).map(odd_rows));
+        let mut left = planes.iter().map(words).fold([0; 4], |a, b| from_fn(|at| a[at] | b[at]));
+        // Each round counts the squares that have the same number as the first of those left.
+        for word in 0..4 {
+            while left[word] != 0 {
+                let bit = left[word].trailing_zeros();
+                let (mut alike, mut number) = (left, 0);
+                for plane in planes.iter().rev().map(words) {
+                    let digit = plane[word] >> bit & 1;
+                    alike = from_fn(|at| alike[at] & (plane[at] ^ digit.wrapping_sub(1)));
+                    number = 2 * number + digit as usize;
+                }
+                left = from_fn(|at| left[at] ^ alike[at]);
+                let even = (head.base as usize + number - 1) << self.shift;
+                let odd = population(from_fn(|at| alike[at] & odd[at]));
+                counts[even] += population(alike) - odd;
+                counts[even + self.shift as usize] += odd;
+            }
+        }
     }
 }
 
@@ -156,7 +224,7 @@ impl<'a> Reading<'a> {
     #[inline(always)]
     pub(crate) fn fetch_words(&mut self) {
         let planes = &self.array.planes[self.head.first()..][..LOW_DIGITS];
-        self.words = std::array::from_fn(|digit| planes[digit][self.place.column % TILE]);
+        self.words = from_fn(|digit| planes[digit][self.place.column % TILE]);
     }
 
     /// The distance, or -1.

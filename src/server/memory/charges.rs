@@ -57,9 +57,8 @@ pub(crate) const ADMIN_PORT: usize = ADMIN_CONNECTIONS * (CONNECTION + ADMIN_STR
 /// of their first buffers.
 pub(crate) const REQUEST_STREAM: usize = CALL + 2 * REQUEST_PIECE + 2 * 32 * KIB;
 
-/// A reply's numbers take 128 KiB, and up to 160 KiB encoded, in a buffer of twice that. With a
-/// compressed copy and the reply before it, that is under 1 MiB. So are 32 KiB of small replies as
-/// JSON.
+/// A reply takes a little over 256 KiB encoded. With the reply before it, and a compressed copy or its
+/// JSON, that is under 1 MiB. So are 32 KiB of small replies as JSON.
 pub(crate) const REPLY_STREAM: usize = MIB;
 
 /// Loans are made in whole steps, so that a stream of like messages borrows only once.

@@ -21,7 +21,7 @@ use super::{
     wanted::Wanted,
 };
 use crate::{
-    distance::read_scattered,
+    distance::{ranges, read_scattered},
     error::{ErrorKind, Result, unless_past_a_limit},
     model::{End, Graph},
     solver::store::{cache::Origin, key::Address},
@@ -222,8 +222,4 @@ fn record(band: &mut Band<'_>, step: Step<'_>) -> Result<()> {
         Err(error) => return Err(error),
     }
     Ok(())
-}
-
-fn ranges(len: usize, each: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..len).step_by(each).map(move |first| first..len.min(first + each))
 }

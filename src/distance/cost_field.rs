@@ -40,7 +40,7 @@ impl Prices {
 
     pub(crate) fn bytes(&self) -> usize {
         match self {
-            Self::Narrow { labels, .. } => size_of_val(&labels[..]),
+            Self::Narrow { labels, .. } => labels.capacity() * size_of::<u32>(),
             Self::Wide(labels) => size_of_val(&labels[..]),
         }
     }

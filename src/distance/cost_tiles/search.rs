@@ -14,11 +14,12 @@ use crate::{
         effort::{Attempt, Effort, Stop},
         heuristic::CostHeuristic,
         pocket::PocketWatch,
+        ranges,
         route::Price,
     },
     error::Result,
     model::{Board, Graph, Square, Squares, Step},
-    resources::{Budget, Held},
+    resources::{Budget, Held, Reservation},
 };
 
 const ROW_EFFORT: u64 = 14;
@@ -72,7 +73,7 @@ impl CostTiles {
         Ok(Self {
             simd,
             grid: Grid::new(graph, &layout, budget)?,
-            labels: vec![NONE; layout.weights.len() * layout.len()],
+            labels: Vec::new(),
             pulls,
             keys: (0..layout.tiles).map(|tile| if is_inner(tile) { NONE } else { 0 }).collect(),
             stale: vec![0; layout.tiles],
@@ -249,6 +250,8 @@ impl CostTiles {
                 self.layout.rows(tile).into_iter().for_each(|row| plane[row..][..TILE].fill(NONE));
             }
         }
+        // There are none before the first search, and after a field.
+        self.labels.resize(self.layout.weights.len() * self.layout.len(), NONE);
         self.queue.clear();
     }
 
@@ -272,27 +275,41 @@ impl CostTiles {
         })
     }
 
-    /// The prices that a search without goals has left, up to `most`.
-    pub(crate) fn prices(
-        &self,
+    /// The prices that a search without goals has left, up to `most`. They are made in the place of its labels,
+    /// and take their share of the tiles' `memory`, so that the largest field needs no more.
+    pub(crate) fn take_prices(
+        &mut self,
         sources: impl Squares,
         most: u64,
+        memory: &mut Reservation,
         budget: &Budget,
     ) -> Result<Held<Prices>> {
         let [rows, cols] = self.layout.sides;
-        let memory = budget.reserve(rows * cols * size_of::<u32>())?;
         let limit = ((most.min(NONE.into()) + 1) << self.shift).min(NONE.into()) as u32;
-        let mut labels = Vec::with_capacity(rows * cols);
-        for first in (1..=rows as i64).map(|row| self.layout.index(&[row, 1])) {
+        let (mut labels, mut prices) = (std::mem::take(&mut self.labels), [0; 1024]);
+        for row in 0..rows {
             budget.spend(cols / 8)?;
-            let cells = self.labels[first..][..cols].iter().zip(&self.grid.costs[first..][..cols]);
-            labels.extend(cells.map(|(&label, &cost)| {
-                let beyond = label.wrapping_sub(self.landing(cost & 255));
-                if (label != NONE) & (beyond < limit) { beyond } else { u32::MAX }
-            }));
+            for part in ranges(cols, prices.len()) {
+                let first = self.layout.index(&[row as i64 + 1, 1]) + part.start;
+                let cells = labels[first..].iter().zip(&self.grid.costs[first..][..part.len()]);
+                for (price, (&label, &cost)) in prices.iter_mut().zip(cells) {
+                    let beyond = label.wrapping_sub(self.landing(cost & 255));
+                    *price = if (label != NONE) & (beyond < limit) { beyond } else { u32::MAX };
+                }
+                labels[row * cols..][part.clone()].copy_from_slice(&prices[..part.len()]);
+            }
         }
+        labels.truncate(rows * cols);
         // A blocked one has no cost in the grid.
         sources.for_each(|at| labels[(at[0] as usize - 1) * cols + at[1] as usize - 1] = 0);
+        // Wide margins and further planes are worth a copy.
+        let memory = if labels.capacity() > labels.len() + labels.len() / 8 {
+            let memory = budget.reserve(size_of_val(&labels[..]))?;
+            labels = labels.clone();
+            memory
+        } else {
+            memory.split_off(labels.capacity() * size_of::<u32>())
+        };
         Ok(Held { value: Prices::Narrow { labels, shift: self.shift }, memory })
     }
 }

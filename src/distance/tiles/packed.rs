@@ -105,7 +105,8 @@ impl PackedArray {
             let (mut place, sum) = self.layout.locate(at);
             let end = range.end.min((at / line_len + 1) * line_len);
             let sum = sum.wrapping_sub(place.column as u32) ^ self.start_sum;
-            let colours = u16x16::from_fn(simd, |column| ((sum ^ column as u32) & self.shift) as u16);
+            let colours =
+                u16x16::from_fn(simd, |column| ((sum ^ column as u32) & self.shift) as u16);
             while at < end {
                 let count = (TILE - place.column).min(end - at);
                 // A whole row is stored straight from its register.
@@ -113,7 +114,8 @@ impl PackedArray {
                     distances.extend(self.row(simd, place, colours, is_narrow).map(&write));
                 } else {
                     let row = self.row(simd, place, colours, is_narrow);
-                    distances.extend(row[place.column..][..count].iter().map(|&moves| write(moves)));
+                    distances
+                        .extend(row[place.column..][..count].iter().map(|&moves| write(moves)));
                 }
                 at += count;
                 place = Place { tile: place.tile + 1, column: 0, ..place };
@@ -124,7 +126,13 @@ impl PackedArray {
     /// The distances along the row of a tile that has `place`. `colours` are their last digits. If the row
     /// `is_narrow`, only the low 16 bits of each are wanted.
     #[inline(always)]
-    fn row<S: Simd>(&self, simd: S, place: Place, colours: u16x16<S>, is_narrow: bool) -> [i32; TILE] {
+    fn row<S: Simd>(
+        &self,
+        simd: S,
+        place: Place,
+        colours: u16x16<S>,
+        is_narrow: bool,
+    ) -> [i32; TILE] {
         let head = self.heads[place.tile - self.layout.margin];
         let planes = &self.planes[head.first()..];
         let digit = |digit: usize| u16x16::load_array(simd, planes[digit]) >> place.row as u32 & 1;
@@ -170,7 +178,9 @@ impl PackedArray {
 
     #[inline(always)]
     fn tally_tile<S: Simd>(&self, simd: S, tile: usize, counts: &mut [u32]) {
-        let words = |plane: &Tile| -> [u64; 4] { u16x16::load_array(simd, *plane).bitcast::<u64x4<S>>().to_array() };
+        let words = |plane: &Tile| -> [u64; 4] {
+            u16x16::load_array(simd, *plane).bitcast::<u64x4<S>>().to_array()
+        };
         let population = |bits: [u64; 4]| bits.iter().map(|word| word.count_ones()).sum::<u32>();
         let head = self.heads[tile];
         let planes = &self.planes[head.first()..][..head.digits()];

@@ -49,7 +49,7 @@ struct CostLease<'a> {
     is_kept: bool,
     /// Set once there are landmarks that are of use.
     bounds: Option<CostBounds>,
-    _memory: Reservation,
+    memory: Reservation,
 }
 
 impl<'a> CostSearcher<'a> {
@@ -158,10 +158,10 @@ impl<'a> CostSearcher<'a> {
         let aim = if is_forward { Aim::CostsFrom } else { Aim::Routes };
         let is_on_tiles = self.on_tiles(sources.clone(), iter::empty(), aim, most, effort)?;
         tracing::debug!(kernel = self.kernel(), "searching the whole board by costs");
-        if let Some(tiles) =
-            self.lease.as_ref().and_then(|lease| lease.tiles.as_ref()).filter(|_| is_on_tiles)
+        if let Some(CostLease { tiles: Some(tiles), memory, .. }) =
+            self.lease.as_mut().filter(|_| is_on_tiles)
         {
-            return tiles.prices(sources, most, budget);
+            return tiles.take_prices(sources, most, memory, budget);
         }
         self.lease = None;
         Ok(by_dijkstra(parts.policy.label_storage(graph))?)
@@ -229,7 +229,7 @@ impl<'a> CostLease<'a> {
         let key = Key::prepared_costs(graph);
         // Tiles that are not kept, or are evicted, must be earned again.
         parts.ledger.settle(&key);
-        let _memory = budget.reserve(layout.bytes() + CostLandmarks::bytes(layout))?;
+        let memory = budget.reserve(layout.bytes() + CostLandmarks::bytes(layout))?;
         let mut map = parts.cache.prepared(&key).unwrap_or_else(|| Arc::new(PreparedMap::new()));
         let spare = map.spare_cost_tiles.lock().pop();
         let (mut tiles, is_kept) = match spare {
@@ -240,7 +240,7 @@ impl<'a> CostLease<'a> {
             }
         };
         tiles.edit(graph.board(), false);
-        Ok(Self { graph, key, map, tiles: Some(tiles), is_kept, bounds: None, _memory })
+        Ok(Self { graph, key, map, tiles: Some(tiles), is_kept, bounds: None, memory })
     }
 
     /// Counts the `effort` of a search without landmarks and, if they now pay, builds them for the part that

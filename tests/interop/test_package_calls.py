@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
@@ -15,6 +16,7 @@ from pathlib import Path
 import grpc
 import numpy as np
 import oracle
+import pandas as pd
 import pytest
 
 import knight_solver as ks
@@ -119,8 +121,63 @@ def test_long_batches_are_split_and_joined_in_order(solver):
     assert solver.min_moves_batch(walls, (1, 1), []).shape == (0,)
     assert solver.min_moves_table(walls, ends, []).shape == (2, 0)
     many[250_007] = 0
-    with pytest.raises(ks.InvalidRequest, match=r"\[7\].*counting from pair 250,000"):
+    with pytest.raises(ks.InvalidRequest, match=r"^targets\[250007\] \(0, 0\) is off") as bad:
         solver.min_moves_batch(walls, (1, 1), many)
+    assert (bad.value.field, bad.value.index) == ("targets[250007].row", 250_007)
+
+
+def test_good_rows_come_beside_the_bad_and_progress_rises_to_one(solver):
+    walls = oracle.maze(40, 50)
+    wall, free = np.argwhere(walls)[0] + 1, oracle.free_squares(walls)
+    starts, targets = np.array([(1, 1), wall, (1, 1)]), np.concatenate([free, [(41, 1)]])
+    row = [*oracle.at(oracle.field(walls), free), -2]
+    bad, shares = [], []
+    table = solver.min_moves_table(walls, starts, targets, on_error=bad.append)
+    assert table.tolist() == [row, [-2] * len(row), row]
+    assert [(error.index, error.field) for error in bad[:2]] == [
+        ((0, len(free)), f"targets[{len(free)}].row"),
+        ((1, 0), "starts[1]"),
+    ]
+    bad.clear()
+    ends = np.repeat(starts, len(targets), axis=0), np.tile(targets, (3, 1))
+    moves = solver.min_moves_batch(walls, *ends, progress=shares.append, on_error=bad.append)
+    np.testing.assert_array_equal(moves, table.ravel())
+    assert [error.index for error in bad] == np.flatnonzero(moves == -2).tolist()
+    assert len(shares) > 1 and shares == sorted(shares) and shares[-1] == 1
+
+
+def test_a_bad_square_is_refused_before_the_pairs_ahead_of_it_are_worked_on(solver):
+    walls = oracle.maze(300, 300)
+    starts = oracle.free_squares(walls)[:1000]
+    starts[-1] = np.argwhere(walls)[0] + 1
+    with pytest.raises(ks.InvalidRequest, match=r"starts\[999\] .* is blocked"):
+        solver.min_moves_table(walls, starts, starts[:5])
+    assert solver.cache_stats().entries == 1
+    opened = Board.from_map(walls).edited(freed=starts[-1])
+    assert not solver.min_moves_batch(opened, starts, starts).any()
+
+
+def test_columns_of_nullable_integers_are_squares(solver):
+    frame = pd.DataFrame({"row": [2, 8, None], "col": [3, 8, 1]}, dtype="Int64")
+    assert solver.min_moves_batch(CHESS, (1, 1), frame.dropna()).tolist() == [1, 6]
+    assert solver.min_moves(CHESS, (1, 1), frame.iloc[1]) == 6
+    with pytest.raises(ks.InvalidRequest, match="none missing"):
+        solver.min_moves_batch(CHESS, (1, 1), frame)
+
+
+def test_a_field_is_filled_in_place(solver):
+    board = Board(2000, 2000).edited(blocked=(9, 9))
+    tracemalloc.start()
+    field = solver.distance_field(board, (1, 1))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (field[8, 8], field[-1, -1]) == (-1, 1334) and peak < 1.2 * field.nbytes
+
+
+def test_a_level_may_be_larger_than_any_other_request(solver):
+    costs = np.full((4200, 4200), 2, np.uint8)
+    level = Board.from_map(np.eye(4200, k=1, dtype=bool), costs=costs)
+    assert solver.find_routes(level, (1, 1), (3, 2))[0].cost == 2
 
 
 def test_a_batch_of_huge_coordinates_is_split_by_its_size(solver):
@@ -249,6 +306,19 @@ def test_a_stream_mixes_boards_and_pieces_and_a_bad_query_fails_alone(solver):
     with pytest.raises(ks.InvalidRequest, match="off the 8 x 8 board"):
         _ = answers[2].moves
     assert list(solver.stream_min_moves([])) == []
+
+
+def test_a_stream_goes_from_batches_to_single_queries_and_back(solver):
+    near = [Query(CHESS, (1, 1), (row % 10, 2)) for row in range(1500)]
+    odd = [
+        Query(CHESS, (1, 1), (2, 4), piece="camel+zebra", method="formula"),
+        Query(CHESS, (1, 1), (2, 3, 1)),
+        Query(Board.infinite(), (0, 0, 0), (0, 4, 2)),
+    ]
+    answers = list(solver.stream_min_moves([*near, *odd, *near, Query((0, 8), (1, 1), (1, 1))]))
+    outcomes = [answer.error.field if answer.error else answer.moves for answer in answers]
+    column = ["target.row", 3, 4, 1, 2, 3, 4, 3, 4, "target.row"] * 150
+    assert outcomes == [*column, "method", "target.layers", 2, *column, "board.rows"]
 
 
 def test_an_error_among_the_queries_comes_after_the_earlier_answers(solver):

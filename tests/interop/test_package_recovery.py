@@ -56,6 +56,19 @@ def unary(answer, request_type):
     )
 
 
+def batches(answer):
+    return grpc.stream_stream_rpc_method_handler(
+        answer, pb.StreamBatchMinMovesRequest.FromString, lambda reply: reply.SerializeToString()
+    )
+
+
+def part(moves=(), *, last=False, **error):
+    array = {"width": 1, "data": bytes(moves)}
+    return pb.StreamBatchMinMovesResponse(
+        moves=array, error=error or None, last=last or bool(error)
+    )
+
+
 def test_a_large_map_is_named_and_sent_only_where_it_is_missing(mock, connect):
     seen, kept = [], set()
 
@@ -84,29 +97,29 @@ def test_a_stream_settles_though_each_call_meets_a_replica_with_no_maps(mock, co
         kept = []
         maps_of_calls.append(kept)
         for request in requests:
-            board = request.query.board
+            board = request.batch.board
             kept.extend([board.blocked_mask_sha256] if board.blocked_mask else [])
-            reply = {"answer": {}} if board.blocked_mask_sha256 in kept else {"error": {"code": 5}}
-            yield pb.StreamMinMovesResponse(**reply).SerializeToString()
+            yield part([0], last=True) if board.blocked_mask_sha256 in kept else part(code=5)
 
-    handler = grpc.stream_stream_rpc_method_handler(answer, pb.StreamMinMovesRequest.FromString)
     boards = [Board.from_map(oracle.maze(100, 100, seed)) for seed in range(3)]
     queries = [Query(board, (1, 1), (1, 1)) for board in boards * 20]
-    assert len(list(connect(mock(StreamMinMoves=handler)).stream_min_moves(queries))) == 60
+    solver = connect(mock(StreamBatchMinMoves=batches(answer)))
+    assert len(list(solver.stream_min_moves(queries))) == 60
     assert list(map(len, maps_of_calls)) == [0, 3]
 
 
 def test_a_large_request_is_retried_and_then_lets_any_replica_answer(mock, connect):
     affinities = []
 
-    def answer(request, context):
+    def answer(requests, context):
+        request = next(requests)
         affinities.append(dict(context.invocation_metadata()).get("knight-affinity"))
         if len(affinities) <= 2:
             context.abort(grpc.StatusCode.UNAVAILABLE, "busy")
         assert request.ByteSize() > 256 << 10
-        return pb.BatchMinMovesResponse(moves=[6] * (len(request.targets) // 2))
+        yield part([6] * (len(request.batch.targets) // 2), last=True)
 
-    solver = connect(mock(BatchMinMoves=unary(answer, pb.BatchMinMovesRequest)))
+    solver = connect(mock(StreamBatchMinMoves=batches(answer)))
     assert solver.min_moves_batch(CHESS, (1, 1), np.full((200_000, 2), 8)).shape == (200_000,)
     assert affinities == ["8x8:1:1", "8x8:1:1", None]
 
@@ -126,8 +139,21 @@ def test_retries_end_at_their_count_and_only_some_errors_have_any(mock, connect)
     assert len(codes) == 4
 
 
-def test_a_busy_query_on_a_stream_is_asked_again_after_the_delay_that_it_is_told(mock, connect):
+@pytest.mark.parametrize("method", [None, "bfs"])
+def test_a_busy_query_on_a_stream_is_asked_again_after_the_delay_that_it_is_told(
+    mock, connect, method
+):
     times = []
+
+    def answer_batches(requests, _):
+        for request in requests:
+            for row in request.batch.targets[::2]:
+                times.extend([time.monotonic()] if row == 2 else [])
+                if row == 2 and len(times) == 1:
+                    yield part(code=14, message="busy", retry_after_ms=300)
+                    return
+                yield part([row])
+            yield part(last=True)
 
     def answer(requests, _):
         for request in requests:
@@ -140,10 +166,87 @@ def test_a_busy_query_on_a_stream_is_asked_again_after_the_delay_that_it_is_told
                 yield pb.StreamMinMovesResponse(answer={"moves": row}).SerializeToString()
 
     handler = grpc.stream_stream_rpc_method_handler(answer, pb.StreamMinMovesRequest.FromString)
-    queries = [Query(CHESS, (1, 1), (row, 1)) for row in (1, 2, 3)]
-    answers = connect(mock(StreamMinMoves=handler)).stream_min_moves(queries)
+    queries = [Query(CHESS, (1, 1), (row, 1), method=method) for row in (1, 2, 3)]
+    address = mock(StreamMinMoves=handler, StreamBatchMinMoves=batches(answer_batches))
+    answers = connect(address).stream_min_moves(queries)
     assert [answer.moves for answer in answers] == [1, 2, 3]
     assert times[1] - times[0] >= 0.3
+
+
+@pytest.mark.parametrize("shape", [(9, 7), (1, 30), (30, 1), None])
+def test_a_batch_goes_on_from_its_last_answer_after_each_break(mock, connect, shape):
+    def answer(requests, context):
+        batch = next(requests).batch
+        rows, cols = np.array(batch.starts[::2]), np.array(batch.targets[1::2])
+        yield part(
+            (np.add.outer(rows, cols).ravel() if batch.all_pairs else rows + cols)[:4].tolist()
+        )
+        context.abort(grpc.StatusCode.UNAVAILABLE, "lost")
+
+    solver = connect(mock(StreamBatchMinMoves=batches(answer)), attempts=2)
+    rows, cols = (np.arange(1, count + 1) for count in shape or (30, 30))
+    ends = (50, 50), np.stack([rows, rows], 1), np.stack([cols, cols], 1)
+    if shape:
+        np.testing.assert_array_equal(solver.min_moves_table(*ends), np.add.outer(rows, cols))
+    else:
+        np.testing.assert_array_equal(solver.min_moves_batch(*ends), rows + cols)
+
+
+def test_a_batch_outlasts_its_timeout_for_as_long_as_replies_come(mock, connect):
+    def answer(requests, context):
+        batch = next(requests).batch
+        # Each answer takes longer than the timeout. A start in row 2 gets no reply at all.
+        for _ in batch.targets[::2]:
+            for _ in range(7):
+                time.sleep(0.1)
+                yield from [part()] if batch.starts[0] == 1 else []
+            yield from [part([3])] if context.is_active() else []
+
+    solver = connect(mock(StreamBatchMinMoves=batches(answer)), timeout=0.5)
+    assert solver.min_moves_batch(CHESS, (1, 1), [(8, 8)] * 3).tolist() == [3] * 3
+    with pytest.raises(ks.DeadlineExceeded, match=r"timeout=0\.5"):
+        solver.min_moves_batch(CHESS, (2, 1), (8, 8))
+
+
+def test_waiting_queries_go_as_one_batch(mock, connect):
+    sizes = []
+
+    def answer(requests, _):
+        for request in requests:
+            sizes.append(len(request.batch.starts) // 2)
+            yield part([6] * sizes[-1], last=True)
+
+    queries = [Query((8, 8), (1, 1), (8, 8)) for _ in range(5000)]
+    answers = connect(mock(StreamBatchMinMoves=batches(answer))).stream_min_moves(queries)
+    assert len(list(answers)) == sum(sizes) == 5000 and max(sizes) > 100
+
+
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_calls_that_miss_one_map_send_it_once_unless_it_is_never_kept(mock, is_kept):
+    uploads, kept = [], threading.Event()
+
+    def answer(request, context):
+        if request.board.blocked_mask:
+            uploads.append(request.start.row)
+            time.sleep(0.05)
+            if is_kept:
+                kept.set()
+        elif not kept.is_set():
+            context.abort(grpc.StatusCode.NOT_FOUND, "no such map")
+        return pb.MinMovesResponse(moves=7)
+
+    address = mock(MinMoves=unary(answer, pb.MinMovesRequest))
+    calls = [(Board.from_map(oracle.maze(200, 200)), (row, 1), (1, 1)) for row in range(1, 31)]
+
+    async def at_once():
+        async with ks.AsyncClient(address) as solver:
+            return await asyncio.gather(*(solver.min_moves(*call) for call in calls))
+
+    assert asyncio.run(at_once()) == [7] * 30
+    kept.clear()
+    with ks.Client(address) as solver, ThreadPoolExecutor(30) as pool:
+        assert list(pool.map(lambda call: solver.min_moves(*call), calls)) == [7] * 30
+    assert len(uploads) == (2 if is_kept else 60)
 
 
 def test_every_kind_of_call_recovers_its_map_from_a_new_server(restartable, connect):
@@ -155,6 +258,7 @@ def test_every_kind_of_call_recovers_its_map_from_a_new_server(restartable, conn
     for holds in (
         lambda: solver.min_moves(level, (1, 1), target) == 30,
         lambda: (solver.distance_field(level, (1, 1)) == expected).all(),
+        lambda: solver.min_moves_table(level, [(1, 1)] * 2, [target] * 2).sum() == 120,
         lambda: solver.find_routes(level, (1, 1), target)[0].cost == 60,
         lambda: len(next(solver.list_paths(level, (1, 1), target))) == 31,
         lambda: solver.verify_tour(level, [(1, 1)] * 100_000).position == 2,
@@ -261,6 +365,20 @@ def test_closing_the_client_ends_an_idle_stream(serve):
             asked.put(None)
 
 
+def test_closing_the_client_ends_calls_whose_replies_are_awaited_or_unread(serve):
+    solver = ks.Client(serve()[1])
+    paths = solver.list_paths(Board.infinite(), (0, 0), (0, 602))
+    next(paths)
+    with ThreadPoolExecutor() as pool:
+        guesses = []
+        waiting = pool.submit(solver.count_tours, (8, 8), closed=True, progress=guesses.append)
+        until(lambda: guesses or waiting.done())
+        solver.close()
+        assert "closed" in str(waiting.exception(20))
+    with pytest.raises(RuntimeError, match="closed"):
+        list(paths)
+
+
 def test_with_asyncio_closing_is_told_from_cancelling(serve):
     async def one_query():
         yield Query(CHESS, (1, 1), (8, 8))
@@ -292,7 +410,7 @@ def test_only_a_server_that_has_answered_is_waited_for_until_the_timeout(
         return pb.MinMovesResponse(moves=number)
 
     stream = grpc.stream_stream_rpc_method_handler(answer)
-    solver = connect(mock(MinMoves=unary(answer, pb.MinMovesRequest), StreamMinMoves=stream))
+    solver = connect(mock(MinMoves=unary(answer, pb.MinMovesRequest), StreamBatchMinMoves=stream))
     with pytest.raises(ks.Unavailable, match="at try 10"):
         solver.min_moves(CHESS, (1, 1), (8, 8))
     assert [solver.min_moves(CHESS, (1, 1), (8, 8)) for _ in range(2)] == [11, 50]

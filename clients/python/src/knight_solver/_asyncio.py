@@ -134,6 +134,8 @@ class AsyncClient(BaseClient):
                             call.take(reply, attempts)
                     return call.end()
                 except grpc.RpcError as error:
+                    if call.is_over:
+                        return call.replies
                     await asyncio.sleep(attempts.pause_after(error, call.upload))
 
     async def _replies(self, call: Call, attempts: Attempts) -> AsyncGenerator[Any, None]:

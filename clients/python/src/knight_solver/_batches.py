@@ -136,7 +136,7 @@ class _Batch(Call):
     _first: int = field(default=0, init=False)
 
     def begin(self, whole_map: bool) -> pb.StreamBatchMinMovesRequest:
-        self._first, self.replies = self.done, []
+        self._first = self.done
         request = pb.StreamBatchMinMovesRequest(batch=self.request.batch)
         starts, targets, request.batch.all_pairs = self.pairs.block(self.done, self.stop)
         pack(request.batch, starts=starts, targets=targets)

@@ -118,6 +118,8 @@ class Client(BaseClient):
                             call.take(reply, attempts)
                     return call.end()
                 except grpc.RpcError as error:
+                    if call.is_over:
+                        return call.replies
                     time.sleep(attempts.pause_after(error, call.upload))
 
     def _replies(self, call: Call, attempts: Attempts) -> Generator[Any, None, None]:

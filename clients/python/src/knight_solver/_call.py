@@ -51,6 +51,11 @@ class Call:
         return self.board._upload(with_costs=self._goes_by_costs) if self.board else None
 
     @property
+    def is_over(self) -> bool:
+        """Whether it has all that it wants, however its attempt ends."""
+        return False
+
+    @property
     def _goes_by_costs(self) -> bool:
         # Those are the calls that can limit them.
         return "max_cost" in self.request.DESCRIPTOR.fields_by_name

@@ -8,9 +8,7 @@ use std::{
 use clap::Args;
 use http::{HeaderValue, header::AUTHORIZATION};
 use knight_solver::{
-    Solver, SolverOptions, is_loopback,
-    proto::{IntArray, knight_solver_client::KnightSolverClient},
-    tokens_in,
+    Solver, SolverOptions, is_loopback, proto::knight_solver_client::KnightSolverClient, tokens_in,
 };
 use tonic::{
     Request, Status,
@@ -165,22 +163,6 @@ fn bearer(path: &Path) -> Result<HeaderValue> {
     let mut header = header.map_err(|error| Failure::bad_input(error.to_string()))?;
     header.set_sensitive(true);
     Ok(header)
-}
-
-pub(super) fn numbers(array: Option<IntArray>) -> Vec<i64> {
-    fn read<const WIDTH: usize, T: Into<i64>>(
-        data: &[u8],
-        number: impl Fn([u8; WIDTH]) -> T,
-    ) -> Vec<i64> {
-        data.as_chunks().0.iter().map(|&bytes| number(bytes).into()).collect()
-    }
-    let IntArray { width, data } = array.unwrap_or_default();
-    match width {
-        1 => read(&data, i8::from_le_bytes),
-        2 => read(&data, i16::from_le_bytes),
-        4 => read(&data, i32::from_le_bytes),
-        _ => read(&data, i64::from_le_bytes),
-    }
 }
 
 /// A request with the `knight-affinity` header, by which a proxy can keep a board and start on the

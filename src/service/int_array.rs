@@ -2,6 +2,29 @@
 
 use super::proto::IntArray;
 
+impl IntArray {
+    /// The numbers that the array holds.
+    ///
+    /// ```
+    /// # use knight_solver::proto::IntArray;
+    /// assert_eq!(IntArray { width: 2, data: vec![0, 1, 255, 255] }.numbers(), [256, -1]);
+    /// ```
+    pub fn numbers(&self) -> Vec<i64> {
+        fn read<const WIDTH: usize, T: Into<i64>>(
+            data: &[u8],
+            number: impl Fn([u8; WIDTH]) -> T,
+        ) -> Vec<i64> {
+            data.as_chunks().0.iter().map(|&bytes| number(bytes).into()).collect()
+        }
+        match self.width {
+            1 => read(&self.data, i8::from_le_bytes),
+            2 => read(&self.data, i16::from_le_bytes),
+            4 => read(&self.data, i32::from_le_bytes),
+            _ => read(&self.data, i64::from_le_bytes),
+        }
+    }
+}
+
 /// About how much of a long array goes in one message. Each message costs a Python client as much as 50 KB do.
 pub(super) const MESSAGE_BYTES: usize = 1 << 18;
 

@@ -1,6 +1,6 @@
 //! Every distance RPC against the oracle.
 
-use std::{sync::LazyLock, time::Duration};
+use std::sync::LazyLock;
 
 use knight_solver::proto::{self, DistanceMethod};
 use proptest::prelude::*;
@@ -13,14 +13,8 @@ use crate::{
 
 /// With a full cache, with one that keeps evicting, and with none.
 static SERVERS: LazyLock<[Server; 3]> = LazyLock::new(|| {
-    [512 * MIB, 2000, 0].map(|bytes| {
-        RUNTIME.block_on(Server::with(|solver, _| {
-            solver.cache_bytes = bytes;
-            // Other tests take the cores from these servers' low-priority threads.
-            solver.max_query_time = Duration::from_secs(600);
-            solver.queue_timeout = Duration::from_secs(600);
-        }))
-    })
+    [512 * MIB, 2000, 0]
+        .map(|bytes| RUNTIME.block_on(Server::patient(|solver| solver.cache_bytes = bytes)))
 });
 
 #[tokio::test]

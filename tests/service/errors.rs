@@ -141,8 +141,8 @@ async fn a_limit_is_stated_with_what_was_asked() {
         server.client().min_moves(with(many)).await.map(drop),
         "250,001 blocked squares; the limit is 250,000",
     );
-    let large = proto::Board { blocked_mask: vec![0; 17 * MIB], ..chess.board().unwrap() };
-    exhausted(server.client().min_moves(with(large)).await.map(drop), "the limit is 16.0 MiB");
+    let large = batch(&huge, &[1; 8], &vec![FAR; 2 * MIB]);
+    exhausted(server.batch(large).await.map(drop), "the limit is 16.0 MiB");
 }
 
 #[tokio::test]

@@ -44,6 +44,16 @@ impl Server {
         Self::with(|solver, _| solver.cache_bytes = bytes).await
     }
 
+    /// With long time limits, since other tests take the cores from its low-priority threads.
+    pub(crate) async fn patient(configure: impl FnOnce(&mut SolverOptions)) -> Self {
+        Self::with(|solver, _| {
+            solver.max_query_time = Duration::from_secs(600);
+            solver.queue_timeout = Duration::from_secs(600);
+            configure(solver);
+        })
+        .await
+    }
+
     pub(crate) async fn with(
         configure: impl FnOnce(&mut SolverOptions, &mut ServerOptions),
     ) -> Self {

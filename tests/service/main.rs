@@ -1,6 +1,7 @@
 //! The service over real sockets, and the real binary.
 
 mod admin;
+mod batches;
 mod binary;
 mod cache;
 mod cliffs;
@@ -16,6 +17,7 @@ mod first_answers;
 mod forms;
 mod grids;
 mod harness;
+mod large_maps;
 mod maps;
 mod memory;
 #[path = "../oracle/mod.rs"]
@@ -27,6 +29,7 @@ mod pieces;
 mod positions;
 mod posted;
 mod protocols;
+mod raw;
 mod route_commands;
 mod routes;
 mod scheduling;

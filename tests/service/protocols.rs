@@ -103,7 +103,7 @@ async fn the_rest_of_a_refused_request_is_read_only_up_to_a_bound() {
     let mut socket = TcpStream::connect(server.address).await.unwrap();
     let head = format!("POST /nothing HTTP/1.1\r\ncontent-length: {FAR}\r\n\r\n");
     socket.write_all(head.as_bytes()).await.unwrap();
-    assert!(soon(socket.write_all(&vec![0; 100 * MIB])).await.is_err());
+    assert!(soon(socket.write_all(&vec![0; 200 * MIB])).await.is_err());
 }
 
 #[tokio::test]

@@ -28,7 +28,7 @@ async fn every_call_refuses_an_unknown_field() {
     let (bare, _connection) = Bare::connect(server.address).await;
     let files = prost_types::FileDescriptorSet::decode(proto::FILE_DESCRIPTOR_SET).unwrap().file;
     let methods = files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method);
-    let methods: Vec<_> = methods.filter(|method| method.name() != "StreamMinMoves").collect();
+    let methods: Vec<_> = methods.filter(|method| !method.name().starts_with("Stream")).collect();
     assert!(methods.len() >= 14);
     for method in methods {
         let call = bare.send(method.name(), &[], enveloped(0, &unknown_within(&[])), true).await;
@@ -99,6 +99,24 @@ async fn on_a_stream_it_fails_its_query_and_those_that_lean_on_its_board() {
             Reply::Error(error) => assert_eq!(Err(error.field.as_str()), expected),
         }
     }
+}
+
+#[tokio::test]
+async fn on_a_stream_of_batches_it_fails_its_batch() {
+    let server = Server::start().await;
+    let chess = batch(&Puzzle::knight(&[8, 8]), &[1, 1], &[8, 8]).encode_to_vec();
+    let requests = [vec![chess.clone(), unknown_within(&[2])], vec![chess]];
+    let mut client = Grpc::new(server.channel.clone());
+    client.ready().await.unwrap();
+    let replies = client.streaming(
+        Request::new(stream::iter(requests.map(|query| LaterRequest { id: 0, query }))),
+        "/knight.v1.KnightSolver/StreamBatchMinMoves".parse().unwrap(),
+        ProstCodec::<_, proto::StreamBatchMinMovesResponse>::new(),
+    );
+    let replies: Vec<_> = replies.await.unwrap().into_inner().map(Result::unwrap).collect().await;
+    let [refused, answered] = replies.try_into().unwrap();
+    assert_eq!(refused.error.unwrap().field, "piece.99");
+    assert_eq!(answered.moves.unwrap().numbers(), [6]);
 }
 
 #[tokio::test]

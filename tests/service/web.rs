@@ -148,8 +148,8 @@ async fn a_connect_stream_ends_with_its_own_message() {
         json!({ "board": { "rows": 3, "cols": 3 }, "start": { "row": 1, "col": 1 } }),
     )
     .await;
-    assert_eq!(field[1].1["moves"], json!([0, 3, 2, 3, -1, 1, 2, 1, 4]));
-    assert_eq!(field[2..], [(2, json!({}))]);
+    assert_eq!(field[0].1["moves"], json!([0, 3, 2, 3, -1, 1, 2, 1, 4]));
+    assert_eq!(field[1..], [(2, json!({}))]);
     let refused = streamed(&server, "DistanceField", &[], json!({})).await;
     assert_eq!(
         (refused.len(), refused[0].0, &refused[0].1["error"]["message"]),

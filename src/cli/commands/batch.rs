@@ -12,7 +12,7 @@ use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 use crate::cli::{
-    client::{Client, numbers, with_affinity},
+    client::{Client, with_affinity},
     failure::{Exit, Failure, Result},
     files::{
         map::Map,
@@ -275,10 +275,12 @@ async fn ask_once(
     let mut replies = client.stream_batch_min_moves(requests).await?.into_inner();
     while let Some(reply) = replies.message().await? {
         let mut reasons = reply.failed.into_iter().map(|failed| failed.error.unwrap_or_default());
-        answers.extend(numbers(reply.moves).into_iter().map(|moves| match moves {
-            BatchPart::FAILED => Err(puzzle.query_failure(&reasons.next().unwrap_or_default())),
-            moves => Ok(moves),
-        }));
+        answers.extend(reply.moves.unwrap_or_default().numbers().into_iter().map(
+            |moves| match moves {
+                BatchPart::FAILED => Err(puzzle.query_failure(&reasons.next().unwrap_or_default())),
+                moves => Ok(moves),
+            },
+        ));
         if reply.error.is_some() {
             return Ok(reply.error);
         }

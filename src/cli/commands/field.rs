@@ -9,7 +9,7 @@ use serde_json::json;
 use tonic::Status;
 
 use crate::cli::{
-    client::{Client, numbers},
+    client::Client,
     cost_args::CostArgs,
     failure::{Exit, Failure, Result},
     notation::{self, Point, TypedSquare},
@@ -157,7 +157,7 @@ impl FieldArgs {
         };
         let replies = self.puzzle.ask(puzzle, Client::distance_field, request).await?;
         let part = |reply: proto::DistanceFieldResponse| Part {
-            numbers: numbers(reply.raw_moves),
+            numbers: reply.raw_moves.unwrap_or_default().numbers(),
             summary: reply.squares_at_distance,
             ..Default::default()
         };
@@ -180,8 +180,8 @@ impl FieldArgs {
         };
         let replies = self.puzzle.ask(puzzle, Client::cost_field, request).await?;
         let part = |reply: proto::CostFieldResponse| Part {
-            numbers: numbers(reply.costs),
-            next_moves: numbers(reply.next_moves),
+            numbers: reply.costs.unwrap_or_default().numbers(),
+            next_moves: reply.next_moves.unwrap_or_default().numbers(),
             offsets: reply.offsets,
             ..Default::default()
         };

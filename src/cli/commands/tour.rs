@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::names::short_name;
 use crate::cli::{
-    client::{Client, numbers},
+    client::Client,
     failure::{Exit, Failure, Result},
     files::tour::heading::Heading,
     notation::Point,
@@ -130,7 +130,7 @@ impl TourArgs {
         let mut separator = "";
         let mut next = Some(first);
         while let Some(part) = next {
-            let packed = numbers(part.raw_squares);
+            let packed = part.raw_squares.unwrap_or_default().numbers();
             let squares = packed.chunks_exact(puzzle.sides.len());
             output.advance(squares.len());
             kept.extend(squares.clone().filter(|_| wanted.any()).map(Point::from));

@@ -10,11 +10,11 @@ use super::{
 };
 use crate::{
     distance::{
+        array::ranges,
         cost_field::Prices,
         effort::{Attempt, Effort, Stop},
         heuristic::CostHeuristic,
         pocket::PocketWatch,
-        ranges,
         route::Price,
     },
     error::Result,

@@ -17,11 +17,26 @@ pub(crate) const KNIGHT: &str = env!("CARGO_BIN_EXE_knight");
 pub(crate) struct Server {
     pub(crate) address: String,
     child: Child,
+    /// Of `knight serve`.
+    flags: Vec<String>,
 }
 
 impl Server {
     pub(crate) fn knight(flags: &[&str]) -> Self {
-        Self::start(Command::new(KNIGHT).args(["serve", "--listen=127.0.0.1:0"]).args(flags))
+        Self::knight_at("127.0.0.1:0", flags.iter().map(|&flag| flag.into()).collect())
+    }
+
+    fn knight_at(address: &str, flags: Vec<String>) -> Self {
+        let mut server =
+            Self::start(Command::new(KNIGHT).args(["serve", "--listen", address]).args(&flags));
+        server.flags = flags;
+        server
+    }
+
+    /// Kills it, and starts another in its place.
+    pub(crate) fn restart(&mut self) {
+        _ = self.child.kill().and_then(|()| self.child.wait());
+        *self = Self::knight_at(&self.address, std::mem::take(&mut self.flags));
     }
 
     /// The command must first write its address to standard error.
@@ -36,7 +51,7 @@ impl Server {
             .expect("an address")
             .into();
         std::thread::spawn(move || lines.for_each(|line| eprintln!("{line}")));
-        Self { address, child }
+        Self { address, child, flags: Vec::new() }
     }
 
     /// On a new connection.

@@ -35,6 +35,19 @@ impl KnightSolver for Constant {
         Ok(Response::new(queries.into_inner().map_ok(reply).boxed()))
     }
 
+    async fn stream_batch_min_moves(
+        &self,
+        batches: Request<Streaming<StreamBatchMinMovesRequest>>,
+    ) -> Result<Response<BoxStream<'static, Result<StreamBatchMinMovesResponse, Status>>>, Status>
+    {
+        let reply = |StreamBatchMinMovesRequest { id, batch }| {
+            let data = vec![ANSWER.moves as u8; batch.unwrap_or_default().targets.len() / 2];
+            let moves = Some(IntArray { width: 1, data });
+            StreamBatchMinMovesResponse { id, moves, last: true, ..Default::default() }
+        };
+        Ok(Response::new(batches.into_inner().map_ok(reply).boxed()))
+    }
+
     async fn batch_min_moves(
         &self,
         batch: Request<BatchMinMovesRequest>,

@@ -7,7 +7,7 @@ use tokio::runtime::Runtime;
 
 use crate::{
     common::{boards::seeded, process::KNIGHT},
-    peers::{NOT_MEASURED, python},
+    python::{NOT_MEASURED, python},
     report::{Aim, Report, medians, timed},
 };
 

@@ -16,6 +16,7 @@ mod growth;
 mod pairs;
 mod peers;
 mod pieces;
+mod python;
 mod queries;
 mod report;
 mod tour_searches;
@@ -38,7 +39,7 @@ fn main() {
         fields::run,
         pieces::run,
         wire::run,
-        peers::python_client,
+        python::run,
         tours::run,
         tour_searches::run,
         walks::run,

@@ -1,35 +1,18 @@
-//! One field beside all that a user might pick instead, and Python as a client.
+//! One field beside all that a user might pick instead.
 
-use std::{
-    io::{BufRead, BufReader, Write},
-    process::{Child, Command, Stdio},
-    time::Duration,
-};
+use std::time::Duration;
 
 use tokio::runtime::Runtime;
 
 use crate::{
     common::{
         boards::Maze,
-        process::Server,
         textbook::{self, onward},
     },
     fields::without_cache,
+    python::{Jobs, NOT_MEASURED},
     report::{Aim, Report, medians, timed},
 };
-
-/// Names a Python that has the package and SciPy. `benches/run` sets it.
-const PYTHON: &str = "KNIGHT_BENCH_PYTHON";
-pub(crate) const NOT_MEASURED: &str = "not measured; use `benches/run`";
-
-pub(crate) fn python(script: &str) -> Option<Command> {
-    let mut command = Command::new(std::env::var_os(PYTHON)?);
-    command
-        .arg(format!("{}/benches/{script}", env!("CARGO_MANIFEST_DIR")))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
-    Some(command)
-}
 
 pub(crate) fn field(report: &Report, runtime: &Runtime) {
     let work = "Field, 1000², 20% blocked";
@@ -48,63 +31,26 @@ pub(crate) fn field(report: &Report, runtime: &Runtime) {
     let by_crate =
         || pathfinding::prelude::bfs_reach(maze.start, |&from| onward(&maze, from)).count();
     assert_eq!(by_crate(), reached);
-    let mut scipy =
-        python("scipy_field.py").map(|mut command| command.spawn().expect("Python starts"));
-    let mut board = maze.mask();
+    let mut scipy = Jobs::on(&maze);
+    let mut by_scipy = || {
+        let done = scipy.as_mut().map(|jobs| jobs.run("breadth_first_order", maze.start));
+        assert!(done.as_ref().is_none_or(|done| done.sum == reached as u64));
+        done.map_or(Duration::ZERO, |done| done.clock)
+    };
+    // That builds its graph.
+    by_scipy();
 
     let [ours, textbook, by_crate, by_scipy] = medians([
         &mut || timed(ours),
         &mut || timed(|| textbook::field(&maze)),
         &mut || timed(by_crate),
-        &mut || {
-            scipy.as_mut().map_or(Duration::ZERO, |scipy| {
-                ask_scipy(scipy, std::mem::take(&mut board), reached)
-            })
-        },
+        &mut by_scipy,
     ]);
     report.speed_up(work, [ours, textbook], Aim::AtLeast(15.0), "");
     report.also_against("`bfs_reach`", [ours, by_crate], Aim::None);
     let peer = "SciPy's `breadth_first_order`";
     match scipy {
-        Some(mut scipy) => {
-            report.also_against(peer, [ours, by_scipy], Aim::None);
-            assert!(scipy.wait().expect("it ends").success());
-        }
+        Some(_) => report.also_against(peer, [ours, by_scipy], Aim::None),
         None => report.figure(peer, "", NOT_MEASURED),
-    }
-}
-
-/// Sends the board, if that is still to do, and asks for one search.
-fn ask_scipy(scipy: &mut Child, mut input: Vec<u8>, reached: usize) -> Duration {
-    input.push(b'\n');
-    scipy.stdin.as_mut().expect("a pipe").write_all(&input).expect("it reads");
-    let mut line = String::new();
-    BufReader::new(scipy.stdout.as_mut().expect("a pipe"))
-        .read_line(&mut line)
-        .expect("it answers");
-    let (seconds, count) = line.trim().split_once(' ').expect("two numbers");
-    assert_eq!(count, reached.to_string());
-    Duration::from_secs_f64(seconds.parse().expect("a time"))
-}
-
-pub(crate) fn python_client(report: &Report, _: &Runtime) {
-    let work = "Python client";
-    if !report.wants(work) {
-        return;
-    }
-    let Some(mut command) = python("python_rates.py") else {
-        return report.figure(work, "", NOT_MEASURED);
-    };
-    let server = Server::knight(&[]);
-    let output =
-        command.arg(&server.address).stderr(Stdio::inherit()).output().expect("Python starts");
-    assert!(output.status.success());
-    let lines = String::from_utf8_lossy(&output.stdout);
-    for (way, rate) in lines.lines().filter_map(|line| line.split_once(' ')) {
-        report.figure(
-            &format!("{work}, {way}"),
-            format!("{rate} a second"),
-            "cached answers on 8²",
-        );
     }
 }

@@ -48,18 +48,17 @@ fn from_starts(mut maze: Maze<2>, starts: usize, queries: usize) -> (Arc<Load>, 
 
 pub(crate) fn run(report: &Report, runtime: &Runtime) {
     let ways = [
-        (Way::Unary, 8, 10_000),
-        (Way::Streamed, 8, 250_000),
-        (Way::Batched, 8, 250_000),
-        (Way::Streamed, 1000, 250_000),
-        (Way::Batched, 1000, 250_000),
+        (Way::Unary, "unary", 8, 10_000, 0.8),
+        (Way::Streamed, "streamed", 8, 250_000, 0.8),
+        (Way::Batched, "batched", 8, 250_000, 0.8),
+        (Way::StreamedInBatches, "streamed in batches", 8, 1_000_000, 0.8),
+        (Way::Streamed, "streamed", 1000, 250_000, 0.85),
+        (Way::Batched, "batched", 1000, 250_000, 0.85),
+        (Way::StreamedInBatches, "streamed in batches", 1000, 1_000_000, 0.8),
     ];
-    for (way, side, queries) in ways {
-        let work = format!(
-            "Cached queries, {}, {}",
-            format!("{way:?}").to_lowercase(),
-            if side == 8 { "8²" } else { "1000² maze" }
-        );
+    for (way, name, side, queries, aim) in ways {
+        let work =
+            format!("Cached queries, {name}, {}", if side == 8 { "8²" } else { "1000² maze" });
         if !report.wants(&work) {
             continue;
         }
@@ -86,7 +85,7 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
         report.speed_up(
             &work,
             times,
-            Aim::AtLeast(if side == 8 { 0.8 } else { 0.85 }),
+            Aim::AtLeast(aim),
             format!("{queries} queries; {rate:.0} thousand a second"),
         );
     }
@@ -114,7 +113,7 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
     }
 }
 
-/// From a new start each round, with the client's decoding in the time.
+/// The server's processor time, from a new start each round.
 fn first_field(report: &Report, runtime: &Runtime) {
     let work = "A first field over the wire, 2000², 20% blocked";
     if !report.wants(work) {
@@ -131,6 +130,7 @@ fn first_field(report: &Report, runtime: &Runtime) {
         let request = proto::DistanceFieldRequest {
             board: board.clone(),
             start: square(start),
+            raw: true,
             ..Default::default()
         };
         let mut moves = Vec::with_capacity(maze.blocked.len());
@@ -139,17 +139,25 @@ fn first_field(report: &Report, runtime: &Runtime) {
             runtime.block_on(async {
                 let mut parts = client.distance_field(request).await.expect("a field").into_inner();
                 while let Some(part) = parts.message().await.expect("a part") {
-                    moves.extend(part.moves);
+                    moves.extend(part.raw_moves.unwrap_or_default().numbers());
                 }
             })
         });
         let computed = server.cpu_time() - before;
         let mut expected = Vec::new();
         let textbook = timed(|| expected = textbook::field(&maze));
-        assert!(moves == expected, "{work}: the answers differ");
+        assert!(
+            moves.into_iter().eq(expected.into_iter().map(i64::from)),
+            "{work}: the answers differ"
+        );
         [waited, computed, textbook]
     });
-    report.speed_up(work, [waited, textbook], Aim::None, format!("server CPU {computed}"));
+    report.speed_up(
+        work,
+        [computed, textbook],
+        Aim::AtLeast(8.0),
+        format!("the caller waits {waited}"),
+    );
 }
 
 /// Each connection asks a cached query every few milliseconds, while `missers` keep the pool busy

@@ -1,6 +1,7 @@
 //! Overloads real servers, and checks their answers, how many they give, and their memory:
 //! `cargo bench --bench soak [WORD...]`. With words, only the parts whose names have them all run.
 
+mod clients;
 #[path = "../common/mod.rs"]
 mod common;
 mod frames;
@@ -91,6 +92,8 @@ fn main() -> ExitCode {
         };
     }
     part!("a file with slow rows", scheduling::slow_rows());
+    part!("long batches through a killed replica", clients::long_batches());
+    part!("the largest level", clients::largest_level());
     part!("a tour without a corner", hoards::large_tour(3001, &[[3001, 3001]]));
     // No cut can part these two, so the whole board is searched.
     part!(

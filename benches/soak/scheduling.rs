@@ -72,7 +72,7 @@ async fn small_miss(client: &mut Client, number: i64) -> Result<Duration, Status
 }
 
 /// The p99 of small misses for so long, or `None` if one is refused.
-async fn small_misses(mut client: Client, duration: Duration) -> Option<Duration> {
+pub(crate) async fn small_misses(mut client: Client, duration: Duration) -> Option<Duration> {
     static NUMBER: AtomicI64 = AtomicI64::new(0);
     let began = Instant::now();
     let mut latencies = Vec::new();
@@ -86,7 +86,7 @@ async fn small_misses(mut client: Client, duration: Duration) -> Option<Duration
     Some(p99(latencies))
 }
 
-fn check_small(p99: Option<Duration>, threads: usize) -> bool {
+pub(crate) fn check_small(p99: Option<Duration>, threads: usize) -> bool {
     let holds = p99.is_some_and(|p99| p99 < MOST_LATENCY || !has_cores(threads));
     check(holds, format!("p99 of a small miss: {}", p99.map_or("refused".into(), time)))
 }

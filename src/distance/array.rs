@@ -78,7 +78,7 @@ impl DistanceArray {
     }
 
     /// Appends the distances of a range of squares, with -1 for those out of reach, each in the form that
-    /// `write` gives.
+    /// `write` gives. If that has one or two bytes, the distances must fit an `i16`.
     pub(crate) fn read<T: Copy>(
         &self,
         range: Range<usize>,

@@ -6,7 +6,7 @@ use num_integer::Integer;
 use super::stencil::for_each_run;
 use crate::{
     distance,
-    distance::DistanceArray,
+    distance::{DistanceArray, ranges},
     error::Result,
     model::{FiniteGraph, Leaper, Piece, Square, TwoWayGraph},
     resources::{Budget, Held},
@@ -33,9 +33,9 @@ fn reached(array: &DistanceArray, budget: &Budget) -> Result<Held<Vec<bool>>> {
     let memory = budget.reserve(array.len())?;
     let mut value = Vec::with_capacity(array.len());
     let mut distances = Vec::new();
-    for first in (0..array.len()).step_by(CHUNK) {
+    for range in ranges(array.len(), CHUNK) {
         budget.spend(CHUNK)?;
-        array.read(first..array.len().min(first + CHUNK), |moves| moves, &mut distances);
+        array.read(range, |moves| moves, &mut distances);
         value.extend(distances.drain(..).map(|moves| moves >= 0));
     }
     Ok(Held { value, memory })

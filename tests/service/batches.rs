@@ -158,6 +158,34 @@ async fn a_table_of_any_size_makes_each_array_once_without_a_cache() {
     assert_eq!(server.stats().await.searches, 20);
 }
 
+#[tokio::test]
+async fn a_tall_table_reads_the_cached_arrays_of_its_starts() {
+    let (server, puzzle) =
+        (Server::patient(|_| {}).await, Puzzle::knight(&[80, 80]).without([[9, 9]]));
+    let squares = puzzle.free_squares();
+    let wide = ask_one(&server, table(&puzzle, &squares[..300], &squares[1000..1400])).await;
+    assert_eq!(server.stats().await.searches, 300);
+    let tall = ask_one(&server, table(&puzzle, &squares[..300], &squares[1000..1200])).await;
+    assert!(tall.chunks(200).eq(wide.chunks(400).map(|row| &row[..200])));
+    assert_eq!(server.stats().await.searches, 300);
+}
+
+#[tokio::test]
+async fn a_tall_table_without_arrays_is_answered_row_by_row() {
+    let server = Server::patient(|_| {}).await;
+    // No search from the last start ever ends.
+    let starts: Vec<_> = (1..=200).chain([FAR]).map(|col| vec![1, col]).collect();
+    let batch = Some(table(&endless(), &starts, &starts[..40]));
+    let requests = stream::iter([StreamBatchMinMovesRequest { id: 0, batch }]);
+    let mut replies = server.client().stream_batch_min_moves(requests).await.unwrap().into_inner();
+    let mut answers = 0;
+    while answers < 200 * 40 {
+        let reply = soon(replies.message()).await.unwrap().unwrap();
+        assert!(reply.failed.is_empty());
+        answers += reply.moves.unwrap().numbers().len();
+    }
+}
+
 /// Cut in two, where no search can tell.
 fn endless() -> Puzzle {
     Puzzle::knight(&[3, FAR]).without((1..=3).flat_map(|row| [[row, FAR / 2], [row, FAR / 2 + 1]]))

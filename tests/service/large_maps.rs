@@ -23,8 +23,8 @@ fn request() -> FindRoutesRequest {
 }
 
 #[tokio::test]
-async fn a_large_level_is_taken_in_every_protocol() {
-    let server = Server::patient(|_| {}).await;
+async fn a_large_level_is_taken_in_every_protocol_with_memory_to_match_its_size() {
+    let server = Server::patient(|solver| solver.work_bytes = 200 * MIB).await;
     for mut client in [server.client(), server.client().send_compressed(CompressionEncoding::Gzip)]
     {
         assert_eq!(client.find_routes(request()).await.unwrap().into_inner().routes[0].cost, 7);
@@ -48,6 +48,17 @@ async fn it_makes_no_room_for_other_fields_and_is_charged_to_the_work_memory() {
     assert_fails(server.routes(padded).await, Code::ResourceExhausted, "the limit is 16.0 MiB");
     let cramped = Server::patient(|solver| solver.work_bytes = 16 * MIB).await;
     assert_fails(cramped.routes(request()).await, Code::ResourceExhausted, "--work-memory");
+}
+
+#[tokio::test]
+async fn a_length_alone_gets_no_more_memory_than_a_request_without_a_map() {
+    let server = Server::start().await;
+    let (bare, _connection) = Bare::connect(server.address).await;
+    let header = [&[0][..], &129_000_000_u32.to_be_bytes()].concat();
+    let _call = bare.send("MinMoves", &[], header, false).await.unwrap();
+    let charged = async || metric(server.address, "knight_work_memory_bytes").await as usize;
+    until(async || charged().await > 16 * MIB).await;
+    assert!(charged().await < 50 * MIB);
 }
 
 #[tokio::test]

@@ -234,10 +234,9 @@ impl Group {
                         (delay, puzzle.failure(status))
                     }
                     (_, Code::Unavailable | Code::Cancelled | Code::Internal | Code::Unknown)
-                        if attempts.next().is_some() =>
+                        if !attempts.is_empty() =>
                     {
-                        tokio::time::sleep(BACKOFF * attempts.start as u32).await;
-                        continue;
+                        (Some(BACKOFF * (attempts.start + 1) as u32), status.into())
                     }
                     _ => return Err(status.into()),
                 },

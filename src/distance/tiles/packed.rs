@@ -145,7 +145,7 @@ impl PackedArray {
             let numbers = low & !(u16::MAX << head.digits());
             let moves = (numbers + head.base.wrapping_sub(1) as u16) << self.shift | colours;
             let moves = numbers.simd_eq(0).select(u16x16::splat(simd, u16::MAX), moves);
-            return moves.to_array().map(i32::from);
+            return moves.to_array().map(|moves| (moves as i16).into());
         }
         let mut numbers = widen(low) & !(u32::MAX << head.digits());
         for high in LOW_DIGITS..head.digits() {

@@ -213,13 +213,17 @@ impl RequestBody {
             self.collect_all(&mut message, HEADER + len).await?;
             return Ok(message.into());
         }
-        let likely = Some(charges::likely(len)).filter(|&bytes| self.terms.quota.could_lend(bytes));
         let mut loans = Loans::default();
-        self.borrow(likely.unwrap_or(charges::undecoded(len)), &mut loans).await?;
-        for step in self.limit().steps() {
-            self.collect_all(&mut message, HEADER + len.min(step)).await?;
+        for step in self.limit().steps().map(|step| step.min(len)) {
+            let likely =
+                Some(charges::likely(step)).filter(|&all| self.terms.quota.could_lend(all));
+            self.borrow(likely.unwrap_or(charges::undecoded(step)), &mut loans).await?;
+            self.collect_all(&mut message, HEADER + step).await?;
             if compression.is_none() {
                 self.limit().check(&message[HEADER..], Some(len))?;
+            }
+            if step == len {
+                break;
             }
         }
         self.unpack(message, compression, loans).await

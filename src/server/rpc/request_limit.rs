@@ -15,15 +15,17 @@ const LONGEST_NAME: usize = KIB;
 pub(super) struct RequestLimit<'a>(pub(super) &'a DecodedSize, pub(super) Codec);
 
 impl RequestLimit<'_> {
-    /// How much of a message to have before each [`Self::check`]. The first shows whether it has a map at all,
-    /// and the last is more than any may have.
-    pub(super) fn steps(self) -> [usize; 2] {
-        [MAX_REQUEST_BYTES + 1, MAX_REQUEST_BYTES + self.most_in_maps() + 1]
+    /// How much of a message to make room for before each [`Self::check`]. The first shows whether it has a map
+    /// at all, and the last is more than any may have.
+    pub(super) fn steps(self) -> impl Iterator<Item = usize> + use<> {
+        let most = self.most();
+        let doubled = (0..).map(|times| MAX_REQUEST_BYTES << times);
+        doubled.take_while(move |&len| len < most).chain([most]).map(|len| len + 1)
     }
 
     /// By the length alone.
     pub(super) fn check_len(self, len: usize) -> Result<()> {
-        if len < self.steps()[1] { Ok(()) } else { Err(too_large(Some(len))) }
+        if len <= self.most() { Ok(()) } else { Err(too_large(Some(len))) }
     }
 
     /// For a message or its first bytes. `len` is that of the whole, where it is known.
@@ -38,6 +40,10 @@ impl RequestLimit<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn most(self) -> usize {
+        MAX_REQUEST_BYTES + self.most_in_maps()
     }
 
     fn most_in_maps(self) -> usize {

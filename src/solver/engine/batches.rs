@@ -42,9 +42,10 @@ struct Lines {
 }
 
 impl Lines {
-    fn of(pairs: &Pairs<'_>) -> Self {
+    /// Answers leave by rows, so only arrays make it worth going by columns.
+    fn of(pairs: &Pairs<'_>, has_arrays: bool) -> Self {
         match pairs.shape() {
-            [rows, cols] if pairs.is_table() && rows > cols => {
+            [rows, cols] if has_arrays && pairs.is_table() && rows > cols => {
                 Self { hub: End::Target, count: cols, len: rows }
             }
             [rows, cols] => Self { hub: End::Start, count: rows, len: cols },
@@ -90,8 +91,8 @@ impl Solver {
 
 impl Query<'_> {
     fn parts(&self, mut band: Band<'_>, sent: &mut Sent) -> impl Stream<Item = Result<BatchPart>> {
-        let Self { solver, plan, pairs, .. } = *self;
-        let lines = Lines::of(&pairs);
+        let Self { solver, graph, plan, pairs, .. } = *self;
+        let lines = Lines::of(&pairs, solver.parts.policy.break_even(graph, plan).is_some());
         try_stream! {
             for await made in self.arrays_that_pay(lines) {
                 if let Some((line, made)) = made? {
@@ -149,9 +150,20 @@ impl Query<'_> {
         let Self { solver, graph, plan, pairs, .. } = *self;
         let rule = solver.parts.policy.break_even(graph, plan);
         let pays = rule.is_some_and(|rule| rule.pays(0, lines.len as u64 * PER_PAIR));
+        let is_cached = move |end, square: &[i64]| {
+            plan.arrays(graph).filter(|_| graph.board().admits(square)).is_some_and(|extent| {
+                let Address { key, .. } = Address::new(graph.leaving(end), extent, square);
+                solver.parts.cache.array(&key, 0, |_| ()).is_some()
+            })
+        };
+        // A few of the other ends stand for all. With their arrays, a line needs no new one.
+        let far = lines.hub.other();
+        let mut sample = pairs.squares(far).step_by(lines.len.div_ceil(8).max(1));
+        let is_covered = pays && sample.all(|square| is_cached(far, square));
         let array = move |line| async move {
             let hub = pairs.ends(lines.pair(line, 0))[lines.hub];
-            if !graph.board().admits(hub) || graph.board().is_blocked(hub) {
+            let is_free = graph.board().admits(hub) && !graph.board().is_blocked(hub);
+            if !is_free || (is_covered && !is_cached(lines.hub, hub)) {
                 return Ok(None);
             }
             let made =

@@ -54,11 +54,11 @@ impl Solver {
     ) -> Result<Vec<Miss>> {
         let board = graph.board();
         let numbered = board.extent().filter(|all| all.squares().is_some_and(|all| all < 1 << 31));
-        let extent = if wanted.is_route() { numbered } else { plan.arrays(graph) };
+        let rule = self.parts.policy.break_even(graph, plan);
+        let extent = if wanted.is_route() { numbered } else { rule.and(plan.arrays(graph)) };
         let Some(extent) = extent else {
             return Ok(missing.into_iter().map(|pair| Miss::alone(pair, End::Start)).collect());
         };
-        let rule = self.parts.policy.break_even(graph, plan);
         let candidates = |&pair: &usize| {
             let ends = pairs.ends(pair);
             if wanted.is_route() {

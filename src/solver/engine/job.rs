@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     distance::effort::{Attempt, Effort, unless_given_up},
-    error::{Result, unless_past_a_limit},
+    error::{ErrorKind, Result},
     model::{End, Graph, Square},
     resources::{Budget, Kind},
     solver::store::{
@@ -85,14 +85,12 @@ impl Job {
         let mut searcher = Searcher::new(&self.parts, reader);
         searcher.reader.answers.routes.reserve_exact(self.misses.len());
         let outcome = unless_given_up(self.answer_all(&mut searcher));
-        // A distance is past a limit only if it is so at the start of a job, with a budget of its own.
-        let wants_array = if self.wanted.is_distance() && !searcher.reader.answers.routes.is_empty()
-        {
-            unless_past_a_limit(outcome)?.unwrap_or(Some(false))
-        } else {
-            outcome?
+        let has_distances = self.wanted.is_distance() && !searcher.reader.answers.routes.is_empty();
+        let wants_array = match outcome {
+            // A distance is past a limit only if it is so at the start of a job, with a budget of its own.
+            Err(error) if has_distances && error.kind() == ErrorKind::Limit => false,
+            outcome => outcome?.unwrap_or(!is_in_place),
         };
-        let wants_array = wants_array.unwrap_or(!is_in_place);
         Ok(Done { answers: searcher.reader.finish(), wants_array })
     }
 

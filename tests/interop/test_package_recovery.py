@@ -208,6 +208,59 @@ def test_a_batch_outlasts_its_timeout_for_as_long_as_replies_come(mock, connect)
         solver.min_moves_batch(CHESS, (2, 1), (8, 8))
 
 
+def test_a_batch_keeps_its_call_while_it_gets_on_and_outlasts_a_slow_callback(mock, connect):
+    calls = []
+
+    def answer(requests, _):
+        calls.append(next(requests).batch)
+        for _ in calls[-1].targets[::2]:
+            time.sleep(0.3)
+            yield part([3])
+
+    solver = connect(mock(StreamBatchMinMoves=batches(answer)), timeout=0.8)
+    assert solver.min_moves_batch(CHESS, (1, 1), [(8, 8)] * 5).tolist() == [3] * 5
+    assert len(calls) == 1
+    moves = solver.min_moves_batch(CHESS, (1, 1), [(8, 8)] * 2, progress=lambda _: time.sleep(1))
+    assert moves.tolist() == [3] * 2
+    with pytest.raises(ks.InvalidRequest, match="on_error must be a function"):
+        solver.min_moves_batch(CHESS, (1, 1), (8, 8), on_error="ignore")
+
+
+def test_each_answer_makes_room_for_a_query_from_a_bounded_source(serve):
+    follow_ups, query = queue.Queue(10), Query(CHESS, (1, 1), (8, 8))
+    source = itertools.chain([query] * 1024, (follow_ups.get() for _ in range(2000)))
+    with ks.Client(serve()[1]) as solver:
+        for count, answer in enumerate(solver.stream_min_moves(source), 1):
+            assert answer.moves == 6
+            if count <= 2000:
+                follow_ups.put(query, timeout=20)
+    assert count == 3024
+
+
+def test_calls_with_other_costs_on_the_same_walls_do_not_wait_for_each_other(mock):
+    all_here = threading.Barrier(3)
+
+    def answer(request, context):
+        if not request.board.costs:
+            misses.append(request.board.costs_sha256)
+            context.abort(grpc.StatusCode.NOT_FOUND, "no such map")
+        all_here.wait(20)
+        return pb.FindRoutesResponse(routes=[{"cost": 7}])
+
+    misses, walls = [], oracle.maze(200, 200)
+    boards = [Board.from_map(walls, costs=np.full(walls.shape, cost)) for cost in (2, 3, 4)]
+    address = mock(FindRoutes=unary(answer, pb.FindRoutesRequest))
+    with ks.Client(address) as solver, ThreadPoolExecutor(3) as pool:
+        routes = pool.map(lambda board: solver.find_routes(board, (1, 1), (1, 1))[0], boards)
+        assert [route.cost for route in routes] == [7] * 3
+    assert len(misses) == 3
+
+
+def test_a_tour_that_no_array_could_hold_asks_for_a_limit(serve, connect):
+    with pytest.raises(ks.InvalidRequest, match="give an offset and a limit"):
+        connect(serve()[1]).find_tour((10**9, 10**9))
+
+
 def test_waiting_queries_go_as_one_batch(mock, connect):
     sizes = []
 

@@ -12,6 +12,7 @@ from . import _batches, _distances, _routes, _tours, _walks
 from ._attempts import Attempts
 from ._call import Call, Plan
 from ._connection import BaseClient, Channel, described_as, replies_stream
+from ._errors import silent
 from ._stream import Answer, Backlog, Query
 
 P = ParamSpec("P")
@@ -104,6 +105,7 @@ class AsyncClient(BaseClient):
                         async with aclosing(feed.answers(self._channel)) as replies:
                             async for answers in replies:
                                 for answer in answers:
+                                    feed.make_room()
                                     yield answer
                     except grpc.RpcError as error:
                         await asyncio.sleep(feed.backlog.pause_after(error))
@@ -146,9 +148,15 @@ class AsyncClient(BaseClient):
                 attempts.note_answer()
                 yield reply
                 return
-            async for reply in started:
+            while True:
+                async with asyncio.timeout(attempts.time_left if call.can_resume else None):
+                    reply = await started.read()
+                if reply is grpc.aio.EOF:
+                    return
                 attempts.note_answer()
                 yield reply
+        except TimeoutError:
+            raise silent() from None
         except asyncio.CancelledError:
             self._blame_closing()
             raise
@@ -205,15 +213,16 @@ class _Feed:
         replies = channel.stub(method, sends_stream=True)(requests(), metadata=metadata)
         try:
             async for reply in replies:
-                answers = self.backlog.answers(reply)
-                yield answers
-                self.backlog.given += len(answers)
-                self._changed.set()
+                yield self.backlog.answers(reply)
             self.backlog.check_end()
         finally:
             is_over = True
             self._changed.set()
             replies.cancel()
+
+    def make_room(self) -> None:
+        self.backlog.given += 1
+        self._changed.set()
 
     def _add(self, query: Query) -> bool:
         """Returns whether it is time for a pause."""

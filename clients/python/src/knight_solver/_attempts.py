@@ -59,7 +59,7 @@ class Attempts:
 
     def start_afresh(self) -> None:
         self._failures = 0
-        self._failing_since = self._missing_since = 0.0
+        self._failing_since = self._waiting_since = 0.0
         self._uploads_awaited: set[float] = set()
         # Whether to send the bytes of a map that is named by hash.
         self.whole_map = False
@@ -70,12 +70,13 @@ class Attempts:
             self._settings.has_answered.set()
 
     def note_progress(self, *, has_answers: bool) -> None:
-        """For a call that can resume. Its timeout runs from now, and a later try takes it up."""
+        """For a call that can resume, whose timeout runs from its last reply."""
         self._set_deadline()
-        self._is_alive = True
         if has_answers:
-            self._has_got_on = True
             self.start_afresh()
+        elif self._failures < _USUAL_ATTEMPTS:
+            # The server is back, though it may be this call that brings it down each time.
+            self._failing_since = 0.0
 
     @property
     def time_left(self) -> float | None:
@@ -83,7 +84,7 @@ class Attempts:
 
     def begin(self, affinity: str | None) -> tuple[tuple[str, str], ...]:
         """Returns the metadata of the next try."""
-        self._began, self._is_alive, self._has_got_on = time.monotonic(), False, False
+        self._began = time.monotonic()
         token = self._settings.token
         headers = []
         if token is not None:
@@ -98,14 +99,8 @@ class Attempts:
     def pause_after(self, failure: grpc.RpcError, upload: Upload | None) -> float:
         """The seconds to wait before the next try. Raises the error if there is to be none."""
         error = from_rpc_error(failure)
-        if error.code == StatusCode.NOT_FOUND and upload and not self.whole_map:
+        if error.code == StatusCode.NOT_FOUND and upload is not None and not self.whole_map:
             return self._pause_for(upload)
-        if error.code == StatusCode.DEADLINE_EXCEEDED and self._is_alive and self._timeout:
-            if not self._has_got_on:
-                # The server was at work on answers that take longer.
-                self._timeout *= 2
-                self._set_deadline()
-            return 0.0
         self._failing_since = self._failing_since or time.monotonic()
         self._failures += 1
         backoff = min(_LONGEST_BACKOFF, _FIRST_BACKOFF * 2.0 ** min(self._failures - 1, 16))
@@ -130,10 +125,12 @@ class Attempts:
         if end is None or len(self._uploads_awaited) >= _MOST_UPLOADS_AWAITED:
             self.whole_map, self._upload = True, upload if end is None else None
             return 0.0
-        self._uploads_awaited.add(end)
         now = time.monotonic()
-        self._missing_since = self._missing_since or now
-        return 0.0 if end <= now else min(0.005 + (now - self._missing_since) / 2, _LONGEST_BACKOFF)
+        if end not in self._uploads_awaited:
+            self._uploads_awaited.add(end)
+            self._waiting_since = now
+        pause = min(0.005 + (now - self._waiting_since) / 2, _LONGEST_BACKOFF)
+        return max(0.0, min(pause, end - now, (self._deadline or end) - now))
 
     def _end_upload(self) -> None:
         if self._upload:

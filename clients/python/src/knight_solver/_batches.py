@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -133,6 +133,7 @@ class _Batch(Call):
     stop: int
     progress: Callable[[float], object] | None = None
     on_error: Callable[[KnightError], object] | None = None
+    can_resume: ClassVar[bool] = True
     _first: int = field(default=0, init=False)
 
     def begin(self, whole_map: bool) -> pb.StreamBatchMinMovesRequest:
@@ -176,6 +177,9 @@ def _answers(
     progress: Callable[[float], object] | None,
     on_error: Callable[[KnightError], object] | None,
 ) -> Plan[Integers]:
+    for name, given in (("progress", progress), ("on_error", on_error)):
+        if not (given is None or callable(given)):
+            raise InvalidRequest(f"{name} must be a function, not {given!r}", name)
     moves = np.empty(len(pairs.starts) * pairs.cols, np.int64)
     batch = pb.BatchMinMovesRequest(piece=piece_message(piece), dimensions=board.dimensions)
     request = pb.StreamBatchMinMovesRequest(batch=batch)

@@ -13,6 +13,7 @@ from . import _batches, _distances, _routes, _tours, _walks
 from ._attempts import Attempts
 from ._call import Call, Plan
 from ._connection import BaseClient, Channel, described_as, replies_stream
+from ._errors import silent
 from ._stream import Answer, Backlog, Query
 
 P = ParamSpec("P")
@@ -128,11 +129,28 @@ class Client(BaseClient):
             attempts.note_answer()
             yield started
             return
+        over, timed_out = threading.Event(), threading.Event()
+
+        def watch() -> None:
+            while (left := attempts.time_left) and left > 0:
+                if over.wait(left):
+                    return
+            timed_out.set()
+            started.cancel()
+
         try:
+            if call.can_resume and attempts.time_left is not None:
+                threading.Thread(target=watch, daemon=True).start()
             for reply in started:
                 attempts.note_answer()
                 yield reply
+        except grpc.RpcError:
+            # If there is time again, it was the user's own callback that took so long.
+            if timed_out.is_set() and (attempts.time_left or 0) <= 0:
+                raise silent() from None
+            raise
         finally:
+            over.set()
             started.cancel()
 
 
@@ -142,8 +160,9 @@ class _Feed:
     def __init__(self, backlog: Backlog) -> None:
         self.backlog = backlog
         self._changed = threading.Condition()
-        # Set before each look for queries, so that the taker needs the lock only if someone waits.
-        self._is_awaited = False
+        # Set before each look for queries, or for room, so that the other side needs the lock only
+        # if someone waits.
+        self._is_awaited = self._is_full = False
 
     def take(self, queries: Iterator[Query]) -> None:
         backlog = self.backlog
@@ -154,7 +173,7 @@ class _Feed:
                     with self._changed:
                         self._is_awaited = False
                         self._changed.notify_all()
-                        self._changed.wait_for(backlog.may_take)
+                        self._changed.wait_for(self._may_take)
                 if backlog.has_all:
                     return
         except BaseException as error:  # noqa: BLE001 (the reader of the answers raises it)
@@ -187,10 +206,13 @@ class _Feed:
             for reply in replies:
                 with self._changed:
                     answers = self.backlog.answers(reply)
-                yield from answers
-                with self._changed:
-                    self.backlog.given += len(answers)
-                    self._changed.notify_all()
+                for answer in answers:
+                    self.backlog.given += 1
+                    if self._is_full:
+                        with self._changed:
+                            self._is_full = False
+                            self._changed.notify_all()
+                    yield answer
             self.backlog.check_end()
         finally:
             with self._changed:
@@ -201,3 +223,7 @@ class _Feed:
     def _may_send(self) -> bool:
         self._is_awaited = True
         return self.backlog.may_send()
+
+    def _may_take(self) -> bool:
+        self._is_full = True
+        return self.backlog.may_take()

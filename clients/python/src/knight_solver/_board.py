@@ -137,7 +137,7 @@ class Board:
     def _upload(self, *, with_costs: bool = False) -> Upload:
         """What `whole` adds to its message."""
         layers = [own for own in (self._mask, self._costs)[: 1 + with_costs] if own.hash]
-        return Upload(layers[0].hash if layers else b"", sum(len(own.content) for own in layers))
+        return Upload(b"".join(own.hash for own in layers), sum(len(own.content) for own in layers))
 
     def _first_suspect(self, squares: Integers, *, are_starts: bool) -> int | None:
         """The first that is off the board or, of starts, blocked by the map."""

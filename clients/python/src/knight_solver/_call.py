@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from numbers import Integral
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
@@ -37,6 +37,8 @@ class Call:
     # Added to an error, to say which part of a split call its index counts in.
     note: str = ""
     replies: list[Any] = field(default_factory=list)
+    # If so, it has no deadline, and the client ends it once its timeout passes with no reply.
+    can_resume: ClassVar[bool] = False
 
     @property
     def method(self) -> str:

@@ -31,8 +31,6 @@ _OPTIONS = (
     # So that a server which is back is found within the retries.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
-    # Replies are read on the caller's thread, which halves their cost.
-    ("SingleThreadedUnaryStream", 1),
 )
 
 
@@ -150,7 +148,7 @@ class BaseClient:
         first = call.begin(attempts.whole_map)
         return self._channel.stub(call.method, sends_stream=bool(call.more))(
             itertools.chain([first], call.more()) if call.more else first,
-            timeout=attempts.time_left,
+            timeout=None if call.can_resume else attempts.time_left,
             metadata=attempts.begin(call.affinity),
         )
 

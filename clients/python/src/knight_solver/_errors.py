@@ -69,6 +69,11 @@ def cut_short() -> FailedReply:
     return FailedReply(pb.QueryError(code=code, message=message))
 
 
+def silent() -> FailedReply:
+    code, message = StatusCode.DEADLINE_EXCEEDED.value[0], "no reply came in time"
+    return FailedReply(pb.QueryError(code=code, message=message))
+
+
 _CLASSES: dict[StatusCode, type[KnightError]] = {
     kind.code: kind for kind in KnightError.__subclasses__()
 }

@@ -8,12 +8,15 @@ from numpy.typing import ArrayLike
 from . import _squares
 from ._board import BoardLike, as_board
 from ._call import ArraysCall, Call, Plan, big_integer, method_name, unsigned
+from ._errors import InvalidRequest
 from ._piece import PieceLike, piece_message
 from ._proto import solver_pb2 as pb
 from ._results import Tour, TourCheck, TourMethod
 from ._squares import SquareLike, optional_square
 
 _SQUARES_IN_A_MESSAGE = 1 << 14
+# Their array would take 160 GB.
+_MOST_SQUARES = 10**10
 _VERDICTS: dict[int, Literal["found", "impossible"]] = {
     pb.TOUR_VERDICT_FOUND: "found",
     pb.TOUR_VERDICT_IMPOSSIBLE: "impossible",
@@ -53,7 +56,11 @@ def find_tour(
 
     def size(first: pb.FindTourResponse) -> int:
         rest = max(first.length - request.offset, 0)
-        return board.dimensions * (rest if limit is None else min(rest, request.limit))
+        squares = rest if limit is None else min(rest, request.limit)
+        if squares > _MOST_SQUARES:
+            message = f"{squares:,} squares are too many to hold; give an offset and a limit"
+            raise InvalidRequest(message, "limit")
+        return board.dimensions * squares
 
     call = ArraysCall(request, board, fields=["raw_squares"], size=size)
     [first] = yield call

@@ -62,7 +62,7 @@ async fn run(command: &mut Command) -> (String, Duration, f64) {
 
 /// Two batches share a server, each for over ten times its time limit, and it is killed midway.
 pub(crate) async fn long_batches() -> bool {
-    const PAIRS: usize = 150_000;
+    const PAIRS: usize = 400_000;
     const CHECKED: usize = 60;
     const LIMIT: Duration = Duration::from_secs(1);
     let (maze, mut random) = (Maze::random([1000; 2], 20), seeded(32));

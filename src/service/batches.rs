@@ -4,6 +4,7 @@ use std::future::poll_fn;
 
 use async_stream::try_stream;
 use futures_util::{Stream, StreamExt};
+use prost::Message;
 use tokio::task::coop::consume_budget;
 use tonic::{Status, Streaming};
 
@@ -20,8 +21,8 @@ use crate::{
     solver::{Batch, BatchPart, Solver, check_answers},
 };
 
-/// An answer takes 8 bytes, and up to 10 in the encoded reply.
-const BYTES_PER_ANSWER: usize = 18;
+/// What a distance of up to 8,191 takes in the encoded reply. Room for longer ones is borrowed once they are known.
+const USUALLY_ENCODED: usize = 2;
 
 pub(super) async fn whole(
     solver: &Solver,
@@ -32,8 +33,12 @@ pub(super) async fn whole(
             .await?;
     let answers = pairs(&query).count(graph.board().dimensions(), "all_pairs")?;
     check_answers(answers)?;
-    solver.caller().memory.hold(answers * BYTES_PER_ANSWER).await?;
-    Ok(proto::BatchMinMovesResponse { moves: solver.batch_min_moves(&graph, pairs(&query)).await? })
+    let memory = &solver.caller().memory;
+    memory.hold(answers * (size_of::<i64>() + USUALLY_ENCODED)).await?;
+    let moves = solver.batch_min_moves(&graph, pairs(&query)).await?;
+    let reply = proto::BatchMinMovesResponse { moves };
+    memory.hold(reply.encoded_len().saturating_sub(answers * USUALLY_ENCODED)).await?;
+    Ok(reply)
 }
 
 pub(super) fn streamed(

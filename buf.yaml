@@ -7,3 +7,5 @@ lint:
   except: [SERVICE_SUFFIX]
 breaking:
   use: [FILE]
+  # Generated types promise wire compatibility only.
+  except: [FILE_SAME_GO_PACKAGE]

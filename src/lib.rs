@@ -75,6 +75,6 @@ pub use crate::{
 };
 #[cfg(feature = "server")]
 pub use crate::{
-    server::{ServerOptions, TlsOptions, serve, serve_with_admin},
+    server::{Listener, ServerOptions, TlsOptions, serve, serve_with_admin},
     service::{proto, service},
 };

@@ -32,7 +32,7 @@ pub(super) type Client = KnightSolverClient<Transport>;
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Server")]
 pub(super) struct ClientArgs {
-    /// Ask this server instead of solving in process, as in http://127.0.0.1:50051
+    /// Ask this server instead of solving in process, as in http://127.0.0.1:50051 or unix:PATH
     #[arg(long, env = "KNIGHT_SERVER", value_name = "URL")]
     server: Option<String>,
     /// Send the first bearer token in this file. Without TLS, only to loopback or an http:// address
@@ -93,7 +93,14 @@ impl ClientArgs {
 
     async fn dial(&self, address: &str) -> Result<Transport> {
         let wants_tls = self.ca_cert.is_some() || self.client_cert.is_some();
+        let is_unix = address.starts_with("unix:");
         let url = match address.split_once("://") {
+            _ if is_unix && !wants_tls => address.to_owned(),
+            _ if is_unix => {
+                return Err(Failure::bad_input(
+                    "certificates need an https URL, not a Unix socket",
+                ));
+            }
             None => format!("{}://{address}", if wants_tls { "https" } else { "http" }),
             Some(("https", _)) => address.to_owned(),
             Some(("http", _)) if !wants_tls => address.to_owned(),
@@ -115,6 +122,7 @@ impl ClientArgs {
         if url.starts_with("https") {
             endpoint = endpoint.tls_config(self.tls()?).map_err(unusable)?;
         } else if self.token_file.is_some()
+            && !is_unix
             && !address.starts_with("http://")
             && !endpoint.uri().host().is_some_and(is_loopback)
         {

@@ -14,7 +14,7 @@ mod stall;
 #[cfg(test)]
 mod tests;
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
 use tokio::net::TcpListener;
 use tower::BoxError;
@@ -23,7 +23,7 @@ use self::{
     auth::{Tls, Tokens},
     http::{Origins, PlainRoutes, Purpose, Router},
     memory::charges,
-    net::{ConnectionLimits, Connections, Port},
+    net::{Address, ConnectionLimits, Connections, Port},
     observe::Metrics,
     rpc::{Calls, Methods},
     shutdown::Shutdown,
@@ -31,6 +31,7 @@ use self::{
 pub use self::{
     auth::{TlsOptions, tokens_in},
     http::is_loopback,
+    net::Listener,
     options::ServerOptions,
 };
 use crate::{
@@ -53,7 +54,7 @@ use crate::{
 ///
 /// Only at start-up, for options that can't be used, such as an unreadable certificate.
 pub async fn serve(
-    listener: TcpListener,
+    listener: impl Into<Listener>,
     solver: Solver,
     options: ServerOptions,
     shutdown: impl Future<Output = ()>,
@@ -80,16 +81,17 @@ pub async fn serve(
 ///
 /// As for [`serve`].
 pub async fn serve_with_admin(
-    listener: TcpListener,
+    listener: impl Into<Listener>,
     admin: Option<TcpListener>,
     solver: Solver,
     options: ServerOptions,
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let methods = Methods::new(&solver).await.map_err(io::Error::other)?;
-    let address = listener.local_addr()?;
-    let admin_address = admin.as_ref().map(TcpListener::local_addr).transpose()?;
-    let server = Server::new(methods, solver.clone(), &options, address, admin_address);
+    let (listener, admin) = (listener.into(), admin.map(Listener::from));
+    let address = listener.address()?;
+    let admin_address = admin.as_ref().map(Listener::address).transpose()?;
+    let server = Server::new(methods, solver.clone(), &options, &address, admin_address.as_ref());
     let server = server.await.map_err(io::Error::other)?;
     solver.yield_to_network_threads();
     tracing::info!(
@@ -117,8 +119,8 @@ impl Server {
         methods: Methods,
         solver: Solver,
         options: &ServerOptions,
-        address: SocketAddr,
-        admin_address: Option<SocketAddr>,
+        address: &Address,
+        admin_address: Option<&Address>,
     ) -> Result<Self, BoxError> {
         let tls = match &options.tls {
             Some(tls) => Some(Tls::follow(tls).await?),
@@ -147,9 +149,8 @@ impl Server {
             keepalive_interval: options.keepalive_interval,
             max_age: options.max_connection_age,
         };
-        let origins = |address: SocketAddr| {
-            Origins::allowing(&options.allowed_origins, address.ip().to_canonical().is_loopback())
-        };
+        let origins =
+            |address: &Address| Origins::allowing(&options.allowed_origins, address.is_local());
         let open_connections = metrics.open_connections().clone();
         let purpose = Purpose::Main { has_page: options.page };
         let routes = PlainRoutes { metrics, shutdown, purpose };
@@ -163,8 +164,8 @@ impl Server {
 
     async fn run(
         self,
-        listener: TcpListener,
-        admin_listener: Option<TcpListener>,
+        listener: Listener,
+        admin_listener: Option<Listener>,
         stop: impl Future<Output = ()>,
     ) {
         let Self { main, admin, shutdown_delay, drain_timeout } = self;

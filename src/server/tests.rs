@@ -22,9 +22,11 @@ async fn a_panic_is_internal_for_its_call_alone() {
     methods.replace("/knight.v1.KnightSolver/DistanceField", GrpcService::new(in_stream));
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
-    let server = Server::new(methods, solver, &Default::default(), address, None).await.unwrap();
+    let server = Server::new(methods, solver, &Default::default(), &Address::Tcp(address), None)
+        .await
+        .unwrap();
     let url = format!("http://{address}");
-    tokio::spawn(server.run(listener, None, std::future::pending()));
+    tokio::spawn(server.run(listener.into(), None, std::future::pending()));
 
     let mut client =
         KnightSolverClient::new(Channel::from_shared(url).unwrap().connect().await.unwrap());

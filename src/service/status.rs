@@ -68,10 +68,11 @@ impl From<Error> for Status {
             exceeded_limit(&error).map(|limit| detail("knight.v1.ExceededLimit", &limit)),
             retry_info.map(|info| detail("google.rpc.RetryInfo", &info)),
         ];
-        let details: Vec<_> = details.into_iter().flatten().collect();
+        let mut details: Vec<_> = details.into_iter().flatten().collect();
         if details.is_empty() {
             return Self::new(code, message);
         }
+        details.push(detail("knight.v1.QueryError", &without_words(&error)));
         let status = pb::Status { code: code.into(), message: message.clone(), details };
         let mut status = Self::with_details(code, message, status.encode_to_vec().into());
         if let Some(delay) = retry_after_ms(&error) {
@@ -81,15 +82,20 @@ impl From<Error> for Status {
     }
 }
 
+/// A status already has the words twice over, and its details must fit a trailer.
+fn without_words(error: &Error) -> QueryError {
+    QueryError {
+        code: code(error).into(),
+        field: error.field().unwrap_or_default().to_owned(),
+        exceeded_limit: exceeded_limit(error).map(Box::new),
+        retry_after_ms: retry_after_ms(error).unwrap_or(0),
+        ..Default::default()
+    }
+}
+
 impl From<Error> for QueryError {
     fn from(error: Error) -> Self {
-        Self {
-            code: code(&error).into(),
-            message: message(&error),
-            field: error.field().unwrap_or_default().to_owned(),
-            sentence: wire::sentence(error.sentence()).map(Box::new),
-            exceeded_limit: exceeded_limit(&error).map(Box::new),
-            retry_after_ms: retry_after_ms(&error).unwrap_or(0),
-        }
+        let sentence = wire::sentence(error.sentence()).map(Box::new);
+        Self { message: message(&error), sentence, ..without_words(&error) }
     }
 }

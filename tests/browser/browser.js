@@ -17,12 +17,12 @@ after(() => Promise.all([server.stop(), browser.close()]));
 
 export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
 
-/** A page whose test fails if it throws, or asks anything of another origin. Tours are drawn at once. */
-export async function open(context, hash = "", { url = server.url, ...options } = {}) {
+/** A page whose test fails if it throws, or asks anything of an origin but its own and `calls`. Tours are drawn at once. */
+export async function open(context, hash = "", { url = server.url, calls = url, ...options } = {}) {
   const page = await browser.newPage({ reducedMotion: "reduce", ...options });
   const faults = [];
   page.on("pageerror", (error) => faults.push(error));
-  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
+  page.on("request", (request) => [url, calls].some((origin) => request.url().startsWith(origin)) || faults.push(request.url()));
   context.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);

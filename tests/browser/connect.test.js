@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 import { Code, createClient } from "@connectrpc/connect";
 import { createConnectTransport, createGrpcWebTransport } from "@connectrpc/connect-web";
 
-import { KnightSolver, TourVerdict } from "./gen/knight/v1/solver_pb.js";
+import { KnightSolver, TourVerdict } from "../../clients/typescript/dist/node.js";
 import { serve } from "./server.js";
 
 const server = await serve();

@@ -7,10 +7,28 @@ import subprocess
 import textwrap
 import time
 
+import grpc
 import pytest
-from conftest import ROOT, until
+from conftest import ROOT, unary, until
 
-EXPECTED = (ROOT / "tests/interop/expected.txt").read_text()
+from knight_solver._proto import solver_pb2 as pb
+
+ON_A_PACKAGE = """\
+moves: 3
+bad pair: 2
+batch: 1 6 -2
+field: 10000 squares, farthest 66
+tour: 64 squares from 1,1
+bad request: start.row
+"""
+ON_BARE_STUBS = """\
+moves: 3
+stream: query 64 failed: target (9, 1) is off the 8 x 8 board; squares count from 1
+stream: 64 answers, farthest 6
+batch: 0 1 6
+tour: 64 squares from 1,1
+bad request: start.row
+"""
 CLIENTS = {
     **{
         name: [ROOT / f"examples/clients/{name}/run"]
@@ -31,9 +49,20 @@ def test_client_outlasts_a_restart_and_prints_the_right_answers(language, spawn,
     serve(address=address)
     printed, _ = client.communicate(timeout=60)
     assert client.returncode == 0
-    field = "field: shape (8, 8), first row [0 3 2 3 2 3 4 5]\n" if language == "python" else ""
-    # Maven resets the terminal's colours even when told to use none.
-    assert printed.replace("\x1b[0m", "") == EXPECTED + field
+    assert printed == (ON_BARE_STUBS if language == "rust" else ON_A_PACKAGE)
+
+
+def test_the_service_config_makes_bare_stubs_retry(mock):
+    refusals = [grpc.StatusCode.UNAVAILABLE] * 2
+
+    def answer(_, context):
+        return context.abort(refusals.pop(), "busy") if refusals else pb.MinMovesResponse(moves=7)
+
+    config = (ROOT / "examples/clients/service_config.json").read_text()
+    address = mock(MinMoves=unary(answer, pb.MinMovesRequest))
+    with grpc.insecure_channel(address, [("grpc.service_config", config)]) as channel:
+        reply = channel.unary_unary("/knight.v1.KnightSolver/MinMoves")(b"", timeout=30)
+    assert pb.MinMovesResponse.FromString(reply).moves == 7
 
 
 def test_the_manual_shows_the_game_as_it_runs(serve):

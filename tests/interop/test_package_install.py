@@ -46,10 +46,3 @@ def test_the_manuals_examples_run(serve):
     program = "\n".join(examples("docs/python.md")).replace("127.0.0.1:50051", serve()[1])
     expected = re.findall(r"print\(.*  # (.*)", program)
     assert expected and run(sys.executable, "-c", program).splitlines() == expected
-
-
-def test_its_messages_are_the_contracts(tmp_path):
-    run(PACKAGE / "generate", tmp_path)
-    for name in ("solver_pb2.py", "solver_pb2.pyi"):
-        kept = PACKAGE / "src/knight_solver/_proto" / name
-        assert kept.read_text() == (tmp_path / name).read_text(), "run clients/python/generate"

@@ -11,62 +11,13 @@ import grpc
 import numpy as np
 import oracle
 import pytest
-from conftest import until
+from conftest import batches, part, unary, until
 
 import knight_solver as ks
 from knight_solver import Board, Query
 from knight_solver._proto import solver_pb2 as pb
 
 CHESS = Board(8, 8)
-
-
-@pytest.fixture
-def restartable(serve):
-    """A server's address, and a function that kills it and starts another there."""
-    process, address = serve()
-
-    def restart():
-        nonlocal process
-        process.kill()
-        process.wait()
-        process, _ = serve(address=address)
-
-    return address, restart
-
-
-@pytest.fixture
-def mock():
-    """Serves the given handlers, and returns the address."""
-    server = grpc.server(ThreadPoolExecutor(4), [])
-
-    def start(**handlers):
-        service = grpc.method_handlers_generic_handler("knight.v1.KnightSolver", handlers)
-        server.add_generic_rpc_handlers([service])
-        port = server.add_insecure_port("127.0.0.1:0")
-        server.start()
-        return f"127.0.0.1:{port}"
-
-    yield start
-    server.stop(0).wait()
-
-
-def unary(answer, request_type):
-    return grpc.unary_unary_rpc_method_handler(
-        answer, request_type.FromString, lambda reply: reply.SerializeToString()
-    )
-
-
-def batches(answer):
-    return grpc.stream_stream_rpc_method_handler(
-        answer, pb.StreamBatchMinMovesRequest.FromString, lambda reply: reply.SerializeToString()
-    )
-
-
-def part(moves=(), *, last=False, **error):
-    array = {"width": 1, "data": bytes(moves)}
-    return pb.StreamBatchMinMovesResponse(
-        moves=array, error=error or None, last=last or bool(error)
-    )
 
 
 def test_a_large_map_is_named_and_sent_only_where_it_is_missing(mock, connect):

@@ -1,7 +1,6 @@
 """Three replicas behind each proxy, with its shipped configuration and the Python package."""
 
 import json
-import os
 import random
 import socket
 import subprocess
@@ -16,48 +15,12 @@ import grpc
 import numpy as np
 import oracle
 import pytest
-from conftest import DEPLOY, ROOT, until
+from conftest import ROOT, stats, until
 
 import knight_solver as ks
 from knight_solver._proto import solver_pb2 as pb
 
 SOLVER = "/knight.v1.KnightSolver"
-
-
-def start_haproxy(spawn, address, replicas, _):
-    addresses = {f"KNIGHT_REPLICA_{n}": replica for n, replica in enumerate(replicas, 1)}
-    environment = {**os.environ, **addresses, "KNIGHT_PROXY": address}
-    spawn("haproxy", "-q", "-db", "-f", DEPLOY / "haproxy.cfg", env=environment)
-
-
-def start_envoy(spawn, address, replicas, folder):
-    config = (DEPLOY / "envoy.yaml").read_text()
-    for port, own in enumerate([address, *replicas], 50050):
-        config = config.replace(f"port_value: {port} ", f'port_value: "{own.split(":")[1]}" ')
-    (folder / "envoy.yaml").write_text(config)
-    flags = "--disable-hot-restart", "--concurrency", "1", "--log-level", "error"
-    spawn("envoy", *flags, "-c", folder / "envoy.yaml")
-
-
-@pytest.fixture(params=[start_haproxy, start_envoy], ids=["haproxy", "envoy"])
-def cluster(request, spawn, serve, tmp_path):
-    """Takes the replicas' flags. Returns the proxy's address, and their processes and addresses."""
-
-    def start(*flags):
-        replicas = [serve(*flags) for _ in range(3)]
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            address = f"127.0.0.1:{free.getsockname()[1]}"
-        request.param(spawn, address, [own for _, own in replicas], tmp_path)
-        probe = ["curl", "--silent", "--fail", "--output", os.devnull, f"http://{address}/readyz"]
-        until(lambda: subprocess.call(probe) == 0)
-        return address, replicas
-
-    return start
-
-
-def stats(address):
-    with ks.Client(address) as solver:
-        return solver.cache_stats()
 
 
 @pytest.mark.parametrize("affinity", [None, ""], ids=["with_the_header", "without"])

@@ -242,6 +242,9 @@ async fn a_limit_comes_as_values() {
         let status = soon(server.client().min_moves(request.clone())).await.unwrap_err();
         assert_eq!(detail(&status, "knight.v1.ExceededLimit"), expected);
         let error = soon(server.stream(vec![request])).await.remove(0).unwrap_err();
+        let without_words =
+            proto::QueryError { message: String::new(), sentence: None, ..error.clone() };
+        assert_eq!(detail(&status, "knight.v1.QueryError"), Some(without_words));
         assert_eq!(error.exceeded_limit.map(|boxed| *boxed), expected);
         assert_eq!(error.message, status.message());
     }

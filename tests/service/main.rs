@@ -38,6 +38,8 @@ mod streams;
 mod telemetry;
 mod tour_counts;
 mod tours;
+#[cfg(unix)]
+mod unix_sockets;
 mod unknown_fields;
 mod walks;
 mod web;

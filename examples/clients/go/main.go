@@ -1,154 +1,60 @@
-// A tour of the Knight Solver API. Run it with ./run [ADDRESS].
+// A tour of the Go package. Run it with ./run [ADDRESS].
 package main
-
-//go:generate buf generate
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"slices"
 	"time"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/status"
-
-	pb "knightsolver/gen/knight/v1"
-)
-
-var (
-	board  = &pb.Board{Rows: 8, Cols: 8}
-	corner = &pb.Square{Row: 1, Col: 1}
+	"knight-solver.invalid/knight"
 )
 
 func main() {
-	address := "127.0.0.1:50051"
-	if len(os.Args) > 1 {
-		address = os.Args[1]
+	client, err := knight.Dial(os.Args[1])
+	check(err)
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	board, corner := &knight.Board{Rows: 8, Cols: 8}, knight.At(1, 1)
+
+	reply, err := client.MinMoves(ctx, &knight.MinMovesRequest{Board: board, Start: corner, Target: knight.At(4, 5)})
+	check(err)
+	fmt.Println("moves:", reply.Moves)
+
+	// The last target is off the board, and fails alone.
+	batch := &knight.BatchMinMovesRequest{Board: board, Starts: []int64{1, 1}, Targets: []int64{2, 3, 8, 8, 9, 1}}
+	moves, err := client.Batch(ctx, batch, func(bad *knight.Error) { fmt.Println("bad pair:", bad.Index) })
+	check(err)
+	fmt.Println("batch:", moves[0], moves[1], moves[2])
+
+	blocked := make([][]bool, 100)
+	for row := range blocked {
+		blocked[row] = make([]bool, 100)
 	}
-	if err := run(address); err != nil {
+	blocked[2][1] = true
+	level, err := knight.BoardFromGrid(blocked, nil)
+	check(err)
+	field, err := client.Distances(ctx, &knight.DistanceFieldRequest{Board: level, Start: corner})
+	check(err)
+	fmt.Printf("field: %d squares, farthest %d\n", len(field), slices.Max(field))
+
+	tour, err := client.Tour(ctx, &knight.FindTourRequest{Board: board, Start: corner, Closed: true})
+	check(err)
+	fmt.Printf("tour: %d squares from %d,%d\n", len(tour.Squares)/2, tour.Squares[0], tour.Squares[1])
+
+	_, err = client.MinMoves(ctx, &knight.MinMovesRequest{Board: board, Start: knight.At(0, 1), Target: corner})
+	var failure *knight.Error
+	if errors.As(err, &failure) {
+		fmt.Println("bad request:", failure.Field)
+	}
+}
+
+func check(err error) {
+	if err != nil {
 		log.Fatal(err)
 	}
-}
-
-func run(address string) error {
-	// It makes the connection retry UNAVAILABLE.
-	config, err := os.ReadFile("../service_config.json")
-	if err != nil {
-		return err
-	}
-	conn, err := grpc.NewClient(address,
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithDefaultServiceConfig(string(config)))
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-
-	ctx, cancel := context.WithTimeout(withAffinity(context.Background(), board, corner), 10*time.Second)
-	defer cancel()
-	for _, example := range []func(context.Context, pb.KnightSolverClient) error{oneQuery, manyQueries, batch, tour, badRequest} {
-		if err := example(ctx, pb.NewKnightSolverClient(conn)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// withAffinity adds the header by which a proxy keeps a board and start on the replica that has them cached.
-func withAffinity(ctx context.Context, board *pb.Board, start *pb.Square) context.Context {
-	value := fmt.Sprintf("%dx%d:%d:%d", board.Rows, board.Cols, start.Row, start.Col)
-	return metadata.AppendToOutgoingContext(ctx, "knight-affinity", value)
-}
-
-func oneQuery(ctx context.Context, solver pb.KnightSolverClient) error {
-	reply, err := solver.MinMoves(ctx, &pb.MinMovesRequest{Board: board, Start: corner, Target: &pb.Square{Row: 4, Col: 5}})
-	if err != nil {
-		return err
-	}
-	fmt.Println("moves:", reply.Moves)
-	return nil
-}
-
-func manyQueries(ctx context.Context, solver pb.KnightSolverClient) error {
-	stream, err := solver.StreamMinMoves(ctx)
-	if err != nil {
-		return err
-	}
-	// Send while receiving: the server stops reading when its replies go unread.
-	go func() {
-		defer stream.CloseSend()
-		// Only the first query needs the board. The last is off it, and fails alone.
-		for id := range int64(65) {
-			query := &pb.MinMovesRequest{Start: corner, Target: &pb.Square{Row: id/8 + 1, Col: id%8 + 1}}
-			if id == 0 {
-				query.Board = board
-			}
-			if stream.Send(&pb.StreamMinMovesRequest{Id: uint64(id), Query: query}) != nil {
-				return // Recv reports why.
-			}
-		}
-	}()
-	var moves []int64
-	for {
-		reply, err := stream.Recv()
-		switch {
-		case errors.Is(err, io.EOF):
-			fmt.Printf("stream: %d answers, farthest %d\n", len(moves), slices.Max(moves))
-			return nil
-		case err != nil:
-			return err
-		case reply.GetError() != nil:
-			fmt.Printf("stream: query %d failed: %s\n", reply.Id, reply.GetError().Message)
-		default:
-			moves = append(moves, reply.GetAnswer().Moves)
-		}
-	}
-}
-
-func batch(ctx context.Context, solver pb.KnightSolverClient) error {
-	request := &pb.BatchMinMovesRequest{Board: board, Starts: []int64{1, 1}, Targets: []int64{1, 1, 2, 3, 8, 8}}
-	reply, err := solver.BatchMinMoves(ctx, request)
-	if err != nil {
-		return err
-	}
-	fmt.Println("batch:", reply.Moves[0], reply.Moves[1], reply.Moves[2])
-	return nil
-}
-
-func tour(ctx context.Context, solver pb.KnightSolverClient) error {
-	stream, err := solver.FindTour(ctx, &pb.FindTourRequest{Board: board, Start: corner, Closed: true})
-	if err != nil {
-		return err
-	}
-	part, err := stream.Recv()
-	if err == nil && part.Verdict != pb.TourVerdict_TOUR_VERDICT_FOUND {
-		return fmt.Errorf("no tour: %s", part.Reason)
-	}
-	var packed []int64
-	for ; err == nil; part, err = stream.Recv() {
-		packed = append(packed, part.Squares...)
-	}
-	if !errors.Is(err, io.EOF) {
-		return err
-	}
-	fmt.Printf("tour: %d squares from %d,%d\n", len(packed)/2, packed[0], packed[1])
-	return nil
-}
-
-func badRequest(ctx context.Context, solver pb.KnightSolverClient) error {
-	_, err := solver.MinMoves(ctx, &pb.MinMovesRequest{Board: board, Start: &pb.Square{Row: 0, Col: 1}, Target: corner})
-	for _, detail := range status.Convert(err).Details() {
-		if bad, ok := detail.(*errdetails.BadRequest); ok {
-			fmt.Println("bad request:", bad.FieldViolations[0].Field)
-			return nil
-		}
-	}
-	return err
 }

@@ -2,57 +2,32 @@
 
 import sys
 
-from knight_solver import Board, Client, InvalidRequest, Query
+import numpy as np
 
-BOARD = Board(8, 8)
-CORNER = (1, 1)
+from knight_solver import Board, Client, InvalidRequest
 
+address = sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:50051"
+# With so many attempts, it waits for a server that is still starting.
+with Client(address, timeout=10, attempts=12) as solver:
+    board = Board(8, 8)
+    print("moves:", solver.min_moves(board, "a1", "e4"))
 
-def one_query(solver: Client) -> None:
-    print(f"moves: {solver.min_moves(BOARD, CORNER, (4, 5))}")
+    # The last target is off the board, and fails alone.
+    targets = [(2, 3), (8, 8), (9, 1)]
+    moves = solver.min_moves_batch(
+        board, (1, 1), targets, on_error=lambda bad: print("bad pair:", bad.index)
+    )
+    print("batch:", *moves)
 
+    blocked = np.zeros((100, 100), bool)
+    blocked[2, 1] = True
+    field = solver.distance_field(Board.from_map(blocked), (1, 1))
+    print(f"field: {field.size} squares, farthest {field.max()}")
 
-def many_queries(solver: Client) -> None:
-    # The last is off the board, and fails alone.
-    queries = (Query(BOARD, CORNER, (number // 8 + 1, number % 8 + 1)) for number in range(65))
-    moves = []
-    for number, answer in enumerate(solver.stream_min_moves(queries)):
-        if answer.error:
-            print(f"stream: query {number} failed: {answer.error}")
-        else:
-            moves.append(answer.moves)
-    print(f"stream: {len(moves)} answers, farthest {max(moves)}")
+    tour = solver.find_tour(board, start=(1, 1), closed=True).squares
+    print(f"tour: {len(tour)} squares from {tour[0, 0]},{tour[0, 1]}")
 
-
-def batch(solver: Client) -> None:
-    print("batch:", *solver.min_moves_batch(BOARD, CORNER, [(1, 1), (2, 3), (8, 8)]))
-
-
-def tour(solver: Client) -> None:
-    found = solver.find_tour(BOARD, start=CORNER, closed=True)
-    if not found:
-        sys.exit(f"no tour: {found.reason}")
-    row, col = found.squares[0]
-    print(f"tour: {len(found.squares)} squares from {row},{col}")
-
-
-def bad_request(solver: Client) -> None:
     try:
-        solver.min_moves(BOARD, (0, 1), CORNER)
+        solver.min_moves(board, (0, 1), (1, 1))
     except InvalidRequest as error:
-        print(f"bad request: {error.field}")
-
-
-def field(solver: Client) -> None:
-    moves = solver.distance_field(BOARD, CORNER)
-    print(f"field: shape {moves.shape}, first row {moves[0]}")
-
-
-def main() -> None:
-    with Client(sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:50051", timeout=5) as solver:
-        for example in (one_query, many_queries, batch, tour, bad_request, field):
-            example(solver)
-
-
-if __name__ == "__main__":
-    main()
+        print("bad request:", error.field)

@@ -3,7 +3,7 @@
 use std::{io, num::NonZero, path::PathBuf, time::Duration};
 
 use clap::Args;
-use knight_solver::{ServerOptions, Solver, SolverOptions, TlsOptions};
+use knight_solver::{Listener, ServerOptions, Solver, SolverOptions, TlsOptions};
 use tokio::net::TcpListener;
 
 use crate::cli::{
@@ -18,13 +18,8 @@ use crate::cli::{
     after_help = "Examples:\n  knight serve\n  KNIGHT_CACHE_SIZE=2GiB knight serve --listen 0.0.0.0:50051"
 )]
 pub(crate) struct ServeArgs {
-    /// The address to listen on
-    #[arg(
-        long,
-        env = "KNIGHT_LISTEN",
-        value_name = "HOST:PORT",
-        default_value = "127.0.0.1:50051"
-    )]
+    /// Where to listen: HOST:PORT, or unix:PATH
+    #[arg(long, env = "KNIGHT_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:50051")]
     listen: String,
     /// A second address, without TLS, for health checks and metrics alone
     #[arg(long, env = "KNIGHT_ADMIN_LISTEN", value_name = "HOST:PORT")]
@@ -73,6 +68,9 @@ pub(crate) struct ServeArgs {
     /// How long calls in flight then have to finish
     #[arg(long, env = "KNIGHT_DRAIN_TIMEOUT", value_name = "TIME", value_parser = time, default_value = time_text(server().drain_timeout), help_heading = CONNECTIONS)]
     drain_timeout: Duration,
+    /// Shut down when standard input ends, as a pipe does when the program that holds it is gone
+    #[arg(long, env = "KNIGHT_EXIT_WITH_STDIN", value_parser = clap::builder::BoolishValueParser::new(), help_heading = CONNECTIONS)]
+    exit_with_stdin: bool,
 
     /// Speak only TLS, with this PEM certificate chain; reloaded when it changes
     #[arg(long, env = "KNIGHT_TLS_CERT", value_name = "FILE", requires = "tls_key", help_heading = SECURITY)]
@@ -107,12 +105,20 @@ const CONNECTIONS: &str = "Connections";
 impl ServeArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
         let _telemetry = self.logs.start()?;
-        let shutdown = shutdown_signal()
+        let signal = shutdown_signal()
             .map_err(|error| Failure::no_answer(format!("can't watch for signals: {error}")))?;
+        let shutdown = async {
+            tokio::select! {
+                () = signal => {}
+                () = end_of_stdin(), if self.exit_with_stdin => {}
+            }
+        };
         allow_all_descriptors();
-        let listener = bind(&self.listen).await?;
+        let listener = Listener::bind(&self.listen).await.map_err(cannot_listen(&self.listen))?;
         let admin = match &self.admin_listen {
-            Some(address) => Some(bind(address).await?),
+            Some(address) => {
+                Some(TcpListener::bind(address).await.map_err(cannot_listen(address))?)
+            }
             None => None,
         };
         memory_watch::start(&self.solver_options(), self.network_threads())
@@ -165,9 +171,18 @@ impl ServeArgs {
     }
 }
 
-async fn bind(address: &str) -> Result<TcpListener> {
-    let listener = TcpListener::bind(address).await;
-    listener.map_err(|error| Failure::bad_input(format!("can't listen on {address}: {error}")))
+fn cannot_listen(address: &str) -> impl Fn(io::Error) -> Failure {
+    move |error| Failure::bad_input(format!("can't listen on {address}: {error}"))
+}
+
+/// It reads on a thread of its own, since the runtime would wait at its end for a blocked read.
+async fn end_of_stdin() {
+    let (open, ended) = tokio::sync::oneshot::channel::<()>();
+    std::thread::spawn(move || {
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        drop(open);
+    });
+    _ = ended.await;
 }
 
 /// The usual soft limit is no more than `--max-connections`, and would leave the admin port none.

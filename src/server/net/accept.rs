@@ -4,13 +4,12 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
 use tokio::{
-    net::TcpListener,
     sync::Semaphore,
     time::{sleep, timeout},
 };
 use tokio_util::task::TaskTracker;
 
-use super::{connection, port::Port};
+use super::{connection, listener::Listener, port::Port};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(5);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(1);
@@ -35,7 +34,7 @@ impl Connections {
     /// Accepts until `work` is done. That closes the port, and leaves the connections open.
     pub(crate) async fn accept_during(
         &self,
-        listener: Option<TcpListener>,
+        listener: Option<Listener>,
         work: impl Future<Output = ()>,
     ) {
         let Some(listener) = listener else { return work.await };
@@ -45,7 +44,7 @@ impl Connections {
         }
     }
 
-    async fn accept_all(&self, listener: TcpListener) {
+    async fn accept_all(&self, listener: Listener) {
         let most = self.port.limits.max_connections.min(Semaphore::MAX_PERMITS);
         let places = Arc::new(Semaphore::new(most));
         let mut backoff = FIRST_BACKOFF;
@@ -65,13 +64,14 @@ impl Connections {
             self.tasks.spawn(async move {
                 let cut_off = port.shutdown().closing.cancelled().then(|()| sleep(LAST_WORDS));
                 tokio::select! {
-                    ended = connection::serve(&port, socket, peer) => {
-                        if let Err(error) = ended {
-                            tracing::debug!(%peer, %error, "connection failed");
-                        }
-                    }
-                    () = cut_off => {}
-                }
+                                   ended = connection::serve(&port, socket, peer) => {
+                                       if let Err(error) = ended {
+                                           let peer = peer.map(tracing::field::display);
+                tracing::debug!(peer, %error, "connection failed");
+                                       }
+                                   }
+                                   () = cut_off => {}
+                               }
                 drop(place);
             });
         }

@@ -8,35 +8,27 @@ use std::{
 
 use futures_util::FutureExt;
 use prometheus_client::metrics::gauge::Gauge;
-use tokio::{
-    net::TcpStream,
-    time::{sleep, timeout},
-};
-use tokio_util::either::Either;
+use tokio::time::{sleep, timeout};
 use tower::BoxError;
 
-use super::{http1, http2, port::Port, socket::Socket};
+use super::{http1, http2, listener::Duplex, port::Port, socket::Socket};
 use crate::server::memory::charges;
 
 pub(super) async fn serve(
     port: &Port,
-    socket: TcpStream,
-    peer: SocketAddr,
+    socket: Box<dyn Duplex>,
+    peer: Option<SocketAddr>,
 ) -> Result<(), BoxError> {
     let Port { limits, tls, open_connections, router } = port;
     let bytes = charges::CONNECTION + tls.as_ref().map_or(0, |_| charges::TLS);
     let _memory = router.calls.quota.lend_to_health(bytes)?;
     let _counted = Counted::new(open_connections);
-    socket.set_nodelay(true)?;
-    // Some sandboxed kernels lack this option, and should still serve.
-    #[cfg(target_os = "linux")]
-    let _ = socket2::SockRef::from(&socket).set_tcp_notsent_lowat(charges::UNSENT_IN_KERNEL);
     let handshake = async {
-        Socket::greet(match tls {
-            Some(tls) => Either::Left(Box::new(tls.acceptor().accept(socket).await?)),
-            None => Either::Right(socket),
-        })
-        .await
+        let socket: Box<dyn Duplex> = match tls {
+            Some(tls) => Box::new(tls.acceptor().accept(socket).await?),
+            None => socket,
+        };
+        Socket::greet(socket).await
     };
     let draining = &port.shutdown().draining;
     let socket = tokio::select! {

@@ -28,7 +28,7 @@ use crate::server::{memory::charges::MAX_HEADER_BYTES, observe::Peer, shutdown::
 pub(super) async fn serve(
     port: &Port,
     socket: impl AsyncRead + AsyncWrite + Unpin,
-    peer: SocketAddr,
+    peer: Option<SocketAddr>,
     go_away: impl Future<Output = ()>,
 ) -> Result<(), BoxError> {
     let service = service_fn(|mut request: Request<Incoming>| {

@@ -45,7 +45,7 @@ pub(super) async fn serve(
     port: &Port,
     socket: impl AsyncRead + AsyncWrite + Unpin,
     round: Round,
-    peer: SocketAddr,
+    peer: Option<SocketAddr>,
     go_away: impl Future<Output = ()>,
 ) -> Result<(), BoxError> {
     let handshake = Builder::new()
@@ -99,7 +99,7 @@ async fn until_silent(mut pings: PingPong, round: Round, interval: Duration) {
 
 struct Streams<'a, S> {
     port: &'a Port,
-    peer: SocketAddr,
+    peer: Option<SocketAddr>,
     connection: Connection<S, Bytes>,
     round: Round,
     /// Each fills the inbox of a request that has not all come yet.

@@ -27,13 +27,14 @@ const LONGEST_REQUEST_ID: usize = 128;
 
 /// Who makes one call.
 pub(crate) struct Peer {
-    pub(crate) address: SocketAddr,
+    /// `None` on a Unix socket.
+    pub(crate) address: Option<SocketAddr>,
     /// Set if it went in mid-request, which tonic takes for the request's end or for a fault.
     pub(crate) has_left: AtomicBool,
 }
 
 impl Peer {
-    pub(crate) fn new(address: SocketAddr) -> Arc<Self> {
+    pub(crate) fn new(address: Option<SocketAddr>) -> Arc<Self> {
         Arc::new(Self { address, has_left: false.into() })
     }
 }
@@ -143,7 +144,7 @@ impl Drop for CallReport {
             self.span.set_attribute("error.type", status);
             self.span.set_status(opentelemetry::trace::Status::error(status));
         }
-        let peer = self.peer.as_ref().map(|peer| tracing::field::display(peer.address));
+        let peer = self.peer.as_ref().and_then(|peer| peer.address).map(tracing::field::display);
         tracing::debug!(parent: &self.span, status, ?duration, peer, "call ended");
     }
 }

@@ -1,6 +1,7 @@
 """The Python client of Knight Solver.
 
 Squares count from 1, row first, so square `(r, c)` is `array[r - 1, c - 1]` of a map or a field.
+On a plane, a chess name such as "e4" will do too.
 """
 
 from ._asyncio import AsyncClient
@@ -27,7 +28,10 @@ from ._results import (
     TourCheck,
     WalkCount,
 )
+from ._squares import square_name
 from ._stream import Answer, Query
+
+__version__ = "0.1.0"
 
 __all__ = [
     "Answer",
@@ -54,4 +58,5 @@ __all__ = [
     "Unauthenticated",
     "Unavailable",
     "WalkCount",
+    "square_name",
 ]

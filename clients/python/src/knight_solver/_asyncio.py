@@ -71,7 +71,7 @@ def _listing(
 class AsyncClient(BaseClient):
     """The same as `Client`, for the event loop that first uses it."""
 
-    _library: ClassVar[Any] = grpc.aio
+    _is_async: ClassVar[bool] = True
 
     min_moves = _method(_distances.min_moves)
     min_moves_batch = _method(_batches.min_moves_batch)
@@ -120,6 +120,8 @@ class AsyncClient(BaseClient):
     async def close(self) -> None:
         if opened := self._channel.retire():
             await opened.close()
+        if self._channel.server:
+            await asyncio.to_thread(self._channel.server.stop)
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,11 +1,12 @@
 """When a failed call is made again, and how."""
 
 import random
+import re
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import grpc
 from grpc import StatusCode
@@ -20,6 +21,13 @@ _RETRIED = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL, S
 # In seconds. gRPC takes a much longer one for a deadline in the past.
 _LONGEST_TIMEOUT = 1e8
 _USUAL_ATTEMPTS = 10
+# Where no connection was ever made, there is probably no server, and that should be known at once.
+_ATTEMPTS_TO_CONNECT = 4
+# gRPC has no code of its own for that.
+_NO_CONNECTION = re.compile(
+    "failed to connect to all addresses|errors resolving|DNS resolution failed"
+)
+_HINT = "If no server runs there, start one with `knight serve`, or use `Client.local()`."
 _FIRST_BACKOFF = 0.05
 _LONGEST_BACKOFF = 2.0
 # After these, a proxy that hashes would probably only choose the same replica again.
@@ -39,6 +47,9 @@ class Settings:
     has_answered: threading.Event = field(default_factory=threading.Event)
     uploads: Uploads = field(default_factory=Uploads)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Settings, (self.address, self.token, self.timeout, self.attempts, self.affinity)
+
 
 class Attempts:
     """The tries of one call. A stream starts afresh whenever it gets on."""
@@ -48,6 +59,7 @@ class Attempts:
         self._timeout = None if timeout is None else min(timeout, _LONGEST_TIMEOUT)
         self._note = note
         self._upload: Upload | None = None
+        self._has_connected = False
         self._set_deadline()
         self.start_afresh()
 
@@ -99,6 +111,8 @@ class Attempts:
     def pause_after(self, failure: grpc.RpcError, upload: Upload | None) -> float:
         """The seconds to wait before the next try. Raises the error if there is to be none."""
         error = from_rpc_error(failure)
+        if self._settings.has_answered.is_set() or not _NO_CONNECTION.search(str(error)):
+            self._has_connected = True
         if error.code == StatusCode.NOT_FOUND and upload is not None and not self.whole_map:
             return self._pause_for(upload)
         self._failing_since = self._failing_since or time.monotonic()
@@ -110,7 +124,9 @@ class Attempts:
         if error.code in _RETRIED and has_time and self._has_tries(error):
             return pause
         if error.code in _RETRIED:
-            error.args = (f"gave up on {self._settings.address} at try {self._failures}: {error}",)
+            hint = "" if self._has_connected else f". {_HINT}"
+            where = f"{self._settings.address} at try {self._failures}"
+            error.args = (f"gave up on {where}: {error}{hint}",)
         elif error.code == StatusCode.DEADLINE_EXCEEDED and self._deadline is not None:
             error.args = (f"{error} (timeout={self._settings.timeout})",)
         elif self._note and error.code == StatusCode.INVALID_ARGUMENT:
@@ -147,7 +163,7 @@ class Attempts:
         if is_there and settings.timeout is not None:
             # A stream has no deadline, and waits as long as a call would.
             return time.monotonic() - self._failing_since < settings.timeout
-        return self._failures < _USUAL_ATTEMPTS
+        return self._failures < (_USUAL_ATTEMPTS if self._has_connected else _ATTEMPTS_TO_CONNECT)
 
 
 def _header_text(name: str, text: str) -> str:

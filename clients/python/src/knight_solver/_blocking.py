@@ -59,9 +59,9 @@ def _listing(
 
 
 class Client(BaseClient):
-    """A connection to a server or a proxy. Threads may share it."""
+    """A connection to a server or a proxy. Threads may share it, and it can be pickled."""
 
-    _library: ClassVar[Any] = grpc
+    _is_async: ClassVar[bool] = False
 
     min_moves = _method(_distances.min_moves)
     min_moves_batch = _method(_batches.min_moves_batch)
@@ -103,6 +103,8 @@ class Client(BaseClient):
     def close(self) -> None:
         if opened := self._channel.retire():
             opened.close()
+        if self._channel.server:
+            self._channel.server.stop()
 
     def __enter__(self) -> Self:
         return self

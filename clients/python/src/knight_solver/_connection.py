@@ -18,6 +18,7 @@ import grpc
 
 from ._attempts import Attempts, Settings
 from ._call import SERVICE, Call
+from ._local import LocalServer
 from ._proto import solver_pb2 as pb
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -34,15 +35,40 @@ _OPTIONS = (
 )
 
 
+class Dial:
+    """Opens gRPC's channel. Its pickle has the names of the PEM files, and not a private key."""
+
+    def __init__(self, target: str, pems: list[Path | None] | None, is_async: bool) -> None:
+        self._arguments = target, pems, is_async
+        library = grpc.aio if is_async else grpc
+        # gRPC would send even local calls to the environment's `https_proxy`.
+        options = [*_OPTIONS, ("grpc.enable_http_proxy", not _is_loopback(target))]
+        if pems is None:
+            self.open: Callable[[], Any] = functools.partial(
+                library.insecure_channel, target, options
+            )
+        else:
+            tls = grpc.ssl_channel_credentials(*(pem.read_bytes() if pem else None for pem in pems))
+            self.open = functools.partial(library.secure_channel, target, tls, options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dial, self._arguments
+
+
 class Channel:
     """Opens at its first call, since asyncio's belongs to the event loop that makes it."""
 
-    def __init__(self, open_channel: Callable[[], Any]) -> None:
-        self._open = open_channel
+    def __init__(self, dial: Dial) -> None:
+        self._dial = dial
         self._stubs: dict[tuple[str, bool], Any] = {}
         self._opened: Any = None
         self._is_closed = False
         self._lock = threading.Lock()
+        # It stops once no client has this channel, or one closes it.
+        self.server: LocalServer | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Channel, (self._dial,)
 
     def check_open(self) -> None:
         if self._is_closed:
@@ -53,7 +79,7 @@ class Channel:
         with self._lock:
             self.check_open()
             if (name, sends_stream) not in self._stubs:
-                self._opened = self._opened or self._open()
+                self._opened = self._opened or self._dial.open()
                 method = SERVICE.methods_by_name[name]
                 shape = [
                     "stream" if own else "unary" for own in (sends_stream, replies_stream(name))
@@ -77,8 +103,7 @@ def replies_stream(name: str) -> bool:
 
 
 class BaseClient:
-    # `grpc` or `grpc.aio`.
-    _library: ClassVar[Any]
+    _is_async: ClassVar[bool]
 
     def __init__(
         self,
@@ -94,12 +119,13 @@ class BaseClient:
         """Connects at the first call.
 
         Args:
-            address: `HOST:PORT`, or `https://HOST:PORT` for TLS. A token goes without TLS only to
-                this machine, or to `http://HOST:PORT`.
+            address: `HOST:PORT`, `unix:PATH`, or `https://HOST:PORT` for TLS. A token goes without
+                TLS only to this machine, or to `http://HOST:PORT`.
             timeout: The seconds that a call may take, with its retries, or that a batch may go
                 without a reply. None for no limit.
             attempts: How often a call is tried while the server is away or busy. By default,
-                until `timeout`; or 10 times, if there is none or no server has answered yet.
+                until `timeout`; or 10 times, if there is none or no server has answered yet; or
+                4 times, if nothing takes the connection either.
             token: The bearer token, or a function that gives the present one.
             ca_cert: PEM certificates to trust instead of gRPC's own. It implies TLS.
             client_cert: A PEM certificate for a server that asks for one. It implies TLS.
@@ -111,22 +137,32 @@ class BaseClient:
         if any(files) and address.startswith("http://"):
             raise ValueError(f"certificates need an https address, not {address}")
         target = address.removeprefix("http://").removeprefix("https://").removesuffix("/")
-        is_local = _is_loopback(target)
-        # gRPC would send even those calls to the environment's `https_proxy`.
-        options = (*_OPTIONS, ("grpc.enable_http_proxy", not is_local))
-        if any(files) or address.startswith("https://"):
-            pems = (Path(file).read_bytes() if file else None for file in files)
-            credentials = grpc.ssl_channel_credentials(*pems)
-            dial = functools.partial(self._library.secure_channel, target, credentials, options)
-        elif token is None or is_local or address.startswith("http://"):
-            dial = functools.partial(self._library.insecure_channel, target, options)
-        else:
+        is_tls = any(files) or address.startswith("https://")
+        if not (is_tls or token is None or _is_loopback(target) or address.startswith("http://")):
             raise ValueError(
                 f"the token would go to {address} in the clear; "
                 f"write https://{address} for TLS, or http://{address} to allow that"
             )
-        self._channel = Channel(dial)
+        pems = [Path(file).absolute() if file else None for file in files] if is_tls else None
+        self._channel = Channel(Dial(target, pems, self._is_async))
         self._settings = Settings(address, token, timeout, attempts)
+
+    @classmethod
+    def local(cls, *flags: str, timeout: float | None = 60.0) -> Self:
+        """Starts a private server, and returns a client of it. It needs Linux or macOS.
+
+        The server ends when the client is closed or dropped, or when this process ends. Until then,
+        pickled copies of the client use it too. The program is that of the `knight-solver-bin`
+        wheel, or else the `knight` on the path.
+
+        Args:
+            flags: For `knight serve`, such as `"--cache-size=2GiB"`.
+            timeout: As for any client.
+        """
+        server = LocalServer(flags)
+        client = cls(server.address, timeout=timeout)
+        client._channel.server = server
+        return client
 
     def with_options(
         self, *, timeout: float | EllipsisType | None = ..., affinity: str | None = None

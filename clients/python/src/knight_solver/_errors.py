@@ -3,7 +3,7 @@
 from typing import Any
 
 import grpc
-from google.rpc import error_details_pb2, status_pb2
+from google.rpc import status_pb2
 from grpc import StatusCode
 
 from ._proto import solver_pb2 as pb
@@ -98,16 +98,10 @@ def from_query_error(wire: pb.QueryError) -> KnightError:
 def from_rpc_error(failure: grpc.RpcError) -> KnightError:
     if isinstance(failure, FailedReply):
         return from_query_error(failure.wire)
-    wire = pb.QueryError(code=failure.code().value[0], message=failure.details())
     trailers: Any = failure.trailing_metadata() or ()
     status = status_pb2.Status.FromString(dict(iter(trailers)).get("grpc-status-details-bin", b""))
-    bad_request, retry = error_details_pb2.BadRequest(), error_details_pb2.RetryInfo()
-    limit = pb.ExceededLimit()
+    wire = pb.QueryError()
     for detail in status.details:
-        if detail.Unpack(bad_request) and bad_request.field_violations:
-            wire.field = bad_request.field_violations[0].field
-        elif detail.Unpack(retry):
-            wire.retry_after_ms = retry.retry_delay.ToMilliseconds()
-        elif detail.Unpack(limit):
-            wire.exceeded_limit.CopyFrom(limit)
+        detail.Unpack(wire)
+    wire.code, wire.message = failure.code().value[0], failure.details() or ""
     return from_query_error(wire)

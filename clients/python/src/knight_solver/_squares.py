@@ -1,6 +1,7 @@
 """Squares, between users' sequences and arrays and the wire."""
 
 import operator
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
@@ -11,23 +12,48 @@ from numpy.typing import ArrayLike, NDArray
 from ._errors import InvalidRequest
 from ._proto import solver_pb2 as pb
 
-SquareLike: TypeAlias = Sequence[SupportsIndex] | NDArray[np.integer[Any]]
+SquareLike: TypeAlias = str | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 Integers: TypeAlias = NDArray[np.int64]
 
 _LEAST, _MOST = -(2**63), 2**63 - 1
 
 
+def square_name(square: SquareLike) -> str:
+    """The chess name of a square of a plane: "b3" for (3, 2). After file z comes aa."""
+    row, col, *layers = point("square", square)
+    if layers or row < 1 or col < 1:
+        raise InvalidRequest(f"{(row, col, *layers)} has no chess name", "square")
+    letters = ""
+    while col:
+        col, letter = divmod(col - 1, 26)
+        letters = chr(ord("a") + letter) + letters
+    return f"{letters}{row}"
+
+
+def _named(text: str) -> tuple[int, ...]:
+    """The row and column of a chess name, or nothing."""
+    name = re.fullmatch(r"([a-z]{1,14}) *([0-9]{1,19})", text.strip().lower())
+    if not name:
+        return ()
+    col = 0
+    for letter in name[1]:
+        col = col * 26 + ord(letter) - ord("a") + 1
+    return int(name[2]), col
+
+
 def point(name: str, given: SquareLike) -> tuple[int, ...]:
     try:
-        numbers = tuple(map(operator.index, given))
+        numbers = _named(given) if isinstance(given, str) else tuple(map(operator.index, given))
     except (TypeError, ValueError):
         numbers = ()
     for number in numbers:
         if not _LEAST <= number <= _MOST:
             numbers = ()
     if len(numbers) < 2:
-        message = f"{name} must be two or more 64-bit integers, such as (1, 2), not {given!r}"
-        raise InvalidRequest(message, name)
+        message = (
+            f'{name} must be two or more 64-bit integers, such as (1, 2), or a name such as "e4"'
+        )
+        raise InvalidRequest(f"{message}, not {given!r}", name)
     return numbers
 
 
@@ -57,6 +83,11 @@ def squares(name: str, given: ArrayLike, dimensions: int) -> Integers:
         array = np.asarray(given)
     except ValueError:
         raise InvalidRequest(f"{wanted}, and its rows differ in length", name) from None
+    is_text = array.dtype.kind in "UT" or (
+        array.dtype == object and array.size > 0 and isinstance(array.flat[0], str)
+    )
+    if is_text and array.ndim < 2:
+        array = np.array([point(name, text) for text in array.ravel().tolist()], np.int64)
     if array.ndim == 0:
         raise InvalidRequest(f"{wanted}, not a {type(given).__name__}", name)
     if array.shape in ((0,), (0, dimensions)):

@@ -1,9 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
-  <groupId>example</groupId>
-  <artifactId>knight-client</artifactId>
-  <version>1</version>
+  <!-- No one can own a .invalid domain. -->
+  <groupId>invalid.knight-solver</groupId>
+  <artifactId>knight-solver</artifactId>
+  <version>0.1.0</version>
+  <description>The Java client of Knight Solver</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
@@ -34,11 +36,6 @@
       <artifactId>protobuf-java</artifactId>
       <version>${protobuf.version}</version>
     </dependency>
-    <dependency>
-      <groupId>com.google.code.gson</groupId>
-      <artifactId>gson</artifactId>
-      <version>2.15.0</version>
-    </dependency>
   </dependencies>
 
   <build>
@@ -55,7 +52,7 @@
         <artifactId>protobuf-maven-plugin</artifactId>
         <version>0.6.1</version>
         <configuration>
-          <protoSourceRoot>${project.basedir}/../../../proto</protoSourceRoot>
+          <protoSourceRoot>${project.basedir}/../../proto</protoSourceRoot>
           <protocArtifact>com.google.protobuf:protoc:${protobuf.version}:exe:${os.detected.classifier}</protocArtifact>
           <pluginId>grpc-java</pluginId>
           <pluginArtifact>io.grpc:protoc-gen-grpc-java:${grpc.version}:exe:${os.detected.classifier}</pluginArtifact>
@@ -88,23 +85,17 @@
         <version>3.28.0</version>
         <configuration>
           <includes>
-            <include>example/**</include>
+            <include>knight/*.java</include>
           </includes>
+          <includeTests>true</includeTests>
           <printFailingErrors>true</printFailingErrors>
         </configuration>
       </plugin>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.9.0</version>
         <configuration>
-          <executable>java</executable>
-          <arguments>
-            <argument>-classpath</argument>
-            <classpath/>
-            <argument>example.Client</argument>
-            <argument>${address}</argument>
-          </arguments>
+          <outputFile>${project.build.directory}/classpath</outputFile>
         </configuration>
       </plugin>
     </plugins>

@@ -42,7 +42,13 @@ class Dial:
         self._arguments = target, pems, is_async
         library = grpc.aio if is_async else grpc
         # gRPC would send even local calls to the environment's `https_proxy`.
-        options = [*_OPTIONS, ("grpc.enable_http_proxy", not _is_loopback(target))]
+        options: list[tuple[str, int | str]] = [
+            *_OPTIONS,
+            ("grpc.enable_http_proxy", not _is_loopback(target)),
+        ]
+        if target.startswith("unix:"):
+            # gRPC would send the escaped path, which is no valid host.
+            options.append(("grpc.default_authority", "localhost"))
         if pems is None:
             self.open: Callable[[], Any] = functools.partial(
                 library.insecure_channel, target, options

@@ -139,19 +139,28 @@ impl MemoryPool {
         wanted / PASSING_RATIO < more && !self.is_small(account, more)
     }
 
+    /// Whether the next `waiter` in the line can be served on top of `usage`. `least_wanted` is by
+    /// those before it who can't: calls and computations have different shares, so neither waits
+    /// behind the other.
+    fn can_serve(&self, waiter: &Waiter, usage: Usage, least_wanted: &mut [usize; 2]) -> bool {
+        let Waiter { account, bytes, .. } = waiter;
+        let least = &mut least_wanted[usize::from(account.is_call)];
+        let can = self.fits(usage, account, *bytes) && !self.holds_up(*least, account, *bytes);
+        if !can {
+            *least = (*least).min(*bytes);
+        }
+        can
+    }
+
     /// Serves every waiter who now can be, and releases the lock.
     fn serve_line(&self, mut state: MutexGuard<'_, State>) {
         let State { usage, line, .. } = &mut *state;
-        // Calls and computations have different shares, so neither waits behind the other.
         let mut least_wanted = [usize::MAX; 2];
-        let serve = |Waiter { account, bytes, .. }: &mut Waiter| {
-            let least = &mut least_wanted[usize::from(account.is_call)];
-            let is_served =
-                self.fits(*usage, account, *bytes) && !self.holds_up(*least, account, *bytes);
+        let serve = |waiter: &mut Waiter| {
+            let is_served = self.can_serve(waiter, *usage, &mut least_wanted);
             if is_served {
+                let Waiter { account, bytes, .. } = waiter;
                 account.record(usage, account.held() + *bytes, account.floor());
-            } else {
-                *least = (*least).min(*bytes);
             }
             is_served
         };
@@ -162,30 +171,39 @@ impl MemoryPool {
         }
     }
 
-    /// Refuses, youngest first, those who can't be served until another waiter gives up what it
-    /// holds, so that the line never waits for itself. Then serves the rest.
+    /// Refuses, youngest first, those who wait for each other's memory. Then serves the rest.
+    ///
+    /// As in the banker's algorithm, a waiter who can be served once running work has ended will
+    /// get on, so what it holds is counted on too. If it asks for more, this runs again.
     fn end_deadlock(&self, mut state: MutexGuard<'_, State>) {
         let mut refused = Vec::new();
         let State { line, sharers, .. } = &mut *state;
+        let mut stuck: Vec<_> = line.iter().collect();
         loop {
-            let mut stuck = Usage::default();
+            let mut held = Usage::default();
             let mut counted = HashSet::default();
             // Those behind the last who holds anything are in nobody's way.
             let mut suspects = 0;
-            for (place, Waiter { account, .. }) in line.iter().enumerate() {
+            for (place, Waiter { account, .. }) in stuck.iter().enumerate() {
                 let sharers = sharers.values().filter(|(job, _)| Some(*job) == account.shared_job);
                 let beside = account.beside.iter().chain(sharers.map(|(_, sharer)| sharer));
                 for holder in beside.chain([account]).filter(|holder| holder.charged() > 0) {
                     suspects = place + 1;
                     if counted.insert(Arc::as_ptr(holder)) {
-                        stuck.change(holder, 0, holder.charged());
+                        held.change(holder, 0, holder.charged());
                     }
                 }
             }
-            let is_hopeless = |waiter: &Waiter| !self.fits(stuck, &waiter.account, waiter.bytes);
-            let Some(place) = line[..suspects].iter().rposition(is_hopeless) else { break };
-            refused.push(line.remove(place));
+            let (before, mut least_wanted) = (stuck.len(), [usize::MAX; 2]);
+            stuck.retain(|waiter| !self.can_serve(waiter, held, &mut least_wanted));
+            if stuck.len() < before {
+                continue;
+            }
+            let is_hopeless = |waiter: &&Waiter| !self.fits(held, &waiter.account, waiter.bytes);
+            let Some(place) = stuck[..suspects].iter().rposition(is_hopeless) else { break };
+            refused.push(stuck.remove(place).id);
         }
+        line.retain(|waiter| !refused.contains(&waiter.id));
         self.serve_line(state);
     }
 }

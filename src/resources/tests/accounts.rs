@@ -82,6 +82,19 @@ async fn callers_that_would_wait_for_each_other_are_refused_youngest_first() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_call_waits_for_another_whose_search_is_only_waiting_its_turn() {
+    let pool = MemoryPool::new(1000);
+    let [ahead, behind] = [(); 2].map(|()| pool.call_account());
+    let (request, _own) = (ahead.try_borrow(500).unwrap(), behind.try_borrow(100).unwrap());
+    let running = search(&pool).try_borrow(300).unwrap();
+    let mut job = waiting(pool.account(vec![ahead], None), 300).await;
+    let mut more = waiting(behind, 300).await;
+    drop(running);
+    drop((served(&mut job).unwrap(), request));
+    assert!(served(&mut more).is_some());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_search_does_not_wait_for_the_callers_that_wait_for_it() {
     let pool = MemoryPool::new(1000);
     let [leader, joiner, bystander] = [(); 3].map(|()| pool.call_account());

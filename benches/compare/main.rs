@@ -13,6 +13,7 @@ mod fields;
 mod files;
 mod game;
 mod growth;
+mod packages;
 mod pairs;
 mod peers;
 mod pieces;
@@ -40,6 +41,7 @@ fn main() {
         pieces::run,
         wire::run,
         python::run,
+        packages::run,
         tours::run,
         tour_searches::run,
         walks::run,

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Names a Python that has the package and its peers. `benches/run` sets it.
-const PYTHON: &str = "KNIGHT_BENCH_PYTHON";
+pub(crate) const PYTHON: &str = "KNIGHT_BENCH_PYTHON";
 pub(crate) const NOT_MEASURED: &str = "not measured; use `benches/run`";
 
 pub(crate) fn python(script: &str) -> Option<Command> {

@@ -25,7 +25,11 @@ use crate::{
 const CONNECTIONS: usize = 32;
 
 /// Queries from a few starts, and their answers.
-fn from_starts(mut maze: Maze<2>, starts: usize, queries: usize) -> (Arc<Load>, Arc<[i64]>) {
+pub(crate) fn from_starts(
+    mut maze: Maze<2>,
+    starts: usize,
+    queries: usize,
+) -> (Arc<Load>, Arc<[i64]>) {
     let mut random = seeded(1);
     let starts: Vec<_> = (0..starts)
         .map(|_| {

@@ -6,7 +6,7 @@ import sys
 import tomllib
 
 import pytest
-from conftest import ROOT
+from conftest import KNIGHT, ROOT
 
 PACKAGE = ROOT / "clients/python"
 
@@ -45,4 +45,5 @@ def test_it_installs_and_gives_the_readmes_first_answer(source, serve, tmp_path)
 def test_the_manuals_examples_run(serve):
     program = "\n".join(examples("docs/python.md")).replace("127.0.0.1:50051", serve()[1])
     expected = re.findall(r"print\(.*  # (.*)", program)
-    assert expected and run(sys.executable, "-c", program).splitlines() == expected
+    printed = run(sys.executable, "-c", program, env={"PATH": str(KNIGHT.parent)})
+    assert expected and printed.splitlines() == expected

@@ -62,6 +62,10 @@ func (c *Client) batch(ctx context.Context, request *BatchMinMovesRequest, onBad
 				failure := fromQueryError(failed.Error)
 				failure.Index = first + int(failed.Index)
 				if onBadPair == nil {
+					width := reply.Moves.Width
+					if !take(&IntArray{Width: width, Data: reply.Moves.Data[:(failure.Index-done)*int(width)]}) {
+						return true, nil
+					}
 					return true, failure
 				}
 				onBadPair(failure)
@@ -73,7 +77,9 @@ func (c *Client) batch(ctx context.Context, request *BatchMinMovesRequest, onBad
 				}
 			}
 		}
-		if err == nil {
+		if err == nil && done == first {
+			return false, errCutShort
+		} else if err == nil {
 			// Reading the call's end spares the server a cancellation.
 			_ = stream.RecvMsg(&StreamBatchMinMovesResponse{})
 		}

@@ -3,6 +3,7 @@ package knight
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -63,6 +64,10 @@ func asError(err error) *Error {
 		}
 	}
 	wire.Code, wire.Message = int32(ending.Code()), ending.Message()
+	// gRPC calls a request that it can't encode, as with invalid UTF-8, INTERNAL. That would be retried.
+	if strings.HasPrefix(wire.Message, "grpc: error while marshaling") {
+		wire.Code = int32(codes.InvalidArgument)
+	}
 	return fromQueryError(wire)
 }
 

@@ -203,7 +203,8 @@ impl MemoryPool {
             let Some(place) = stuck[..suspects].iter().rposition(is_hopeless) else { break };
             refused.push(stuck.remove(place).id);
         }
-        line.retain(|waiter| !refused.contains(&waiter.id));
+        // They are woken once the lock is released.
+        let _refused: Vec<_> = line.extract_if(.., |waiter| refused.contains(&waiter.id)).collect();
         self.serve_line(state);
     }
 }

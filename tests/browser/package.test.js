@@ -1,17 +1,21 @@
-// The TypeScript package, as a page of another origin uses it.
+// The TypeScript package, in a page of another origin and in a script.
 
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
+import { promisify } from "node:util";
 
 import { build } from "esbuild";
 
 import { open } from "./browser.js";
 import { serve } from "./server.js";
 
+const PACKAGE = `${import.meta.dirname}/../../clients/typescript`;
+
 test("a bundle sends a map by hash, and gets a batch, a field and an error", async (context) => {
-  const stdin = { contents: 'export * from "knight-solver"', resolveDir: `${import.meta.dirname}/../../clients/typescript` };
+  const stdin = { contents: 'export * from "knight-solver"', resolveDir: PACKAGE };
   const { outputFiles } = await build({ stdin, bundle: true, write: false, minify: true, globalName: "knight" });
   const site = createServer((_, response) => response.end("<!doctype html>")).listen(0, "127.0.0.1");
   await once(site, "listening");
@@ -35,4 +39,21 @@ test("a bundle sends a map by hash, and gets a batch, a field and an error", asy
     return [board.blockedMaskSha256.length, [...batch], bad, field.length, Math.max(...field), error];
   }, server.address);
   assert.deepEqual(answers, [32, [1, -1, -2], [2], 10_000, 0, "start.row"]);
+});
+
+test("in Node.js, a call that is left or can't be sent frees its stream and lets the process end", async (context) => {
+  const server = await serve("--max-streams=2");
+  context.after(server.stop);
+  const program = `
+    import { at, connect, emptyBoard } from "knight-solver";
+    const [solver, options] = [connect("${server.address}"), { timeoutMs: 3_600_000 }];
+    const query = { board: emptyBoard(300, 300), start: at(1, 1), target: at(300, 300) };
+    for (let round = 0; round < 4; round++) {
+      for await (const _ of solver.listPaths(query, options)) break;
+      await solver.batch({ ...query, starts: [0, 0], targets: [1, 1] }, options).catch(({ index }) => console.log(index));
+    }
+    for await (const reply of solver.streamMinMoves((async function* () { yield { query }; })(), options)) console.log(reply.result.case);
+    await solver.minMoves({ ...query, start: { row: 1.5 } }, options).catch(({ code }) => console.log(code));`;
+  const { stdout } = await promisify(execFile)("node", ["--input-type=module", "--eval", program], { cwd: PACKAGE, timeout: 50_000 });
+  assert.equal(stdout, "0\n0\n0\n0\nanswer\n3\n");
 });

@@ -17,7 +17,7 @@ ON_A_PACKAGE = """\
 moves: 3
 bad pair: 2
 batch: 1 6 -2
-field: 10000 squares, farthest 66
+field: 10000 squares, farthest 67
 tour: 64 squares from 1,1
 bad request: start.row
 """

@@ -73,9 +73,28 @@ def test_it_starts_inside_a_running_loop_as_in_a_notebook(sockets):
 def test_a_server_that_cannot_start_says_why(monkeypatch):
     with pytest.raises(ks.InvalidRequest, match="--cache-size"):
         ks.Client.local("--cache-size=plenty")
+    with pytest.raises(ks.InvalidRequest, match="nowhere"):
+        ks.Client.local("--token-file=/nowhere")
     monkeypatch.setenv("PATH", "")
     with pytest.raises(ks.Unavailable, match="clients/python-bin"):
         ks.Client.local()
+
+
+@pytest.mark.parametrize("name", ["a#b,c%41", "long" * 30])
+def test_any_temporary_folder_will_do(monkeypatch, tmp_path, name):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / name))
+    (tmp_path / name).mkdir()
+    with ks.Client.local() as solver:
+        assert solver.min_moves(*ASK) == 3
+
+
+def test_a_killed_server_is_not_waited_for(sockets):
+    with ks.Client.local() as solver:
+        assert solver.min_moves(*ASK) == 3
+        solver._channel.server._process.kill()
+        with pytest.raises(ks.Unavailable, match="has ended with status -9"):
+            solver.min_moves(*ASK)
+    assert not sockets()
 
 
 def test_it_outlasts_an_interrupt_but_not_a_killed_parent_whose_child_lives(script, sockets):

@@ -39,8 +39,8 @@ class Failure(Exception):
 class Package:
     """Each command of `driver.py` is a method."""
 
-    def __init__(self, process):
-        self.process, self.bad = process, []
+    def __init__(self, language, process):
+        self.language, self.process, self.bad = language, process, []
 
     def __getattr__(self, command):
         def run(*arguments, on_progress=lambda count: None):
@@ -64,9 +64,9 @@ class Package:
 
         return run
 
-    def fails(self, code, command, *arguments):
+    def fails(self, code, command, *arguments, **options):
         with pytest.raises(Failure) as failure:
-            getattr(self, command)(*arguments)
+            getattr(self, command)(*arguments, **options)
         assert failure.value.code == code, failure.value
         return failure.value
 
@@ -77,7 +77,7 @@ def driver(request):
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as process:
-        yield Package(process)
+        yield Package(request.param, process)
         process.kill()
 
 
@@ -129,7 +129,10 @@ def test_a_bad_pair_is_an_error_or_fails_alone(package, serve):
     starts[[260_000, -1]], expected[[260_000, -1]] = [wall, (98, 1)], -2
     package.starts(starts)
     package.targets(1, 1)
-    first = package.fails(StatusCode.INVALID_ARGUMENT, "batch", 0, 0)
+    counts = []
+    first = package.fails(StatusCode.INVALID_ARGUMENT, "batch", 0, 0, on_progress=counts.append)
+    # Python's batch gives no answers until it has all.
+    assert counts[-1] == 260_000 or package.language == "python"
     assert (first.index, first.field[:5]) == (260_000, "start") and "blocked" in first.message
     assert (package.batch(0, 1) == expected).all()
     assert [bad.index for bad in package.bad] == [260_000, len(starts) - 1]

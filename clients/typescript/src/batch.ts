@@ -7,6 +7,7 @@ import { Attempts, type Token } from "./attempts.js";
 import type { Integer } from "./board.js";
 import { cutShort, invalid, KnightError } from "./errors.js";
 import * as pb from "./gen/knight/v1/solver_pb.js";
+import { leavable } from "./streams.js";
 
 /** The most numbers in one list of a request, so that any two lists fit a message. */
 const MOST_NUMBERS = 1 << 18;
@@ -39,31 +40,30 @@ export async function* streamBatch(transport: Transport, batch: Batch, options: 
     const first = done;
     const { request, start } = pairs.from(first);
     const { board, headers, timeoutMs } = await attempts.prepare(request.board, start);
-    const leaving = new AbortController();
-    const signal = options.signal ? AbortSignal.any([options.signal, leaving.signal]) : leaving.signal;
+    const sent = createAsyncIterable([{ batch: { ...request, board } }]);
+    const open = async (signal: AbortSignal) => (await transport.stream(METHOD, signal, timeoutMs, headers, sent)).message;
     const replies = async function* () {
       try {
-        const sent = createAsyncIterable([{ batch: { ...request, board } }]);
-        for await (const reply of (await transport.stream(METHOD, signal, timeoutMs, headers, sent)).message) {
+        for await (const reply of leavable(open, options.signal)) {
           if (reply.error) throw new KnightError(reply.error);
           yield reply;
         }
         if (done === first) throw cutShort();
       } catch (error) {
-        leaving.abort();
         if (done < pairs.count) await attempts.pauseAfter(error);
-      } finally {
-        leaving.abort();
       }
     };
     // What is thrown here is not the connection's fault, and so gets no retry.
     for await (const reply of replies()) {
+      const moves = numbers([reply.moves]);
       for (const { index, error = create(pb.QueryErrorSchema) } of reply.failed) {
         const badPair = new KnightError(error, first + Number(index));
-        if (!options.onBadPair) throw badPair;
+        if (!options.onBadPair) {
+          yield moves.subarray(0, first + Number(index) - done);
+          throw badPair;
+        }
         options.onBadPair(badPair);
       }
-      const moves = numbers([reply.moves]);
       if (moves.length === 0) continue;
       done += moves.length;
       attempts.startAfresh();

@@ -1,12 +1,12 @@
-import { create, type DescMessage, type MessageInitShape } from "@bufbuild/protobuf";
-import { type CallOptions, type Client as Generated, createClient, type Transport } from "@connectrpc/connect";
-import { createAsyncIterable } from "@connectrpc/connect/protocol";
+import { create, type DescMessage, type DescMethod, type MessageInitShape } from "@bufbuild/protobuf";
+import { type CallOptions, type Client as Generated, createClient, makeAnyClient, type Transport } from "@connectrpc/connect";
 
 import { numbers } from "./arrays.js";
 import { Attempts, type Token } from "./attempts.js";
 import { type Batch, type BatchOptions, Pairs, streamBatch } from "./batch.js";
 import { asKnightError, cutShort } from "./errors.js";
 import * as pb from "./gen/knight/v1/solver_pb.js";
+import { leavable } from "./streams.js";
 
 export interface ClientOptions {
   /** The bearer token, or a function that gives the present one. */
@@ -57,7 +57,7 @@ export function clientOn(transport: Transport, { token }: ClientOptions = {}): C
   }
 
   return {
-    ...createClient(pb.KnightSolver, retrying(transport, token)),
+    ...makeAnyClient(pb.KnightSolver, (method) => retrying(method, bare[method.localName as keyof typeof bare] as Call<unknown>, token)) as typeof bare,
     streamBatch: (batch, options = {}) => streamBatch(transport, batch, options, token),
     async batch(batch, options = {}) {
       const moves = new Float64Array(new Pairs(batch).count);
@@ -85,30 +85,39 @@ export function clientOn(transport: Transport, { token }: ClientOptions = {}): C
   };
 }
 
-/** Goes under the generated client. A server's stream is retried until its first reply. */
-function retrying(transport: Transport, token?: Token): Transport {
-  return {
-    unary: (method, signal, timeoutMs, headers, input, context) =>
-      new Attempts({ signal, timeoutMs, headers }, token).retry(create(method.input, input), (sent, own) =>
-        transport.unary(method, signal, own.timeoutMs, own.headers, sent as typeof input, context),
-      ),
-    async stream(method, signal, timeoutMs, headers, input, context) {
-      const attempts = new Attempts({ signal, timeoutMs, headers }, token);
-      const open = async (sent: typeof input, own: CallOptions) => {
-        const response = await transport.stream(method, signal, own.timeoutMs, own.headers, sent, context);
-        const replies = response.message[Symbol.asyncIterator]();
-        const next = () => replies.next().catch(rethrow);
-        const first = await next();
-        const message = async function* () {
-          for (let reply = first; !reply.done; reply = await next()) yield reply.value;
-        };
-        return { ...response, message: message() };
+/** A generated method, whatever its messages. */
+type Call<Result> = (request: unknown, options: CallOptions) => Result;
+
+/** Wraps a generated method. A server's stream is retried until its first reply. */
+function retrying(method: DescMethod, call: Call<unknown>, token?: Token): Call<unknown> {
+  const message = (request: unknown) => create(method.input, request as MessageInitShape<DescMessage>);
+  const reply = (request: unknown, options: CallOptions) => (call(request, options) as Promise<unknown>).catch(rethrow);
+  const replies = (request: unknown, options: CallOptions) =>
+    leavable((signal) => call(request, { ...options, signal }) as AsyncIterable<unknown>, options.signal);
+  const withToken = async (options: CallOptions) => ({ ...options, ...(await new Attempts(options, token).prepare()) });
+  switch (method.methodKind) {
+    case "unary":
+      return async (request, options = {}) => new Attempts(options, token).retry(message(request), reply);
+    case "server_streaming":
+      return async function* (request, options = {}) {
+        const { first, rest } = await new Attempts(options, token).retry(message(request), async (sent, own) => {
+          const rest = replies(sent, own);
+          return { first: await rest.next(), rest };
+        });
+        try {
+          if (!first.done) yield first.value;
+          yield* rest;
+        } finally {
+          await rest.return();
+        }
       };
-      if (method.methodKind !== "server_streaming") return open(input, await attempts.prepare()).catch(rethrow);
-      const request = (await input[Symbol.asyncIterator]().next()).value as MessageInitShape<DescMessage>;
-      return attempts.retry(create<DescMessage>(method.input, request), (sent, own) => open(createAsyncIterable([sent]) as typeof input, own));
-    },
-  };
+    case "client_streaming":
+      return async (requests, options = {}) => reply(requests, await withToken(options));
+    case "bidi_streaming":
+      return async function* (requests, options = {}) {
+        yield* replies(requests, await withToken(options));
+      };
+  }
 }
 
 function rethrow(error: unknown): never {

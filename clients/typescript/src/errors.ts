@@ -43,5 +43,7 @@ export function asKnightError(thrown: unknown): KnightError {
   if (thrown instanceof KnightError) return thrown;
   const error = ConnectError.from(thrown);
   const [wire = create(QueryErrorSchema)] = error.findDetails(QueryErrorSchema);
-  return new KnightError({ ...wire, code: error.code, message: error.rawMessage });
+  // Connect calls a request that it can't encode, as with a row of 1.5, INTERNAL. That would be retried.
+  const code = error.rawMessage.startsWith("serialize binary") ? Code.InvalidArgument : error.code;
+  return new KnightError({ ...wire, code, message: error.rawMessage });
 }

@@ -64,14 +64,14 @@ impl Connections {
             self.tasks.spawn(async move {
                 let cut_off = port.shutdown().closing.cancelled().then(|()| sleep(LAST_WORDS));
                 tokio::select! {
-                                   ended = connection::serve(&port, socket, peer) => {
-                                       if let Err(error) = ended {
-                                           let peer = peer.map(tracing::field::display);
-                tracing::debug!(peer, %error, "connection failed");
-                                       }
-                                   }
-                                   () = cut_off => {}
-                               }
+                    ended = connection::serve(&port, socket, peer) => {
+                        if let Err(error) = ended {
+                            let peer = peer.map(tracing::field::display);
+                            tracing::debug!(peer, %error, "connection failed");
+                        }
+                    }
+                    () = cut_off => {}
+                }
                 drop(place);
             });
         }

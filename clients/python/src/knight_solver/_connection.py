@@ -79,6 +79,8 @@ class Channel:
     def check_open(self) -> None:
         if self._is_closed:
             raise RuntimeError("the client is closed") from None
+        if self.server:
+            self.server.check_running()
 
     def stub(self, name: str, *, sends_stream: bool) -> Any:
         """Any method may be sent a single message, which spares gRPC a thread."""

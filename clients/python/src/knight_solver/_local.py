@@ -1,8 +1,11 @@
 """A private server, which ends with the process that started it."""
 
+import contextlib
 import os
+import re
 import secrets
 import shutil
+import socket
 import subprocess
 import tempfile
 import time
@@ -23,8 +26,11 @@ class LocalServer:
     """It stops when its standard input closes, which the system sees to however this process ends."""
 
     def __init__(self, flags: Iterable[str]) -> None:
-        socket = Path(tempfile.gettempdir(), f"knight-{secrets.token_hex(8)}.sock")
-        self.address = f"unix:{socket}"
+        folder = tempfile.gettempdir()
+        # A socket's path must be short, and gRPC reads some characters as a URL's.
+        folder = folder if re.fullmatch(r"[\w./-]{1,70}", folder, re.ASCII) else "/tmp"
+        path = f"{folder}/knight-{secrets.token_hex(8)}.sock"
+        self.address = f"unix:{path}"
         # Those are meant for another server, and might open a port or want a token.
         inherited = {
             name: own for name, own in os.environ.items() if not name.startswith("KNIGHT_")
@@ -41,26 +47,38 @@ class LocalServer:
                 # So that no other user can connect.
                 umask=0o077,
             )
-            self.stop = weakref.finalize(self, _stop, self._process)
+            self.stop = weakref.finalize(self, _stop, self._process, path)
             _SERVERS.add(self)
             deadline = time.monotonic() + _PATIENCE
-            while not socket.exists():
+            while not _answers(path):
                 if self._process.poll() is not None or time.monotonic() > deadline:
                     self.stop()
                     log.seek(0)
-                    message = (
-                        f"the server did not start: {log.read().decode(errors='replace').strip()}"
-                    )
-                    raise (InvalidRequest if self._process.returncode == 2 else Unavailable)(
-                        message
-                    )
+                    reason = log.read().decode(errors="replace").strip()
+                    kind = InvalidRequest if self._process.returncode == 2 else Unavailable
+                    raise kind(f"the server did not start: {reason}")
                 time.sleep(0.001)
+
+    def check_running(self) -> None:
+        """Nothing restarts it, so a call need not wait for that."""
+        if self.stop.alive and (status := self._process.poll()) is not None:
+            raise Unavailable(f"the private server has ended with status {status}") from None
 
     def disown(self) -> None:
         """In a forked child, which must neither stop the server nor keep it alive."""
         self.stop.detach()
         if self._process.stdin:
             self._process.stdin.close()
+
+
+def _answers(path: str) -> bool:
+    """The server makes its socket before it has checked every flag."""
+    with socket.socket(socket.AF_UNIX) as probe, contextlib.suppress(OSError):
+        probe.settimeout(_PATIENCE)
+        probe.connect(path)
+        probe.sendall(b"GET /readyz HTTP/1.0\r\n\r\n")
+        return bool(probe.recv(1))
+    return False
 
 
 def _binary() -> str:
@@ -80,11 +98,12 @@ def _binary() -> str:
     return found
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def _stop(process: subprocess.Popen[bytes], path: str) -> None:
     try:
         process.communicate(timeout=_PATIENCE)
     finally:
         process.kill()
+        Path(path).unlink(missing_ok=True)
 
 
 def _disown_all() -> None:

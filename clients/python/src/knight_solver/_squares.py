@@ -82,7 +82,9 @@ def squares(name: str, given: ArrayLike, dimensions: int) -> Integers:
     try:
         array = np.asarray(given)
     except ValueError:
-        raise InvalidRequest(f"{wanted}, and its rows differ in length", name) from None
+        raise InvalidRequest(
+            f"{wanted}, and its rows differ in length, or mix names with numbers", name
+        ) from None
     is_text = array.dtype.kind in "UT" or (
         array.dtype == object and array.size > 0 and isinstance(array.flat[0], str)
     )

@@ -19,10 +19,7 @@ public final class Batch {
   private final BatchMinMovesRequest.Builder heading;
   private final long[] starts;
   private final long[] targets;
-  private Consumer<KnightException> onBadPair =
-      error -> {
-        throw error;
-      };
+  private Consumer<KnightException> onBadPair;
 
   private Batch(Board board, long[] starts, long[] targets, boolean allPairs) {
     this.heading = BatchMinMovesRequest.newBuilder().setBoard(board).setAllPairs(allPairs);
@@ -58,8 +55,12 @@ public final class Batch {
     return this;
   }
 
-  void report(KnightException badPair) {
-    onBadPair.accept(badPair);
+  /** Returns whether the batch goes on. */
+  boolean report(KnightException badPair) {
+    if (onBadPair != null) {
+      onBadPair.accept(badPair);
+    }
+    return onBadPair != null;
   }
 
   /** How many answers it has. It checks the lists, too. */

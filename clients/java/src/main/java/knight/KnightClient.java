@@ -7,6 +7,7 @@ import io.grpc.MethodDescriptor;
 import java.nio.LongBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -58,7 +59,7 @@ public final class KnightClient implements AutoCloseable {
     return new KnightClient(channel, null);
   }
 
-  /** A client on the same connection whose calls each take this long at most, with their retries. */
+  /** A client on the same connection whose calls each take this long at most, with their retries. Closing either closes both. */
   public KnightClient withTimeout(Duration limit) {
     return new KnightClient(channel, limit);
   }
@@ -79,7 +80,7 @@ public final class KnightClient implements AutoCloseable {
     if (method.getType() != MethodDescriptor.MethodType.UNARY) {
       throw new IllegalArgumentException(method.getBareMethodName() + " has a stream");
     }
-    return replies(method, request).get(0);
+    return whole(method, request).get(0);
   }
 
   /** Makes any call with one request, and gives all its replies. It starts again after a break at any point. */
@@ -121,20 +122,20 @@ public final class KnightClient implements AutoCloseable {
 
   /** A whole distance field: the moves to each square in board order, or -1. */
   public long[] distances(DistanceFieldRequest request) {
-    var parts = replies(KnightSolverGrpc.getDistanceFieldMethod(), request.toBuilder().setRaw(true).build());
+    var parts = whole(KnightSolverGrpc.getDistanceFieldMethod(), request.toBuilder().setRaw(true).build());
     return IntArrays.joined(parts, DistanceFieldResponse::getRawMoves);
   }
 
   /** A whole cost field. */
   public Field costs(CostFieldRequest request) {
-    var parts = replies(KnightSolverGrpc.getCostFieldMethod(), request);
+    var parts = whole(KnightSolverGrpc.getCostFieldMethod(), request);
     long[] costs = IntArrays.joined(parts, CostFieldResponse::getCosts);
     return new Field(costs, IntArrays.joined(parts, CostFieldResponse::getNextMoves), parts.get(0).getOffsetsList());
   }
 
   /** A whole tour, or the reason why there is none. */
   public Tour tour(FindTourRequest request) {
-    var parts = replies(KnightSolverGrpc.getFindTourMethod(), request.toBuilder().setRaw(true).build());
+    var parts = whole(KnightSolverGrpc.getFindTourMethod(), request.toBuilder().setRaw(true).build());
     return new Tour(parts.get(0).toBuilder().clearRawSquares().build(), IntArrays.joined(parts, FindTourResponse::getRawSquares));
   }
 
@@ -159,8 +160,14 @@ public final class KnightClient implements AutoCloseable {
         while (replies.hasNext()) {
           StreamBatchMinMovesResponse reply = replies.next();
           error = reply.hasError() ? new KnightException(reply.getError(), -1) : null;
-          reply.getFailedList().forEach(bad -> batch.report(new KnightException(bad.getError(), first + bad.getIndex())));
           long[] moves = IntArrays.joined(List.of(reply), StreamBatchMinMovesResponse::getMoves);
+          for (var failed : reply.getFailedList()) {
+            var badPair = new KnightException(failed.getError(), first + failed.getIndex());
+            if (!batch.report(badPair)) {
+              listener.accept(Arrays.copyOf(moves, (int) (first + failed.getIndex() - done)));
+              throw badPair;
+            }
+          }
           if (moves.length > 0) {
             done += moves.length;
             attempts.startAfresh();
@@ -179,6 +186,14 @@ public final class KnightClient implements AutoCloseable {
   @Override
   public void close() {
     channel.shutdownNow();
+  }
+
+  private <Q extends Message, R> List<R> whole(MethodDescriptor<Q, R> method, Q request) {
+    List<R> parts = replies(method, request);
+    if (parts.isEmpty()) {
+      throw KnightException.cutShort();
+    }
+    return parts;
   }
 
   private Attempts attempts() {

@@ -51,7 +51,7 @@ public final class KnightException extends RuntimeException {
     Status status = error.getStatus();
     String words = Optional.ofNullable(status.getDescription()).orElse(status.getCode().name());
     // For a failed connection, gRPC's own words are only "io exception".
-    wire.setMessage(status.getCause() == null ? words : words + ": " + status.getCause().getMessage());
+    wire.setMessage(status.getCause() == null ? words : words + ": " + status.getCause());
     var failure = new KnightException(wire.setCode(status.getCode().value()).build(), -1);
     failure.initCause(error);
     return failure;

@@ -22,7 +22,7 @@ TSC = '"$CLONE"/clients/typescript/node_modules/.bin/tsc --strict --skipLibCheck
 JARS = "mvn --quiet org.apache.maven.plugins:maven-dependency-plugin:3.9.0:build-classpath"
 # The files of a user's project, and the command that runs it.
 PROJECTS = {
-    "Go": ({"go.mod": "module own\n", "main.go": GO}, "go run ."),
+    "Go": ({"go.mod": "module own\ngo 1.26\n", "main.go": GO}, "go run ."),
     "TypeScript": (
         {"package.json": '{{"type": "module"}}', "first.ts": "{ts}"},
         f"{TSC} first.ts && node first.js",

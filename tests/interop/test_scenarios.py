@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import os
 import signal
 import subprocess
 import time
@@ -132,7 +133,7 @@ def test_a_bad_pair_is_an_error_or_fails_alone(package, serve):
     counts = []
     first = package.fails(StatusCode.INVALID_ARGUMENT, "batch", 0, 0, on_progress=counts.append)
     # Python's batch gives no answers until it has all.
-    assert counts[-1] == 260_000 or package.language == "python"
+    assert package.language == "python" or counts[-1] == 260_000
     assert (first.index, first.field[:5]) == (260_000, "start") and "blocked" in first.message
     assert (package.batch(0, 1) == expected).all()
     assert [bad.index for bad in package.bad] == [260_000, len(starts) - 1]
@@ -216,6 +217,7 @@ def test_a_deadline_ends_a_call_and_its_retries(package, serve):
     package.moves()
     package.timeout(300)
     process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
     for command in (["moves"], ["batch", 0, 0], ["field"], ["reach"]):
         package.fails(StatusCode.DEADLINE_EXCEEDED, *command)
     process.kill()

@@ -1,8 +1,18 @@
 package knight;
 
 import static knight.KnightException.invalid;
+import static knight.v1.BatchMinMovesRequest.STARTS_FIELD_NUMBER;
+import static knight.v1.BatchMinMovesRequest.TARGETS_FIELD_NUMBER;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.UnknownFieldSet;
+import com.google.protobuf.UnsafeByteOperations;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import knight.v1.BatchMinMovesRequest;
 import knight.v1.BatchMinMovesRequestOrBuilder;
 import knight.v1.Board;
@@ -77,22 +87,47 @@ public final class Batch {
     return (long) starts.length / size * cols();
   }
 
-  /** The request for the pair at {@code first}, and for as many after it as fit. */
-  BatchMinMovesRequest from(long first) {
+  /** A request for the pairs from {@code first} up to {@code end}. */
+  record Block(long first, long end, BatchMinMovesRequest request) {}
+
+  /** The pair at {@code first}, and as many after it as fit a request. */
+  Block from(long first) {
     int size = squareSize();
     int most = Math.max(1, MOST_NUMBERS / size);
     int row = (int) (first / cols());
     int col = (int) (first % cols());
     var request = heading.clone();
+    var packed = UnknownFieldSet.newBuilder();
     int rows = col > 0 || cols() > most ? 1 : most;
-    for (int at = row * size; at < Math.min(starts.length, ((long) row + rows) * size); at++) {
-      request.addStarts(starts[at]);
+    packed.mergeLengthDelimitedField(STARTS_FIELD_NUMBER, some(starts, row, rows, request::addStarts));
+    packed.mergeLengthDelimitedField(TARGETS_FIELD_NUMBER, some(targets, isTable() ? col : row, most, request::addTargets));
+    long end = Math.min(count(), first + (long) rows * Math.min(most, cols() - col));
+    return new Block(first, end, request.setUnknownFields(packed.build()).build());
+  }
+
+  /**
+   * Gives the first two of some squares, which route the request, to {@code add}. It returns the rest ready
+   * encoded, which is several times quicker than the message's own lists.
+   */
+  private ByteString some(long[] squares, int first, int count, LongConsumer add) {
+    int size = squareSize();
+    int end = (int) Math.min(squares.length, ((long) first + count) * size);
+    int split = (int) Math.min(end, (first + 2L) * size);
+    Arrays.stream(squares, first * size, split).forEach(add);
+    int length = 0;
+    for (int at = split; at < end; at++) {
+      length += CodedOutputStream.computeSInt64SizeNoTag(squares[at]);
     }
-    int target = isTable() ? col : row;
-    for (int at = target * size; at < Math.min(targets.length, ((long) target + most) * size); at++) {
-      request.addTargets(targets[at]);
+    var bytes = new byte[length];
+    var output = CodedOutputStream.newInstance(bytes);
+    try {
+      for (int at = split; at < end; at++) {
+        output.writeSInt64NoTag(squares[at]);
+      }
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
     }
-    return request.build();
+    return UnsafeByteOperations.unsafeWrap(bytes);
   }
 
   /** There is a row for each start: with every target in a table, and otherwise with its own. */

@@ -11,7 +11,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import knight.v1.BatchMinMovesRequest;
 import knight.v1.Board;
 import knight.v1.CostFieldRequest;
 import knight.v1.CostFieldResponse;
@@ -151,11 +150,14 @@ public final class KnightClient implements AutoCloseable {
     var attempts = attempts();
     long count = batch.count();
     long done = 0;
+    Batch.Block next = null;
     while (done < count) {
       long first = done;
-      BatchMinMovesRequest block = batch.from(first);
-      var request = StreamBatchMinMovesRequest.newBuilder().setBatch(attempts.toSend(block)).build();
-      try (var replies = attempts.begin(KnightSolverGrpc.getStreamBatchMinMovesMethod(), block, request)) {
+      Batch.Block block = next != null && next.first() == first ? next : batch.from(first);
+      var request = StreamBatchMinMovesRequest.newBuilder().setBatch(attempts.toSend(block.request())).build();
+      try (var replies = attempts.begin(KnightSolverGrpc.getStreamBatchMinMovesMethod(), block.request(), request)) {
+        // It is encoded while the server works on this one.
+        next = block.end() < count ? batch.from(block.end()) : block;
         KnightException error = null;
         while (replies.hasNext()) {
           StreamBatchMinMovesResponse reply = replies.next();

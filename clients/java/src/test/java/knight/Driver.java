@@ -20,7 +20,7 @@ import knight.v1.Square;
 
 /** Lets the shared scenarios and the benchmark use this package. tests/interop/driver.py describes its commands. */
 public final class Driver {
-  private KnightClient connection;
+  private KnightClient connection = KnightClient.connect("127.0.0.1:50051");
   private Duration timeout = Duration.ofMinutes(1);
   private Board board;
   private long[] starts;
@@ -52,7 +52,9 @@ public final class Driver {
 
   private long[] run(String... words) {
     if ("connect".equals(words[0])) {
+      KnightClient last = connection;
       connection = KnightClient.connect(words[1], words.length > 2 ? () -> words[2] : null);
+      last.close();
       return new long[0];
     }
     long[] given = Arrays.stream(words).skip(1).mapToLong(Long::parseLong).toArray();

@@ -14,7 +14,7 @@ mod scheduler;
 mod tests;
 
 #[cfg(feature = "server")]
-pub(crate) use self::quota::{CallMemory, Quota, UNCHARGED};
+pub(crate) use self::quota::{CallMemory, Quota};
 pub(crate) use self::{
     accounts::{Held, MemoryPool, Reservation},
     budget::Budget,
@@ -22,6 +22,6 @@ pub(crate) use self::{
     compute_pool::{ComputeOptions, ComputePool},
     container::container_limit,
     forecasts::Kind,
-    quota::Term,
+    quota::{Term, UNCHARGED},
     scheduler::Load,
 };

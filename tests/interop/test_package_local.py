@@ -99,7 +99,9 @@ def test_a_killed_server_is_not_waited_for(sockets):
 
 def test_it_outlasts_an_interrupt_but_not_a_killed_parent_whose_child_lives(script, sockets):
     parent = script("""
-import os, sys, time
+import os, signal, sys, time
+# A shell's background jobs start with interrupts ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 solver = Client.local()
 try:
     print("ready")

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 use super::{
     bits::Bits,
     blocked::{Blocked, Edits, Obstacles},
-    costs::{CostChanges, Costs},
+    costs::{CostChanges, Costs, FEW},
     extent::Extent,
     notation,
     square::Square,
@@ -266,7 +266,7 @@ impl Board {
     /// The memory of its obstacles and costs.
     pub(crate) fn bytes(&self) -> usize {
         let obstacles = self.obstacles.as_ref().map_or(0, |obstacles| obstacles.bytes());
-        obstacles + self.costs().map_or(0, |costs| size_of::<Costs>() + costs.by_square.len())
+        obstacles + self.costs().map_or(0, Costs::bytes)
     }
 
     /// Whether another board holds any of that memory.
@@ -372,6 +372,21 @@ impl Board {
     pub(crate) fn most_cost(&self) -> u8 {
         let changed = self.cost_changes().map_or(0, |changes| changes.costs.most);
         self.costs().map_or(1, |costs| costs.most).max(changed)
+    }
+
+    /// The cost of all but a few squares, if there is one, and those squares. Some may come twice.
+    pub(crate) fn odd_costs(&self) -> Option<(u8, Vec<Square>)> {
+        if self.least_cost() == self.most_cost() {
+            return Some((self.least_cost(), Vec::new()));
+        }
+        let (usual, places) =
+            self.costs().map_or(Some((1, Vec::new())), |own| own.usual.clone())?;
+        let on_map = places.into_iter().filter_map(|at| Some(self.extent()?.square_at(at)));
+        let odd = on_map.chain(self.cost_changes().into_iter().flat_map(|own| own.squares.iter()));
+        let most = self.squares().map_or(FEW, |all| FEW.min(all as usize / 16));
+        let odd: Vec<_> = odd.take(most + 1).collect();
+        (odd.len() <= most)
+            .then(|| (usual, odd.into_iter().filter(|at| self.cost_of(at) != usual).collect()))
     }
 
     /// For a square on the board.

@@ -2,12 +2,17 @@
 
 use super::square_set::SquareSet;
 
+/// The most squares that count as a few, on a map or in a list of changes.
+pub(super) const FEW: usize = 256;
+
 /// One byte a square: in board order, or for each of some listed squares.
 #[derive(Debug)]
 pub(crate) struct Costs {
     pub(crate) by_square: Vec<u8>,
     pub(super) least: u8,
     pub(super) most: u8,
+    /// Set where all but a few cost the same: that cost, and the places of the others.
+    pub(super) usual: Option<(u8, Vec<usize>)>,
     pub(crate) digest: [u8; 32],
 }
 
@@ -17,8 +22,27 @@ impl Costs {
         by_square.shrink_to_fit();
         let least = by_square.iter().copied().fold(u8::MAX, u8::min);
         let most = by_square.iter().copied().fold(0, u8::max);
-        Self { digest: blake3::hash(&by_square).into(), by_square, least, most }
+        let usual = if least == most { Some((least, Vec::new())) } else { usual(&by_square) };
+        Self { digest: blake3::hash(&by_square).into(), by_square, least, most, usual }
     }
+
+    pub(super) fn bytes(&self) -> usize {
+        let odd = self.usual.as_ref().map_or(0, |(_, odd)| odd.capacity() * size_of::<usize>());
+        size_of::<Self>() + self.by_square.len() + odd
+    }
+}
+
+fn usual(costs: &[u8]) -> Option<(u8, Vec<usize>)> {
+    // A cost that most of these have is their median.
+    let mut first = costs[..costs.len().min(2 * FEW + 1)].to_vec();
+    first.sort_unstable();
+    let usual = *first.get(first.len() / 2)?;
+    // Whole chunks are compared in vectors.
+    let is_mixed = |chunk: &[u8]| chunk.iter().fold(0, |bits, cost| bits | (cost ^ usual)) != 0;
+    let mixed = costs.chunks(256).zip((0..).step_by(256)).filter(|(chunk, _)| is_mixed(chunk));
+    let places = mixed.flat_map(|(chunk, first)| first..first + chunk.len());
+    let odd: Vec<_> = places.filter(|&at| costs[at] != usual).take(FEW + 1).collect();
+    (odd.len() <= FEW).then_some((usual, odd))
 }
 
 /// Squares that cost something else than their map says.

@@ -45,6 +45,40 @@ async fn a_way_round_a_wall_is_the_same_on_a_board_of_any_size() {
     }
 }
 
+#[tokio::test]
+async fn a_few_odd_costs_need_no_search_by_costs() {
+    let board = Board::new(&[1_000_000_000; 2]).unwrap();
+    let (start, targets) = ([1000, 1000].into(), [[21_000, 21_001].into()]);
+    let (solver, mut options) = (with_work_memory(12 * MIB), RouteOptions::default());
+    options.steps = Some(1);
+    let route = async |board| {
+        let graph = Graph::new(board, knight_solver::Piece::knight());
+        solver.find_routes(&graph, &[start], &targets, options).await.unwrap().remove(0).unwrap()
+    };
+    let direct = route(board.clone()).await;
+    let fire = direct.squares().next().unwrap();
+    let detour = route(board.with_changed_costs(&[(fire, 50), ([1, 1].into(), 0)]).unwrap()).await;
+    assert_eq!([detour.cost, detour.moves], [direct.moves; 2]);
+    assert_ne!(detour.squares().next(), Some(fire));
+}
+
+#[tokio::test]
+async fn a_dear_square_is_no_wall() {
+    const MIDDLE: i64 = 500_000_000_000;
+    let across = [[1, MIDDLE], [2, MIDDLE]].map(|at| (at.into(), 2));
+    let cases = [
+        ("2x1e12", "wazir", &across[..], [[1, MIDDLE - 1], [1, MIDDLE + 1]], 3),
+        ("8x8", "xiangqi-horse", &[([2, 1].into(), 50)], [[1, 1], [3, 2]], 1),
+    ];
+    for (board, piece, changes, [start, target], cost) in cases {
+        let board = board.parse::<Board>().unwrap().with_changed_costs(changes).unwrap();
+        let (solver, graph) = (Solver::default(), Graph::new(board, piece.parse().unwrap()));
+        let (starts, targets) = ([start.into()], [target.into()]);
+        let routes = soon(solver.find_routes(&graph, &starts, &targets, RouteOptions::default()));
+        assert_eq!(routes.await.unwrap()[0].as_ref().unwrap().cost, cost);
+    }
+}
+
 proptest! {
     #![proptest_config(cases(60))]
 

@@ -137,6 +137,49 @@ proptest! {
             }
         });
     }
+
+    /// The odd squares are among the ends, and are often in the way.
+    #[test]
+    fn routes_are_exact_where_all_but_a_few_squares_cost_the_same(
+        (piece, sides) in prop_oneof![
+            (any_piece(2), prop::collection::vec(6..16_i64, 2)),
+            (Just(Puzzle::knight(&[0; 2])), Just(vec![3, 60])),
+            (any_piece(3), prop::collection::vec(3..7_i64, 3)),
+        ],
+        (usual, weight) in (1..5_u8, 1..3_u8),
+        seed: u64,
+    ) {
+        let (open, random) = (piece.on(&sides), &mut Random::seed_from_u64(seed));
+        let (mut map, all, solver) = (Priced::draw(&open, random), open.squares(), Solver::default());
+        map.moves.iter_mut().for_each(|(_, own)| *own = weight);
+        for _ in 0..6 {
+            map.costs.fill(usual);
+            let odd: Vec<_> = (0..random.random_range(1..=all.len() / 16)).map(|_| random.random_range(0..all.len())).collect();
+            let choices = [&[usual + 1, 50][..], &[0, usual - 1], &[0, usual + 1, usual + 2]];
+            let choices = choices.choose(random).unwrap();
+            let (on_map, changed) = odd.split_at(random.random_range(0..=odd.len()));
+            on_map.iter().for_each(|&at| map.costs[at] = *choices.choose(random).unwrap());
+            let board = map.board();
+            changed.iter().for_each(|&at| map.costs[at] = *choices.choose(random).unwrap());
+            let changes: Vec<_> = changed.iter().map(|&at| (square(&all[at]), map.costs[at])).collect();
+            let graph = Graph::new(board.with_changed_costs(&changes).unwrap(), map.piece());
+
+            let mut options = RouteOptions::default();
+            (options.nearest, options.capture) = (random.random(), random.random());
+            options.max_cost = random.random_ratio(1, 3).then(|| random.random_range(0..8 * u64::from(usual * weight)));
+            let [units, goals] = [20, *[1, if options.nearest { 3 } else { 20 }].choose(random).unwrap()].map(|count| {
+                let mut place = || if random.random_ratio(1, 8) { odd[0] } else { random.random_range(0..all.len()) };
+                (0..count).map(|_| all[place()].clone()).collect::<Vec<_>>()
+            });
+            let routes = RUNTIME.block_on(solver.find_routes(&graph, &squares(&units), &squares(&goals), options)).unwrap();
+            for (at, (route, unit)) in routes.iter().zip(&units).enumerate() {
+                let own = if options.nearest { &goals[..] } else { &goals[at % goals.len()..][..1] };
+                let open: Vec<_> = own.iter().filter(|&goal| options.capture || goal == unit || map.puzzle.is_free(goal)).cloned().collect();
+                let goal = &own[route.as_ref().map_or(0, |route| route.target)];
+                check_route(&map, route, [unit, goal], map.prices(&open, false).get(unit), options.max_cost);
+            }
+        }
+    }
 }
 
 #[tokio::test]

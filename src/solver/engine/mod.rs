@@ -5,6 +5,7 @@ mod batches;
 mod cached_arrays;
 mod clipped;
 mod cost_searcher;
+mod flat;
 mod handle;
 mod hubs;
 mod job;

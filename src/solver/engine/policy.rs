@@ -281,6 +281,14 @@ pub(super) fn fewest_to_share(by_costs: bool) -> usize {
     if by_costs { 3 } else { 16 }
 }
 
+/// Whether the shortest `routes` are worth trying on a board with a few odd costs. The caller's thread takes so
+/// many `bounds`, and goes over the board's edits again. Of many routes, one is likely to need the tiles for costs.
+pub(super) fn tries_shortest_routes(graph: &Graph, routes: usize, bounds: usize) -> bool {
+    let board = graph.board();
+    let edits = board.squares().map_or(board.blocked_count(), |_| board.flipped().len() as u64);
+    bounds <= 1 << 16 && edits <= 1024 && (routes <= 8 || cost_tiles::Layout::new(graph).is_none())
+}
+
 /// The largest pocket that each of some `units` is checked for, before a search from all their `targets`.
 pub(super) fn pocket_of_a_unit(units: usize, targets: usize) -> usize {
     (16 * targets / units.max(1)).clamp(1, 2048)

@@ -7,6 +7,7 @@
 use foldhash::HashSet;
 
 use super::{
+    flat::Flat,
     handle::Solver,
     pairs::{Batch, Pairs, check_answers},
     policy::{self, PAIRS_PER_TURN},
@@ -29,20 +30,83 @@ impl Solver {
         ends: [Vec<i64>; 2],
         options: RouteOptions,
     ) -> Result<Answers> {
-        let Some(price) = flat_price(graph.weighted()) else {
-            return self.routes_on(graph.weighted(), ends, options).await;
+        let (dimensions, [starts, targets]) = (graph.board().dimensions(), &ends);
+        let (count, choices) = match options.nearest {
+            true => (starts.len() / dimensions, targets.len() / dimensions),
+            false => (Batch::paired(starts, targets).count(dimensions, "nearest")?, 1),
         };
-        // The cheapest routes are then the shortest, which have quicker kernels, and formulas.
-        let plain = graph.on(graph.board().clone().with_costs(Vec::new())?);
-        let options =
-            RouteOptions { max_cost: options.max_cost.map(|most| most / price), ..options };
-        let mut answers = self.routes_on(&plain, ends, options).await?;
-        for route in answers.routes.iter_mut().flatten() {
-            route.cost = route.moves.saturating_mul(price);
-            let need = |cost| format!("a route costs at least {}", grouped(cost));
-            check_limit(Limit::RouteCost, route.cost, need)?;
+        check_answers(count)?;
+        // Each route is in three lists as it is found, and in two of misses. A job has a copy of its ends.
+        let bytes =
+            count * (3 * size_of::<Option<Route>>() + 32 + 2 * dimensions * size_of::<i64>());
+        let flat = Flat::of(graph, count, choices)?;
+        let copies = 1 + usize::from(flat.as_ref().is_some_and(Flat::has_odd_squares));
+        self.caller().memory.hold(copies * bytes).await?;
+        let answers = match &flat {
+            None => return self.routes_on(graph.weighted(), ends, options).await,
+            Some(flat) if flat.has_odd_squares() => {
+                let work =
+                    async |solver: Self| solver.by_odd_squares(graph, flat, ends, options).await;
+                self.as_one_query(work).await?
+            }
+            Some(flat) => {
+                flat.priced(self.routes_on(&flat.open, ends, flat.options(options)).await?)
+            }
+        };
+        let dearest = answers.routes.iter().flatten().map(|route| route.cost).max();
+        let need = |cost| format!("a route costs at least {}", grouped(cost));
+        check_limit(Limit::RouteCost, dearest.unwrap_or(0), need).map(|()| answers)
+    }
+
+    /// Keeps each shortest route that a bound shows to be the cheapest, and searches by costs for the rest.
+    async fn by_odd_squares(
+        &self,
+        graph: &Graph,
+        flat: &Flat<'_>,
+        ends: [Vec<i64>; 2],
+        options: RouteOptions,
+    ) -> Result<Answers> {
+        let steps = flat.detour.as_ref().map_or(options.steps, |_| Some(0));
+        let direct = RouteOptions { steps, ..flat.options(options) };
+        let mut answers = self.routes_on(&flat.open, ends.clone(), direct).await?;
+        let fewest: Vec<_> = answers.routes.iter().map(|own| Some(own.as_ref()?.moves)).collect();
+        if let (Some((detour, extra)), Some(&longest)) =
+            (&flat.detour, fewest.iter().flatten().max())
+        {
+            let around = flat.detour_options(options, longest, *extra);
+            answers = match self.routes_on(detour, ends.clone(), around).await {
+                // The cheapest routes may be short enough for a reply all the same.
+                Err(error) if error.limit() == Some(Limit::ReplyBytes) => {
+                    return self.routes_on(graph.weighted(), ends, options).await;
+                }
+                found => found?,
+            };
         }
-        Ok(answers)
+        let mut answers = flat.priced(answers);
+        let (dimensions, most) = (graph.board().dimensions(), options.max_cost.unwrap_or(u64::MAX));
+        // A single square goes with all at the other end, and for the nearest so do all the targets.
+        let of = |route: usize, end: End| match &ends[end][..] {
+            all if all.len() == dimensions || (options.nearest && end == End::Target) => all,
+            all => &all[route * dimensions..][..dimensions],
+        };
+        let is_settled = |&route: &usize| {
+            let ends = End::BOTH.map(|end| of(route, end));
+            flat.settles(ends, answers.routes[route].as_ref(), fewest[route], most)
+        };
+        let doubts: Vec<_> = (0..fewest.len()).filter(|route| !is_settled(route)).collect();
+        if !doubts.is_empty() {
+            let ends = End::BOTH.map(|end| match options.nearest && end == End::Target {
+                true => ends[end].clone(),
+                false => doubts.iter().flat_map(|&route| of(route, end)).copied().collect(),
+            });
+            let cheapest = self.routes_on(graph.weighted(), ends, options).await?;
+            doubts.iter().zip(cheapest.routes).for_each(|(&at, found)| answers.routes[at] = found);
+            answers.memory.extend(cheapest.memory);
+        }
+        answers.routes.iter_mut().for_each(|found| _ = found.take_if(|route| route.cost > most));
+        answers.bytes =
+            answers.routes.iter().flatten().map(|own| size_of_val(&own.packed[..])).sum();
+        answers.check_room(0).map(|()| answers)
     }
 
     async fn routes_on(
@@ -51,17 +115,10 @@ impl Solver {
         [starts, targets]: [Vec<i64>; 2],
         options: RouteOptions,
     ) -> Result<Answers> {
-        let board = graph.board();
-        // Each route is in three lists as it is found, and in two of misses. A job has a copy of its ends.
-        let each = 3 * size_of::<Option<Route>>() + 32 + 2 * board.dimensions() * size_of::<i64>();
         if options.nearest {
-            let count = starts.len() / board.dimensions();
-            check_answers(count)?;
-            self.caller().memory.hold(count * each).await?;
             return self.ways_from_nearest(graph.reversed(), [targets, starts], options).await;
         }
-        let pairs = Pairs::new(board, Batch::paired(&starts, &targets), "nearest")?;
-        self.caller().memory.hold(pairs.len * each).await?;
+        let pairs = Pairs::unchecked(graph.board(), Batch::paired(&starts, &targets), "nearest")?;
         if fans_out(graph, pairs) {
             return self.routes_outwards(graph, pairs, options).await;
         }
@@ -88,13 +145,6 @@ impl Solver {
         }
         Ok(answers)
     }
-}
-
-/// What every move costs, if that is the same for all and is over 1.
-fn flat_price(graph: &Graph) -> Option<u64> {
-    let ([lightest, heaviest], board) = (graph.weights(), graph.board());
-    let price = lightest * u64::from(board.least_cost());
-    (price > 1 && price == heaviest * u64::from(board.most_cost())).then_some(price)
 }
 
 /// Whether each unit has enough targets to share a search. The first pairs stand for all.

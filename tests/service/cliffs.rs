@@ -67,8 +67,8 @@ async fn a_dear_square_is_no_wall() {
     const MIDDLE: i64 = 500_000_000_000;
     let across = [[1, MIDDLE], [2, MIDDLE]].map(|at| (at.into(), 2));
     let cases = [
-        ("2x1e12", "wazir", &across[..], [[1, MIDDLE - 1], [1, MIDDLE + 1]], 3),
-        ("8x8", "xiangqi-horse", &[([2, 1].into(), 50)], [[1, 1], [3, 2]], 1),
+        ("2x1e12", "wazir", &across[..], [[1, MIDDLE - 20], [1, MIDDLE + 20]], 41),
+        ("50x50", "xiangqi-horse", &[([2, 1].into(), 50)], [[1, 1], [41, 21]], 20),
     ];
     for (board, piece, changes, [start, target], cost) in cases {
         let board = board.parse::<Board>().unwrap().with_changed_costs(changes).unwrap();

@@ -142,9 +142,9 @@ proptest! {
     #[test]
     fn routes_are_exact_where_all_but_a_few_squares_cost_the_same(
         (piece, sides) in prop_oneof![
-            (any_piece(2), prop::collection::vec(6..16_i64, 2)),
+            (any_piece(2), (3..8_i64).prop_map(|rows| vec![rows, 36])),
             (Just(Puzzle::knight(&[0; 2])), Just(vec![3, 60])),
-            (any_piece(3), prop::collection::vec(3..7_i64, 3)),
+            (any_piece(3), Just(vec![2, 3, 36])),
         ],
         (usual, weight) in (1..5_u8, 1..3_u8),
         seed: u64,
@@ -166,11 +166,13 @@ proptest! {
 
             let mut options = RouteOptions::default();
             (options.nearest, options.capture) = (random.random(), random.random());
-            options.max_cost = random.random_ratio(1, 3).then(|| random.random_range(0..8 * u64::from(usual * weight)));
-            let [units, goals] = [20, *[1, if options.nearest { 3 } else { 20 }].choose(random).unwrap()].map(|count| {
+            options.max_cost = random.random_ratio(1, 3).then(|| random.random_range(0..20 * u64::from(usual * weight)));
+            let [mut units, mut goals] = [20, *[1, if options.nearest { 3 } else { 20 }].choose(random).unwrap()].map(|count| {
                 let mut place = || if random.random_ratio(1, 8) { odd[0] } else { random.random_range(0..all.len()) };
                 (0..count).map(|_| all[place()].clone()).collect::<Vec<_>>()
             });
+            // The shortest routes are tried only if the first is long.
+            (units[0], goals[0]) = (all[0].clone(), all[all.len() - 1].clone());
             let routes = RUNTIME.block_on(solver.find_routes(&graph, &squares(&units), &squares(&goals), options)).unwrap();
             for (at, (route, unit)) in routes.iter().zip(&units).enumerate() {
                 let own = if options.nearest { &goals[..] } else { &goals[at % goals.len()..][..1] };

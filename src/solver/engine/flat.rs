@@ -31,7 +31,13 @@ pub(super) struct Flat<'a> {
 
 impl<'a> Flat<'a> {
     /// `None` unless `graph` is such a board, and that may pay for some `routes` with `targets` to choose from.
-    pub(super) fn of(graph: &'a Graph, routes: usize, targets: usize) -> Result<Option<Self>> {
+    /// The first one's `span` stands for all.
+    pub(super) fn of(
+        graph: &'a Graph,
+        routes: usize,
+        targets: usize,
+        span: u64,
+    ) -> Result<Option<Self>> {
         let ([weight, heaviest], board) = (graph.weighted().weights(), graph.board());
         let has_one_weight = weight == heaviest && graph.weighted().has_costs();
         let Some((usual @ 1.., odd)) = has_one_weight.then(|| board.odd_costs()).flatten() else {
@@ -39,7 +45,7 @@ impl<'a> Flat<'a> {
         };
         let (cheap, dear): (Vec<_>, Vec<_>) = odd.iter().partition(|at| board.cost_of(at) < usual);
         let bounds = routes * (1 + (1 + targets) * cheap.len());
-        if !odd.is_empty() && !policy::tries_shortest_routes(graph.weighted(), routes, bounds) {
+        if !odd.is_empty() && !policy::tries_shortest_routes(graph, routes, span, bounds) {
             return Ok(None);
         }
         let difference = |at: &Square| weight * u64::from(board.cost_of(at).abs_diff(usual));

@@ -281,12 +281,21 @@ pub(super) fn fewest_to_share(by_costs: bool) -> usize {
     if by_costs { 3 } else { 16 }
 }
 
-/// Whether the shortest `routes` are worth trying on a board with a few odd costs. The caller's thread takes so
-/// many `bounds`, and goes over the board's edits again. Of many routes, one is likely to need the tiles for costs.
-pub(super) fn tries_shortest_routes(graph: &Graph, routes: usize, bounds: usize) -> bool {
+/// Whether the shortest `routes` are worth trying on a board with a few odd costs, where the first has this `span`.
+/// The caller's thread takes so many `bounds` for that, and goes over the board's edits again.
+pub(super) fn tries_shortest_routes(
+    graph: &Graph,
+    routes: usize,
+    span: u64,
+    bounds: usize,
+) -> bool {
     let board = graph.board();
     let edits = board.squares().map_or(board.blocked_count(), |_| board.flipped().len() as u64);
-    bounds <= 1 << 16 && edits <= 1024 && (routes <= 8 || cost_tiles::Layout::new(graph).is_none())
+    // Near ends, and a piece that tiles don't suit, get searches no quicker than Dijkstra's method.
+    let is_quicker = span > NEAR && (Layout::new(graph).is_some() || !has_arrays(graph));
+    // Of many routes, one is likely to need the tiles for costs anyway.
+    let spares_tiles = routes <= 8 || cost_tiles::Layout::new(graph).is_none();
+    is_quicker && spares_tiles && bounds <= 1 << 16 && edits <= 1024
 }
 
 /// The largest pocket that each of some `units` is checked for, before a search from all their `targets`.

@@ -39,7 +39,8 @@ impl Solver {
         // Each route is in three lists as it is found, and in two of misses. A job has a copy of its ends.
         let bytes =
             count * (3 * size_of::<Option<Route>>() + 32 + 2 * dimensions * size_of::<i64>());
-        let flat = Flat::of(graph, count, choices)?;
+        let span = policy::span([starts, targets].map(|all| all.get(..dimensions).unwrap_or(&[])));
+        let flat = Flat::of(graph, count, choices, span)?;
         let copies = 1 + usize::from(flat.as_ref().is_some_and(Flat::has_odd_squares));
         self.caller().memory.hold(copies * bytes).await?;
         let answers = match &flat {

@@ -13,9 +13,10 @@ from typing import Any
 
 import grpc
 import numpy as np
+import pyamg
 import tcod.path
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csgraph
+from scipy.sparse import coo_array, csgraph, diags_array
 from skimage import graph
 
 from knight_solver import Board, Client, Query
@@ -25,6 +26,7 @@ Square = tuple[int, int]
 Array = NDArray[Any]
 
 MOVES = [(a, b) for a in (-2, -1, 1, 2) for b in (-2, -1, 1, 2) if abs(a) != abs(b)]
+TOLERANCE = 1e-6
 CHESS, CORNER = Board(8, 8), (8, 8)
 CORNERS = np.full((250_000, 2), 8)
 
@@ -56,6 +58,23 @@ class Level:
             self._graph, self._index(start), return_predecessors=False
         )
         return np.array([len(order)])
+
+    def hitting_times(self, target: Square) -> Array:
+        """By PyAMG's smoothed aggregation and conjugate gradients, with set-up. Only the longest."""
+        laplacian, degrees = self._walk(target)
+        solver = pyamg.smoothed_aggregation_solver(laplacian, symmetry="symmetric")
+        # The loosest power of ten at which every time on the empty 1000² is within 10^-9.
+        times = solver.solve(degrees, tol=TOLERANCE, accel="cg", maxiter=1000)
+        return np.array([times.max()])
+
+    @functools.cache  # noqa: B019
+    def _walk(self, target: Square) -> tuple[Any, Array]:
+        reached = csgraph.breadth_first_order(
+            self._graph, self._index(target), return_predecessors=False
+        )
+        unknown = np.sort(reached[1:])
+        degrees = self._graph.sum(axis=1)[unknown]
+        return (diags_array(degrees) - self._graph[unknown][:, unknown]).tocsr(), degrees
 
     def _index(self, square: Square) -> int:
         return int(np.ravel_multi_index(square, self.costs.shape))
@@ -98,6 +117,7 @@ def jobs(address: str, costs: Array) -> dict[str, Callable[[Square], Any]]:
         "costs_tcod": priced.by_tcod,
         "costs_mcp": priced.by_mcp,
         "costs_scipy": priced.by_scipy,
+        "times_pyamg": flat.hitting_times,
         "tour": lambda _: solver.find_tour((1000, 1000)).squares,
         "plain_tour": lambda _: plain_tour(channel),
         "unary": lambda _: [solver.min_moves(CHESS, (1, 1), CORNER) for _ in range(1000)],

@@ -52,13 +52,14 @@ extern crate self as knight_solver;
 #[doc(hidden)]
 pub use crate::model::notation;
 pub use crate::{
-    distance::{CostField, Field, Reach},
+    distance::{CostField, Diameter, Field, Reach},
     error::{Error, ErrorKind, Result},
     limits::Limit,
     model::{Board, Graph, Move, Piece, Square},
     solver::{
-        Batch, BatchPart, CacheStats, CostFieldOptions, DistanceMethod, Moves, Paths, ReachOptions,
-        Route, RouteOptions, ShortestPath, Solver, SolverOptions, Via,
+        Batch, BatchPart, CacheStats, CostFieldOptions, DistanceMethod, HittingOptions,
+        HittingTimes, Moves, Paths, ReachOptions, Route, RouteOptions, ShortestPath, Solver,
+        SolverOptions, Via,
     },
     text::Sentence,
     tour::{

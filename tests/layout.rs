@@ -35,8 +35,15 @@ const ROWS: [(&str, &[&str]); 3] = [
 ];
 
 /// All that a query may name in `distance`. Searches it leaves to the engine.
-const NO_KERNELS: [&str; 6] =
-    ["CostField", "Field", "Reach", "Heuristic", "paths::check_path_length", "waypoints"];
+const NO_KERNELS: [&str; 7] = [
+    "CostField",
+    "Diameter",
+    "Field",
+    "Reach",
+    "Heuristic",
+    "paths::check_path_length",
+    "waypoints",
+];
 
 /// A module's path from the crate's root, which is the empty one.
 type Module = Vec<String>;

@@ -23,6 +23,7 @@ mod report;
 mod tour_searches;
 mod tours;
 mod walks;
+mod whole_board;
 mod wire;
 
 fn main() {
@@ -45,6 +46,7 @@ fn main() {
         tours::run,
         tour_searches::run,
         walks::run,
+        whole_board::run,
         files::run,
         growth::run,
         cliffs::twins,

@@ -49,19 +49,6 @@ pub(crate) fn run(report: &Report, runtime: &Runtime) {
         );
     }
 
-    let work = "Hitting time of a walk, 500², corner to corner";
-    if report.wants(work) {
-        let graph = Maze::random([500; 2], 0).graph();
-        let [took] = medians([&mut || {
-            timed(|| {
-                runtime
-                    .block_on(solver.hitting_time(&graph, [1, 1].into(), [500, 500].into()))
-                    .expect("a time")
-            })
-        }]);
-        report.figure(work, took, "the limit is 30 s");
-    }
-
     let work = "Count of 5,000-move walks on the phone keypad";
     if report.wants(work) {
         let keypad = Board::new(&[4, 3])

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use futures_util::{StreamExt, future::join_all, stream};
+use futures_util::{StreamExt, TryStreamExt, future::join_all, stream};
 use knight_solver::proto::{self, stream_min_moves_response::Result as Reply};
 use tonic::{Code, Status, Streaming};
 
@@ -179,4 +179,33 @@ pub(crate) async fn large_tour(side: i64, holes: &[[i64; 2]]) -> bool {
     let finding = format!("{length:?} squares in {}", time(began.elapsed()));
     let free = side * side - holes.len() as i64;
     check(length.is_ok_and(|length| length as i64 == free), finding) & trial.kept_its_bound()
+}
+
+/// Fields of hitting times and diameters, of which the work memory holds a few, and the cache fewer.
+pub(crate) async fn whole_boards(threads: usize) -> bool {
+    let trial = Trial::new(threads, [16, 320], &["--queue-timeout=2m"]);
+    let ask = async |number: i64| {
+        let mut client = trial.server.client().await;
+        let board = |side| {
+            let blocked = square([50, 50 + number]).into_iter().collect();
+            Some(proto::Board { rows: side, cols: side, blocked, ..Default::default() })
+        };
+        let is_right = if number % 2 == 0 {
+            let request = proto::DiameterRequest { board: board(2100), piece: None };
+            client.diameter(request).await?.into_inner().moves == 1400
+        } else {
+            let request = proto::HittingTimeFieldRequest {
+                board: board(1000),
+                targets: vec![1000, 1000],
+                ..Default::default()
+            };
+            let parts: Vec<_> =
+                client.hitting_time_field(request).await?.into_inner().try_collect().await?;
+            let times: Vec<_> = parts.into_iter().flat_map(|part| part.mean_moves).collect();
+            // One blocked square hardly changes the time on an empty board.
+            times.len() == 1_000_000 && (times[0] / 7_585_073.0 - 1.0).abs() < 1e-4
+        };
+        if is_right { Ok(()) } else { Err(Status::unknown("a wrong answer")) }
+    };
+    check_answered(&join_all((0..32).map(ask)).await, 32) & trial.kept_its_bound()
 }

@@ -111,6 +111,7 @@ fn main() -> ExitCode {
         part!(named("calls that are cancelled at once"), frames::cancelled_at_once(threads));
         part!(named("batches of distinct starts"), hoards::distinct_starts(threads));
         part!(named("tables"), hoards::tables(threads));
+        part!(named("whole boards"), hoards::whole_boards(threads));
         part!(named("the largest mask"), hoards::largest_mask(threads));
         part!(named("games"), game::run(threads));
         part!(named("fire"), game::fire(threads));

@@ -95,18 +95,34 @@ pub(crate) async fn small_beside_long(threads: usize) -> bool {
     let trial = Trial::new(threads, [64, 1024], &["--max-query-time=10m", "--queue-timeout=10m"]);
     let client = trial.server.client().await;
     let hitting_time = |side| {
-        let request = proto::HittingTimeRequest {
-            board: board(side, &[]),
-            start: square([1, 1]),
-            target: square([9, 9]),
-            piece: None,
+        let (start, target) = (square([1, 1]), square([9, 9]));
+        let request =
+            proto::HittingTimeRequest { board: board(side, &[]), start, target, piece: None };
+        let mut client = client.clone();
+        tokio::spawn(async move { client.hitting_time(request).await.map(drop) })
+    };
+    // Nearly every square is far from some other for so long a leaper, so bounds spare few searches.
+    let diameter = |side| {
+        let piece = Some(proto::Piece { name: "2,49".into(), ..Default::default() });
+        let request = proto::DiameterRequest { board: board(side, &[]), piece };
+        let mut client = client.clone();
+        tokio::spawn(async move { client.diameter(request).await.map(drop) })
+    };
+    let cover = || {
+        let (board, start) = (board(1000, &[]), square([1, 1]));
+        let request = proto::SimulateWalksRequest {
+            board,
+            start,
+            walks: 100,
+            cover: true,
+            ..Default::default()
         };
         let mut client = client.clone();
-        tokio::spawn(async move { client.hitting_time(request).await })
+        tokio::spawn(async move { client.simulate_walks(request).await.map(drop) })
     };
     // More than there are threads, and one that should finish meanwhile.
     let finishing = hitting_time(600);
-    let long = [1500; 4].map(hitting_time);
+    let long = [hitting_time(2400), diameter(1000), diameter(1500), cover()];
     let p99 = small_misses(client.clone(), Duration::from_secs(20)).await;
     let still_busy = long.iter().filter(|call| !call.is_finished()).count();
     let finished = finishing.is_finished() && finishing.await.is_ok_and(|answer| answer.is_ok());

@@ -99,6 +99,10 @@ const (
 	TourMethod_TOUR_METHOD_DIVIDE_AND_CONQUER TourMethod = 4
 	// Exhaustive search with pruning, which can also prove that there is no tour.
 	TourMethod_TOUR_METHOD_EXACT_SEARCH TourMethod = 5
+	// Warnsdorff's rule as he stated it, tried once: `seed` breaks the ties, and nothing is repaired.
+	// Where it gets stuck the verdict is UNDECIDED, and `reason` says after how many squares.
+	// Not with `closed` or `end`.
+	TourMethod_TOUR_METHOD_PLAIN_WARNSDORFF TourMethod = 6
 )
 
 // Enum value maps for TourMethod.
@@ -110,6 +114,7 @@ var (
 		3: "TOUR_METHOD_VANDERMONDE",
 		4: "TOUR_METHOD_DIVIDE_AND_CONQUER",
 		5: "TOUR_METHOD_EXACT_SEARCH",
+		6: "TOUR_METHOD_PLAIN_WARNSDORFF",
 	}
 	TourMethod_value = map[string]int32{
 		"TOUR_METHOD_UNSPECIFIED":          0,
@@ -118,6 +123,7 @@ var (
 		"TOUR_METHOD_VANDERMONDE":          3,
 		"TOUR_METHOD_DIVIDE_AND_CONQUER":   4,
 		"TOUR_METHOD_EXACT_SEARCH":         5,
+		"TOUR_METHOD_PLAIN_WARNSDORFF":     6,
 	}
 )
 
@@ -520,8 +526,8 @@ func (x *Square) GetLayers() []int64 {
 
 // A piece that may make any of its leaps and moves, and those of its name. With none, it is the knight.
 //
-// FindTour, CountTours, ReturnTime, HittingTime and SimulateWalks need a piece that can undo each
-// of its moves on the given board, and refuse any other with INVALID_ARGUMENT.
+// Diameter, FindTour, CountTours, ReturnTime, HittingTime, HittingTimeField and SimulateWalks need a
+// piece that can undo each of its moves on the given board, and refuse any other with INVALID_ARGUMENT.
 type Piece struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Leaps []*Leap                `protobuf:"bytes,1,rep,name=leaps,proto3" json:"leaps,omitempty"`
@@ -2503,6 +2509,130 @@ func (x *DistanceFieldResponse) GetRawMoves() *IntArray {
 	return nil
 }
 
+type DiameterRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Finite, with a free square.
+	Board         *Board `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	Piece         *Piece `protobuf:"bytes,2,opt,name=piece,proto3" json:"piece,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DiameterRequest) Reset() {
+	*x = DiameterRequest{}
+	mi := &file_knight_v1_solver_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DiameterRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DiameterRequest) ProtoMessage() {}
+
+func (x *DiameterRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_knight_v1_solver_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DiameterRequest.ProtoReflect.Descriptor instead.
+func (*DiameterRequest) Descriptor() ([]byte, []int) {
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *DiameterRequest) GetBoard() *Board {
+	if x != nil {
+		return x.Board
+	}
+	return nil
+}
+
+func (x *DiameterRequest) GetPiece() *Piece {
+	if x != nil {
+		return x.Piece
+	}
+	return nil
+}
+
+type DiameterResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The greatest distance between two free squares that have a path between them.
+	Moves uint64 `protobuf:"varint,1,opt,name=moves,proto3" json:"moves,omitempty"`
+	// One such pair.
+	Start  *Square `protobuf:"bytes,2,opt,name=start,proto3" json:"start,omitempty"`
+	Target *Square `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
+	// Every free square can be reached from every other.
+	Connected     bool `protobuf:"varint,4,opt,name=connected,proto3" json:"connected,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DiameterResponse) Reset() {
+	*x = DiameterResponse{}
+	mi := &file_knight_v1_solver_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DiameterResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DiameterResponse) ProtoMessage() {}
+
+func (x *DiameterResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_knight_v1_solver_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DiameterResponse.ProtoReflect.Descriptor instead.
+func (*DiameterResponse) Descriptor() ([]byte, []int) {
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *DiameterResponse) GetMoves() uint64 {
+	if x != nil {
+		return x.Moves
+	}
+	return 0
+}
+
+func (x *DiameterResponse) GetStart() *Square {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *DiameterResponse) GetTarget() *Square {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *DiameterResponse) GetConnected() bool {
+	if x != nil {
+		return x.Connected
+	}
+	return false
+}
+
 // Requests that differ only in `offset` and `limit` get stretches of the same tour.
 type FindTourRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2525,14 +2655,16 @@ type FindTourRequest struct {
 	// The last square of an open tour. Unset: any. Not with `closed`.
 	End *Square `protobuf:"bytes,9,opt,name=end,proto3" json:"end,omitempty"`
 	// Send `raw_squares` instead of `squares`.
-	Raw           bool `protobuf:"varint,10,opt,name=raw,proto3" json:"raw,omitempty"`
+	Raw bool `protobuf:"varint,10,opt,name=raw,proto3" json:"raw,omitempty"`
+	// The same seed gives the same tour. Where a board has many, other seeds give other tours.
+	Seed          uint64 `protobuf:"varint,11,opt,name=seed,proto3" json:"seed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FindTourRequest) Reset() {
 	*x = FindTourRequest{}
-	mi := &file_knight_v1_solver_proto_msgTypes[32]
+	mi := &file_knight_v1_solver_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2544,7 +2676,7 @@ func (x *FindTourRequest) String() string {
 func (*FindTourRequest) ProtoMessage() {}
 
 func (x *FindTourRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[32]
+	mi := &file_knight_v1_solver_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2557,7 +2689,7 @@ func (x *FindTourRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindTourRequest.ProtoReflect.Descriptor instead.
 func (*FindTourRequest) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{32}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *FindTourRequest) GetBoard() *Board {
@@ -2630,6 +2762,13 @@ func (x *FindTourRequest) GetRaw() bool {
 	return false
 }
 
+func (x *FindTourRequest) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
 // Only the first message carries the fields other than the squares.
 type FindTourResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -2651,7 +2790,7 @@ type FindTourResponse struct {
 
 func (x *FindTourResponse) Reset() {
 	*x = FindTourResponse{}
-	mi := &file_knight_v1_solver_proto_msgTypes[33]
+	mi := &file_knight_v1_solver_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2663,7 +2802,7 @@ func (x *FindTourResponse) String() string {
 func (*FindTourResponse) ProtoMessage() {}
 
 func (x *FindTourResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[33]
+	mi := &file_knight_v1_solver_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2676,7 +2815,7 @@ func (x *FindTourResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindTourResponse.ProtoReflect.Descriptor instead.
 func (*FindTourResponse) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{33}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *FindTourResponse) GetVerdict() TourVerdict {
@@ -2742,7 +2881,7 @@ type VerifyTourRequest struct {
 
 func (x *VerifyTourRequest) Reset() {
 	*x = VerifyTourRequest{}
-	mi := &file_knight_v1_solver_proto_msgTypes[34]
+	mi := &file_knight_v1_solver_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2754,7 +2893,7 @@ func (x *VerifyTourRequest) String() string {
 func (*VerifyTourRequest) ProtoMessage() {}
 
 func (x *VerifyTourRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[34]
+	mi := &file_knight_v1_solver_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2767,7 +2906,7 @@ func (x *VerifyTourRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyTourRequest.ProtoReflect.Descriptor instead.
 func (*VerifyTourRequest) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{34}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *VerifyTourRequest) GetBoard() *Board {
@@ -2815,7 +2954,7 @@ type VerifyTourResponse struct {
 
 func (x *VerifyTourResponse) Reset() {
 	*x = VerifyTourResponse{}
-	mi := &file_knight_v1_solver_proto_msgTypes[35]
+	mi := &file_knight_v1_solver_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2827,7 +2966,7 @@ func (x *VerifyTourResponse) String() string {
 func (*VerifyTourResponse) ProtoMessage() {}
 
 func (x *VerifyTourResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[35]
+	mi := &file_knight_v1_solver_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2840,7 +2979,7 @@ func (x *VerifyTourResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyTourResponse.ProtoReflect.Descriptor instead.
 func (*VerifyTourResponse) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{35}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *VerifyTourResponse) GetValid() bool {
@@ -2896,7 +3035,7 @@ type CountToursRequest struct {
 
 func (x *CountToursRequest) Reset() {
 	*x = CountToursRequest{}
-	mi := &file_knight_v1_solver_proto_msgTypes[36]
+	mi := &file_knight_v1_solver_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2908,7 +3047,7 @@ func (x *CountToursRequest) String() string {
 func (*CountToursRequest) ProtoMessage() {}
 
 func (x *CountToursRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[36]
+	mi := &file_knight_v1_solver_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2921,7 +3060,7 @@ func (x *CountToursRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountToursRequest.ProtoReflect.Descriptor instead.
 func (*CountToursRequest) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{36}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *CountToursRequest) GetBoard() *Board {
@@ -2971,7 +3110,7 @@ type CountToursResponse struct {
 
 func (x *CountToursResponse) Reset() {
 	*x = CountToursResponse{}
-	mi := &file_knight_v1_solver_proto_msgTypes[37]
+	mi := &file_knight_v1_solver_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2983,7 +3122,7 @@ func (x *CountToursResponse) String() string {
 func (*CountToursResponse) ProtoMessage() {}
 
 func (x *CountToursResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[37]
+	mi := &file_knight_v1_solver_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2996,7 +3135,7 @@ func (x *CountToursResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountToursResponse.ProtoReflect.Descriptor instead.
 func (*CountToursResponse) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{37}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *CountToursResponse) GetProgress() float64 {
@@ -3025,7 +3164,7 @@ type ReturnTimeRequest struct {
 
 func (x *ReturnTimeRequest) Reset() {
 	*x = ReturnTimeRequest{}
-	mi := &file_knight_v1_solver_proto_msgTypes[38]
+	mi := &file_knight_v1_solver_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3037,7 +3176,7 @@ func (x *ReturnTimeRequest) String() string {
 func (*ReturnTimeRequest) ProtoMessage() {}
 
 func (x *ReturnTimeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[38]
+	mi := &file_knight_v1_solver_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3050,7 +3189,7 @@ func (x *ReturnTimeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReturnTimeRequest.ProtoReflect.Descriptor instead.
 func (*ReturnTimeRequest) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{38}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ReturnTimeRequest) GetBoard() *Board {
@@ -3090,7 +3229,7 @@ type ReturnTimeResponse struct {
 
 func (x *ReturnTimeResponse) Reset() {
 	*x = ReturnTimeResponse{}
-	mi := &file_knight_v1_solver_proto_msgTypes[39]
+	mi := &file_knight_v1_solver_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3102,7 +3241,7 @@ func (x *ReturnTimeResponse) String() string {
 func (*ReturnTimeResponse) ProtoMessage() {}
 
 func (x *ReturnTimeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[39]
+	mi := &file_knight_v1_solver_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3115,7 +3254,7 @@ func (x *ReturnTimeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReturnTimeResponse.ProtoReflect.Descriptor instead.
 func (*ReturnTimeResponse) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{39}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ReturnTimeResponse) GetMeanMoves() float64 {
@@ -3158,7 +3297,7 @@ type HittingTimeRequest struct {
 
 func (x *HittingTimeRequest) Reset() {
 	*x = HittingTimeRequest{}
-	mi := &file_knight_v1_solver_proto_msgTypes[40]
+	mi := &file_knight_v1_solver_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3170,7 +3309,7 @@ func (x *HittingTimeRequest) String() string {
 func (*HittingTimeRequest) ProtoMessage() {}
 
 func (x *HittingTimeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[40]
+	mi := &file_knight_v1_solver_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3183,7 +3322,7 @@ func (x *HittingTimeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HittingTimeRequest.ProtoReflect.Descriptor instead.
 func (*HittingTimeRequest) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{40}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *HittingTimeRequest) GetBoard() *Board {
@@ -3225,7 +3364,7 @@ type HittingTimeResponse struct {
 
 func (x *HittingTimeResponse) Reset() {
 	*x = HittingTimeResponse{}
-	mi := &file_knight_v1_solver_proto_msgTypes[41]
+	mi := &file_knight_v1_solver_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3237,7 +3376,7 @@ func (x *HittingTimeResponse) String() string {
 func (*HittingTimeResponse) ProtoMessage() {}
 
 func (x *HittingTimeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[41]
+	mi := &file_knight_v1_solver_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3250,7 +3389,7 @@ func (x *HittingTimeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HittingTimeResponse.ProtoReflect.Descriptor instead.
 func (*HittingTimeResponse) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{41}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *HittingTimeResponse) GetMeanMoves() float64 {
@@ -3258,6 +3397,124 @@ func (x *HittingTimeResponse) GetMeanMoves() float64 {
 		return x.MeanMoves
 	}
 	return 0
+}
+
+type HittingTimeFieldRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Board *Board                 `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	Piece *Piece                 `protobuf:"bytes,2,opt,name=piece,proto3" json:"piece,omitempty"`
+	// Packed squares. A walk ends at whichever it reaches first.
+	Targets []int64 `protobuf:"zigzag64,3,rep,packed,name=targets,proto3" json:"targets,omitempty"`
+	// In place of targets: each move is picked evenly from all the piece's moves, legal or not, and
+	// the walk ends with its first illegal one, which is counted.
+	UntilIllegal  bool `protobuf:"varint,4,opt,name=until_illegal,json=untilIllegal,proto3" json:"until_illegal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HittingTimeFieldRequest) Reset() {
+	*x = HittingTimeFieldRequest{}
+	mi := &file_knight_v1_solver_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HittingTimeFieldRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HittingTimeFieldRequest) ProtoMessage() {}
+
+func (x *HittingTimeFieldRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_knight_v1_solver_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HittingTimeFieldRequest.ProtoReflect.Descriptor instead.
+func (*HittingTimeFieldRequest) Descriptor() ([]byte, []int) {
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *HittingTimeFieldRequest) GetBoard() *Board {
+	if x != nil {
+		return x.Board
+	}
+	return nil
+}
+
+func (x *HittingTimeFieldRequest) GetPiece() *Piece {
+	if x != nil {
+		return x.Piece
+	}
+	return nil
+}
+
+func (x *HittingTimeFieldRequest) GetTargets() []int64 {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *HittingTimeFieldRequest) GetUntilIllegal() bool {
+	if x != nil {
+		return x.UntilIllegal
+	}
+	return false
+}
+
+// Join the field across the stream.
+type HittingTimeFieldResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In board order, each within a relative error of 10^-9. Zero at a free target, and infinity at
+	// blocked squares and where a walk never ends.
+	MeanMoves     []float64 `protobuf:"fixed64,1,rep,packed,name=mean_moves,json=meanMoves,proto3" json:"mean_moves,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HittingTimeFieldResponse) Reset() {
+	*x = HittingTimeFieldResponse{}
+	mi := &file_knight_v1_solver_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HittingTimeFieldResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HittingTimeFieldResponse) ProtoMessage() {}
+
+func (x *HittingTimeFieldResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_knight_v1_solver_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HittingTimeFieldResponse.ProtoReflect.Descriptor instead.
+func (*HittingTimeFieldResponse) Descriptor() ([]byte, []int) {
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *HittingTimeFieldResponse) GetMeanMoves() []float64 {
+	if x != nil {
+		return x.MeanMoves
+	}
+	return nil
 }
 
 type SimulateWalksRequest struct {
@@ -3271,14 +3528,16 @@ type SimulateWalksRequest struct {
 	// At least 2. Unset: 10,000.
 	Walks uint64 `protobuf:"varint,5,opt,name=walks,proto3" json:"walks,omitempty"`
 	// The same seed gives the same reply.
-	Seed          uint64 `protobuf:"varint,6,opt,name=seed,proto3" json:"seed,omitempty"`
+	Seed uint64 `protobuf:"varint,6,opt,name=seed,proto3" json:"seed,omitempty"`
+	// In place of a target: each walk ends once it has been on every square that it can reach.
+	Cover         bool `protobuf:"varint,7,opt,name=cover,proto3" json:"cover,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SimulateWalksRequest) Reset() {
 	*x = SimulateWalksRequest{}
-	mi := &file_knight_v1_solver_proto_msgTypes[42]
+	mi := &file_knight_v1_solver_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3290,7 +3549,7 @@ func (x *SimulateWalksRequest) String() string {
 func (*SimulateWalksRequest) ProtoMessage() {}
 
 func (x *SimulateWalksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[42]
+	mi := &file_knight_v1_solver_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3303,7 +3562,7 @@ func (x *SimulateWalksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SimulateWalksRequest.ProtoReflect.Descriptor instead.
 func (*SimulateWalksRequest) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{42}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *SimulateWalksRequest) GetBoard() *Board {
@@ -3348,6 +3607,13 @@ func (x *SimulateWalksRequest) GetSeed() uint64 {
 	return 0
 }
 
+func (x *SimulateWalksRequest) GetCover() bool {
+	if x != nil {
+		return x.Cover
+	}
+	return false
+}
+
 type SimulateWalksResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	MeanMoves     float64                `protobuf:"fixed64,1,opt,name=mean_moves,json=meanMoves,proto3" json:"mean_moves,omitempty"`
@@ -3359,7 +3625,7 @@ type SimulateWalksResponse struct {
 
 func (x *SimulateWalksResponse) Reset() {
 	*x = SimulateWalksResponse{}
-	mi := &file_knight_v1_solver_proto_msgTypes[43]
+	mi := &file_knight_v1_solver_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3371,7 +3637,7 @@ func (x *SimulateWalksResponse) String() string {
 func (*SimulateWalksResponse) ProtoMessage() {}
 
 func (x *SimulateWalksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[43]
+	mi := &file_knight_v1_solver_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3384,7 +3650,7 @@ func (x *SimulateWalksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SimulateWalksResponse.ProtoReflect.Descriptor instead.
 func (*SimulateWalksResponse) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{43}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *SimulateWalksResponse) GetMeanMoves() float64 {
@@ -3424,7 +3690,7 @@ type CountWalksRequest struct {
 
 func (x *CountWalksRequest) Reset() {
 	*x = CountWalksRequest{}
-	mi := &file_knight_v1_solver_proto_msgTypes[44]
+	mi := &file_knight_v1_solver_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3436,7 +3702,7 @@ func (x *CountWalksRequest) String() string {
 func (*CountWalksRequest) ProtoMessage() {}
 
 func (x *CountWalksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[44]
+	mi := &file_knight_v1_solver_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3449,7 +3715,7 @@ func (x *CountWalksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountWalksRequest.ProtoReflect.Descriptor instead.
 func (*CountWalksRequest) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{44}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *CountWalksRequest) GetBoard() *Board {
@@ -3501,7 +3767,7 @@ type CountWalksResponse struct {
 
 func (x *CountWalksResponse) Reset() {
 	*x = CountWalksResponse{}
-	mi := &file_knight_v1_solver_proto_msgTypes[45]
+	mi := &file_knight_v1_solver_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3513,7 +3779,7 @@ func (x *CountWalksResponse) String() string {
 func (*CountWalksResponse) ProtoMessage() {}
 
 func (x *CountWalksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[45]
+	mi := &file_knight_v1_solver_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3526,7 +3792,7 @@ func (x *CountWalksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountWalksResponse.ProtoReflect.Descriptor instead.
 func (*CountWalksResponse) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{45}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *CountWalksResponse) GetWalks() string {
@@ -3551,7 +3817,7 @@ type GetCacheStatsRequest struct {
 
 func (x *GetCacheStatsRequest) Reset() {
 	*x = GetCacheStatsRequest{}
-	mi := &file_knight_v1_solver_proto_msgTypes[46]
+	mi := &file_knight_v1_solver_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3563,7 +3829,7 @@ func (x *GetCacheStatsRequest) String() string {
 func (*GetCacheStatsRequest) ProtoMessage() {}
 
 func (x *GetCacheStatsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[46]
+	mi := &file_knight_v1_solver_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3576,7 +3842,7 @@ func (x *GetCacheStatsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCacheStatsRequest.ProtoReflect.Descriptor instead.
 func (*GetCacheStatsRequest) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{46}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{50}
 }
 
 type GetCacheStatsResponse struct {
@@ -3592,9 +3858,10 @@ type GetCacheStatsResponse struct {
 	Entries       uint64 `protobuf:"varint,5,opt,name=entries,proto3" json:"entries,omitempty"`
 	Bytes         uint64 `protobuf:"varint,6,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	CapacityBytes uint64 `protobuf:"varint,7,opt,name=capacity_bytes,json=capacityBytes,proto3" json:"capacity_bytes,omitempty"`
-	// A search between two squares leaves a single answer. Look-ups that found one.
+	// A search between two squares leaves a single answer. Look-ups that found one, or found a
+	// diameter, a count of tours or hitting times.
 	AnswerHits uint64 `protobuf:"varint,8,opt,name=answer_hits,json=answerHits,proto3" json:"answer_hits,omitempty"`
-	// Look-ups that had to wait for such a search.
+	// Look-ups that had to wait for one of those.
 	AnswerMisses  uint64 `protobuf:"varint,9,opt,name=answer_misses,json=answerMisses,proto3" json:"answer_misses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3602,7 +3869,7 @@ type GetCacheStatsResponse struct {
 
 func (x *GetCacheStatsResponse) Reset() {
 	*x = GetCacheStatsResponse{}
-	mi := &file_knight_v1_solver_proto_msgTypes[47]
+	mi := &file_knight_v1_solver_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3614,7 +3881,7 @@ func (x *GetCacheStatsResponse) String() string {
 func (*GetCacheStatsResponse) ProtoMessage() {}
 
 func (x *GetCacheStatsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[47]
+	mi := &file_knight_v1_solver_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3627,7 +3894,7 @@ func (x *GetCacheStatsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCacheStatsResponse.ProtoReflect.Descriptor instead.
 func (*GetCacheStatsResponse) Descriptor() ([]byte, []int) {
-	return file_knight_v1_solver_proto_rawDescGZIP(), []int{47}
+	return file_knight_v1_solver_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *GetCacheStatsResponse) GetHits() uint64 {
@@ -3706,7 +3973,7 @@ type Sentence_Part struct {
 
 func (x *Sentence_Part) Reset() {
 	*x = Sentence_Part{}
-	mi := &file_knight_v1_solver_proto_msgTypes[48]
+	mi := &file_knight_v1_solver_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3718,7 +3985,7 @@ func (x *Sentence_Part) String() string {
 func (*Sentence_Part) ProtoMessage() {}
 
 func (x *Sentence_Part) ProtoReflect() protoreflect.Message {
-	mi := &file_knight_v1_solver_proto_msgTypes[48]
+	mi := &file_knight_v1_solver_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3958,7 +4225,15 @@ const file_knight_v1_solver_proto_rawDesc = "" +
 	"\x15DistanceFieldResponse\x12\x14\n" +
 	"\x05moves\x18\x01 \x03(\x11R\x05moves\x12.\n" +
 	"\x13squares_at_distance\x18\x02 \x03(\x04R\x11squaresAtDistance\x120\n" +
-	"\traw_moves\x18\x03 \x01(\v2\x13.knight.v1.IntArrayR\brawMoves\"\xec\x02\n" +
+	"\traw_moves\x18\x03 \x01(\v2\x13.knight.v1.IntArrayR\brawMoves\"a\n" +
+	"\x0fDiameterRequest\x12&\n" +
+	"\x05board\x18\x01 \x01(\v2\x10.knight.v1.BoardR\x05board\x12&\n" +
+	"\x05piece\x18\x02 \x01(\v2\x10.knight.v1.PieceR\x05piece\"\x9a\x01\n" +
+	"\x10DiameterResponse\x12\x14\n" +
+	"\x05moves\x18\x01 \x01(\x04R\x05moves\x12'\n" +
+	"\x05start\x18\x02 \x01(\v2\x11.knight.v1.SquareR\x05start\x12)\n" +
+	"\x06target\x18\x03 \x01(\v2\x11.knight.v1.SquareR\x06target\x12\x1c\n" +
+	"\tconnected\x18\x04 \x01(\bR\tconnected\"\x80\x03\n" +
 	"\x0fFindTourRequest\x12&\n" +
 	"\x05board\x18\x01 \x01(\v2\x10.knight.v1.BoardR\x05board\x12&\n" +
 	"\x05piece\x18\x02 \x01(\v2\x10.knight.v1.PieceR\x05piece\x12'\n" +
@@ -3970,7 +4245,8 @@ const file_knight_v1_solver_proto_rawDesc = "" +
 	"\x05limit\x18\b \x01(\x04H\x00R\x05limit\x88\x01\x01\x12#\n" +
 	"\x03end\x18\t \x01(\v2\x11.knight.v1.SquareR\x03end\x12\x10\n" +
 	"\x03raw\x18\n" +
-	" \x01(\bR\x03rawB\b\n" +
+	" \x01(\bR\x03raw\x12\x12\n" +
+	"\x04seed\x18\v \x01(\x04R\x04seedB\b\n" +
 	"\x06_limit\"\xa4\x02\n" +
 	"\x10FindTourResponse\x120\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x16.knight.v1.TourVerdictR\averdict\x12\x16\n" +
@@ -4018,14 +4294,23 @@ const file_knight_v1_solver_proto_rawDesc = "" +
 	"\x05piece\x18\x04 \x01(\v2\x10.knight.v1.PieceR\x05piece\"4\n" +
 	"\x13HittingTimeResponse\x12\x1d\n" +
 	"\n" +
-	"mean_moves\x18\x01 \x01(\x01R\tmeanMoves\"\xe4\x01\n" +
+	"mean_moves\x18\x01 \x01(\x01R\tmeanMoves\"\xa8\x01\n" +
+	"\x17HittingTimeFieldRequest\x12&\n" +
+	"\x05board\x18\x01 \x01(\v2\x10.knight.v1.BoardR\x05board\x12&\n" +
+	"\x05piece\x18\x02 \x01(\v2\x10.knight.v1.PieceR\x05piece\x12\x18\n" +
+	"\atargets\x18\x03 \x03(\x12R\atargets\x12#\n" +
+	"\runtil_illegal\x18\x04 \x01(\bR\funtilIllegal\"9\n" +
+	"\x18HittingTimeFieldResponse\x12\x1d\n" +
+	"\n" +
+	"mean_moves\x18\x01 \x03(\x01R\tmeanMoves\"\xfa\x01\n" +
 	"\x14SimulateWalksRequest\x12&\n" +
 	"\x05board\x18\x01 \x01(\v2\x10.knight.v1.BoardR\x05board\x12'\n" +
 	"\x05start\x18\x02 \x01(\v2\x11.knight.v1.SquareR\x05start\x12)\n" +
 	"\x06target\x18\x03 \x01(\v2\x11.knight.v1.SquareR\x06target\x12&\n" +
 	"\x05piece\x18\x04 \x01(\v2\x10.knight.v1.PieceR\x05piece\x12\x14\n" +
 	"\x05walks\x18\x05 \x01(\x04R\x05walks\x12\x12\n" +
-	"\x04seed\x18\x06 \x01(\x04R\x04seed\"s\n" +
+	"\x04seed\x18\x06 \x01(\x04R\x04seed\x12\x14\n" +
+	"\x05cover\x18\a \x01(\bR\x05cover\"s\n" +
 	"\x15SimulateWalksResponse\x12\x1d\n" +
 	"\n" +
 	"mean_moves\x18\x01 \x01(\x01R\tmeanMoves\x12%\n" +
@@ -4057,7 +4342,7 @@ const file_knight_v1_solver_proto_rawDesc = "" +
 	"\x13DISTANCE_METHOD_BFS\x10\x01\x12!\n" +
 	"\x1dDISTANCE_METHOD_BIDIRECTIONAL\x10\x02\x12\x1b\n" +
 	"\x17DISTANCE_METHOD_FORMULA\x10\x03\x12'\n" +
-	"#DISTANCE_METHOD_ITERATIVE_DEEPENING\x10\x04*\xca\x01\n" +
+	"#DISTANCE_METHOD_ITERATIVE_DEEPENING\x10\x04*\xec\x01\n" +
 	"\n" +
 	"TourMethod\x12\x1b\n" +
 	"\x17TOUR_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n" +
@@ -4065,12 +4350,13 @@ const file_knight_v1_solver_proto_rawDesc = "" +
 	" TOUR_METHOD_SQUARES_AND_DIAMONDS\x10\x02\x12\x1b\n" +
 	"\x17TOUR_METHOD_VANDERMONDE\x10\x03\x12\"\n" +
 	"\x1eTOUR_METHOD_DIVIDE_AND_CONQUER\x10\x04\x12\x1c\n" +
-	"\x18TOUR_METHOD_EXACT_SEARCH\x10\x05*|\n" +
+	"\x18TOUR_METHOD_EXACT_SEARCH\x10\x05\x12 \n" +
+	"\x1cTOUR_METHOD_PLAIN_WARNSDORFF\x10\x06*|\n" +
 	"\vTourVerdict\x12\x1c\n" +
 	"\x18TOUR_VERDICT_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TOUR_VERDICT_FOUND\x10\x01\x12\x1b\n" +
 	"\x17TOUR_VERDICT_IMPOSSIBLE\x10\x02\x12\x1a\n" +
-	"\x16TOUR_VERDICT_UNDECIDED\x10\x032\xca\v\n" +
+	"\x16TOUR_VERDICT_UNDECIDED\x10\x032\xf3\f\n" +
 	"\fKnightSolver\x12H\n" +
 	"\bMinMoves\x12\x1a.knight.v1.MinMovesRequest\x1a\x1b.knight.v1.MinMovesResponse\"\x03\x90\x02\x01\x12Y\n" +
 	"\x0eStreamMinMoves\x12 .knight.v1.StreamMinMovesRequest\x1a!.knight.v1.StreamMinMovesResponse(\x010\x01\x12W\n" +
@@ -4078,7 +4364,8 @@ const file_knight_v1_solver_proto_rawDesc = "" +
 	"\x13StreamBatchMinMoves\x12%.knight.v1.StreamBatchMinMovesRequest\x1a&.knight.v1.StreamBatchMinMovesResponse(\x010\x01\x12T\n" +
 	"\fShortestPath\x12\x1e.knight.v1.ShortestPathRequest\x1a\x1f.knight.v1.ShortestPathResponse\"\x03\x90\x02\x01\x12H\n" +
 	"\tListPaths\x12\x1b.knight.v1.ListPathsRequest\x1a\x1c.knight.v1.ListPathsResponse0\x01\x12T\n" +
-	"\rDistanceField\x12\x1f.knight.v1.DistanceFieldRequest\x1a .knight.v1.DistanceFieldResponse0\x01\x12N\n" +
+	"\rDistanceField\x12\x1f.knight.v1.DistanceFieldRequest\x1a .knight.v1.DistanceFieldResponse0\x01\x12H\n" +
+	"\bDiameter\x12\x1a.knight.v1.DiameterRequest\x1a\x1b.knight.v1.DiameterResponse\"\x03\x90\x02\x01\x12N\n" +
 	"\n" +
 	"FindRoutes\x12\x1c.knight.v1.FindRoutesRequest\x1a\x1d.knight.v1.FindRoutesResponse\"\x03\x90\x02\x01\x12<\n" +
 	"\x05Reach\x12\x17.knight.v1.ReachRequest\x1a\x18.knight.v1.ReachResponse0\x01\x12H\n" +
@@ -4090,7 +4377,8 @@ const file_knight_v1_solver_proto_rawDesc = "" +
 	"CountTours\x12\x1c.knight.v1.CountToursRequest\x1a\x1d.knight.v1.CountToursResponse0\x01\x12N\n" +
 	"\n" +
 	"ReturnTime\x12\x1c.knight.v1.ReturnTimeRequest\x1a\x1d.knight.v1.ReturnTimeResponse\"\x03\x90\x02\x01\x12Q\n" +
-	"\vHittingTime\x12\x1d.knight.v1.HittingTimeRequest\x1a\x1e.knight.v1.HittingTimeResponse\"\x03\x90\x02\x01\x12W\n" +
+	"\vHittingTime\x12\x1d.knight.v1.HittingTimeRequest\x1a\x1e.knight.v1.HittingTimeResponse\"\x03\x90\x02\x01\x12]\n" +
+	"\x10HittingTimeField\x12\".knight.v1.HittingTimeFieldRequest\x1a#.knight.v1.HittingTimeFieldResponse0\x01\x12W\n" +
 	"\rSimulateWalks\x12\x1f.knight.v1.SimulateWalksRequest\x1a .knight.v1.SimulateWalksResponse\"\x03\x90\x02\x01\x12N\n" +
 	"\n" +
 	"CountWalks\x12\x1c.knight.v1.CountWalksRequest\x1a\x1d.knight.v1.CountWalksResponse\"\x03\x90\x02\x01\x12W\n" +
@@ -4109,7 +4397,7 @@ func file_knight_v1_solver_proto_rawDescGZIP() []byte {
 }
 
 var file_knight_v1_solver_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_knight_v1_solver_proto_msgTypes = make([]protoimpl.MessageInfo, 49)
+var file_knight_v1_solver_proto_msgTypes = make([]protoimpl.MessageInfo, 53)
 var file_knight_v1_solver_proto_goTypes = []any{
 	(DistanceMethod)(0),                 // 0: knight.v1.DistanceMethod
 	(TourMethod)(0),                     // 1: knight.v1.TourMethod
@@ -4146,147 +4434,161 @@ var file_knight_v1_solver_proto_goTypes = []any{
 	(*CostFieldResponse)(nil),           // 32: knight.v1.CostFieldResponse
 	(*DistanceFieldRequest)(nil),        // 33: knight.v1.DistanceFieldRequest
 	(*DistanceFieldResponse)(nil),       // 34: knight.v1.DistanceFieldResponse
-	(*FindTourRequest)(nil),             // 35: knight.v1.FindTourRequest
-	(*FindTourResponse)(nil),            // 36: knight.v1.FindTourResponse
-	(*VerifyTourRequest)(nil),           // 37: knight.v1.VerifyTourRequest
-	(*VerifyTourResponse)(nil),          // 38: knight.v1.VerifyTourResponse
-	(*CountToursRequest)(nil),           // 39: knight.v1.CountToursRequest
-	(*CountToursResponse)(nil),          // 40: knight.v1.CountToursResponse
-	(*ReturnTimeRequest)(nil),           // 41: knight.v1.ReturnTimeRequest
-	(*ReturnTimeResponse)(nil),          // 42: knight.v1.ReturnTimeResponse
-	(*HittingTimeRequest)(nil),          // 43: knight.v1.HittingTimeRequest
-	(*HittingTimeResponse)(nil),         // 44: knight.v1.HittingTimeResponse
-	(*SimulateWalksRequest)(nil),        // 45: knight.v1.SimulateWalksRequest
-	(*SimulateWalksResponse)(nil),       // 46: knight.v1.SimulateWalksResponse
-	(*CountWalksRequest)(nil),           // 47: knight.v1.CountWalksRequest
-	(*CountWalksResponse)(nil),          // 48: knight.v1.CountWalksResponse
-	(*GetCacheStatsRequest)(nil),        // 49: knight.v1.GetCacheStatsRequest
-	(*GetCacheStatsResponse)(nil),       // 50: knight.v1.GetCacheStatsResponse
-	(*Sentence_Part)(nil),               // 51: knight.v1.Sentence.Part
+	(*DiameterRequest)(nil),             // 35: knight.v1.DiameterRequest
+	(*DiameterResponse)(nil),            // 36: knight.v1.DiameterResponse
+	(*FindTourRequest)(nil),             // 37: knight.v1.FindTourRequest
+	(*FindTourResponse)(nil),            // 38: knight.v1.FindTourResponse
+	(*VerifyTourRequest)(nil),           // 39: knight.v1.VerifyTourRequest
+	(*VerifyTourResponse)(nil),          // 40: knight.v1.VerifyTourResponse
+	(*CountToursRequest)(nil),           // 41: knight.v1.CountToursRequest
+	(*CountToursResponse)(nil),          // 42: knight.v1.CountToursResponse
+	(*ReturnTimeRequest)(nil),           // 43: knight.v1.ReturnTimeRequest
+	(*ReturnTimeResponse)(nil),          // 44: knight.v1.ReturnTimeResponse
+	(*HittingTimeRequest)(nil),          // 45: knight.v1.HittingTimeRequest
+	(*HittingTimeResponse)(nil),         // 46: knight.v1.HittingTimeResponse
+	(*HittingTimeFieldRequest)(nil),     // 47: knight.v1.HittingTimeFieldRequest
+	(*HittingTimeFieldResponse)(nil),    // 48: knight.v1.HittingTimeFieldResponse
+	(*SimulateWalksRequest)(nil),        // 49: knight.v1.SimulateWalksRequest
+	(*SimulateWalksResponse)(nil),       // 50: knight.v1.SimulateWalksResponse
+	(*CountWalksRequest)(nil),           // 51: knight.v1.CountWalksRequest
+	(*CountWalksResponse)(nil),          // 52: knight.v1.CountWalksResponse
+	(*GetCacheStatsRequest)(nil),        // 53: knight.v1.GetCacheStatsRequest
+	(*GetCacheStatsResponse)(nil),       // 54: knight.v1.GetCacheStatsResponse
+	(*Sentence_Part)(nil),               // 55: knight.v1.Sentence.Part
 }
 var file_knight_v1_solver_proto_depIdxs = []int32{
-	6,  // 0: knight.v1.Board.blocked:type_name -> knight.v1.Square
-	6,  // 1: knight.v1.Board.freed:type_name -> knight.v1.Square
-	4,  // 2: knight.v1.Board.changed_costs:type_name -> knight.v1.SquareCost
-	6,  // 3: knight.v1.SquareCost.square:type_name -> knight.v1.Square
-	9,  // 4: knight.v1.Piece.leaps:type_name -> knight.v1.Leap
-	8,  // 5: knight.v1.Piece.moves:type_name -> knight.v1.Move
-	3,  // 6: knight.v1.MinMovesRequest.board:type_name -> knight.v1.Board
-	6,  // 7: knight.v1.MinMovesRequest.start:type_name -> knight.v1.Square
-	6,  // 8: knight.v1.MinMovesRequest.target:type_name -> knight.v1.Square
-	7,  // 9: knight.v1.MinMovesRequest.piece:type_name -> knight.v1.Piece
-	0,  // 10: knight.v1.MinMovesRequest.method:type_name -> knight.v1.DistanceMethod
-	0,  // 11: knight.v1.MinMovesResponse.method:type_name -> knight.v1.DistanceMethod
-	10, // 12: knight.v1.StreamMinMovesRequest.query:type_name -> knight.v1.MinMovesRequest
-	11, // 13: knight.v1.StreamMinMovesResponse.answer:type_name -> knight.v1.MinMovesResponse
-	14, // 14: knight.v1.StreamMinMovesResponse.error:type_name -> knight.v1.QueryError
-	15, // 15: knight.v1.QueryError.sentence:type_name -> knight.v1.Sentence
-	16, // 16: knight.v1.QueryError.exceeded_limit:type_name -> knight.v1.ExceededLimit
-	51, // 17: knight.v1.Sentence.parts:type_name -> knight.v1.Sentence.Part
-	3,  // 18: knight.v1.BatchMinMovesRequest.board:type_name -> knight.v1.Board
-	7,  // 19: knight.v1.BatchMinMovesRequest.piece:type_name -> knight.v1.Piece
-	17, // 20: knight.v1.StreamBatchMinMovesRequest.batch:type_name -> knight.v1.BatchMinMovesRequest
-	5,  // 21: knight.v1.StreamBatchMinMovesResponse.moves:type_name -> knight.v1.IntArray
-	21, // 22: knight.v1.StreamBatchMinMovesResponse.failed:type_name -> knight.v1.PairError
-	14, // 23: knight.v1.StreamBatchMinMovesResponse.error:type_name -> knight.v1.QueryError
-	14, // 24: knight.v1.PairError.error:type_name -> knight.v1.QueryError
-	3,  // 25: knight.v1.ShortestPathRequest.board:type_name -> knight.v1.Board
-	6,  // 26: knight.v1.ShortestPathRequest.start:type_name -> knight.v1.Square
-	6,  // 27: knight.v1.ShortestPathRequest.target:type_name -> knight.v1.Square
-	7,  // 28: knight.v1.ShortestPathRequest.piece:type_name -> knight.v1.Piece
-	6,  // 29: knight.v1.ShortestPathRequest.via:type_name -> knight.v1.Square
-	6,  // 30: knight.v1.ShortestPathResponse.path:type_name -> knight.v1.Square
-	3,  // 31: knight.v1.ListPathsRequest.board:type_name -> knight.v1.Board
-	6,  // 32: knight.v1.ListPathsRequest.start:type_name -> knight.v1.Square
-	6,  // 33: knight.v1.ListPathsRequest.target:type_name -> knight.v1.Square
-	7,  // 34: knight.v1.ListPathsRequest.piece:type_name -> knight.v1.Piece
-	6,  // 35: knight.v1.ListPathsResponse.path:type_name -> knight.v1.Square
-	3,  // 36: knight.v1.FindRoutesRequest.board:type_name -> knight.v1.Board
-	7,  // 37: knight.v1.FindRoutesRequest.piece:type_name -> knight.v1.Piece
-	28, // 38: knight.v1.FindRoutesResponse.routes:type_name -> knight.v1.Route
-	3,  // 39: knight.v1.ReachRequest.board:type_name -> knight.v1.Board
-	7,  // 40: knight.v1.ReachRequest.piece:type_name -> knight.v1.Piece
-	3,  // 41: knight.v1.CostFieldRequest.board:type_name -> knight.v1.Board
-	7,  // 42: knight.v1.CostFieldRequest.piece:type_name -> knight.v1.Piece
-	5,  // 43: knight.v1.CostFieldResponse.costs:type_name -> knight.v1.IntArray
-	5,  // 44: knight.v1.CostFieldResponse.next_moves:type_name -> knight.v1.IntArray
-	3,  // 45: knight.v1.DistanceFieldRequest.board:type_name -> knight.v1.Board
-	6,  // 46: knight.v1.DistanceFieldRequest.start:type_name -> knight.v1.Square
-	7,  // 47: knight.v1.DistanceFieldRequest.piece:type_name -> knight.v1.Piece
-	5,  // 48: knight.v1.DistanceFieldResponse.raw_moves:type_name -> knight.v1.IntArray
-	3,  // 49: knight.v1.FindTourRequest.board:type_name -> knight.v1.Board
-	7,  // 50: knight.v1.FindTourRequest.piece:type_name -> knight.v1.Piece
-	6,  // 51: knight.v1.FindTourRequest.start:type_name -> knight.v1.Square
-	1,  // 52: knight.v1.FindTourRequest.method:type_name -> knight.v1.TourMethod
-	6,  // 53: knight.v1.FindTourRequest.end:type_name -> knight.v1.Square
-	2,  // 54: knight.v1.FindTourResponse.verdict:type_name -> knight.v1.TourVerdict
-	1,  // 55: knight.v1.FindTourResponse.method:type_name -> knight.v1.TourMethod
-	15, // 56: knight.v1.FindTourResponse.sentence:type_name -> knight.v1.Sentence
-	5,  // 57: knight.v1.FindTourResponse.raw_squares:type_name -> knight.v1.IntArray
-	3,  // 58: knight.v1.VerifyTourRequest.board:type_name -> knight.v1.Board
-	7,  // 59: knight.v1.VerifyTourRequest.piece:type_name -> knight.v1.Piece
-	15, // 60: knight.v1.VerifyTourResponse.sentence:type_name -> knight.v1.Sentence
-	3,  // 61: knight.v1.CountToursRequest.board:type_name -> knight.v1.Board
-	7,  // 62: knight.v1.CountToursRequest.piece:type_name -> knight.v1.Piece
-	6,  // 63: knight.v1.CountToursRequest.start:type_name -> knight.v1.Square
-	6,  // 64: knight.v1.CountToursRequest.end:type_name -> knight.v1.Square
-	3,  // 65: knight.v1.ReturnTimeRequest.board:type_name -> knight.v1.Board
-	6,  // 66: knight.v1.ReturnTimeRequest.start:type_name -> knight.v1.Square
-	7,  // 67: knight.v1.ReturnTimeRequest.piece:type_name -> knight.v1.Piece
-	3,  // 68: knight.v1.HittingTimeRequest.board:type_name -> knight.v1.Board
-	6,  // 69: knight.v1.HittingTimeRequest.start:type_name -> knight.v1.Square
-	6,  // 70: knight.v1.HittingTimeRequest.target:type_name -> knight.v1.Square
-	7,  // 71: knight.v1.HittingTimeRequest.piece:type_name -> knight.v1.Piece
-	3,  // 72: knight.v1.SimulateWalksRequest.board:type_name -> knight.v1.Board
-	6,  // 73: knight.v1.SimulateWalksRequest.start:type_name -> knight.v1.Square
-	6,  // 74: knight.v1.SimulateWalksRequest.target:type_name -> knight.v1.Square
-	7,  // 75: knight.v1.SimulateWalksRequest.piece:type_name -> knight.v1.Piece
-	3,  // 76: knight.v1.CountWalksRequest.board:type_name -> knight.v1.Board
-	6,  // 77: knight.v1.CountWalksRequest.start:type_name -> knight.v1.Square
-	6,  // 78: knight.v1.CountWalksRequest.target:type_name -> knight.v1.Square
-	7,  // 79: knight.v1.CountWalksRequest.piece:type_name -> knight.v1.Piece
-	6,  // 80: knight.v1.Sentence.Part.square:type_name -> knight.v1.Square
-	10, // 81: knight.v1.KnightSolver.MinMoves:input_type -> knight.v1.MinMovesRequest
-	12, // 82: knight.v1.KnightSolver.StreamMinMoves:input_type -> knight.v1.StreamMinMovesRequest
-	17, // 83: knight.v1.KnightSolver.BatchMinMoves:input_type -> knight.v1.BatchMinMovesRequest
-	19, // 84: knight.v1.KnightSolver.StreamBatchMinMoves:input_type -> knight.v1.StreamBatchMinMovesRequest
-	22, // 85: knight.v1.KnightSolver.ShortestPath:input_type -> knight.v1.ShortestPathRequest
-	24, // 86: knight.v1.KnightSolver.ListPaths:input_type -> knight.v1.ListPathsRequest
-	33, // 87: knight.v1.KnightSolver.DistanceField:input_type -> knight.v1.DistanceFieldRequest
-	26, // 88: knight.v1.KnightSolver.FindRoutes:input_type -> knight.v1.FindRoutesRequest
-	29, // 89: knight.v1.KnightSolver.Reach:input_type -> knight.v1.ReachRequest
-	31, // 90: knight.v1.KnightSolver.CostField:input_type -> knight.v1.CostFieldRequest
-	35, // 91: knight.v1.KnightSolver.FindTour:input_type -> knight.v1.FindTourRequest
-	37, // 92: knight.v1.KnightSolver.VerifyTour:input_type -> knight.v1.VerifyTourRequest
-	39, // 93: knight.v1.KnightSolver.CountTours:input_type -> knight.v1.CountToursRequest
-	41, // 94: knight.v1.KnightSolver.ReturnTime:input_type -> knight.v1.ReturnTimeRequest
-	43, // 95: knight.v1.KnightSolver.HittingTime:input_type -> knight.v1.HittingTimeRequest
-	45, // 96: knight.v1.KnightSolver.SimulateWalks:input_type -> knight.v1.SimulateWalksRequest
-	47, // 97: knight.v1.KnightSolver.CountWalks:input_type -> knight.v1.CountWalksRequest
-	49, // 98: knight.v1.KnightSolver.GetCacheStats:input_type -> knight.v1.GetCacheStatsRequest
-	11, // 99: knight.v1.KnightSolver.MinMoves:output_type -> knight.v1.MinMovesResponse
-	13, // 100: knight.v1.KnightSolver.StreamMinMoves:output_type -> knight.v1.StreamMinMovesResponse
-	18, // 101: knight.v1.KnightSolver.BatchMinMoves:output_type -> knight.v1.BatchMinMovesResponse
-	20, // 102: knight.v1.KnightSolver.StreamBatchMinMoves:output_type -> knight.v1.StreamBatchMinMovesResponse
-	23, // 103: knight.v1.KnightSolver.ShortestPath:output_type -> knight.v1.ShortestPathResponse
-	25, // 104: knight.v1.KnightSolver.ListPaths:output_type -> knight.v1.ListPathsResponse
-	34, // 105: knight.v1.KnightSolver.DistanceField:output_type -> knight.v1.DistanceFieldResponse
-	27, // 106: knight.v1.KnightSolver.FindRoutes:output_type -> knight.v1.FindRoutesResponse
-	30, // 107: knight.v1.KnightSolver.Reach:output_type -> knight.v1.ReachResponse
-	32, // 108: knight.v1.KnightSolver.CostField:output_type -> knight.v1.CostFieldResponse
-	36, // 109: knight.v1.KnightSolver.FindTour:output_type -> knight.v1.FindTourResponse
-	38, // 110: knight.v1.KnightSolver.VerifyTour:output_type -> knight.v1.VerifyTourResponse
-	40, // 111: knight.v1.KnightSolver.CountTours:output_type -> knight.v1.CountToursResponse
-	42, // 112: knight.v1.KnightSolver.ReturnTime:output_type -> knight.v1.ReturnTimeResponse
-	44, // 113: knight.v1.KnightSolver.HittingTime:output_type -> knight.v1.HittingTimeResponse
-	46, // 114: knight.v1.KnightSolver.SimulateWalks:output_type -> knight.v1.SimulateWalksResponse
-	48, // 115: knight.v1.KnightSolver.CountWalks:output_type -> knight.v1.CountWalksResponse
-	50, // 116: knight.v1.KnightSolver.GetCacheStats:output_type -> knight.v1.GetCacheStatsResponse
-	99, // [99:117] is the sub-list for method output_type
-	81, // [81:99] is the sub-list for method input_type
-	81, // [81:81] is the sub-list for extension type_name
-	81, // [81:81] is the sub-list for extension extendee
-	0,  // [0:81] is the sub-list for field type_name
+	6,   // 0: knight.v1.Board.blocked:type_name -> knight.v1.Square
+	6,   // 1: knight.v1.Board.freed:type_name -> knight.v1.Square
+	4,   // 2: knight.v1.Board.changed_costs:type_name -> knight.v1.SquareCost
+	6,   // 3: knight.v1.SquareCost.square:type_name -> knight.v1.Square
+	9,   // 4: knight.v1.Piece.leaps:type_name -> knight.v1.Leap
+	8,   // 5: knight.v1.Piece.moves:type_name -> knight.v1.Move
+	3,   // 6: knight.v1.MinMovesRequest.board:type_name -> knight.v1.Board
+	6,   // 7: knight.v1.MinMovesRequest.start:type_name -> knight.v1.Square
+	6,   // 8: knight.v1.MinMovesRequest.target:type_name -> knight.v1.Square
+	7,   // 9: knight.v1.MinMovesRequest.piece:type_name -> knight.v1.Piece
+	0,   // 10: knight.v1.MinMovesRequest.method:type_name -> knight.v1.DistanceMethod
+	0,   // 11: knight.v1.MinMovesResponse.method:type_name -> knight.v1.DistanceMethod
+	10,  // 12: knight.v1.StreamMinMovesRequest.query:type_name -> knight.v1.MinMovesRequest
+	11,  // 13: knight.v1.StreamMinMovesResponse.answer:type_name -> knight.v1.MinMovesResponse
+	14,  // 14: knight.v1.StreamMinMovesResponse.error:type_name -> knight.v1.QueryError
+	15,  // 15: knight.v1.QueryError.sentence:type_name -> knight.v1.Sentence
+	16,  // 16: knight.v1.QueryError.exceeded_limit:type_name -> knight.v1.ExceededLimit
+	55,  // 17: knight.v1.Sentence.parts:type_name -> knight.v1.Sentence.Part
+	3,   // 18: knight.v1.BatchMinMovesRequest.board:type_name -> knight.v1.Board
+	7,   // 19: knight.v1.BatchMinMovesRequest.piece:type_name -> knight.v1.Piece
+	17,  // 20: knight.v1.StreamBatchMinMovesRequest.batch:type_name -> knight.v1.BatchMinMovesRequest
+	5,   // 21: knight.v1.StreamBatchMinMovesResponse.moves:type_name -> knight.v1.IntArray
+	21,  // 22: knight.v1.StreamBatchMinMovesResponse.failed:type_name -> knight.v1.PairError
+	14,  // 23: knight.v1.StreamBatchMinMovesResponse.error:type_name -> knight.v1.QueryError
+	14,  // 24: knight.v1.PairError.error:type_name -> knight.v1.QueryError
+	3,   // 25: knight.v1.ShortestPathRequest.board:type_name -> knight.v1.Board
+	6,   // 26: knight.v1.ShortestPathRequest.start:type_name -> knight.v1.Square
+	6,   // 27: knight.v1.ShortestPathRequest.target:type_name -> knight.v1.Square
+	7,   // 28: knight.v1.ShortestPathRequest.piece:type_name -> knight.v1.Piece
+	6,   // 29: knight.v1.ShortestPathRequest.via:type_name -> knight.v1.Square
+	6,   // 30: knight.v1.ShortestPathResponse.path:type_name -> knight.v1.Square
+	3,   // 31: knight.v1.ListPathsRequest.board:type_name -> knight.v1.Board
+	6,   // 32: knight.v1.ListPathsRequest.start:type_name -> knight.v1.Square
+	6,   // 33: knight.v1.ListPathsRequest.target:type_name -> knight.v1.Square
+	7,   // 34: knight.v1.ListPathsRequest.piece:type_name -> knight.v1.Piece
+	6,   // 35: knight.v1.ListPathsResponse.path:type_name -> knight.v1.Square
+	3,   // 36: knight.v1.FindRoutesRequest.board:type_name -> knight.v1.Board
+	7,   // 37: knight.v1.FindRoutesRequest.piece:type_name -> knight.v1.Piece
+	28,  // 38: knight.v1.FindRoutesResponse.routes:type_name -> knight.v1.Route
+	3,   // 39: knight.v1.ReachRequest.board:type_name -> knight.v1.Board
+	7,   // 40: knight.v1.ReachRequest.piece:type_name -> knight.v1.Piece
+	3,   // 41: knight.v1.CostFieldRequest.board:type_name -> knight.v1.Board
+	7,   // 42: knight.v1.CostFieldRequest.piece:type_name -> knight.v1.Piece
+	5,   // 43: knight.v1.CostFieldResponse.costs:type_name -> knight.v1.IntArray
+	5,   // 44: knight.v1.CostFieldResponse.next_moves:type_name -> knight.v1.IntArray
+	3,   // 45: knight.v1.DistanceFieldRequest.board:type_name -> knight.v1.Board
+	6,   // 46: knight.v1.DistanceFieldRequest.start:type_name -> knight.v1.Square
+	7,   // 47: knight.v1.DistanceFieldRequest.piece:type_name -> knight.v1.Piece
+	5,   // 48: knight.v1.DistanceFieldResponse.raw_moves:type_name -> knight.v1.IntArray
+	3,   // 49: knight.v1.DiameterRequest.board:type_name -> knight.v1.Board
+	7,   // 50: knight.v1.DiameterRequest.piece:type_name -> knight.v1.Piece
+	6,   // 51: knight.v1.DiameterResponse.start:type_name -> knight.v1.Square
+	6,   // 52: knight.v1.DiameterResponse.target:type_name -> knight.v1.Square
+	3,   // 53: knight.v1.FindTourRequest.board:type_name -> knight.v1.Board
+	7,   // 54: knight.v1.FindTourRequest.piece:type_name -> knight.v1.Piece
+	6,   // 55: knight.v1.FindTourRequest.start:type_name -> knight.v1.Square
+	1,   // 56: knight.v1.FindTourRequest.method:type_name -> knight.v1.TourMethod
+	6,   // 57: knight.v1.FindTourRequest.end:type_name -> knight.v1.Square
+	2,   // 58: knight.v1.FindTourResponse.verdict:type_name -> knight.v1.TourVerdict
+	1,   // 59: knight.v1.FindTourResponse.method:type_name -> knight.v1.TourMethod
+	15,  // 60: knight.v1.FindTourResponse.sentence:type_name -> knight.v1.Sentence
+	5,   // 61: knight.v1.FindTourResponse.raw_squares:type_name -> knight.v1.IntArray
+	3,   // 62: knight.v1.VerifyTourRequest.board:type_name -> knight.v1.Board
+	7,   // 63: knight.v1.VerifyTourRequest.piece:type_name -> knight.v1.Piece
+	15,  // 64: knight.v1.VerifyTourResponse.sentence:type_name -> knight.v1.Sentence
+	3,   // 65: knight.v1.CountToursRequest.board:type_name -> knight.v1.Board
+	7,   // 66: knight.v1.CountToursRequest.piece:type_name -> knight.v1.Piece
+	6,   // 67: knight.v1.CountToursRequest.start:type_name -> knight.v1.Square
+	6,   // 68: knight.v1.CountToursRequest.end:type_name -> knight.v1.Square
+	3,   // 69: knight.v1.ReturnTimeRequest.board:type_name -> knight.v1.Board
+	6,   // 70: knight.v1.ReturnTimeRequest.start:type_name -> knight.v1.Square
+	7,   // 71: knight.v1.ReturnTimeRequest.piece:type_name -> knight.v1.Piece
+	3,   // 72: knight.v1.HittingTimeRequest.board:type_name -> knight.v1.Board
+	6,   // 73: knight.v1.HittingTimeRequest.start:type_name -> knight.v1.Square
+	6,   // 74: knight.v1.HittingTimeRequest.target:type_name -> knight.v1.Square
+	7,   // 75: knight.v1.HittingTimeRequest.piece:type_name -> knight.v1.Piece
+	3,   // 76: knight.v1.HittingTimeFieldRequest.board:type_name -> knight.v1.Board
+	7,   // 77: knight.v1.HittingTimeFieldRequest.piece:type_name -> knight.v1.Piece
+	3,   // 78: knight.v1.SimulateWalksRequest.board:type_name -> knight.v1.Board
+	6,   // 79: knight.v1.SimulateWalksRequest.start:type_name -> knight.v1.Square
+	6,   // 80: knight.v1.SimulateWalksRequest.target:type_name -> knight.v1.Square
+	7,   // 81: knight.v1.SimulateWalksRequest.piece:type_name -> knight.v1.Piece
+	3,   // 82: knight.v1.CountWalksRequest.board:type_name -> knight.v1.Board
+	6,   // 83: knight.v1.CountWalksRequest.start:type_name -> knight.v1.Square
+	6,   // 84: knight.v1.CountWalksRequest.target:type_name -> knight.v1.Square
+	7,   // 85: knight.v1.CountWalksRequest.piece:type_name -> knight.v1.Piece
+	6,   // 86: knight.v1.Sentence.Part.square:type_name -> knight.v1.Square
+	10,  // 87: knight.v1.KnightSolver.MinMoves:input_type -> knight.v1.MinMovesRequest
+	12,  // 88: knight.v1.KnightSolver.StreamMinMoves:input_type -> knight.v1.StreamMinMovesRequest
+	17,  // 89: knight.v1.KnightSolver.BatchMinMoves:input_type -> knight.v1.BatchMinMovesRequest
+	19,  // 90: knight.v1.KnightSolver.StreamBatchMinMoves:input_type -> knight.v1.StreamBatchMinMovesRequest
+	22,  // 91: knight.v1.KnightSolver.ShortestPath:input_type -> knight.v1.ShortestPathRequest
+	24,  // 92: knight.v1.KnightSolver.ListPaths:input_type -> knight.v1.ListPathsRequest
+	33,  // 93: knight.v1.KnightSolver.DistanceField:input_type -> knight.v1.DistanceFieldRequest
+	35,  // 94: knight.v1.KnightSolver.Diameter:input_type -> knight.v1.DiameterRequest
+	26,  // 95: knight.v1.KnightSolver.FindRoutes:input_type -> knight.v1.FindRoutesRequest
+	29,  // 96: knight.v1.KnightSolver.Reach:input_type -> knight.v1.ReachRequest
+	31,  // 97: knight.v1.KnightSolver.CostField:input_type -> knight.v1.CostFieldRequest
+	37,  // 98: knight.v1.KnightSolver.FindTour:input_type -> knight.v1.FindTourRequest
+	39,  // 99: knight.v1.KnightSolver.VerifyTour:input_type -> knight.v1.VerifyTourRequest
+	41,  // 100: knight.v1.KnightSolver.CountTours:input_type -> knight.v1.CountToursRequest
+	43,  // 101: knight.v1.KnightSolver.ReturnTime:input_type -> knight.v1.ReturnTimeRequest
+	45,  // 102: knight.v1.KnightSolver.HittingTime:input_type -> knight.v1.HittingTimeRequest
+	47,  // 103: knight.v1.KnightSolver.HittingTimeField:input_type -> knight.v1.HittingTimeFieldRequest
+	49,  // 104: knight.v1.KnightSolver.SimulateWalks:input_type -> knight.v1.SimulateWalksRequest
+	51,  // 105: knight.v1.KnightSolver.CountWalks:input_type -> knight.v1.CountWalksRequest
+	53,  // 106: knight.v1.KnightSolver.GetCacheStats:input_type -> knight.v1.GetCacheStatsRequest
+	11,  // 107: knight.v1.KnightSolver.MinMoves:output_type -> knight.v1.MinMovesResponse
+	13,  // 108: knight.v1.KnightSolver.StreamMinMoves:output_type -> knight.v1.StreamMinMovesResponse
+	18,  // 109: knight.v1.KnightSolver.BatchMinMoves:output_type -> knight.v1.BatchMinMovesResponse
+	20,  // 110: knight.v1.KnightSolver.StreamBatchMinMoves:output_type -> knight.v1.StreamBatchMinMovesResponse
+	23,  // 111: knight.v1.KnightSolver.ShortestPath:output_type -> knight.v1.ShortestPathResponse
+	25,  // 112: knight.v1.KnightSolver.ListPaths:output_type -> knight.v1.ListPathsResponse
+	34,  // 113: knight.v1.KnightSolver.DistanceField:output_type -> knight.v1.DistanceFieldResponse
+	36,  // 114: knight.v1.KnightSolver.Diameter:output_type -> knight.v1.DiameterResponse
+	27,  // 115: knight.v1.KnightSolver.FindRoutes:output_type -> knight.v1.FindRoutesResponse
+	30,  // 116: knight.v1.KnightSolver.Reach:output_type -> knight.v1.ReachResponse
+	32,  // 117: knight.v1.KnightSolver.CostField:output_type -> knight.v1.CostFieldResponse
+	38,  // 118: knight.v1.KnightSolver.FindTour:output_type -> knight.v1.FindTourResponse
+	40,  // 119: knight.v1.KnightSolver.VerifyTour:output_type -> knight.v1.VerifyTourResponse
+	42,  // 120: knight.v1.KnightSolver.CountTours:output_type -> knight.v1.CountToursResponse
+	44,  // 121: knight.v1.KnightSolver.ReturnTime:output_type -> knight.v1.ReturnTimeResponse
+	46,  // 122: knight.v1.KnightSolver.HittingTime:output_type -> knight.v1.HittingTimeResponse
+	48,  // 123: knight.v1.KnightSolver.HittingTimeField:output_type -> knight.v1.HittingTimeFieldResponse
+	50,  // 124: knight.v1.KnightSolver.SimulateWalks:output_type -> knight.v1.SimulateWalksResponse
+	52,  // 125: knight.v1.KnightSolver.CountWalks:output_type -> knight.v1.CountWalksResponse
+	54,  // 126: knight.v1.KnightSolver.GetCacheStats:output_type -> knight.v1.GetCacheStatsResponse
+	107, // [107:127] is the sub-list for method output_type
+	87,  // [87:107] is the sub-list for method input_type
+	87,  // [87:87] is the sub-list for extension type_name
+	87,  // [87:87] is the sub-list for extension extendee
+	0,   // [0:87] is the sub-list for field type_name
 }
 
 func init() { file_knight_v1_solver_proto_init() }
@@ -4303,8 +4605,8 @@ func file_knight_v1_solver_proto_init() {
 	file_knight_v1_solver_proto_msgTypes[23].OneofWrappers = []any{}
 	file_knight_v1_solver_proto_msgTypes[26].OneofWrappers = []any{}
 	file_knight_v1_solver_proto_msgTypes[28].OneofWrappers = []any{}
-	file_knight_v1_solver_proto_msgTypes[32].OneofWrappers = []any{}
-	file_knight_v1_solver_proto_msgTypes[48].OneofWrappers = []any{
+	file_knight_v1_solver_proto_msgTypes[34].OneofWrappers = []any{}
+	file_knight_v1_solver_proto_msgTypes[52].OneofWrappers = []any{
 		(*Sentence_Part_Words)(nil),
 		(*Sentence_Part_Square)(nil),
 	}
@@ -4314,7 +4616,7 @@ func file_knight_v1_solver_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_knight_v1_solver_proto_rawDesc), len(file_knight_v1_solver_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   49,
+			NumMessages:   53,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,6 +26,7 @@ const (
 	KnightSolver_ShortestPath_FullMethodName        = "/knight.v1.KnightSolver/ShortestPath"
 	KnightSolver_ListPaths_FullMethodName           = "/knight.v1.KnightSolver/ListPaths"
 	KnightSolver_DistanceField_FullMethodName       = "/knight.v1.KnightSolver/DistanceField"
+	KnightSolver_Diameter_FullMethodName            = "/knight.v1.KnightSolver/Diameter"
 	KnightSolver_FindRoutes_FullMethodName          = "/knight.v1.KnightSolver/FindRoutes"
 	KnightSolver_Reach_FullMethodName               = "/knight.v1.KnightSolver/Reach"
 	KnightSolver_CostField_FullMethodName           = "/knight.v1.KnightSolver/CostField"
@@ -34,6 +35,7 @@ const (
 	KnightSolver_CountTours_FullMethodName          = "/knight.v1.KnightSolver/CountTours"
 	KnightSolver_ReturnTime_FullMethodName          = "/knight.v1.KnightSolver/ReturnTime"
 	KnightSolver_HittingTime_FullMethodName         = "/knight.v1.KnightSolver/HittingTime"
+	KnightSolver_HittingTimeField_FullMethodName    = "/knight.v1.KnightSolver/HittingTimeField"
 	KnightSolver_SimulateWalks_FullMethodName       = "/knight.v1.KnightSolver/SimulateWalks"
 	KnightSolver_CountWalks_FullMethodName          = "/knight.v1.KnightSolver/CountWalks"
 	KnightSolver_GetCacheStats_FullMethodName       = "/knight.v1.KnightSolver/GetCacheStats"
@@ -80,6 +82,8 @@ type KnightSolverClient interface {
 	ListPaths(ctx context.Context, in *ListPathsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListPathsResponse], error)
 	// The distance from one square to every square of a finite board.
 	DistanceField(ctx context.Context, in *DistanceFieldRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DistanceFieldResponse], error)
+	// The two squares of a finite board that are the most moves apart.
+	Diameter(ctx context.Context, in *DiameterRequest, opts ...grpc.CallOption) (*DiameterResponse, error)
 	// The cheapest route for each of many units: what a game asks on each tick.
 	FindRoutes(ctx context.Context, in *FindRoutesRequest, opts ...grpc.CallOption) (*FindRoutesResponse, error)
 	// The squares within a given cost of some starts.
@@ -97,6 +101,8 @@ type KnightSolverClient interface {
 	ReturnTime(ctx context.Context, in *ReturnTimeRequest, opts ...grpc.CallOption) (*ReturnTimeResponse, error)
 	// How long a random walk takes, on average, to reach a target.
 	HittingTime(ctx context.Context, in *HittingTimeRequest, opts ...grpc.CallOption) (*HittingTimeResponse, error)
+	// The same from every square.
+	HittingTimeField(ctx context.Context, in *HittingTimeFieldRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[HittingTimeFieldResponse], error)
 	// Runs seeded random walks and reports how long they took.
 	SimulateWalks(ctx context.Context, in *SimulateWalksRequest, opts ...grpc.CallOption) (*SimulateWalksResponse, error)
 	// Counts the walks of an exact length.
@@ -206,6 +212,16 @@ func (c *knightSolverClient) DistanceField(ctx context.Context, in *DistanceFiel
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type KnightSolver_DistanceFieldClient = grpc.ServerStreamingClient[DistanceFieldResponse]
+
+func (c *knightSolverClient) Diameter(ctx context.Context, in *DiameterRequest, opts ...grpc.CallOption) (*DiameterResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DiameterResponse)
+	err := c.cc.Invoke(ctx, KnightSolver_Diameter_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
 
 func (c *knightSolverClient) FindRoutes(ctx context.Context, in *FindRoutesRequest, opts ...grpc.CallOption) (*FindRoutesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -326,6 +342,25 @@ func (c *knightSolverClient) HittingTime(ctx context.Context, in *HittingTimeReq
 	return out, nil
 }
 
+func (c *knightSolverClient) HittingTimeField(ctx context.Context, in *HittingTimeFieldRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[HittingTimeFieldResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &KnightSolver_ServiceDesc.Streams[9], KnightSolver_HittingTimeField_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[HittingTimeFieldRequest, HittingTimeFieldResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type KnightSolver_HittingTimeFieldClient = grpc.ServerStreamingClient[HittingTimeFieldResponse]
+
 func (c *knightSolverClient) SimulateWalks(ctx context.Context, in *SimulateWalksRequest, opts ...grpc.CallOption) (*SimulateWalksResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SimulateWalksResponse)
@@ -397,6 +432,8 @@ type KnightSolverServer interface {
 	ListPaths(*ListPathsRequest, grpc.ServerStreamingServer[ListPathsResponse]) error
 	// The distance from one square to every square of a finite board.
 	DistanceField(*DistanceFieldRequest, grpc.ServerStreamingServer[DistanceFieldResponse]) error
+	// The two squares of a finite board that are the most moves apart.
+	Diameter(context.Context, *DiameterRequest) (*DiameterResponse, error)
 	// The cheapest route for each of many units: what a game asks on each tick.
 	FindRoutes(context.Context, *FindRoutesRequest) (*FindRoutesResponse, error)
 	// The squares within a given cost of some starts.
@@ -414,6 +451,8 @@ type KnightSolverServer interface {
 	ReturnTime(context.Context, *ReturnTimeRequest) (*ReturnTimeResponse, error)
 	// How long a random walk takes, on average, to reach a target.
 	HittingTime(context.Context, *HittingTimeRequest) (*HittingTimeResponse, error)
+	// The same from every square.
+	HittingTimeField(*HittingTimeFieldRequest, grpc.ServerStreamingServer[HittingTimeFieldResponse]) error
 	// Runs seeded random walks and reports how long they took.
 	SimulateWalks(context.Context, *SimulateWalksRequest) (*SimulateWalksResponse, error)
 	// Counts the walks of an exact length.
@@ -451,6 +490,9 @@ func (UnimplementedKnightSolverServer) ListPaths(*ListPathsRequest, grpc.ServerS
 func (UnimplementedKnightSolverServer) DistanceField(*DistanceFieldRequest, grpc.ServerStreamingServer[DistanceFieldResponse]) error {
 	return status.Error(codes.Unimplemented, "method DistanceField not implemented")
 }
+func (UnimplementedKnightSolverServer) Diameter(context.Context, *DiameterRequest) (*DiameterResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Diameter not implemented")
+}
 func (UnimplementedKnightSolverServer) FindRoutes(context.Context, *FindRoutesRequest) (*FindRoutesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FindRoutes not implemented")
 }
@@ -474,6 +516,9 @@ func (UnimplementedKnightSolverServer) ReturnTime(context.Context, *ReturnTimeRe
 }
 func (UnimplementedKnightSolverServer) HittingTime(context.Context, *HittingTimeRequest) (*HittingTimeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method HittingTime not implemented")
+}
+func (UnimplementedKnightSolverServer) HittingTimeField(*HittingTimeFieldRequest, grpc.ServerStreamingServer[HittingTimeFieldResponse]) error {
+	return status.Error(codes.Unimplemented, "method HittingTimeField not implemented")
 }
 func (UnimplementedKnightSolverServer) SimulateWalks(context.Context, *SimulateWalksRequest) (*SimulateWalksResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SimulateWalks not implemented")
@@ -595,6 +640,24 @@ func _KnightSolver_DistanceField_Handler(srv interface{}, stream grpc.ServerStre
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type KnightSolver_DistanceFieldServer = grpc.ServerStreamingServer[DistanceFieldResponse]
 
+func _KnightSolver_Diameter_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DiameterRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(KnightSolverServer).Diameter(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: KnightSolver_Diameter_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(KnightSolverServer).Diameter(ctx, req.(*DiameterRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _KnightSolver_FindRoutes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(FindRoutesRequest)
 	if err := dec(in); err != nil {
@@ -700,6 +763,17 @@ func _KnightSolver_HittingTime_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _KnightSolver_HittingTimeField_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(HittingTimeFieldRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(KnightSolverServer).HittingTimeField(m, &grpc.GenericServerStream[HittingTimeFieldRequest, HittingTimeFieldResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type KnightSolver_HittingTimeFieldServer = grpc.ServerStreamingServer[HittingTimeFieldResponse]
+
 func _KnightSolver_SimulateWalks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(SimulateWalksRequest)
 	if err := dec(in); err != nil {
@@ -774,6 +848,10 @@ var KnightSolver_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _KnightSolver_ShortestPath_Handler,
 		},
 		{
+			MethodName: "Diameter",
+			Handler:    _KnightSolver_Diameter_Handler,
+		},
+		{
 			MethodName: "FindRoutes",
 			Handler:    _KnightSolver_FindRoutes_Handler,
 		},
@@ -844,6 +922,11 @@ var KnightSolver_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "CountTours",
 			Handler:       _KnightSolver_CountTours_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "HittingTimeField",
+			Handler:       _KnightSolver_HittingTimeField_Handler,
 			ServerStreams: true,
 		},
 	},

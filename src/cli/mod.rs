@@ -28,7 +28,9 @@ use std::{ffi::OsString, process::ExitCode};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
-    commands::{batch, count, field, moves, path, routes, serve, stats, tour, verify, walk},
+    commands::{
+        batch, count, diameter, field, moves, path, routes, serve, stats, tour, verify, walk,
+    },
     failure::{Exit, Failure, Result},
     output::Output,
 };
@@ -66,6 +68,8 @@ enum Command {
     Reach(routes::ReachArgs),
     /// Show the distance from one square to every square
     Field(field::FieldArgs),
+    /// Find the two squares that are the most moves apart
+    Diameter(diameter::DiameterArgs),
     /// Answer a file of queries, one answer a line
     Batch(batch::BatchArgs),
     /// Find a route that visits every square once
@@ -94,6 +98,7 @@ impl Command {
             Self::Route(args) => args.run().await,
             Self::Reach(args) => args.run().await,
             Self::Field(args) => args.run().await,
+            Self::Diameter(args) => args.run().await,
             Self::Batch(args) => args.run().await,
             Self::Tour(args) => args.run().await,
             Self::Verify(args) => args.run().await,

@@ -327,3 +327,8 @@ pub(crate) fn square_at(sides: &[i64], index: usize) -> Point {
 pub(crate) fn joined(numbers: &[impl ToString], separator: &str) -> String {
     numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
 }
+
+/// To so many significant digits.
+pub(crate) fn rounded(value: f64, digits: usize) -> String {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value).to_string()
+}

@@ -5,6 +5,7 @@ pub(crate) mod bidirectional;
 pub(crate) mod cost_field;
 pub(crate) mod cost_tiles;
 pub(crate) mod deepening;
+pub(crate) mod diameter;
 pub(crate) mod dijkstra;
 pub(crate) mod effort;
 mod field;
@@ -34,4 +35,4 @@ pub(crate) use self::{
     mirror::Mirror,
     whole_board::{ArrayCost, is_thin, search_array},
 };
-pub use self::{cost_field::CostField, dijkstra::Reach, field::Field};
+pub use self::{cost_field::CostField, diameter::Diameter, dijkstra::Reach, field::Field};

@@ -19,6 +19,7 @@ mod one_move;
 mod piece;
 mod square;
 mod square_set;
+pub(crate) mod stencil;
 mod step;
 mod two_way;
 

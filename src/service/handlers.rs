@@ -10,13 +10,13 @@ use super::{
         self,
         knight_solver_server::{KnightSolver, KnightSolverServer},
     },
-    routes, tour_counts, tours,
+    routes, tour_counts, tours, walks,
     wire::{self, Replies},
 };
 use crate::{
-    limits::{DEFAULT_WALKS, MAX_MAP_BYTES, MAX_REQUEST_BYTES},
+    distance::Diameter,
+    limits::{MAX_MAP_BYTES, MAX_REQUEST_BYTES},
     solver::Solver,
-    walk::{counting::WalkCount, return_time::ReturnTime, simulation::Simulation},
 };
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -113,6 +113,17 @@ impl KnightSolver for Service {
         ))
     }
 
+    async fn diameter(
+        &self,
+        request: Request<proto::DiameterRequest>,
+    ) -> Reply<proto::DiameterResponse> {
+        let (solver, query) = self.open(request);
+        let graph = boards::graph(&solver, query.board, query.piece.as_ref(), None).await?;
+        let Diameter { moves, start, target, connected } = solver.diameter(&graph).await?;
+        let [start, target] = [start, target].map(|end| Some(end.into()));
+        Ok(Response::new(proto::DiameterResponse { moves, start, target, connected }))
+    }
+
     async fn find_routes(
         &self,
         request: Request<proto::FindRoutesRequest>,
@@ -166,17 +177,7 @@ impl KnightSolver for Service {
         request: Request<proto::ReturnTimeRequest>,
     ) -> Reply<proto::ReturnTimeResponse> {
         let (solver, query) = self.open(request);
-        let graph =
-            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
-        let start = wire::square("start", query.start.as_ref())?;
-        let ReturnTime { mean_moves, exact, edges, degree } =
-            solver.return_time(&graph, start).await?;
-        Ok(Response::new(proto::ReturnTimeResponse {
-            mean_moves,
-            exact: exact.unwrap_or_default(),
-            edges,
-            degree,
-        }))
+        Ok(Response::new(walks::return_time(&solver, query).await?))
     }
 
     async fn hitting_time(
@@ -184,11 +185,15 @@ impl KnightSolver for Service {
         request: Request<proto::HittingTimeRequest>,
     ) -> Reply<proto::HittingTimeResponse> {
         let (solver, query) = self.open(request);
-        let graph =
-            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
-        let [start, target] = wire::ends(query.start.as_ref(), query.target.as_ref())?;
-        let mean_moves = solver.hitting_time(&graph, start, target).await?;
-        Ok(Response::new(proto::HittingTimeResponse { mean_moves }))
+        Ok(Response::new(walks::hitting_time(&solver, query).await?))
+    }
+
+    async fn hitting_time_field(
+        &self,
+        request: Request<proto::HittingTimeFieldRequest>,
+    ) -> Reply<Replies<proto::HittingTimeFieldResponse>> {
+        let (solver, query) = self.open(request);
+        Ok(Response::new(walks::hitting_time_field(&solver, query).await?))
     }
 
     async fn simulate_walks(
@@ -196,14 +201,7 @@ impl KnightSolver for Service {
         request: Request<proto::SimulateWalksRequest>,
     ) -> Reply<proto::SimulateWalksResponse> {
         let (solver, query) = self.open(request);
-        let graph =
-            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
-        let start = wire::square("start", query.start.as_ref())?;
-        let target = wire::optional_square("target", query.target.as_ref())?;
-        let walks = if query.walks == 0 { DEFAULT_WALKS } else { query.walks };
-        let Simulation { mean_moves, standard_error, walks } =
-            solver.simulate_walks(&graph, start, target, walks, query.seed).await?;
-        Ok(Response::new(proto::SimulateWalksResponse { mean_moves, standard_error, walks }))
+        Ok(Response::new(walks::simulate_walks(&solver, query).await?))
     }
 
     async fn count_walks(
@@ -211,15 +209,7 @@ impl KnightSolver for Service {
         request: Request<proto::CountWalksRequest>,
     ) -> Reply<proto::CountWalksResponse> {
         let (solver, query) = self.open(request);
-        let graph =
-            boards::graph(&solver, query.board, query.piece.as_ref(), query.start.as_ref()).await?;
-        let start = wire::optional_square("start", query.start.as_ref())?;
-        let target = wire::optional_square("target", query.target.as_ref())?;
-        let WalkCount { walks, probability } =
-            solver.count_walks(&graph, start, target, query.moves).await?;
-        // The digits, and the encoded reply.
-        solver.caller().memory.hold(2 * walks.len()).await?;
-        Ok(Response::new(proto::CountWalksResponse { walks, probability }))
+        Ok(Response::new(walks::count_walks(&solver, query).await?))
     }
 
     async fn get_cache_stats(

@@ -15,6 +15,7 @@ pub(crate) mod schema;
 mod status;
 mod tour_counts;
 mod tours;
+mod walks;
 mod wire;
 
 pub use self::handlers::service;

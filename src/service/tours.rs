@@ -23,12 +23,13 @@ use crate::{
 /// Numbers in one message, and checked between two chances for other tasks to run.
 const CHUNK: usize = 1 << 14;
 
-const METHODS: [(proto::TourMethod, TourMethod); 5] = [
+const METHODS: [(proto::TourMethod, TourMethod); 6] = [
     (proto::TourMethod::Warnsdorff, TourMethod::Warnsdorff),
     (proto::TourMethod::SquaresAndDiamonds, TourMethod::SquaresAndDiamonds),
     (proto::TourMethod::Vandermonde, TourMethod::Vandermonde),
     (proto::TourMethod::DivideAndConquer, TourMethod::DivideAndConquer),
     (proto::TourMethod::ExactSearch, TourMethod::ExactSearch),
+    (proto::TourMethod::PlainWarnsdorff, TourMethod::PlainWarnsdorff),
 ];
 
 pub(super) async fn find(
@@ -50,6 +51,7 @@ pub(super) async fn find(
         closed: query.closed,
         reachable_only: query.reachable_only,
         method,
+        seed: query.seed,
     };
     let without_tour = |verdict: proto::TourVerdict, reason: Sentence| {
         let reply = FindTourResponse {

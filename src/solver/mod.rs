@@ -7,7 +7,9 @@ mod store;
 
 pub use self::{
     engine::{Batch, BatchPart, DistanceMethod, Moves, Route, RouteOptions, Solver, SolverOptions},
-    queries::{CostFieldOptions, Paths, ReachOptions, ShortestPath, Via},
+    queries::{
+        CostFieldOptions, HittingOptions, HittingTimes, Paths, ReachOptions, ShortestPath, Via,
+    },
     store::cache::CacheStats,
 };
 #[cfg(feature = "server")]

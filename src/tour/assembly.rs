@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 
 use super::{
-    blocks,
+    blocks::Blocks,
     links::Links,
     theorems::{Place, Rectangle},
 };
@@ -23,7 +23,7 @@ pub(super) fn narrow(
     graph: &FiniteGraph,
     rectangle: Rectangle,
     start: Option<Place>,
-    budget: &Budget,
+    blocks: Blocks<'_>,
 ) -> Result<Vec<u32>> {
     let Rectangle { axes, sides: [rows, cols] } = rectangle;
     let corner = graph.extent().first_square();
@@ -47,19 +47,15 @@ pub(super) fn narrow(
         .filter(|_| before > 0)
         .chain(far_ports.filter(|_| after > 0))
         .collect();
-    let tour = blocks::tour(
-        &[rows, core],
-        start.map(|[row, col]| [row, col - before]),
-        &required,
-        budget,
-    )?;
+    let tour =
+        blocks.tour(&[rows, core], start.map(|[row, col]| [row, col - before]), &required)?;
     let tour: Vec<_> = tour
         .iter()
         .map(|&index| square([i64::from(index) / core, i64::from(index) % core + before]))
         .collect();
 
-    let mut assembly = Assembly::new(graph, &tour, start.is_none(), budget)?;
-    let extensions = extensions(rows, budget)?;
+    let mut assembly = Assembly::new(graph, &tour, start.is_none(), blocks.budget)?;
+    let extensions = extensions(rows, blocks)?;
     let leftward = (0..before / width).map(|block| (before - 1 - block * width, -1));
     let rightward = (0..after / width).map(|block| (before + core + block * width, 1));
     let mut squares = Vec::new();
@@ -77,7 +73,7 @@ pub(super) fn narrow(
 
 /// Routes that cover an extension, each from a square in its first column to one that is a move
 /// from the other end of a port.
-fn extensions(rows: i64, budget: &Budget) -> Result<Vec<Vec<Place>>> {
+fn extensions(rows: i64, blocks: Blocks<'_>) -> Result<Vec<Vec<Place>>> {
     if rows == 4 {
         // The only two circuits there are: each outer square has just two moves.
         let circuit = [[0, 0], [1, 2], [3, 1], [1, 0], [0, 2], [2, 1]];
@@ -87,12 +83,16 @@ fn extensions(rows: i64, budget: &Budget) -> Result<Vec<Vec<Place>>> {
         ]);
     }
     // With these moves, the tour from one corner ends beside it and has the next port.
-    let tour = blocks::tour(&[3, 4], Some([0, 0]), &[[[2, 3], [0, 2]], [[2, 3], [1, 1]]], budget)?;
+    let tour = blocks.tour(&[3, 4], Some([0, 0]), &[[[2, 3], [0, 2]], [[2, 3], [1, 1]]])?;
     Ok(vec![tour.iter().map(|&index| [i64::from(index) / 4, i64::from(index) % 4]).collect()])
 }
 
 /// A closed knight's tour of a box that has one. `axes` are its sides over 1, longest first.
-pub(super) fn closed_box(graph: &FiniteGraph, axes: &[usize], budget: &Budget) -> Result<Vec<u32>> {
+pub(super) fn closed_box(
+    graph: &FiniteGraph,
+    axes: &[usize],
+    blocks: Blocks<'_>,
+) -> Result<Vec<u32>> {
     let sides = graph.extent().sides();
     // Blocks span the two longest axes and a third, with an even side among them.
     let is_even = |axis: &usize| sides[*axis] % 2 == 0;
@@ -116,7 +116,7 @@ pub(super) fn closed_box(graph: &FiniteGraph, axes: &[usize], budget: &Budget) -
             if block[axis] < counts[axis] { 4 } else { sides[axis] - origin[axis] + 1 }
         });
         if let Entry::Vacant(slot) = tours.entry(size) {
-            slot.insert(blocks::tour(&size, None, &[], budget)?);
+            slot.insert(blocks.tour(&size, None, &[])?);
         }
         squares.clear();
         squares.extend(tours[&size].iter().map(|&index| {
@@ -129,7 +129,7 @@ pub(super) fn closed_box(graph: &FiniteGraph, axes: &[usize], budget: &Budget) -
         }));
         match &mut assembly {
             Some(assembly) => assembly.attach(&squares, squares.len())?,
-            None => assembly = Some(Assembly::new(graph, &squares, true, budget)?),
+            None => assembly = Some(Assembly::new(graph, &squares, true, blocks.budget)?),
         }
     }
     assembly.ok_or_else(|| no_splice(graph))?.finish(&graph.extent().first_square())

@@ -84,7 +84,8 @@ impl Walk<'_> {
         let network = self.networks[pattern(here)] & !visited;
         let circuit = network & 0x0f0f_0f0f << (here & 0b100_100);
         let due = [circuit, network].into_iter().find(|&rest| rest != 0).unwrap_or(!visited);
-        for &next in self.adjacency.neighbours(here).iter().filter(|&next| visited >> next & 1 == 0)
+        for next in
+            effort.vary(self.adjacency.neighbours(here)).filter(|next| visited >> next & 1 == 0)
         {
             let Some(breaks) = breaks.checked_sub(u8::from(due >> next & 1 == 0)) else { continue };
             self.path.push(next);

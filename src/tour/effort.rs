@@ -14,6 +14,8 @@ pub(super) enum Stop {
     /// There is none, for this reason.
     Proved(Sentence),
     GaveUp,
+    /// A method that tries only once has failed, as this says.
+    Stuck(String),
     Failed(Error),
 }
 
@@ -36,13 +38,27 @@ pub(super) struct Effort<'a> {
     pub(super) budget: &'a Budget,
     /// One stream for all turns, so that no turn repeats another.
     random: Xoshiro256PlusPlus,
+    /// With seed 0, each method makes its choices in the order that suits it best.
+    pub(super) seed: u64,
 }
 
 impl<'a> Effort<'a> {
     /// All in one turn, unless others are begun.
     pub(super) fn new(steps: u64, budget: &'a Budget) -> Self {
-        let random = Xoshiro256PlusPlus::seed_from_u64(0);
-        Self { left: steps, patience: steps, left_in_turn: steps, gap: usize::MAX, budget, random }
+        Self::seeded(steps, 0, budget)
+    }
+
+    pub(super) fn seeded(steps: u64, seed: u64, budget: &'a Budget) -> Self {
+        let random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        Self {
+            left: steps,
+            patience: steps,
+            left_in_turn: steps,
+            gap: usize::MAX,
+            budget,
+            random,
+            seed,
+        }
     }
 
     pub(super) fn begin_turn(&mut self, patience: u64) {
@@ -79,6 +95,14 @@ impl<'a> Effort<'a> {
         self.left = self.left.saturating_sub(steps as u64);
         self.budget.spend(steps)?;
         if self.is_used_up() { Err(Stop::GaveUp) } else { Ok(()) }
+    }
+
+    /// Equally good `choices`, from one that the seed picks and round to the one before it.
+    #[inline]
+    pub(super) fn vary<'c>(&mut self, choices: &'c [u32]) -> impl Iterator<Item = u32> + use<'c> {
+        let (before, after) =
+            choices.split_at(if self.seed == 0 { 0 } else { self.below(choices.len()) });
+        after.iter().chain(before).copied()
     }
 
     /// A random number below `bound`, the same on 32-bit and 64-bit machines.

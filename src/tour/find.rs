@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     assembly,
+    blocks::Blocks,
     effort::{Attempt, Stop},
     options::{TourMethod, TourOptions},
     plan::{BY_SEARCH, TourPlan},
@@ -32,11 +33,12 @@ pub(crate) fn find(
     };
     let mut tried = methods.to_vec();
     let built = |route| (TourMethod::DivideAndConquer, route);
+    let blocks = Blocks { seed: options.seed, budget };
     let outcome = match plan {
         TourPlan::Impossible(reason) => Err(Stop::Proved(reason.clone())),
-        TourPlan::Construct(known) => construct(graph, options, known, budget).map(built),
+        TourPlan::Construct(known) => construct(graph, options, known, blocks).map(built),
         TourPlan::AroundHoles { or_search } => {
-            let outcome = around_holes(graph, options, budget);
+            let outcome = around_holes(graph, options, blocks);
             let gives_way = match &outcome {
                 Err(Stop::Failed(error)) => error.is_past_work_memory(),
                 outcome => outcome.is_err(),
@@ -62,6 +64,7 @@ pub(crate) fn find(
                 names.join(", then ")
             )))
         }
+        Err(Stop::Stuck(how)) => Ok(Finding::Undecided(format!("{how}; a tour may still exist"))),
         Err(Stop::Failed(error)) => Err(error),
     }
 }
@@ -70,15 +73,15 @@ fn construct(
     graph: &TwoWayGraph,
     options: &TourOptions,
     known: &KnightBoard,
-    budget: &Budget,
+    blocks: Blocks<'_>,
 ) -> Attempt<Route> {
     if let (KnightBoard::Rectangle(rectangle), [Some(start), Some(end)]) = (known, options.ends()) {
-        return between(graph, *rectangle, [start, end], budget);
+        return between(graph, *rectangle, [start, end], blocks);
     }
     // A tour to an end is one from it, backwards.
     let start = options.start.or(options.end).unwrap_or_else(|| graph.extent().first_square());
     let mut indices = match known {
-        KnightBoard::Box(axes) => assembly::closed_box(graph, axes, budget)?,
+        KnightBoard::Box(axes) => assembly::closed_box(graph, axes, blocks)?,
         KnightBoard::Rectangle(rectangle) => match rectangle.short_side_first() {
             narrow if narrow.sides[0] < 5 => {
                 let has_closed =
@@ -87,11 +90,11 @@ fn construct(
                     graph,
                     narrow,
                     (!has_closed).then(|| narrow.place(&start)),
-                    budget,
+                    blocks,
                 )?
             }
             _ => {
-                let mut tour = TiledTour::new(rectangle.sides, rectangle.place(&start), budget)?;
+                let mut tour = TiledTour::new(rectangle.sides, rectangle.place(&start), blocks)?;
                 if options.end.is_some() {
                     tour.reverse();
                 }
@@ -103,43 +106,43 @@ fn construct(
     if options.end.is_some() {
         indices.reverse();
     }
-    Ok(listed(indices, budget)?)
+    Ok(listed(indices, blocks.budget)?)
 }
 
 fn between(
     graph: &TwoWayGraph,
     rectangle: Rectangle,
     ends: [Square; 2],
-    budget: &Budget,
+    blocks: Blocks<'_>,
 ) -> Attempt<Route> {
     let narrow = rectangle.short_side_first();
     let [4, cols @ 7..=i64::MAX] = narrow.sides else {
         let ends = ends.map(|end| rectangle.place(&end));
         return Ok(Route::Tiled(
-            TiledTour::between(rectangle.sides, ends, budget)?,
+            TiledTour::between(rectangle.sides, ends, blocks)?,
             rectangle.axes,
         ));
     };
-    let memory = budget.reserve(4 * cols as usize * size_of::<u32>())?;
+    let memory = blocks.budget.reserve(4 * cols as usize * size_of::<u32>())?;
     let mut indices = Vec::with_capacity(4 * cols as usize);
     let strides = narrow.axes.map(|axis| graph.extent().strides()[axis]);
     let visit = |[row, col]: Place| indices.push((row * strides[0] + col * strides[1]) as u32);
-    if !four_rows::tour(cols, ends.map(|end| narrow.place(&end)), budget, visit)? {
+    if !four_rows::tour(cols, ends.map(|end| narrow.place(&end)), blocks, visit)? {
         return Err(Stop::GaveUp);
     }
     Ok(Route::Listed(Arc::new(Held { value: indices, memory })))
 }
 
-fn around_holes(graph: &TwoWayGraph, options: &TourOptions, budget: &Budget) -> Attempt<Route> {
+fn around_holes(graph: &TwoWayGraph, options: &TourOptions, blocks: Blocks<'_>) -> Attempt<Route> {
     let (board, sides) = (graph.board(), graph.extent().sides());
     // A hole is in a list, and beside two 40-byte gaps and their cuts, all in vectors that may be half full. A
     // plan has up to a dozen 32-byte parts for it.
-    let _memory = budget.reserve(700 * board.blocked_count() as usize)?;
+    let _memory = blocks.budget.reserve(700 * board.blocked_count() as usize)?;
     let place = |square: Square| [square[0] - 1, square[1] - 1];
     let holes = board.blocked().into_iter().flat_map(Blocked::squares).map(place).collect();
     // A tour to an end is one from it, backwards.
     let start = options.start.or(options.end).map(place);
-    let mut tour = TiledTour::holed([sides[0], sides[1]], holes, (start, options.closed), budget)?;
+    let mut tour = TiledTour::holed([sides[0], sides[1]], holes, (start, options.closed), blocks)?;
     if options.end.is_some() {
         tour.reverse();
     }
@@ -167,7 +170,7 @@ fn by_search(
     let adjacency = search::adjacency(graph, squares, within_reach_of, budget)?;
     let start = root.filter(|_| options.start.is_some() || options.end.is_none());
     let (method, mut indices) =
-        search::find(graph, &adjacency, [start, options.end], options.closed, methods, budget)?;
+        search::find(graph, &adjacency, &TourOptions { start, ..*options }, methods, budget)?;
     enter(graph, &mut indices, start);
     Ok((method, listed(indices, budget)?))
 }

@@ -16,6 +16,9 @@ pub enum TourMethod {
     DivideAndConquer,
     /// Exhaustive search with edge forcing, which can also prove that there is no tour.
     ExactSearch,
+    /// Warnsdorff's rule as he stated it, tried once: the seed breaks the ties, and nothing is repaired. It
+    /// finds only open tours, and takes no end.
+    PlainWarnsdorff,
 }
 
 impl TourMethod {
@@ -26,6 +29,7 @@ impl TourMethod {
             Self::Vandermonde => "Vandermonde's method",
             Self::DivideAndConquer => "divide and conquer",
             Self::ExactSearch => "exact search",
+            Self::PlainWarnsdorff => "Warnsdorff's plain rule",
         }
     }
 }
@@ -45,6 +49,8 @@ pub struct TourOptions {
     pub reachable_only: bool,
     /// `None` lets the solver choose, and try others where one gives up.
     pub method: Option<TourMethod>,
+    /// The same seed gives the same tour. Where a board has many, other seeds give other tours.
+    pub seed: u64,
 }
 
 impl TourOptions {

@@ -63,6 +63,10 @@ pub(crate) fn plan(graph: &TwoWayGraph, options: &TourOptions) -> Result<TourPla
                 "an empty board, or a rectangle of at least 6 x 6 with few blocked squares and at most one end given",
             );
         }
+        Some(method @ TourMethod::PlainWarnsdorff) if closed || end.is_some() => {
+            let message = format!("{} can't choose where a tour ends, or close it", method.name());
+            return Err(Error::invalid("method", message));
+        }
         _ => {}
     }
 

@@ -26,8 +26,13 @@ pub(super) fn search(choices: &Choices<'_>, effort: &mut Effort<'_>) -> Attempt<
     let adjacency = choices.adjacency;
     // For each move, its literal and up to three variables; for each vertex, links and a circuit.
     let bytes = (4 + 3 * BYTES_AN_ITEM) * adjacency.moves() + 16 * adjacency.len();
+    let mut options = SolverOpts::default();
+    if effort.seed != 0 {
+        // Its own seed must be positive, and below 2^31 - 1.
+        (options.rnd_init_act, options.random_seed) = (true, 1.0 + effort.below(1 << 30) as f64);
+    }
     let meter = Meter { memory: effort.budget.reserve(bytes)?, bytes, effort, stop: None };
-    let mut formula = Formula(Solver::new(SolverOpts::default(), meter));
+    let mut formula = Formula(Solver::new(options, meter));
     let mut literals = vec![Lit::UNDEF; adjacency.moves()];
     let open_edges = |vertex: u32| {
         let edges = adjacency.list_of(vertex).zip(adjacency.neighbours(vertex).iter().copied());

@@ -4,7 +4,7 @@ use super::{
     diamonds,
     effort::{Attempt, Effort, LEAST_EFFORT, Stop},
     exact,
-    options::TourMethod,
+    options::{TourMethod, TourOptions},
     problem::Problem,
     theorems::{TOO_FEW, cut_off, same_ends},
     vandermonde, warnsdorff,
@@ -39,7 +39,7 @@ pub(super) fn expect_memory(
     let lists = Adjacency::bytes(vertices, moves);
     let closed_up = if closed { 0 } else { lists };
     let of_method = |method: &TourMethod| match method {
-        TourMethod::Warnsdorff => warnsdorff::bytes(vertices),
+        TourMethod::Warnsdorff | TourMethod::PlainWarnsdorff => warnsdorff::bytes(vertices),
         TourMethod::Vandermonde => closed_up + vandermonde::bytes(vertices),
         TourMethod::ExactSearch => closed_up + exact::bytes(vertices, moves),
         _ => 0,
@@ -91,18 +91,18 @@ pub(super) fn problem<'a>(
 pub(super) fn find(
     graph: &TwoWayGraph,
     adjacency: &Adjacency,
-    ends: [Option<Square>; 2],
-    closed: bool,
+    options: &TourOptions,
     methods: &mut Vec<TourMethod>,
     budget: &Budget,
 ) -> Attempt<(TourMethod, Vec<u32>)> {
-    let Some(problem) = problem(graph, adjacency, ends, closed, budget)? else {
+    let Some(problem) = problem(graph, adjacency, options.ends(), options.closed, budget)? else {
         return Ok((methods[0], vec![adjacency.index(0) as u32]));
     };
     let moves = adjacency.moves() as u64;
     let in_time = budget.time_limit().as_secs().saturating_mul(STEPS_A_SECOND);
     let steps = (LEAST_EFFORT + STEPS_A_MOVE * moves).min(in_time).max(LEAST_EFFORT);
-    let (method, tour) = by_turns(&problem, methods, &mut Effort::new(steps, budget))?;
+    let (method, tour) =
+        by_turns(&problem, methods, &mut Effort::seeded(steps, options.seed, budget))?;
     Ok((method, tour.into_iter().map(|vertex| adjacency.index(vertex) as u32).collect()))
 }
 
@@ -142,6 +142,7 @@ pub(super) fn attempt(
     let ends = if is_backwards { [problem.ends[1], None] } else { problem.ends };
     let mut tour = match method {
         TourMethod::Warnsdorff => warnsdorff::search(problem, ends, effort)?,
+        TourMethod::PlainWarnsdorff => warnsdorff::plain(problem, ends[0], effort)?,
         TourMethod::SquaresAndDiamonds => {
             diamonds::search(problem.adjacency, ends, problem.closed, effort)?
         }

@@ -135,7 +135,7 @@ fn join(adjacency: &Adjacency, links: &mut Links, effort: &mut Effort<'_>) -> At
         adjacency.vertices().filter(|&vertex| circuits.of[vertex as usize] != largest).collect();
     for &a in &outside {
         effort.spend(3 * adjacency.neighbours(a).len())?;
-        for &c in adjacency.neighbours(a) {
+        for c in effort.vary(adjacency.neighbours(a)) {
             if circuits.root(a) == circuits.root(c) {
                 continue;
             }

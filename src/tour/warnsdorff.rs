@@ -5,13 +5,19 @@
 //! last square, until that one can move on or close the tour.
 
 use super::{
-    effort::{Attempt, Effort},
+    effort::{Attempt, Effort, Stop},
     problem::Problem,
 };
-use crate::model::{Adjacency, NONE};
+use crate::{
+    model::{Adjacency, NONE},
+    text::grouped,
+};
 
 /// Reversals towards one square before another is aimed at.
 const PATIENCE: usize = 64;
+
+/// With a seed, ties are broken at random for so many squares. That varies the tour, and seldom spoils it.
+const VARIED: usize = 256;
 
 /// 4 bytes each for remoteness, the path and places, 2 for onward moves, and the unvisited in a
 /// vector that may be half full.
@@ -46,7 +52,31 @@ pub(super) fn search(
         }
         reversals += reversals / 2;
     }
-    Err(super::effort::Stop::GaveUp)
+    Err(Stop::GaveUp)
+}
+
+/// The rule alone, tried once, with all ties broken at random.
+pub(super) fn plain(
+    problem: &Problem<'_>,
+    first: Option<u32>,
+    effort: &mut Effort<'_>,
+) -> Attempt<Vec<u32>> {
+    let squares = problem.adjacency.len();
+    let _memory = effort.budget.reserve(bytes(squares))?;
+    let mut path = Path::new(problem, [first, None], &[], false);
+    let mut next = Some(first.unwrap_or_else(|| first_square(problem, 0, effort)));
+    while let Some(vertex) = next {
+        effort.budget.spend(2 * problem.adjacency.neighbours(vertex).len())?;
+        path.visit(vertex);
+        next = path.best_move(vertex, true, effort);
+    }
+    if path.vertices.len() < squares {
+        let [visited, all] = [path.vertices.len(), squares].map(grouped);
+        return Err(Stop::Stuck(format!(
+            "Warnsdorff's rule got stuck after {visited} of {all} squares"
+        )));
+    }
+    Ok(path.vertices)
 }
 
 /// An open tour is best begun on a square with few moves, and a closed one on a square with many,
@@ -112,7 +142,9 @@ impl<'a> Path<'a> {
         loop {
             let last = self.vertices[self.vertices.len() - 1];
             effort.spend(2 * self.adjacency.neighbours(last).len())?;
-            if let Some(next) = self.best_move(last, effort) {
+            let at_random = (effort.seed != 0 && self.vertices.len() < VARIED)
+                || (self.is_shaken && effort.below(8) == 0);
+            if let Some(next) = self.best_move(last, at_random, effort) {
                 self.visit(next);
                 repairs = 0;
                 continue;
@@ -148,8 +180,7 @@ impl<'a> Path<'a> {
         }
     }
 
-    fn best_move(&self, from: u32, effort: &mut Effort<'_>) -> Option<u32> {
-        let at_random = self.is_shaken && effort.below(8) == 0;
+    fn best_move(&self, from: u32, at_random: bool, effort: &mut Effort<'_>) -> Option<u32> {
         let kept_for_last = self.ends[1].filter(|_| self.vertices.len() + 1 < self.adjacency.len());
         let is_open =
             |&&vertex: &&u32| self.places[vertex as usize] == NONE && Some(vertex) != kept_for_last;

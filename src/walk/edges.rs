@@ -3,12 +3,11 @@
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
-use super::stencil::for_each_run;
 use crate::{
     distance,
     distance::{DistanceArray, ranges},
     error::Result,
-    model::{FiniteGraph, Leaper, Piece, Square, TwoWayGraph},
+    model::{FiniteGraph, Leaper, Piece, Square, TwoWayGraph, stencil::for_each_run},
     resources::{Budget, Held},
 };
 
@@ -20,7 +19,7 @@ pub(crate) fn by_counting(
 ) -> Result<BigUint> {
     let reached = reached(array, budget)?;
     let mut moves = 0_u64;
-    for_each_run(graph, array.len(), budget, |from, to, len| {
+    for_each_run(graph, array.len(), budget, |_, from, to, len| {
         let pairs = reached.value[from..][..len].iter().zip(&reached.value[to..][..len]);
         moves += pairs.filter(|&(&from, &to)| from & to).count() as u64;
     })?;

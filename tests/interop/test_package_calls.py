@@ -278,6 +278,21 @@ def test_tours(solver):
     assert guesses[-1] == 1
 
 
+def test_the_whole_board(solver):
+    assert solver.diameter((2, 3)) == ks.Diameter(1, (1, 1), (2, 3), False)
+    assert solver.diameter((8, 8, 8), piece="wazir").moves == 21
+    ring = [[0, 15, 12], [15, np.inf, 7], [12, 7, 16]]
+    np.testing.assert_allclose(solver.hitting_time_field((3, 3), (1, 1)), ring, rtol=1e-9)
+    times = solver.hitting_time_field((150, 200), [(1, 1), (150, 199)])
+    assert np.argwhere(times == 0).tolist() == [[0, 0], [149, 198]]
+    assert solver.hitting_time_field(CHESS, until_illegal=True)[0, 0] == pytest.approx(1.952525)
+    cover = solver.simulate_walks((3, 3), (1, 1), cover=True)
+    assert abs(cover.mean_moves - 28) < 5 * cover.standard_error
+    tours = [solver.find_tour(CHESS, method="plain_warnsdorff", seed=seed) for seed in (1, 1, 2)]
+    assert {tour.method for tour in tours} == {"plain_warnsdorff"}
+    assert tours[0].squares.tolist() == tours[1].squares.tolist() != tours[2].squares.tolist()
+
+
 def test_walks(solver):
     assert solver.return_time(CHESS, (1, 1)) == ks.ReturnTime(168, Fraction(168), 168, 2)
     assert solver.return_time((3, 3), (2, 2)).exact is None

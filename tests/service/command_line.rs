@@ -20,6 +20,21 @@ async fn commands_solve_in_process_or_ask_a_server() {
         ("walk return 8x8x8 1,1,1", "1344"),
         ("walk return 3x3 2,2", "inf"),
         ("walk hit 8x8 a1 h8", "212.7511849"),
+        ("walk hit 8x8 a1 --to h8", "212.7511849"),
+        ("walk hit 3x3 1,1 --to '2,3 3,2'", "1"),
+        ("walk hit 3x3 --to 1,1 --plain", "0 15 12\n15 inf 7\n12 7 16"),
+        ("walk hit 1x2 --to 1,1 --json", r#"{"sides":[1,2],"mean_moves":[0.0,null]}"#),
+        (
+            "walk hit 1x2 --until-illegal --piece wazir",
+            "  │    1    2\n──┼──────────\n1 │ 1.33 1.33",
+        ),
+        ("walk hit 2x2 a1 --until-illegal", "1"),
+        ("walk simulate 2x3 1,1 --cover", "1 ± 0"),
+        (
+            "diameter 1e18x1e18 --json",
+            r#"{"moves":666666666666666667,"start":[1,1],"target":[999999999999999999,1000000000000000000],"connected":true}"#,
+        ),
+        ("diameter 2x3 --zero-based", "1\n0,0 1,2\nsome squares can't reach each other"),
         ("walk simulate 2x3 1,1", "2 ± 0"),
         ("walk count inf 0,0 0,0 --moves 2", "8"),
         ("walk count 8x8 --to a1 --moves 1", "2"),
@@ -34,6 +49,24 @@ async fn commands_solve_in_process_or_ask_a_server() {
     )
     .unwrap();
     assert!(stats["searches"] == server.stats().await.searches && stats["searches"] != 0);
+}
+
+#[tokio::test]
+async fn seeds_and_the_plain_rule_reach_the_server() {
+    let tour = async |flags: &str| knight(&format!("tour 76 --from 1,1 {flags}")).await;
+    assert_eq!(tour("").await.out, tour("--seed 0").await.out);
+    assert_ne!(tour("--seed 1").await.out, tour("--seed 2").await.out);
+    let mut endings = std::collections::BTreeSet::new();
+    for seed in 0..12 {
+        let run = tour(&format!("--method plain-warnsdorff --seed {seed}")).await;
+        endings.insert((
+            run.status,
+            run.out.starts_with("undecided: Warnsdorff's rule got stuck after"),
+        ));
+    }
+    assert_eq!(endings, [(0, false), (3, true)].into());
+    assert_refuses("walk hit 8 a1", 2, "give a target").await;
+    assert_refuses("walk hit 8 a1 --until-illegal --blocked a1", 2, "start a1 is blocked").await;
 }
 
 #[tokio::test]

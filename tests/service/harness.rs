@@ -23,6 +23,7 @@ use crate::oracle::{Puzzle, wire};
 pub(crate) type Client = KnightSolverClient<Channel>;
 
 pub(crate) const MIB: usize = 1 << 20;
+pub(crate) const WORK_MEMORY: &str = "knight_work_memory_bytes";
 pub(crate) const FAR: i64 = 1_000_000_000_000_000_000;
 
 /// For property tests, which are not async.

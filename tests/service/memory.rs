@@ -9,8 +9,6 @@ use tonic::Code;
 
 use crate::{harness::*, oracle::Puzzle, tours::tour};
 
-const WORK_MEMORY: &str = "knight_work_memory_bytes";
-
 async fn charged(server: &Server) -> f64 {
     metric(server.address, WORK_MEMORY).await
         + metric(server.address, "knight_headroom_bytes").await

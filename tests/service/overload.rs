@@ -15,7 +15,6 @@ use crate::{
 };
 
 const RUNNING: &str = "knight_queue_running";
-const WORK_MEMORY: &str = "knight_work_memory_bytes";
 
 async fn patient_server() -> Server {
     Server::with(|solver, _| solver.max_query_time = Duration::from_secs(3600)).await
@@ -121,6 +120,16 @@ async fn every_rpc_ends_at_its_deadline_and_its_work_stops() {
                 ..Default::default()
             }
             .encode_to_vec(),
+        ),
+        (
+            "SimulateWalks",
+            crate::whole_board::cover(&Puzzle::knight(&[1000, 1000]), &[1, 1], 40).encode_to_vec(),
+        ),
+        ("HittingTimeField", crate::whole_board::times(&wide, &[]).encode_to_vec()),
+        (
+            "Diameter",
+            DiameterRequest { board: board.clone(), piece: Puzzle::new(&[], &[(2, 49)]).piece() }
+                .encode_to_vec(),
         ),
         (
             "CountWalks",

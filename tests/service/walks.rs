@@ -58,6 +58,7 @@ impl Server {
             target: target.and_then(wire),
             walks,
             seed,
+            cover: false,
         };
         Ok(self.client().simulate_walks(request).await?.into_inner())
     }
@@ -283,7 +284,6 @@ fn edges_by_counting(puzzle: &Puzzle, start: &[i64]) -> String {
     (moves / 2).to_string()
 }
 
-/// By Gauss-Jordan elimination.
 fn plain_hitting_time(puzzle: &Puzzle, start: &[i64], target: &[i64]) -> f64 {
     let squares: Vec<Point> = puzzle.search_within(start, u64::MAX).into_keys().collect();
     if !squares.iter().any(|square| square == target) {
@@ -297,16 +297,8 @@ fn plain_hitting_time(puzzle: &Puzzle, start: &[i64], target: &[i64]) -> f64 {
         };
         squares.iter().map(share).chain([f64::from(from != target)]).collect::<Vec<_>>()
     };
-    let mut rows: Vec<_> = squares.iter().map(equation).collect();
-    for pivot in 0..rows.len() {
-        let scaled: Vec<_> = rows[pivot].iter().map(|value| value / rows[pivot][pivot]).collect();
-        for row in &mut rows {
-            let factor = row[pivot];
-            row.iter_mut().zip(&scaled).for_each(|(value, scaled)| *value -= factor * scaled);
-        }
-        rows[pivot] = scaled;
-    }
-    rows[squares.iter().position(|square| square == start).unwrap()][squares.len()]
+    let solved = crate::whole_board::dense_solve(squares.iter().map(equation).collect());
+    solved[squares.iter().position(|square| square == start).unwrap()]
 }
 
 fn is_close(a: f64, b: f64) -> bool {

@@ -29,13 +29,14 @@ Examples:
   knight field 8x8 a1
   knight field 60x60 30,30 --piece zebra --svg heat.svg
   knight field 1000x1000 1,1 --summary
+  knight field --map city.map 500,500 --png heat.png > moves.txt
   knight field --costs terrain.txt --to a1,h8 --next-moves")]
 pub(crate) struct FieldArgs {
     /// The board (8x8, 8x8x8) and a square (a1, or row and column as in 1,1)
     #[arg(value_name = "BOARD START")]
     words: Vec<String>,
     /// Print only each distance and the number of squares at it
-    #[arg(long, conflicts_with_all = ["svg", "grid", "from", "to", "costs", "set_cost", "max_cost"])]
+    #[arg(long, conflicts_with_all = ["svg", "png", "grid", "from", "to", "costs", "set_cost", "max_cost"])]
     summary: bool,
     /// In place of a start: give the cost to the nearest of these, as in "b3 c2"; may be repeated
     #[arg(long, value_name = "SQUARES", conflicts_with = "from")]
@@ -140,7 +141,7 @@ impl FieldArgs {
         } else {
             writeln!(output, r#"],"squares_at_distance":{}}}"#, json!(kept.summary))?;
         }
-        let picture = |frame| Picture::of_field(&puzzle, frame, &kept.numbers);
+        let picture = |frame| Picture::of_field(&puzzle, frame, kept.numbers);
         let grid = self.picture.draw(frame, is_plain, picture)?;
         grid.map_or(Ok(()), |grid| grid.print(&mut output))?;
         output.flush()?;

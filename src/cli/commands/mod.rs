@@ -2,7 +2,9 @@
 
 pub(super) mod batch;
 pub(super) mod count;
+pub(super) mod diameter;
 pub(super) mod field;
+mod hit;
 pub(super) mod moves;
 mod names;
 pub(super) mod path;

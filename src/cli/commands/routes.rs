@@ -12,7 +12,7 @@ use crate::cli::{
     failure::{Exit, Failure, Result},
     notation::{Point, TypedSquare},
     output::Output,
-    picture::{Frame, MOST_SQUARES, Picture, PictureArgs},
+    picture::{Frame, Picture, PictureArgs},
     puzzle::Puzzle,
     puzzle_args::PuzzleArgs,
 };
@@ -254,7 +254,7 @@ impl ReachArgs {
                 for (axis, &at) in square.iter().enumerate() {
                     (low[axis], high[axis]) = (low[axis].min(at), high[axis].max(at));
                 }
-                if (drawn.len() as u64) < MOST_SQUARES {
+                if (drawn.len() as u64) < picture.most_squares() {
                     drawn.push((square.to_vec(), cost));
                 }
             }

@@ -11,7 +11,6 @@ use crate::cli::{
     client::Client,
     failure::{Exit, Failure, Result},
     files::tour::heading::Heading,
-    notation::Point,
     output::Output,
     picture::{Frame, Picture, PictureArgs},
     position::PositionArgs,
@@ -24,7 +23,7 @@ Prints a numbered grid if it is small, and otherwise one square a line. `knight 
 
 Examples:
   knight tour 8x8 --from e4 --closed
-  knight tour 8x8 --from a1 --to h1
+  knight tour 8x8 --from a1 --to h1 --seed 7
   knight tour 10x10 --piece camel --reachable-only --svg tour.svg
   knight tour 1e9x1e9 --offset 500000000000000000 --limit 5")]
 pub(crate) struct TourArgs {
@@ -46,6 +45,9 @@ pub(crate) struct TourArgs {
     /// How to find the tour [default: whichever suits the board]
     #[arg(long, ignore_case = true)]
     method: Option<Method>,
+    /// The same seed gives the same tour, and others give other tours
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
     /// Skip this many squares
     #[arg(long, value_name = "N", conflicts_with = "grid")]
     offset: Option<u64>,
@@ -63,6 +65,7 @@ pub(crate) struct TourArgs {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Method {
     Warnsdorff = TourMethod::Warnsdorff as isize,
+    PlainWarnsdorff = TourMethod::PlainWarnsdorff as isize,
     SquaresAndDiamonds = TourMethod::SquaresAndDiamonds as isize,
     Vandermonde = TourMethod::Vandermonde as isize,
     DivideAndConquer = TourMethod::DivideAndConquer as isize,
@@ -91,6 +94,7 @@ impl TourArgs {
             offset,
             limit: self.limit,
             raw: true,
+            seed: self.seed,
         };
         let mut parts = self.puzzle.ask(&puzzle, Client::find_tour, request).await?;
         let first = parts
@@ -126,14 +130,14 @@ impl TourArgs {
         }
         output.expect(first.length.saturating_sub(offset).min(self.limit.unwrap_or(u64::MAX)));
 
-        let mut kept = Vec::<Point>::new();
+        let mut kept = Vec::new();
         let mut separator = "";
         let mut next = Some(first);
         while let Some(part) = next {
             let packed = part.raw_squares.unwrap_or_default().numbers();
             let squares = packed.chunks_exact(puzzle.sides.len());
             output.advance(squares.len());
-            kept.extend(squares.clone().filter(|_| wanted.any()).map(Point::from));
+            kept.extend(packed.iter().filter(|_| wanted.any()));
             for square in squares.filter(|_| !wanted.grid) {
                 match json {
                     true => write!(
@@ -154,8 +158,9 @@ impl TourArgs {
             writeln!(output, "]}}")?;
         }
         let is_closed = self.closed && is_whole;
+        let kept = kept.chunks_exact(puzzle.sides.len());
         let picture =
-            |frame| Picture::of_route(&puzzle, frame, &kept, offset.saturating_add(1), is_closed);
+            |frame| Picture::of_route(&puzzle, frame, kept, offset.saturating_add(1), is_closed);
         let grid = self.picture.draw(frame, json || !is_whole, picture)?;
         grid.map_or(Ok(()), |grid| grid.print(&mut output))?;
         output.flush()?;

@@ -4,10 +4,13 @@ use clap::{Args, Subcommand};
 use knight_solver::proto;
 use serde_json::{Value, json};
 
+use super::hit::HitArgs;
 use crate::cli::{
     client::Client,
     failure::{Exit, Failure, Result},
+    notation::rounded,
     output::Output,
+    puzzle::Puzzle,
     puzzle_args::{Extras, PuzzleArgs},
 };
 
@@ -16,11 +19,12 @@ pub(crate) enum WalkCommand {
     /// Print the mean time to come back to the start, as an exact fraction
     #[command(after_help = "Examples:\n  knight walk return 8x8x8 1,1,1")]
     Return(WalkArgs),
-    /// Print the mean time to reach a target
-    #[command(after_help = "Examples:\n  knight walk hit 8x8 a1 h8")]
-    Hit(WalkArgs),
+    /// Print the mean time to reach a target, from one square or from all
+    Hit(HitArgs),
     /// Make random walks to a target, or back to the start, and print their mean length and its standard error
-    #[command(after_help = "Examples:\n  knight walk simulate 8x8 a1 --walks 100000 --seed 7")]
+    #[command(
+        after_help = "Examples:\n  knight walk simulate 8x8 a1 --walks 100000 --seed 7\n  knight walk simulate 8x8 a1 --cover"
+    )]
     Simulate {
         /// How many walks to make
         #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(2..))]
@@ -28,6 +32,9 @@ pub(crate) enum WalkCommand {
         /// The same seed gives the same result
         #[arg(long, value_name = "N", default_value_t = 0)]
         seed: u64,
+        /// In place of a target: end once every square in reach has been visited
+        #[arg(long, conflicts_with = "to")]
+        cover: bool,
         #[command(flatten)]
         args: WalkArgs,
     },
@@ -61,71 +68,63 @@ pub(crate) struct WalkArgs {
 
 impl WalkCommand {
     pub(crate) async fn run(self) -> Result<Exit> {
-        let output = Output::new();
-        let (Self::Return(args)
-        | Self::Hit(args)
-        | Self::Simulate { args, .. }
-        | Self::Count { args, .. }) = &self;
-        let read = |most_squares| {
-            let is_start_optional = matches!(self, Self::Count { .. });
-            let extras = Extras {
-                ends: [None, args.to.as_deref()],
-                is_start_optional,
-                ..Default::default()
-            };
-            args.puzzle.read(&args.words, most_squares, extras)
-        };
-        let puzzle = match &self {
-            Self::Return(_) if args.to.is_some() => {
-                return Err(Failure::bad_input("a return has no target; for --to, use `walk hit`"));
+        match self {
+            Self::Hit(args) => args.run().await,
+            Self::Return(args) if args.to.is_some() => {
+                Err(Failure::bad_input("a return has no target; for --to, use `walk hit`"))
             }
-            Self::Return(_) => read(1)?.with_start()?,
-            Self::Hit(_) => read(2)?.with_both_ends()?,
-            Self::Simulate { .. } => read(2)?.with_start()?,
-            Self::Count { .. } => read(2)?,
-        };
-        let board = puzzle.board();
-        let piece = puzzle.piece();
-        let start = puzzle.start();
-        let target = puzzle.target();
-
-        let (text, json): (String, Value) = match self {
-            Self::Return(_) => {
-                let request = proto::ReturnTimeRequest { board, piece, start };
+            Self::Return(args) => {
+                let (output, puzzle) = (Output::new(), args.read(1, false)?.with_start()?);
+                let request = proto::ReturnTimeRequest {
+                    board: puzzle.board(),
+                    piece: puzzle.piece(),
+                    start: puzzle.start(),
+                };
                 let time = args.puzzle.ask(&puzzle, Client::return_time, request).await?;
                 let exact = Some(time.exact).filter(|exact| !exact.is_empty());
                 let json = json!({ "mean_moves": time.mean_moves, "exact": exact, "edges": time.edges, "degree": time.degree });
-                (exact.unwrap_or_else(|| "inf".into()), json)
+                args.answer(output, exact.unwrap_or_else(|| "inf".into()), &json)
             }
-            Self::Hit(_) => {
-                let request = proto::HittingTimeRequest { board, piece, start, target };
-                let mean_moves =
-                    args.puzzle.ask(&puzzle, Client::hitting_time, request).await?.mean_moves;
-                (rounded(mean_moves, 10), json!({ "mean_moves": mean_moves }))
-            }
-            Self::Simulate { walks, seed, .. } => {
+            Self::Simulate { walks, seed, cover, args } => {
+                let (output, puzzle) =
+                    (Output::new(), args.read(if cover { 1 } else { 2 }, false)?.with_start()?);
+                let (board, piece, start) = (puzzle.board(), puzzle.piece(), puzzle.start());
+                // A map may mark one.
+                let target = puzzle.target().filter(|_| !cover);
                 let request =
-                    proto::SimulateWalksRequest { board, piece, start, target, walks, seed };
+                    proto::SimulateWalksRequest { board, piece, start, target, walks, seed, cover };
                 let proto::SimulateWalksResponse { mean_moves, standard_error, walks } =
                     args.puzzle.ask(&puzzle, Client::simulate_walks, request).await?;
                 let text = format!("{} ± {}", rounded(mean_moves, 7), rounded(standard_error, 3));
-                (
-                    text,
-                    json!({ "mean_moves": mean_moves, "standard_error": standard_error, "walks": walks }),
-                )
+                let json = json!({ "mean_moves": mean_moves, "standard_error": standard_error, "walks": walks });
+                args.answer(output, text, &json)
             }
-            Self::Count { moves, probability, .. } => {
+            Self::Count { moves, probability, args } => {
+                let (output, puzzle) = (Output::new(), args.read(2, true)?);
+                let (board, piece, start, target) =
+                    (puzzle.board(), puzzle.piece(), puzzle.start(), puzzle.target());
                 let request = proto::CountWalksRequest { board, piece, start, target, moves };
                 let count = args.puzzle.ask(&puzzle, Client::count_walks, request).await?;
                 let json = json!({ "walks": count.walks, "probability": count.probability });
-                (if probability { json["probability"].to_string() } else { count.walks }, json)
+                args.answer(
+                    output,
+                    if probability { json["probability"].to_string() } else { count.walks },
+                    &json,
+                )
             }
-        };
-        output.answer(if args.puzzle.json { json.to_string() } else { text })?;
-        Ok(Exit::Answered)
+        }
     }
 }
 
-fn rounded(value: f64, digits: usize) -> String {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value).to_string()
+impl WalkArgs {
+    fn read(&self, most_squares: usize, is_start_optional: bool) -> Result<Puzzle> {
+        let extras =
+            Extras { ends: [None, self.to.as_deref()], is_start_optional, ..Default::default() };
+        self.puzzle.read(&self.words, most_squares, extras)
+    }
+
+    fn answer(&self, output: Output, text: String, json: &Value) -> Result<Exit> {
+        output.answer(if self.puzzle.json { json.to_string() } else { text })?;
+        Ok(Exit::Answered)
+    }
 }

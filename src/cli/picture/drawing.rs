@@ -20,8 +20,10 @@ pub(crate) struct Picture {
     pub(super) cells: Vec<Cell>,
     /// The cells of each path or tour in order. A field has none, and is coloured by its numbers.
     pub(super) routes: Option<Vec<Vec<usize>>>,
-    /// Whether its numbers are costs, and not moves.
-    pub(super) has_costs: bool,
+    /// What a field's numbers count, as in "moves".
+    pub(super) unit: &'static str,
+    /// How many of a number's digits come after the point.
+    decimals: usize,
     /// The least number and the greatest.
     pub(super) range: [u64; 2],
 }
@@ -39,13 +41,14 @@ impl Picture {
         } else {
             puzzle.style
         };
-        Self { frame, style, cells, routes: None, has_costs: false, range: [0, 0] }
+        let unit = if puzzle.has_costs() { "in cost" } else { "moves" };
+        Self { frame, style, cells, routes: None, unit, decimals: 0, range: [0, 0] }
     }
 
     pub(crate) fn of_route(
         puzzle: &Puzzle,
         frame: Frame,
-        squares: &[Point],
+        squares: impl IntoIterator<Item: AsRef<[i64]>>,
         first_number: u64,
         closed: bool,
     ) -> Self {
@@ -59,16 +62,18 @@ impl Picture {
 
     /// Each route comes with the number of its first square. A square that is landed on twice shows
     /// the later number.
-    pub(crate) fn of_routes<'a>(
+    pub(crate) fn of_routes<Squares: IntoIterator<Item: AsRef<[i64]>>>(
         puzzle: &Puzzle,
         frame: Frame,
-        routes: impl IntoIterator<Item = (u64, &'a [Point])>,
+        routes: impl IntoIterator<Item = (u64, Squares)>,
     ) -> Self {
         let mut picture = Self::blank(puzzle, frame);
-        let mut draw = |(first_number, squares): (u64, &[Point])| {
+        let mut draw = |(first_number, squares): (u64, Squares)| {
             picture.range[1] = picture.range[1].max(first_number);
-            let numbered = squares.iter().zip(first_number..);
-            numbered.filter_map(|(square, number)| picture.number(square, number)).collect()
+            let numbered = squares.into_iter().zip(first_number..);
+            numbered
+                .filter_map(|(square, number)| picture.number(square.as_ref(), number))
+                .collect()
         };
         let routes = routes.into_iter().map(&mut draw).collect();
         Self { routes: Some(routes), ..picture }
@@ -77,7 +82,7 @@ impl Picture {
     pub(crate) fn of_reach(puzzle: &Puzzle, frame: Frame, squares: &[(Point, u64)]) -> Self {
         let mut picture = Self::blank(puzzle, frame);
         squares.iter().for_each(|(square, cost)| _ = picture.number(square, *cost));
-        Self { has_costs: puzzle.has_costs(), ..picture }
+        picture
     }
 
     /// Returns the square's cell.
@@ -88,15 +93,42 @@ impl Picture {
         Some(index)
     }
 
-    pub(crate) fn of_field(puzzle: &Puzzle, frame: Frame, moves: &[i64]) -> Self {
-        let mut picture = Self { has_costs: puzzle.has_costs(), ..Self::blank(puzzle, frame) };
+    pub(crate) fn of_field(
+        puzzle: &Puzzle,
+        frame: Frame,
+        moves: impl IntoIterator<Item = i64>,
+    ) -> Self {
+        let mut picture = Self::blank(puzzle, frame);
         for (cell, moves) in picture.cells.iter_mut().zip(moves) {
-            if let Ok(moves) = u64::try_from(*moves) {
+            if let Ok(moves) = u64::try_from(moves) {
                 *cell = Cell::Number(moves);
                 picture.range[1] = picture.range[1].max(moves);
             }
         }
         picture
+    }
+
+    /// Of mean times, rounded to at least three digits of the longest.
+    pub(crate) fn of_times(puzzle: &Puzzle, frame: Frame, times: &[f64]) -> Self {
+        let finite = || times.iter().copied().filter(|time| time.is_finite());
+        let longest = finite().fold(0.0, f64::max);
+        let decimals = [10.0, 100.0].iter().filter(|&&bound| longest < bound).count();
+        let scaled = |time: f64| {
+            if time.is_finite() { (time * 10_f64.powi(decimals as i32)).round() as i64 } else { -1 }
+        };
+        let mut picture = Self::of_field(puzzle, frame, times.iter().copied().map(scaled));
+        // Even a target's neighbours take long, so a scale from zero would have few shades left.
+        picture.range[0] =
+            scaled(finite().filter(|&time| time > 0.0).fold(longest, f64::min)) as u64;
+        Self { unit: "moves", decimals, ..picture }
+    }
+
+    pub(super) fn label(&self, number: u64) -> String {
+        let mut digits = format!("{number:00$}", self.decimals + 1);
+        if self.decimals > 0 {
+            digits.insert(digits.len() - self.decimals, '.');
+        }
+        digits
     }
 
     /// Rows and columns.
@@ -143,8 +175,8 @@ impl Picture {
             [44.0, 112.0, 180.0],
             [30.0, 42.0, 120.0],
         ];
-        let along =
-            4.0 * (number - self.range[0]) as f64 / (self.range[1] - self.range[0]).max(1) as f64;
+        let along = 4.0 * number.saturating_sub(self.range[0]) as f64
+            / (self.range[1] - self.range[0]).max(1) as f64;
         let stop = (along as usize).min(3);
         let mixed = |channel: usize| {
             RAMP[stop][channel]

@@ -6,26 +6,24 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Enough for what editors put before an SVG's first element.
+/// Enough for what editors put before an SVG's first element, and for a PNG's heading.
 const PROLOGUE_BYTES: u64 = 4096;
 
-/// Fails if `path` is a file with anything but an SVG picture in it, such as the map.
-pub(super) fn for_svg(path: PathBuf) -> io::Result<PathBuf> {
+/// Fails if `path` is a file whose start is not that of a picture, such as the map. `kind` names those.
+pub(super) fn replaceable(
+    path: PathBuf,
+    is_picture: fn(&[u8]) -> bool,
+    kind: &str,
+) -> io::Result<PathBuf> {
     if !path.is_file() {
         return Ok(path);
     }
     let mut start = Vec::new();
     File::open(&path)?.take(PROLOGUE_BYTES).read_to_end(&mut start)?;
-    let text = String::from_utf8_lossy(&start);
-    let mut tags = text.trim_start_matches('\u{feff}').split('<');
-    let is_svg = tags.next().is_some_and(|before| before.trim().is_empty())
-        && tags.find(|tag| !tag.starts_with(['?', '!'])).is_some_and(|root| {
-            root.split([' ', '\t', '\r', '\n', '/', '>']).next() == Some("svg")
-        });
-    if is_svg || start.is_empty() {
+    if start.is_empty() || is_picture(&start) {
         return Ok(path);
     }
-    Err(io::Error::other("that file is no SVG picture, and would be lost; name another"))
+    Err(io::Error::other(format!("that file is no {kind}, and would be lost; name another")))
 }
 
 /// Writes beside `path` and then renames, so that a failure leaves what was there.

@@ -45,7 +45,7 @@ impl Frame {
         self.sides.get(1).is_some_and(|&cols| cols <= SMALL.0) && self.squares() <= SMALL.1
     }
 
-    pub(super) fn index(&self, square: &[i64]) -> Option<usize> {
+    pub(crate) fn index(&self, square: &[i64]) -> Option<usize> {
         let mut offsets =
             square.iter().zip(&self.first).map(|(at, first)| at - first).zip(&self.sides);
         offsets.try_fold(0, |index, (offset, &side)| {

@@ -1,14 +1,13 @@
-//! Pictures of paths, routes, tours and distance fields.
+//! Pictures of paths, routes, tours and fields.
 
 mod args;
+mod canvas;
 mod drawing;
 mod file;
 mod frame;
+mod plot;
+mod png;
 mod svg;
 mod text;
 
-pub(super) use self::{
-    args::{MOST_SQUARES, PictureArgs},
-    drawing::Picture,
-    frame::Frame,
-};
+pub(super) use self::{args::PictureArgs, drawing::Picture, frame::Frame};

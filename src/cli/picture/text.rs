@@ -21,7 +21,7 @@ impl Picture {
         let [rows, cols] = self.plane();
         let margin = (0..rows).map(|line| self.row_label(line).len()).max().unwrap_or(0);
         let labels = (0..cols).map(|col| self.col_label(col).len());
-        let width = labels.chain([self.range[1].to_string().len()]).max().unwrap_or(0) + 1;
+        let width = labels.chain([self.label(self.range[1]).len()]).max().unwrap_or(0) + 1;
         for layer in 0..self.frame.layers() {
             if let Some(label) = self.layer_label(layer) {
                 writeln!(output, "{}{label}", if layer > 0 { "\n" } else { "" })?;
@@ -37,13 +37,14 @@ impl Picture {
                         Cell::Blocked => write!(output, "{:>width$}", "#")?,
                         Cell::Number(number) if has_colour => {
                             let ([red, green, blue], is_dark) = self.shade(number);
+                            let number = self.label(number);
                             let ink = if is_dark { 97 } else { 30 };
                             write!(
                                 output,
                                 "\x1b[{ink};48;2;{red};{green};{blue}m{number:>width$}\x1b[0m"
                             )?;
                         }
-                        Cell::Number(number) => write!(output, "{number:>width$}")?,
+                        Cell::Number(number) => write!(output, "{:>width$}", self.label(number))?,
                     }
                 }
                 writeln!(output)?;

@@ -6,7 +6,8 @@ mod leaper;
 
 pub(crate) use self::fill::Filler;
 use self::{knight::KnightFormula, leaper::LeaperFormula};
-use crate::model::{Board, Graph, Leaper};
+use super::diameter::Diameter;
+use crate::model::{Board, Extent, Graph, Leaper, Square};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Formula {
@@ -45,6 +46,30 @@ impl Formula {
             Self::Knight(formula) => formula.distance(from, to),
             Self::Leaper(formula) => formula.distance(from, to),
         }
+    }
+
+    /// Of the finite board that it is exact on, unless that is small.
+    ///
+    /// The knight's distance depends only on the offsets, and does not fall when one grows by 2. So it is
+    /// greatest from one corner to within a square of the opposite one. The exceptions are at most 5 moves on
+    /// a rectangle and 3 in a box, and on more than 100 squares that pair is no nearer.
+    pub(crate) fn diameter(&self, extent: &Extent) -> Option<Diameter> {
+        if extent.squares().is_some_and(|squares| squares <= 100) {
+            return None;
+        }
+        let (start, sides) = (extent.first_square(), extent.sides());
+        let mut diameter = Diameter { moves: 0, start, target: start, connected: true };
+        for short in 0..1 << sides.len() {
+            let target =
+                Square::from_fn(sides.len(), |axis| (sides[axis] - (short >> axis & 1)).max(1));
+            match self.distance(&start, &target) {
+                Some(moves) if moves > diameter.moves => {
+                    (diameter.moves, diameter.target) = (moves, target)
+                }
+                moves => diameter.connected &= moves.is_some(),
+            }
+        }
+        Some(diameter)
     }
 
     /// What one use costs, in units of about one hash table look-up.

@@ -16,6 +16,7 @@ mod lookup;
 mod many_to_one;
 mod one_to_all;
 mod options;
+mod outcomes;
 mod pairs;
 mod policy;
 mod precheck;
@@ -35,6 +36,7 @@ pub use self::{
 };
 pub(super) use self::{
     listing::Cursor,
+    outcomes::Outcome,
     pairs::Pairs,
     policy::{is_small, kind},
     reader::Answers,

@@ -3,7 +3,9 @@
 mod all_paths;
 mod batch;
 mod cost_field;
+mod diameter;
 mod field;
+mod hitting;
 mod maps;
 mod moves;
 mod path;
@@ -16,7 +18,11 @@ mod via;
 mod walks;
 
 pub use self::{
-    all_paths::Paths, cost_field::CostFieldOptions, path::ShortestPath, reach::ReachOptions,
+    all_paths::Paths,
+    cost_field::CostFieldOptions,
+    hitting::{HittingOptions, HittingTimes},
+    path::ShortestPath,
+    reach::ReachOptions,
     via::Via,
 };
 #[cfg(feature = "server")]

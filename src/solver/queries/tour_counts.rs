@@ -5,13 +5,10 @@ use std::sync::Arc;
 use crate::{
     error::Result,
     model::Graph,
-    resources::Budget,
+    resources::{Budget, Held},
     solver::{
         engine::{Solver, kind},
-        store::{
-            cache::{Entry, Origin},
-            key::Key,
-        },
+        store::key::Key,
     },
     tour::{self, CountOptions},
 };
@@ -55,27 +52,17 @@ impl Solver {
         let graph = self.two_way(graph, "a count of tours").await?;
         let key =
             Key::hashed("tour count", (graph.digest(), options.closed, options.start, options.end));
-        if let Some(tours) = self.parts.cache.tour_count(&key, 1) {
-            return Ok(tours.to_string());
-        }
         let shortest = graph.extent().sides().iter().copied().fold(i64::MAX, i64::min).min(32);
         // Each line more across takes many times as long.
         let name = if options.closed { "closed tours" } else { "open tours" };
         let kind = kind(name, &graph, 1 << shortest);
         let parts = Arc::clone(&self.parts);
         let work = move |budget: &Budget| {
-            // An earlier flight may have landed since the miss.
-            if let Some(tours) = parts.cache.tour_count(&key, 0) {
-                return Ok(tours);
-            }
             let report = |done| parts.progress.report(&key, done);
-            let tours = Arc::from(tour::count(&graph, options, &report, budget)?);
-            parts.cache.insert(key, Entry::TourCount(Arc::clone(&tours)), Origin::Query);
-            Ok(tours)
+            let value = tour::count(&graph, options, &report, budget)?;
+            Ok(Held { memory: budget.reserve(value.len())?, value })
         };
         let _listening = self.parts.progress.listen(key, report);
-        let tours = self.share(key, kind, work).await?;
-        self.parts.cache.count(|stats| stats.answer_misses += 1);
-        Ok(tours.to_string())
+        Ok(self.outcome(key, kind, work).await?.value.to_string())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     error::Result,
-    model::{Graph, TwoWayGraph},
+    model::{Graph, Square, TwoWayGraph},
     solver::engine::{Solver, kind},
 };
 
@@ -19,5 +19,18 @@ impl Solver {
         }
         let kind = kind("undoing moves", &graph, 0);
         self.run(kind, move |budget| TwoWayGraph::by_trial(&graph, purpose, budget)).await
+    }
+
+    /// The same for a walk, from a free `start`.
+    pub(super) async fn checked_walk(
+        &self,
+        graph: &Graph,
+        start: &Square,
+        target: Option<&Square>,
+    ) -> Result<TwoWayGraph> {
+        let graph = self.two_way(graph, "a random walk").await?;
+        graph.board().check_start(start)?;
+        target.map(|target| graph.board().check_square("target", target)).transpose()?;
+        Ok(graph)
     }
 }

@@ -8,27 +8,21 @@ use futures_util::{
 };
 use num_bigint::BigUint;
 
+use super::hitting::is_plainly_out_of_reach;
 use crate::{
-    distance::{Field, Heuristic},
     error::{Error, Result, fault},
-    limits::Limit,
     model::{Adjacency, Graph, Square, TwoWayGraph},
     resources::{Budget, Kind},
     solver::engine::{Solver, is_small, kind},
-    text::{grouped, sentence},
+    text::sentence,
     walk::{
         counting,
         counting::WalkCount,
-        edges, hitting,
+        edges,
         return_time::ReturnTime,
-        simulation::{Simulation, Walks},
+        simulation::{Simulation, Walks, check_length},
     },
 };
-
-/// The contract's 10^-9, less room for rounding the result to a double.
-const HITTING_TOLERANCE: f64 = 0.9e-9;
-/// Enough to tell whether a simulation is past its limit.
-const ESTIMATE_TOLERANCE: f64 = 0.01;
 
 /// Up to these, counting edges by arithmetic is quick enough for the caller's thread.
 const SHORT_LEG: u32 = 8;
@@ -89,79 +83,6 @@ impl Solver {
         solver.run_unless(is_quick, kind, work).await
     }
 
-    /// How long a random walk from `start` takes, on average, to reach `target`, within a relative
-    /// error of 10^-9. Infinity where it can't.
-    ///
-    /// ```
-    /// use knight_solver::{Graph, Piece, Solver};
-    ///
-    /// # #[tokio::main]
-    /// # async fn main() -> Result<(), knight_solver::Error> {
-    /// let graph = Graph::new("8x8".parse()?, Piece::knight());
-    /// let moves = Solver::default().hitting_time(&graph, "a1".parse()?, "h8".parse()?).await?;
-    /// assert_eq!(moves.round(), 213.0);
-    /// # Ok(())
-    /// # }
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// For an infinite board, a piece that can't undo its moves, a square off the board, a blocked
-    /// start, or a system too large to solve to that accuracy within the limits.
-    pub async fn hitting_time(&self, graph: &Graph, start: Square, target: Square) -> Result<f64> {
-        let graph = &self.checked_walk(graph, &start, Some(&target)).await?;
-        if start == target {
-            return Ok(0.0);
-        }
-        const PURPOSE: &str = "a hitting time";
-        // Only a target out of reach needs no system solved, and that needs no field either.
-        if let Ok(squares) = graph.extent().array_len(PURPOSE)
-            && let Err(refusal) = self.parts.pool.check_room(self.caller(), hitting::bytes(squares))
-        {
-            let moves = self.min_moves(graph, start, target, None).await?.moves;
-            return moves.map_or(Ok(f64::INFINITY), |_| Err(refusal));
-        }
-        match self.field_reaching(graph, start, target, PURPOSE).await? {
-            Some(field) => {
-                self.solve_hitting(graph, field, [start, target], HITTING_TOLERANCE).await
-            }
-            None => Ok(f64::INFINITY),
-        }
-    }
-
-    /// The distances from `start`, if it can reach `target`.
-    async fn field_reaching(
-        &self,
-        graph: &Graph,
-        start: Square,
-        target: Square,
-        purpose: &str,
-    ) -> Result<Option<Field>> {
-        if graph.board().is_blocked(&target)
-            || Heuristic::new(graph).bound(&start, &target).is_none()
-        {
-            return Ok(None);
-        }
-        let field = self.field(graph, &start, None, purpose).await?;
-        Ok(field.moves_to(&target).map(|_| field))
-    }
-
-    async fn solve_hitting(
-        &self,
-        graph: &TwoWayGraph,
-        field: Field,
-        ends: [Square; 2],
-        tolerance: f64,
-    ) -> Result<f64> {
-        let graph = graph.clone();
-        let ends = ends.map(|end| graph.extent().index(&end));
-        self.holding(field.memory.as_deref())
-            .run(kind("hitting time", &graph, tolerance.recip() as u64), move |budget| {
-                hitting::mean_moves(&graph, |index| field.reaches(index), ends, tolerance, budget)
-            })
-            .await
-    }
-
     /// Makes `walks` random walks from `start` to `target` or, without one, back to `start`.
     /// The same seed gives the same result.
     ///
@@ -191,11 +112,61 @@ impl Solver {
         seed: u64,
     ) -> Result<Simulation> {
         let graph = &self.checked_walk(graph, &start, target.as_ref()).await?;
+        self.simulate(graph, start, Some(target.unwrap_or(start)), walks, seed).await
+    }
+
+    /// The same for the cover time: each walk ends once it has been on every square that it can reach.
+    ///
+    /// ```
+    /// use knight_solver::{Graph, Piece, Solver};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> Result<(), knight_solver::Error> {
+    /// let graph = Graph::new("3x3".parse()?, Piece::knight());
+    /// let run = Solver::default().simulate_cover(&graph, "a1".parse()?, 10_000, 7).await?;
+    /// assert!((run.mean_moves - 28.0).abs() < 4.0 * run.standard_error);
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::simulate_walks`].
+    pub async fn simulate_cover(
+        &self,
+        graph: &Graph,
+        start: Square,
+        walks: u64,
+        seed: u64,
+    ) -> Result<Simulation> {
+        let graph = &self.checked_walk(graph, &start, None).await?;
+        self.simulate(graph, start, None, walks, seed).await
+    }
+
+    /// Without a `target`, the walks cover.
+    async fn simulate(
+        &self,
+        graph: &TwoWayGraph,
+        start: Square,
+        target: Option<Square>,
+        walks: u64,
+        seed: u64,
+    ) -> Result<Simulation> {
         if walks < 2 {
             return Err(Error::invalid("walks", "a standard error needs at least 2 walks"));
         }
+        let has_move = graph.neighbours(start).next().is_some();
+        match target {
+            None if !has_move => {
+                return Ok(Simulation { mean_moves: 0.0, standard_error: 0.0, walks });
+            }
+            Some(target) if !has_move && target == start => {
+                let words = format!("the {} has no move from ", graph.piece().noun());
+                return Err(Error::invalid("start", sentence![words, start]));
+            }
+            _ => {}
+        }
         self.as_one_query(async |solver| {
-            let target = target.unwrap_or(start);
             let prepared = solver.prepare_walks(graph, start, target, walks, seed).await?;
             solver.make_walks(Arc::new(prepared), kind("walks", graph, walks)).await
         })
@@ -206,55 +177,45 @@ impl Solver {
         &self,
         graph: &TwoWayGraph,
         start: Square,
-        target: Square,
+        target: Option<Square>,
         walks: u64,
         seed: u64,
     ) -> Result<Walks> {
-        let check_length = |mean_moves: f64| {
-            let moves = mean_moves * walks as f64;
-            let asked = u64::try_from(moves.ceil() as u128).ok();
-            if asked.is_some_and(|asked| asked <= Limit::SimulatedMoves.most()) {
-                return Ok(());
-            }
-            let need = format!("{} walks would take about {moves:.1e} moves", grouped(walks));
-            Err(Error::past(Limit::SimulatedMoves, asked, need))
+        let ReturnTime { mean_moves, degree, .. } = self.round_trip(graph, start).await?;
+        let twice_the_edges = mean_moves * f64::from(degree);
+        let unreachable = |target: Square| {
+            Error::invalid("target", sentence!["no walk from ", start, " can reach ", target])
         };
-        let round_trip = self.round_trip(graph, start).await?;
-        if start == target {
-            if round_trip.degree == 0 {
-                return Err(Error::invalid(
-                    "start",
-                    sentence![format!("the {} has no move from ", graph.piece().noun()), start],
-                ));
+        match target {
+            // Feige's bound for n squares, of which the edges need at least so many.
+            None => {
+                let squares = twice_the_edges / graph.moves().len() as f64;
+                check_length(walks, squares * squares.ln().max(0.0))?;
             }
-            check_length(round_trip.mean_moves)?;
+            Some(target) if target == start => check_length(walks, mean_moves)?,
+            Some(target) if is_plainly_out_of_reach(graph, &start, &target) => {
+                return Err(unreachable(target));
+            }
+            Some(_) => {}
         }
-        let unreachable =
-            || Error::invalid("target", sentence!["no walk from ", start, " can reach ", target]);
-        let field = self
-            .field_reaching(graph, start, target, "a simulation")
-            .await?
-            .ok_or_else(unreachable)?;
-        // Each move of a shortest path takes at most twice the edges, so few jobs need the system solved.
-        let at_most = round_trip.mean_moves
-            * f64::from(round_trip.degree)
-            * field.moves_to(&target).unwrap_or(0) as f64;
-        if check_length(at_most).is_err() {
-            check_length(
-                self.solve_hitting(graph, field.clone(), [start, target], ESTIMATE_TOLERANCE)
-                    .await?,
-            )?;
-        }
+        let field = self.field(graph, &start, None, "a simulation").await?;
         let solver = self.holding(field.memory.as_deref());
-        let kind = kind("listed moves", graph, 0);
+        if let Some(target) = target {
+            let moves = field.moves_to(&target).ok_or_else(|| unreachable(target))?;
+            // Each move of a shortest path takes at most twice the edges, so few jobs need the system solved.
+            if check_length(walks, twice_the_edges * moves as f64).is_err() {
+                check_length(walks, solver.time_between(graph, start, target).await?)?;
+            }
+        }
+        let kind = kind(if target.is_some() { "listed moves" } else { "trial covers" }, graph, 0);
         let graph = graph.clone();
         let list_moves = move |budget: &Budget| {
             let adjacency =
                 Adjacency::new(&graph, field.squares(), |index| field.reaches(index), budget)?;
             let vertex =
                 |end: Square| adjacency.vertex(graph.extent().index(&end)).ok_or_else(fault);
-            let ends = [vertex(start)?, vertex(target)?];
-            Ok(Walks::new(adjacency, ends, walks, seed))
+            let ends = (vertex(start)?, target.map(vertex).transpose()?);
+            Walks::new(adjacency, ends, walks, seed, budget)
         };
         solver.run(kind, list_moves).await
     }
@@ -323,17 +284,5 @@ impl Solver {
         let kind = kind(name, graph, moves.into());
         let graph = graph.clone();
         self.run(kind, move |budget| counting::count(&graph, start, target, moves, budget)).await
-    }
-
-    async fn checked_walk(
-        &self,
-        graph: &Graph,
-        start: &Square,
-        target: Option<&Square>,
-    ) -> Result<TwoWayGraph> {
-        let graph = self.two_way(graph, "a random walk").await?;
-        graph.board().check_start(start)?;
-        target.map(|target| graph.board().check_square("target", target)).transpose()?;
-        Ok(graph)
     }
 }

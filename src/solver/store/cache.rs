@@ -1,4 +1,4 @@
-//! A least-recently-used cache of distance arrays, single answers, counts, maps and tiles, bounded in bytes.
+//! A least-recently-used cache of distance arrays, answers, maps and tiles, bounded in bytes.
 //!
 //! The cache crates either treat their bound as best effort or shard it, so that an array which
 //! fits the whole cache may not be kept. One lock around linked hash maps has neither fault, and a
@@ -7,7 +7,7 @@
 //! An array or map is not evicted while it is being read, since that would free nothing. So it is counted
 //! here, once, however many read it.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use hashlink::LinkedHashMap;
 use parking_lot::Mutex;
@@ -38,8 +38,8 @@ pub(crate) enum Entry {
         moves: Option<u64>,
         is_from_array: bool,
     },
-    /// In decimal.
-    TourCount(Arc<str>),
+    /// An answer about a whole board, such as a count of tours, with its bytes.
+    Outcome(Arc<dyn Any + Send + Sync>, usize),
     /// With its bytes when it was put in. One that has grown is put in again.
     Prepared(Arc<PreparedMap>, usize),
     /// A mask or costs that callers name by a hash.
@@ -53,8 +53,7 @@ impl Entry {
                 Self::Array(array) => array.bytes(),
                 Self::CostField(prices, _) => prices.bytes() + size_of::<Key>(),
                 Self::Answer { .. } => 0,
-                Self::TourCount(digits) => digits.len(),
-                Self::Prepared(_, bytes) => *bytes,
+                Self::Outcome(_, bytes) | Self::Prepared(_, bytes) => *bytes,
                 Self::Map(map) => size_of::<Board>() + map.bytes(),
             }
     }
@@ -65,7 +64,8 @@ impl Entry {
             Self::Array(array) => Arc::strong_count(array) > 1,
             Self::CostField(prices, _) => Arc::strong_count(prices) > 1,
             Self::Map(map) => map.is_shared(),
-            Self::Answer { .. } | Self::TourCount(_) | Self::Prepared(..) => false,
+            Self::Outcome(outcome, _) => Arc::strong_count(outcome) > 1,
+            Self::Answer { .. } | Self::Prepared(..) => false,
         }
     }
 }
@@ -97,7 +97,7 @@ pub struct CacheStats {
     pub capacity_bytes: u64,
     /// Look-ups answered by a single answer that was there.
     pub answer_hits: u64,
-    /// Look-ups that had to wait for a search between two squares, or a count of tours.
+    /// Look-ups that had to wait for a search between two squares, or an answer about a whole board.
     pub answer_misses: u64,
 }
 
@@ -185,12 +185,12 @@ impl Cache {
         })
     }
 
-    /// The same for a count of tours.
-    pub(crate) fn tour_count(&self, key: &Key, hits: u64) -> Option<Arc<str>> {
+    /// The same for an answer about a whole board.
+    pub(crate) fn outcome(&self, key: &Key, hits: u64) -> Option<Arc<dyn Any + Send + Sync>> {
         self.state.lock().read(key, |entry, stats| {
-            let Entry::TourCount(digits) = entry else { return None };
+            let Entry::Outcome(outcome, _) = entry else { return None };
             stats.answer_hits += hits;
-            Some(Arc::clone(digits))
+            Some(Arc::clone(outcome))
         })
     }
 

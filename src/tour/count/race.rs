@@ -76,7 +76,7 @@ pub(crate) fn count(
         Ok(tours) => tours,
         Err(Stop::Proved(_)) => BigUint::ZERO,
         Err(Stop::Failed(error)) => return Err(error),
-        Err(Stop::GaveUp) => return Err(fault()),
+        Err(Stop::GaveUp | Stop::Stuck(_)) => return Err(fault()),
     };
     let digits = (tours.bits() as f64 * std::f64::consts::LOG10_2) as u64;
     check_limit(Limit::CountDigits, digits, |digits| {

@@ -129,8 +129,7 @@ fn both_ends_on_the_shortest_rectangles_that_are_cut() {
             match plan(&graph, &options).unwrap() {
                 TourPlan::Impossible(reason) if !reason.to_string().contains("colour") => {
                     let methods = &mut vec![TourMethod::ExactSearch];
-                    let search =
-                        search::find(&graph, &adjacency, options.ends(), false, methods, &budget);
+                    let search = search::find(&graph, &adjacency, &options, methods, &budget);
                     assert!(matches!(search, Err(Stop::Proved(_))), "{sides:?}: {options:?}");
                 }
                 TourPlan::Construct(_) if number % 13 == 0 => assert_tour(&puzzle, options),

@@ -3,6 +3,7 @@
 mod built;
 mod holed;
 mod searched;
+mod seeded;
 
 use super::*;
 use crate::{

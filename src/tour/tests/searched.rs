@@ -21,8 +21,7 @@ fn by_exact_search(puzzle: &Puzzle, start: Option<&[i64]>, closed: bool) -> bool
     match search::find(
         &graph,
         &adjacency,
-        [start.map(square), None],
-        closed,
+        &TourOptions { start: start.map(square), closed, ..Default::default() },
         &mut vec![TourMethod::ExactSearch],
         &budget,
     ) {

@@ -12,9 +12,8 @@ use foldhash::HashMap;
 use super::rope::{Rope, place};
 use crate::{
     model::{Board, Graph, Piece},
-    resources::Budget,
     tour::{
-        blocks,
+        blocks::Blocks,
         effort::{Attempt, LEAST_EFFORT, Stop},
         theorems::{Place, snag},
     },
@@ -45,12 +44,12 @@ type Part = ([i64; 2], [Place; 2]);
 pub(super) struct Between<'a> {
     terrain: Terrain,
     made: HashMap<Part, Option<Arc<Rope>>>,
-    budget: &'a Budget,
+    blocks: Blocks<'a>,
 }
 
 impl<'a> Between<'a> {
-    pub(super) fn new(terrain: Terrain, budget: &'a Budget) -> Self {
-        Self { terrain, made: HashMap::default(), budget }
+    pub(super) fn new(terrain: Terrain, blocks: Blocks<'a>) -> Self {
+        Self { terrain, made: HashMap::default(), blocks }
     }
 
     /// `None` is a proof only for a block.
@@ -82,7 +81,7 @@ impl<'a> Between<'a> {
 
     fn block(&self, sides: [i64; 2], ends: [Place; 2]) -> Attempt<Option<Arc<Rope>>> {
         let graph = Graph::new(Board::new(&sides)?, Piece::new(self.leaps().iter().copied())?);
-        match blocks::search(&graph, ends.map(Some), &[], LEAST_EFFORT, self.budget) {
+        match self.blocks.search(&graph, ends.map(Some), &[], LEAST_EFFORT) {
             Ok(tour) => Ok(Some(Rope::block(sides, &tour, true))),
             Err(Stop::Proved(_)) => Ok(None),
             Err(stop) => Err(stop),

@@ -11,25 +11,24 @@ use foldhash::HashMap;
 use super::rope::{Rope, far_port, near_port};
 use crate::{
     error::Result,
-    resources::Budget,
-    tour::{blocks, theorems::Place},
+    tour::{blocks::Blocks, theorems::Place},
 };
 
 /// The longest side that is not cut: one more splits into 8 and 6.
 const LONGEST: i64 = 13;
 
-/// The closed blocks, by their sides, found once for the life of the process.
+/// The closed blocks of seed 0, by their sides, found once for the life of the process.
 static BLOCKS: [[OnceLock<Arc<Rope>>; LONGEST as usize + 1]; LONGEST as usize + 1] =
     [const { [const { OnceLock::new() }; LONGEST as usize + 1] }; LONGEST as usize + 1];
 
 pub(super) struct Builder<'a> {
     made: HashMap<[i64; 2], Arc<Rope>>,
-    budget: &'a Budget,
+    blocks: Blocks<'a>,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(budget: &'a Budget) -> Self {
-        Self { made: HashMap::default(), budget }
+    pub(super) fn new(blocks: Blocks<'a>) -> Self {
+        Self { made: HashMap::default(), blocks }
     }
 
     /// Of the ropes that it has made, and of their entries in a table that may be growing.
@@ -41,19 +40,27 @@ impl<'a> Builder<'a> {
         if let Some(rope) = self.made.get(&sides) {
             return Ok(Arc::clone(rope));
         }
-        let Some(axis) = sides.iter().position(|&side| side > LONGEST) else {
-            return self.block(sides);
+        let rope = match sides.iter().position(|&side| side > LONGEST) {
+            None => self.block(sides)?,
+            Some(axis) => {
+                // Cutting off a power of two makes few different parts, all even but perhaps the last.
+                let cut = 1 << (sides[axis] - 6).ilog2();
+                let [first, second] =
+                    [cut, sides[axis] - cut].map(|side| resized(sides, axis, side));
+                Rope::join([self.closed(first)?, self.closed(second)?], axis)
+            }
         };
-        // Cutting off a power of two makes few different parts, all even but perhaps the last.
-        let cut = 1 << (sides[axis] - 6).ilog2();
-        let [first, second] = [cut, sides[axis] - cut].map(|side| resized(sides, axis, side));
-        let rope = Rope::join([self.closed(first)?, self.closed(second)?], axis);
         self.made.insert(sides, Arc::clone(&rope));
         Ok(rope)
     }
 
     fn block(&self, sides: [i64; 2]) -> Result<Arc<Rope>> {
-        let slot = &BLOCKS[sides[0] as usize][sides[1] as usize];
+        let unshared = OnceLock::new();
+        let slot = if self.blocks.seed == 0 {
+            &BLOCKS[sides[0] as usize][sides[1] as usize]
+        } else {
+            &unshared
+        };
         if let Some(rope) = slot.get() {
             return Ok(Arc::clone(rope));
         }
@@ -61,7 +68,7 @@ impl<'a> Builder<'a> {
         // asking for: a closed tour makes both moves of every corner.
         let ports: Vec<_> =
             (0..2).filter(|&axis| sides[axis] > 5).map(|axis| far_port(sides, axis)).collect();
-        let rope = Rope::block(sides, &blocks::tour(&sides, None, &ports, self.budget)?, false);
+        let rope = Rope::block(sides, &self.blocks.tour(&sides, None, &ports)?, false);
         Ok(Arc::clone(slot.get_or_init(|| rope)))
     }
 
@@ -75,8 +82,7 @@ impl<'a> Builder<'a> {
             ports.extend((margins[axis][1] > 0).then(|| far_port(core, axis)));
         }
         let start = [0, 1].map(|axis| start[axis] - margins[axis][0]);
-        let mut rope =
-            Rope::block(core, &blocks::tour(&core, Some(start), &ports, self.budget)?, true);
+        let mut rope = Rope::block(core, &self.blocks.tour(&core, Some(start), &ports)?, true);
         for axis in [1, 0] {
             let [before, after] = margins[axis];
             if before > 0 {

@@ -4,10 +4,7 @@
 //! in every column. A tour finishes one ladder, crosses between two inner squares, and does the other.
 
 use super::between::{Between, Terrain};
-use crate::{
-    resources::Budget,
-    tour::{effort::Attempt, theorems::Place},
-};
+use crate::tour::{blocks::Blocks, effort::Attempt, theorems::Place};
 
 /// The first columns, where a crossing is looked for.
 const COLUMNS: i64 = 8;
@@ -19,10 +16,10 @@ const STRETCH: u64 = 1 << 12;
 pub(crate) fn tour(
     cols: i64,
     ends: [Place; 2],
-    budget: &Budget,
+    blocks: Blocks<'_>,
     mut visit: impl FnMut(Place),
 ) -> Attempt<bool> {
-    let mut between = Between::new(Terrain::Ladder, budget);
+    let mut between = Between::new(Terrain::Ladder, blocks);
     let [start, end] = ends.map(|[_, col]| [0, col]);
     let crossings = (2..cols.min(COLUMNS)).flat_map(|col| [[col - 2, col], [col, col - 2]]);
     for [from, to] in crossings {
@@ -31,7 +28,7 @@ pub(crate) fn tour(
         {
             for (ladder, [end_row, end_col]) in [first, second].into_iter().zip(ends) {
                 for from in (0..ladder.len()).step_by(STRETCH as usize) {
-                    budget.spend(STRETCH as usize)?;
+                    blocks.budget.spend(STRETCH as usize)?;
                     let mut places = Vec::new();
                     ladder.read([0, 0], from, ladder.len().min(from + STRETCH), false, &mut places);
                     for [depth, col] in places {

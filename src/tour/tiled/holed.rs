@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     model::{Board, Graph, Piece, Square},
-    resources::{Budget, Reservation},
+    resources::Reservation,
     tour::{
-        blocks,
+        blocks::Blocks,
         effort::{Attempt, Stop},
         theorems::Place,
     },
@@ -33,7 +33,7 @@ pub(super) fn tour(
     mut marks: Vec<Place>,
     (start, closed): (Option<Place>, bool),
     memory: &mut Reservation,
-    budget: &Budget,
+    blocks: Blocks<'_>,
 ) -> Attempt<Arc<Rope>> {
     let whole = Part { origin: [0; 2], sides, ports: Default::default() };
     let spare = whole.spare() - marks.iter().map(colour).sum::<i64>();
@@ -50,10 +50,10 @@ pub(super) fn tour(
     // A large window is the last resort, and only where it is quicker to fail than the whole board is to search.
     let large = Some((CLEARANCES[0], sides[0] * sides[1] / 64)).filter(|own| own.1 > SMALL_WINDOW);
     for (clearance, window) in CLEARANCES.map(|own| (own, SMALL_WINDOW)).into_iter().chain(large) {
-        let Some(plan) = cuts::plan(whole, &mut marks, clearance, window, budget)? else {
+        let Some(plan) = cuts::plan(whole, &mut marks, clearance, window, blocks.budget)? else {
             continue;
         };
-        let mut joiner = Joiner { builder: Builder::new(budget), start, bytes: 0, memory, budget };
+        let mut joiner = Joiner { builder: Builder::new(blocks), start, bytes: 0, memory, blocks };
         match joiner.tour(whole, &plan) {
             Err(Stop::GaveUp | Stop::Proved(_)) => {}
             outcome => return outcome,
@@ -76,13 +76,13 @@ struct Joiner<'a> {
     /// Of the ropes that are not the builder's.
     bytes: usize,
     memory: &'a mut Reservation,
-    budget: &'a Budget,
+    blocks: Blocks<'a>,
 }
 
 impl Joiner<'_> {
     fn tour(&mut self, part: Part, plan: &Plan) -> Attempt<Arc<Rope>> {
         self.bytes += Rope::NODE_BYTES;
-        self.budget.track(self.memory, self.builder.bytes() + self.bytes)?;
+        self.blocks.budget.track(self.memory, self.builder.bytes() + self.bytes)?;
         match plan {
             Plan::Marks(marks) if marks.is_empty() => Ok(self.builder.closed(part.sides)?),
             Plan::Marks(marks) => self.window(part, marks),
@@ -113,7 +113,7 @@ impl Joiner<'_> {
         let graph = Graph::new(Board::new(&sides)?.with_blocked(&holes)?, Piece::knight());
         let squares = (sides[0] * sides[1]) as usize;
         let steps = STEPS_A_SQUARE * (squares - holes.len()) as u64;
-        let tour = blocks::search(&graph, [start, None], &required, steps, self.budget)?;
+        let tour = self.blocks.search(&graph, [start, None], &required, steps)?;
         self.bytes += squares * Rope::SQUARE_BYTES;
         Ok(Rope::block(sides, &tour, start.is_some()))
     }

@@ -15,14 +15,12 @@ use self::{
     rope::Rope,
 };
 use super::{
+    blocks::Blocks,
     effort::{Attempt, Stop},
     exact,
     theorems::Place,
 };
-use crate::{
-    error::Result,
-    resources::{Budget, Reservation},
-};
+use crate::{error::Result, resources::Reservation};
 
 #[derive(Clone, Debug)]
 pub(super) struct TiledTour {
@@ -36,8 +34,8 @@ pub(super) struct TiledTour {
 
 impl TiledTour {
     /// Closed if the number of squares is even. If not, `start` must have the corners' colour.
-    pub(super) fn new(sides: [i64; 2], start: Place, budget: &Budget) -> Result<Self> {
-        let mut builder = Builder::new(budget);
+    pub(super) fn new(sides: [i64; 2], start: Place, blocks: Blocks<'_>) -> Result<Self> {
+        let mut builder = Builder::new(blocks);
         let rope = if sides[0] * sides[1] % 2 == 0 {
             builder.closed(sides)?
         } else {
@@ -51,10 +49,10 @@ impl TiledTour {
         sides: [i64; 2],
         holes: Vec<Place>,
         (start, closed): (Option<Place>, bool),
-        budget: &Budget,
+        blocks: Blocks<'_>,
     ) -> Attempt<Self> {
-        let mut memory = budget.reserve(0)?;
-        let rope = holed::tour(sides, holes, (start, closed), &mut memory, budget)?;
+        let mut memory = blocks.budget.reserve(0)?;
+        let rope = holed::tour(sides, holes, (start, closed), &mut memory, blocks)?;
         Ok(Self { _memory: Some(Arc::new(memory)), ..Self::of(rope, start) })
     }
 
@@ -64,8 +62,8 @@ impl TiledTour {
     }
 
     /// Sides may be as short as 3, and a short rectangle may have one of 4.
-    pub(super) fn between(sides: [i64; 2], ends: [Place; 2], budget: &Budget) -> Attempt<Self> {
-        match Between::new(Terrain::Rectangle, budget).tour(sides, ends)? {
+    pub(super) fn between(sides: [i64; 2], ends: [Place; 2], blocks: Blocks<'_>) -> Attempt<Self> {
+        match Between::new(Terrain::Rectangle, blocks).tour(sides, ends)? {
             Some(rope) => Ok(Self::of(rope, None)),
             None if is_block(sides) => Err(Stop::Proved(exact::EXHAUSTED.into())),
             None => Err(Stop::GaveUp),

@@ -19,6 +19,7 @@ from ._piece import Move, Piece
 from ._results import (
     CacheStats,
     CostField,
+    Diameter,
     Path,
     Reach,
     ReturnTime,
@@ -42,6 +43,7 @@ __all__ = [
     "Client",
     "CostField",
     "DeadlineExceeded",
+    "Diameter",
     "InvalidRequest",
     "KnightError",
     "LimitExceeded",

@@ -12,7 +12,7 @@ from ._board import BoardLike, as_board
 from ._call import ArraysCall, Call, Plan, big_integer, call_from_start, method_name, unsigned
 from ._piece import PieceLike, piece_message
 from ._proto import solver_pb2 as pb
-from ._results import CacheStats, DistanceMethod, Path
+from ._results import CacheStats, Diameter, DistanceMethod, Path
 from ._squares import Integers, SquareLike, coordinates, square
 
 
@@ -115,6 +115,12 @@ def squares_at_distance(
     )
     parts = yield call_from_start(request, board)
     return _squares.joined(part.squares_at_distance for part in parts)
+
+
+def diameter(board: BoardLike, *, piece: PieceLike = None) -> Plan[Diameter]:
+    """The two squares that are the most moves apart, of those with a path between them."""
+    [reply] = yield Call(pb.DiameterRequest(piece=piece_message(piece)), as_board(board))
+    return Diameter(reply.moves, coordinates(reply.start), coordinates(reply.target), reply.connected)
 
 
 def cache_stats() -> Plan[CacheStats]:

@@ -8,7 +8,12 @@ from ._squares import Integers
 
 DistanceMethod: TypeAlias = Literal["bfs", "bidirectional", "formula", "iterative_deepening"]
 TourMethod: TypeAlias = Literal[
-    "warnsdorff", "squares_and_diamonds", "vandermonde", "divide_and_conquer", "exact_search"
+    "warnsdorff",
+    "plain_warnsdorff",
+    "squares_and_diamonds",
+    "vandermonde",
+    "divide_and_conquer",
+    "exact_search",
 ]
 
 
@@ -56,6 +61,16 @@ class CostField:
     costs: Integers
     next_moves: Integers | None
     offsets: Integers | None
+
+
+@dataclass(frozen=True)
+class Diameter:
+    """One of the farthest pairs. `connected` says whether all free squares reach each other."""
+
+    moves: int
+    start: tuple[int, ...]
+    target: tuple[int, ...]
+    connected: bool
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,6 +37,7 @@ def find_tour(
     closed: bool = False,
     reachable_only: bool = False,
     method: TourMethod | None = None,
+    seed: int = 0,
     offset: int = 0,
     limit: int | None = None,
 ) -> Plan[Tour]:
@@ -49,6 +50,7 @@ def find_tour(
         closed=closed,
         reachable_only=reachable_only,
         method=method_name(pb.TourMethod, method),
+        seed=unsigned("seed", seed),
         offset=unsigned("offset", offset),
         limit=unsigned("limit", limit),
         raw=True,

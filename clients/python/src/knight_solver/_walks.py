@@ -2,12 +2,15 @@
 
 from fractions import Fraction
 
-from ._board import BoardLike
-from ._call import Plan, big_integer, call_from_start, unsigned
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._board import BoardLike, as_board
+from ._call import Call, Plan, big_integer, call_from_start, unsigned
 from ._piece import PieceLike, piece_message
 from ._proto import solver_pb2 as pb
 from ._results import ReturnTime, Simulation, WalkCount
-from ._squares import SquareLike, optional_square, square
+from ._squares import SquareLike, optional_square, pack, square, squares
 
 
 def return_time(
@@ -31,6 +34,25 @@ def hitting_time(
     return float(reply.mean_moves)
 
 
+def hitting_time_field(
+    board: BoardLike,
+    targets: ArrayLike = (),
+    *,
+    until_illegal: bool = False,
+    piece: PieceLike = None,
+) -> Plan[NDArray[np.float64]]:
+    """The mean length of a walk from every square, in the board's shape; infinity if it never ends.
+
+    A walk ends at the first of `targets` or, with `until_illegal`, at its first illegal move.
+    """
+    board = as_board(board)
+    request = pb.HittingTimeFieldRequest(piece=piece_message(piece), until_illegal=until_illegal)
+    pack(request, targets=squares("targets", targets, board.dimensions))
+    parts = yield Call(request, board)
+    times = [np.array(part.mean_moves, np.float64) for part in parts]
+    return np.concatenate(times).reshape(board.sides)
+
+
 def simulate_walks(
     board: BoardLike,
     start: SquareLike,
@@ -39,14 +61,19 @@ def simulate_walks(
     piece: PieceLike = None,
     walks: int | None = None,
     seed: int = 0,
+    cover: bool = False,
 ) -> Plan[Simulation]:
-    """Runs seeded random walks, 10,000 unless told, to `target` or else back to `start`."""
+    """Runs seeded random walks, 10,000 unless told, to `target` or else back to `start`.
+
+    With `cover`, each ends instead once it has been on every square that it can reach.
+    """
     request = pb.SimulateWalksRequest(
         start=square("start", start),
         target=optional_square("target", target),
         piece=piece_message(piece),
         walks=unsigned("walks", walks, least=2),
         seed=unsigned("seed", seed),
+        cover=cover,
     )
     [reply] = yield call_from_start(request, board)
     return Simulation(reply.mean_moves, reply.standard_error, reply.walks)

@@ -3,7 +3,7 @@
 /** @typedef {{ method: string, request: object, patience?: number }} Call */
 /** @typedef {{ width: number, data: string }} IntArray */
 
-const STREAMS = ["ListPaths", "DistanceField", "Reach", "CostField", "FindTour", "CountTours"];
+const STREAMS = ["ListPaths", "DistanceField", "Reach", "CostField", "FindTour", "CountTours", "HittingTimeField"];
 /** Seconds of silence before a call is given up, unless it has its own `patience`. */
 const PATIENCE = 10;
 

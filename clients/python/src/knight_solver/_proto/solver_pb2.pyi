@@ -23,6 +23,7 @@ class TourMethod(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     TOUR_METHOD_VANDERMONDE: _ClassVar[TourMethod]
     TOUR_METHOD_DIVIDE_AND_CONQUER: _ClassVar[TourMethod]
     TOUR_METHOD_EXACT_SEARCH: _ClassVar[TourMethod]
+    TOUR_METHOD_PLAIN_WARNSDORFF: _ClassVar[TourMethod]
 
 class TourVerdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -41,6 +42,7 @@ TOUR_METHOD_SQUARES_AND_DIAMONDS: TourMethod
 TOUR_METHOD_VANDERMONDE: TourMethod
 TOUR_METHOD_DIVIDE_AND_CONQUER: TourMethod
 TOUR_METHOD_EXACT_SEARCH: TourMethod
+TOUR_METHOD_PLAIN_WARNSDORFF: TourMethod
 TOUR_VERDICT_UNSPECIFIED: TourVerdict
 TOUR_VERDICT_FOUND: TourVerdict
 TOUR_VERDICT_IMPOSSIBLE: TourVerdict
@@ -427,8 +429,28 @@ class DistanceFieldResponse(_message.Message):
     raw_moves: IntArray
     def __init__(self, moves: _Optional[_Iterable[int]] = ..., squares_at_distance: _Optional[_Iterable[int]] = ..., raw_moves: _Optional[_Union[IntArray, _Mapping]] = ...) -> None: ...
 
+class DiameterRequest(_message.Message):
+    __slots__ = ("board", "piece")
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    PIECE_FIELD_NUMBER: _ClassVar[int]
+    board: Board
+    piece: Piece
+    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ...) -> None: ...
+
+class DiameterResponse(_message.Message):
+    __slots__ = ("moves", "start", "target", "connected")
+    MOVES_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    CONNECTED_FIELD_NUMBER: _ClassVar[int]
+    moves: int
+    start: Square
+    target: Square
+    connected: bool
+    def __init__(self, moves: _Optional[int] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., target: _Optional[_Union[Square, _Mapping]] = ..., connected: _Optional[bool] = ...) -> None: ...
+
 class FindTourRequest(_message.Message):
-    __slots__ = ("board", "piece", "start", "closed", "reachable_only", "method", "offset", "limit", "end", "raw")
+    __slots__ = ("board", "piece", "start", "closed", "reachable_only", "method", "offset", "limit", "end", "raw", "seed")
     BOARD_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
@@ -439,6 +461,7 @@ class FindTourRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     RAW_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
     board: Board
     piece: Piece
     start: Square
@@ -449,7 +472,8 @@ class FindTourRequest(_message.Message):
     limit: int
     end: Square
     raw: bool
-    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., closed: _Optional[bool] = ..., reachable_only: _Optional[bool] = ..., method: _Optional[_Union[TourMethod, str]] = ..., offset: _Optional[int] = ..., limit: _Optional[int] = ..., end: _Optional[_Union[Square, _Mapping]] = ..., raw: _Optional[bool] = ...) -> None: ...
+    seed: int
+    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., closed: _Optional[bool] = ..., reachable_only: _Optional[bool] = ..., method: _Optional[_Union[TourMethod, str]] = ..., offset: _Optional[int] = ..., limit: _Optional[int] = ..., end: _Optional[_Union[Square, _Mapping]] = ..., raw: _Optional[bool] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class FindTourResponse(_message.Message):
     __slots__ = ("verdict", "reason", "method", "length", "squares", "sentence", "raw_squares")
@@ -557,21 +581,41 @@ class HittingTimeResponse(_message.Message):
     mean_moves: float
     def __init__(self, mean_moves: _Optional[float] = ...) -> None: ...
 
+class HittingTimeFieldRequest(_message.Message):
+    __slots__ = ("board", "piece", "targets", "until_illegal")
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    PIECE_FIELD_NUMBER: _ClassVar[int]
+    TARGETS_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_ILLEGAL_FIELD_NUMBER: _ClassVar[int]
+    board: Board
+    piece: Piece
+    targets: _containers.RepeatedScalarFieldContainer[int]
+    until_illegal: bool
+    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., targets: _Optional[_Iterable[int]] = ..., until_illegal: _Optional[bool] = ...) -> None: ...
+
+class HittingTimeFieldResponse(_message.Message):
+    __slots__ = ("mean_moves",)
+    MEAN_MOVES_FIELD_NUMBER: _ClassVar[int]
+    mean_moves: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, mean_moves: _Optional[_Iterable[float]] = ...) -> None: ...
+
 class SimulateWalksRequest(_message.Message):
-    __slots__ = ("board", "start", "target", "piece", "walks", "seed")
+    __slots__ = ("board", "start", "target", "piece", "walks", "seed", "cover")
     BOARD_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     WALKS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    COVER_FIELD_NUMBER: _ClassVar[int]
     board: Board
     start: Square
     target: Square
     piece: Piece
     walks: int
     seed: int
-    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., target: _Optional[_Union[Square, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., walks: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+    cover: bool
+    def __init__(self, board: _Optional[_Union[Board, _Mapping]] = ..., start: _Optional[_Union[Square, _Mapping]] = ..., target: _Optional[_Union[Square, _Mapping]] = ..., piece: _Optional[_Union[Piece, _Mapping]] = ..., walks: _Optional[int] = ..., seed: _Optional[int] = ..., cover: _Optional[bool] = ...) -> None: ...
 
 class SimulateWalksResponse(_message.Message):
     __slots__ = ("mean_moves", "standard_error", "walks")

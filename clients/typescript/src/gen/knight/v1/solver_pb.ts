@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file knight/v1/solver.proto.
  */
 export const file_knight_v1_solver: GenFile = /*@__PURE__*/
-  fileDesc("ChZrbmlnaHQvdjEvc29sdmVyLnByb3RvEglrbmlnaHQudjEikQIKBUJvYXJkEgwKBHJvd3MYASABKAMSDAoEY29scxgCIAEoAxIOCgZsYXllcnMYAyADKAMSEAoIaW5maW5pdGUYBCABKAgSIgoHYmxvY2tlZBgFIAMoCzIRLmtuaWdodC52MS5TcXVhcmUSFAoMYmxvY2tlZF9tYXNrGAYgASgMEiAKBWZyZWVkGAcgAygLMhEua25pZ2h0LnYxLlNxdWFyZRINCgVjb3N0cxgIIAEoDBIbChNibG9ja2VkX21hc2tfc2hhMjU2GAkgASgMEhQKDGNvc3RzX3NoYTI1NhgKIAEoDBIsCg1jaGFuZ2VkX2Nvc3RzGAsgAygLMhUua25pZ2h0LnYxLlNxdWFyZUNvc3QiPQoKU3F1YXJlQ29zdBIhCgZzcXVhcmUYASABKAsyES5rbmlnaHQudjEuU3F1YXJlEgwKBGNvc3QYAiABKA0iJwoISW50QXJyYXkSDQoFd2lkdGgYASABKA0SDAoEZGF0YRgCIAEoDCIyCgZTcXVhcmUSCwoDcm93GAEgASgSEgsKA2NvbBgCIAEoEhIOCgZsYXllcnMYAyADKBIiVQoFUGllY2USHgoFbGVhcHMYASADKAsyDy5rbmlnaHQudjEuTGVhcBIeCgVtb3ZlcxgCIAMoCzIPLmtuaWdodC52MS5Nb3ZlEgwKBG5hbWUYAyABKAkiNAoETW92ZRIOCgZvZmZzZXQYASADKBESDAoEb3ZlchgCIAMoERIOCgZ3ZWlnaHQYAyABKA0iLAoETGVhcBIJCgFhGAEgASgNEgkKAWIYAiABKA0SDgoGd2VpZ2h0GAMgASgNIsMBCg9NaW5Nb3Zlc1JlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSIAoFc3RhcnQYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlEiEKBnRhcmdldBgDIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSHwoFcGllY2UYBCABKAsyEC5rbmlnaHQudjEuUGllY2USKQoGbWV0aG9kGAUgASgOMhkua25pZ2h0LnYxLkRpc3RhbmNlTWV0aG9kIlwKEE1pbk1vdmVzUmVzcG9uc2USDQoFbW92ZXMYASABKBISKQoGbWV0aG9kGAIgASgOMhkua25pZ2h0LnYxLkRpc3RhbmNlTWV0aG9kEg4KBmNhY2hlZBgDIAEoCCJOChVTdHJlYW1NaW5Nb3Zlc1JlcXVlc3QSCgoCaWQYASABKAQSKQoFcXVlcnkYAiABKAsyGi5rbmlnaHQudjEuTWluTW92ZXNSZXF1ZXN0IoUBChZTdHJlYW1NaW5Nb3Zlc1Jlc3BvbnNlEgoKAmlkGAEgASgEEi0KBmFuc3dlchgCIAEoCzIbLmtuaWdodC52MS5NaW5Nb3Zlc1Jlc3BvbnNlSAASJgoFZXJyb3IYAyABKAsyFS5rbmlnaHQudjEuUXVlcnlFcnJvckgAQggKBnJlc3VsdCKrAQoKUXVlcnlFcnJvchIMCgRjb2RlGAEgASgFEg8KB21lc3NhZ2UYAiABKAkSDQoFZmllbGQYAyABKAkSJQoIc2VudGVuY2UYBCABKAsyEy5rbmlnaHQudjEuU2VudGVuY2USMAoOZXhjZWVkZWRfbGltaXQYBSABKAsyGC5rbmlnaHQudjEuRXhjZWVkZWRMaW1pdBIWCg5yZXRyeV9hZnRlcl9tcxgGIAEoDSJ8CghTZW50ZW5jZRInCgVwYXJ0cxgBIAMoCzIYLmtuaWdodC52MS5TZW50ZW5jZS5QYXJ0GkcKBFBhcnQSDwoFd29yZHMYASABKAlIABIjCgZzcXVhcmUYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlSABCCQoHY29udGVudCJJCg1FeGNlZWRlZExpbWl0EgwKBG5hbWUYASABKAkSDAoEbW9zdBgCIAEoBBISCgVhc2tlZBgDIAEoBEgAiAEBQggKBl9hc2tlZCKgAQoUQmF0Y2hNaW5Nb3Zlc1JlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSHwoFcGllY2UYAiABKAsyEC5rbmlnaHQudjEuUGllY2USDgoGc3RhcnRzGAMgAygSEg8KB3RhcmdldHMYBCADKBISEQoJYWxsX3BhaXJzGAUgASgIEhIKCmRpbWVuc2lvbnMYBiABKA0iJgoVQmF0Y2hNaW5Nb3Zlc1Jlc3BvbnNlEg0KBW1vdmVzGAEgAygSIlgKGlN0cmVhbUJhdGNoTWluTW92ZXNSZXF1ZXN0EgoKAmlkGAEgASgEEi4KBWJhdGNoGAIgASgLMh8ua25pZ2h0LnYxLkJhdGNoTWluTW92ZXNSZXF1ZXN0IqcBChtTdHJlYW1CYXRjaE1pbk1vdmVzUmVzcG9uc2USCgoCaWQYASABKAQSIgoFbW92ZXMYAiABKAsyEy5rbmlnaHQudjEuSW50QXJyYXkSJAoGZmFpbGVkGAMgAygLMhQua25pZ2h0LnYxLlBhaXJFcnJvchIkCgVlcnJvchgEIAEoCzIVLmtuaWdodC52MS5RdWVyeUVycm9yEgwKBGxhc3QYBSABKAgiQAoJUGFpckVycm9yEg0KBWluZGV4GAEgASgEEiQKBWVycm9yGAIgASgLMhUua25pZ2h0LnYxLlF1ZXJ5RXJyb3Ii5AEKE1Nob3J0ZXN0UGF0aFJlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSIAoFc3RhcnQYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlEiEKBnRhcmdldBgDIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSHwoFcGllY2UYBCABKAsyEC5rbmlnaHQudjEuUGllY2USEwoLY291bnRfcGF0aHMYBSABKAgSHgoDdmlhGAYgAygLMhEua25pZ2h0LnYxLlNxdWFyZRIRCglhbnlfb3JkZXIYByABKAgiXwoUU2hvcnRlc3RQYXRoUmVzcG9uc2USDQoFbW92ZXMYASABKBISHwoEcGF0aBgCIAMoCzIRLmtuaWdodC52MS5TcXVhcmUSFwoPbnVtYmVyX29mX3BhdGhzGAMgASgJIrcBChBMaXN0UGF0aHNSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEiAKBXN0YXJ0GAIgASgLMhEua25pZ2h0LnYxLlNxdWFyZRIhCgZ0YXJnZXQYAyABKAsyES5rbmlnaHQudjEuU3F1YXJlEh8KBXBpZWNlGAQgASgLMhAua25pZ2h0LnYxLlBpZWNlEhIKBWxpbWl0GAUgASgESACIAQFCCAoGX2xpbWl0IjQKEUxpc3RQYXRoc1Jlc3BvbnNlEh8KBHBhdGgYASADKAsyES5rbmlnaHQudjEuU3F1YXJlIu4BChFGaW5kUm91dGVzUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIOCgZzdGFydHMYAyADKBISDwoHdGFyZ2V0cxgEIAMoEhIPCgduZWFyZXN0GAUgASgIEg8KB2NhcHR1cmUYBiABKAgSFQoIbWF4X2Nvc3QYByABKARIAIgBARISCgVzdGVwcxgIIAEoDUgBiAEBEhIKCmRpbWVuc2lvbnMYCSABKA1CCwoJX21heF9jb3N0QggKBl9zdGVwcyI2ChJGaW5kUm91dGVzUmVzcG9uc2USIAoGcm91dGVzGAEgAygLMhAua25pZ2h0LnYxLlJvdXRlIkUKBVJvdXRlEgwKBGNvc3QYASABKBISDQoFbW92ZXMYAiABKBISDgoGdGFyZ2V0GAMgASgNEg8KB3NxdWFyZXMYBCADKBIivgEKDFJlYWNoUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIOCgZzdGFydHMYAyADKBISFQoIbWF4X2Nvc3QYBCABKARIAIgBARISCgpkaW1lbnNpb25zGAUgASgNEhAKCGNhcHR1cmVzGAYgAygSEhIKCmVhY2hfc3RhcnQYByABKAhCCwoJX21heF9jb3N0IkYKDVJlYWNoUmVzcG9uc2USDwoHc3F1YXJlcxgBIAMoEhINCgVjb3N0cxgCIAMoBBIVCg1zdGFydF9pbmRleGVzGAMgAygNIq0BChBDb3N0RmllbGRSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEh8KBXBpZWNlGAIgASgLMhAua25pZ2h0LnYxLlBpZWNlEg4KBnN0YXJ0cxgDIAMoEhIPCgd0YXJnZXRzGAQgAygSEhUKCG1heF9jb3N0GAUgASgESACIAQESEgoKbmV4dF9tb3ZlcxgGIAEoCEILCglfbWF4X2Nvc3QicQoRQ29zdEZpZWxkUmVzcG9uc2USIgoFY29zdHMYASABKAsyEy5rbmlnaHQudjEuSW50QXJyYXkSJwoKbmV4dF9tb3ZlcxgCIAEoCzITLmtuaWdodC52MS5JbnRBcnJheRIPCgdvZmZzZXRzGAMgAygRIp0BChREaXN0YW5jZUZpZWxkUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIgCgVzdGFydBgCIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSHwoFcGllY2UYAyABKAsyEC5rbmlnaHQudjEuUGllY2USFAoMc3VtbWFyeV9vbmx5GAQgASgIEgsKA3JhdxgFIAEoCCJrChVEaXN0YW5jZUZpZWxkUmVzcG9uc2USDQoFbW92ZXMYASADKBESGwoTc3F1YXJlc19hdF9kaXN0YW5jZRgCIAMoBBImCglyYXdfbW92ZXMYAyABKAsyEy5rbmlnaHQudjEuSW50QXJyYXkinwIKD0ZpbmRUb3VyUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIgCgVzdGFydBgDIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSDgoGY2xvc2VkGAQgASgIEhYKDnJlYWNoYWJsZV9vbmx5GAUgASgIEiUKBm1ldGhvZBgGIAEoDjIVLmtuaWdodC52MS5Ub3VyTWV0aG9kEg4KBm9mZnNldBgHIAEoBBISCgVsaW1pdBgIIAEoBEgAiAEBEh4KA2VuZBgJIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSCwoDcmF3GAogASgIQggKBl9saW1pdCLkAQoQRmluZFRvdXJSZXNwb25zZRInCgd2ZXJkaWN0GAEgASgOMhYua25pZ2h0LnYxLlRvdXJWZXJkaWN0Eg4KBnJlYXNvbhgCIAEoCRIlCgZtZXRob2QYAyABKA4yFS5rbmlnaHQudjEuVG91ck1ldGhvZBIOCgZsZW5ndGgYBCABKAQSDwoHc3F1YXJlcxgFIAMoEhIlCghzZW50ZW5jZRgGIAEoCzITLmtuaWdodC52MS5TZW50ZW5jZRIoCgtyYXdfc3F1YXJlcxgHIAEoCzITLmtuaWdodC52MS5JbnRBcnJheSJ+ChFWZXJpZnlUb3VyUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIWCg5yZWFjaGFibGVfb25seRgDIAEoCBIPCgdzcXVhcmVzGAQgAygSInwKElZlcmlmeVRvdXJSZXNwb25zZRINCgV2YWxpZBgBIAEoCBIOCgZjbG9zZWQYAiABKAgSDgoGcmVhc29uGAMgASgJEhAKCHBvc2l0aW9uGAQgASgEEiUKCHNlbnRlbmNlGAUgASgLMhMua25pZ2h0LnYxLlNlbnRlbmNlIqcBChFDb3VudFRvdXJzUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIOCgZjbG9zZWQYAyABKAgSIAoFc3RhcnQYBCABKAsyES5rbmlnaHQudjEuU3F1YXJlEh4KA2VuZBgFIAEoCzIRLmtuaWdodC52MS5TcXVhcmUiNQoSQ291bnRUb3Vyc1Jlc3BvbnNlEhAKCHByb2dyZXNzGAEgASgBEg0KBXRvdXJzGAIgASgJIncKEVJldHVyblRpbWVSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEiAKBXN0YXJ0GAIgASgLMhEua25pZ2h0LnYxLlNxdWFyZRIfCgVwaWVjZRgDIAEoCzIQLmtuaWdodC52MS5QaWVjZSJWChJSZXR1cm5UaW1lUmVzcG9uc2USEgoKbWVhbl9tb3ZlcxgBIAEoARINCgVleGFjdBgCIAEoCRINCgVlZGdlcxgDIAEoCRIOCgZkZWdyZWUYBCABKA0imwEKEkhpdHRpbmdUaW1lUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIgCgVzdGFydBgCIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSIQoGdGFyZ2V0GAMgASgLMhEua25pZ2h0LnYxLlNxdWFyZRIfCgVwaWVjZRgEIAEoCzIQLmtuaWdodC52MS5QaWVjZSIpChNIaXR0aW5nVGltZVJlc3BvbnNlEhIKCm1lYW5fbW92ZXMYASABKAEiugEKFFNpbXVsYXRlV2Fsa3NSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEiAKBXN0YXJ0GAIgASgLMhEua25pZ2h0LnYxLlNxdWFyZRIhCgZ0YXJnZXQYAyABKAsyES5rbmlnaHQudjEuU3F1YXJlEh8KBXBpZWNlGAQgASgLMhAua25pZ2h0LnYxLlBpZWNlEg0KBXdhbGtzGAUgASgEEgwKBHNlZWQYBiABKAQiUgoVU2ltdWxhdGVXYWxrc1Jlc3BvbnNlEhIKCm1lYW5fbW92ZXMYASABKAESFgoOc3RhbmRhcmRfZXJyb3IYAiABKAESDQoFd2Fsa3MYAyABKAQiqQEKEUNvdW50V2Fsa3NSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEiAKBXN0YXJ0GAIgASgLMhEua25pZ2h0LnYxLlNxdWFyZRIhCgZ0YXJnZXQYAyABKAsyES5rbmlnaHQudjEuU3F1YXJlEh8KBXBpZWNlGAQgASgLMhAua25pZ2h0LnYxLlBpZWNlEg0KBW1vdmVzGAUgASgNIjgKEkNvdW50V2Fsa3NSZXNwb25zZRINCgV3YWxrcxgBIAEoCRITCgtwcm9iYWJpbGl0eRgCIAEoASIWChRHZXRDYWNoZVN0YXRzUmVxdWVzdCK+AQoVR2V0Q2FjaGVTdGF0c1Jlc3BvbnNlEgwKBGhpdHMYASABKAQSDgoGbWlzc2VzGAIgASgEEhAKCHNlYXJjaGVzGAMgASgEEhEKCWV2aWN0aW9ucxgEIAEoBBIPCgdlbnRyaWVzGAUgASgEEg0KBWJ5dGVzGAYgASgEEhYKDmNhcGFjaXR5X2J5dGVzGAcgASgEEhMKC2Fuc3dlcl9oaXRzGAggASgEEhUKDWFuc3dlcl9taXNzZXMYCSABKAQqswEKDkRpc3RhbmNlTWV0aG9kEh8KG0RJU1RBTkNFX01FVEhPRF9VTlNQRUNJRklFRBAAEhcKE0RJU1RBTkNFX01FVEhPRF9CRlMQARIhCh1ESVNUQU5DRV9NRVRIT0RfQklESVJFQ1RJT05BTBACEhsKF0RJU1RBTkNFX01FVEhPRF9GT1JNVUxBEAMSJwojRElTVEFOQ0VfTUVUSE9EX0lURVJBVElWRV9ERUVQRU5JTkcQBCrKAQoKVG91ck1ldGhvZBIbChdUT1VSX01FVEhPRF9VTlNQRUNJRklFRBAAEhoKFlRPVVJfTUVUSE9EX1dBUk5TRE9SRkYQARIkCiBUT1VSX01FVEhPRF9TUVVBUkVTX0FORF9ESUFNT05EUxACEhsKF1RPVVJfTUVUSE9EX1ZBTkRFUk1PTkRFEAMSIgoeVE9VUl9NRVRIT0RfRElWSURFX0FORF9DT05RVUVSEAQSHAoYVE9VUl9NRVRIT0RfRVhBQ1RfU0VBUkNIEAUqfAoLVG91clZlcmRpY3QSHAoYVE9VUl9WRVJESUNUX1VOU1BFQ0lGSUVEEAASFgoSVE9VUl9WRVJESUNUX0ZPVU5EEAESGwoXVE9VUl9WRVJESUNUX0lNUE9TU0lCTEUQAhIaChZUT1VSX1ZFUkRJQ1RfVU5ERUNJREVEEAMyygsKDEtuaWdodFNvbHZlchJICghNaW5Nb3ZlcxIaLmtuaWdodC52MS5NaW5Nb3Zlc1JlcXVlc3QaGy5rbmlnaHQudjEuTWluTW92ZXNSZXNwb25zZSIDkAIBElkKDlN0cmVhbU1pbk1vdmVzEiAua25pZ2h0LnYxLlN0cmVhbU1pbk1vdmVzUmVxdWVzdBohLmtuaWdodC52MS5TdHJlYW1NaW5Nb3Zlc1Jlc3BvbnNlKAEwARJXCg1CYXRjaE1pbk1vdmVzEh8ua25pZ2h0LnYxLkJhdGNoTWluTW92ZXNSZXF1ZXN0GiAua25pZ2h0LnYxLkJhdGNoTWluTW92ZXNSZXNwb25zZSIDkAIBEmgKE1N0cmVhbUJhdGNoTWluTW92ZXMSJS5rbmlnaHQudjEuU3RyZWFtQmF0Y2hNaW5Nb3Zlc1JlcXVlc3QaJi5rbmlnaHQudjEuU3RyZWFtQmF0Y2hNaW5Nb3Zlc1Jlc3BvbnNlKAEwARJUCgxTaG9ydGVzdFBhdGgSHi5rbmlnaHQudjEuU2hvcnRlc3RQYXRoUmVxdWVzdBofLmtuaWdodC52MS5TaG9ydGVzdFBhdGhSZXNwb25zZSIDkAIBEkgKCUxpc3RQYXRocxIbLmtuaWdodC52MS5MaXN0UGF0aHNSZXF1ZXN0Ghwua25pZ2h0LnYxLkxpc3RQYXRoc1Jlc3BvbnNlMAESVAoNRGlzdGFuY2VGaWVsZBIfLmtuaWdodC52MS5EaXN0YW5jZUZpZWxkUmVxdWVzdBogLmtuaWdodC52MS5EaXN0YW5jZUZpZWxkUmVzcG9uc2UwARJOCgpGaW5kUm91dGVzEhwua25pZ2h0LnYxLkZpbmRSb3V0ZXNSZXF1ZXN0Gh0ua25pZ2h0LnYxLkZpbmRSb3V0ZXNSZXNwb25zZSIDkAIBEjwKBVJlYWNoEhcua25pZ2h0LnYxLlJlYWNoUmVxdWVzdBoYLmtuaWdodC52MS5SZWFjaFJlc3BvbnNlMAESSAoJQ29zdEZpZWxkEhsua25pZ2h0LnYxLkNvc3RGaWVsZFJlcXVlc3QaHC5rbmlnaHQudjEuQ29zdEZpZWxkUmVzcG9uc2UwARJFCghGaW5kVG91chIaLmtuaWdodC52MS5GaW5kVG91clJlcXVlc3QaGy5rbmlnaHQudjEuRmluZFRvdXJSZXNwb25zZTABEksKClZlcmlmeVRvdXISHC5rbmlnaHQudjEuVmVyaWZ5VG91clJlcXVlc3QaHS5rbmlnaHQudjEuVmVyaWZ5VG91clJlc3BvbnNlKAESSwoKQ291bnRUb3VycxIcLmtuaWdodC52MS5Db3VudFRvdXJzUmVxdWVzdBodLmtuaWdodC52MS5Db3VudFRvdXJzUmVzcG9uc2UwARJOCgpSZXR1cm5UaW1lEhwua25pZ2h0LnYxLlJldHVyblRpbWVSZXF1ZXN0Gh0ua25pZ2h0LnYxLlJldHVyblRpbWVSZXNwb25zZSIDkAIBElEKC0hpdHRpbmdUaW1lEh0ua25pZ2h0LnYxLkhpdHRpbmdUaW1lUmVxdWVzdBoeLmtuaWdodC52MS5IaXR0aW5nVGltZVJlc3BvbnNlIgOQAgESVwoNU2ltdWxhdGVXYWxrcxIfLmtuaWdodC52MS5TaW11bGF0ZVdhbGtzUmVxdWVzdBogLmtuaWdodC52MS5TaW11bGF0ZVdhbGtzUmVzcG9uc2UiA5ACARJOCgpDb3VudFdhbGtzEhwua25pZ2h0LnYxLkNvdW50V2Fsa3NSZXF1ZXN0Gh0ua25pZ2h0LnYxLkNvdW50V2Fsa3NSZXNwb25zZSIDkAIBElcKDUdldENhY2hlU3RhdHMSHy5rbmlnaHQudjEuR2V0Q2FjaGVTdGF0c1JlcXVlc3QaIC5rbmlnaHQudjEuR2V0Q2FjaGVTdGF0c1Jlc3BvbnNlIgOQAgFCIFABWhxrbmlnaHQtc29sdmVyLmludmFsaWQva25pZ2h0YgZwcm90bzM");
+  fileDesc("ChZrbmlnaHQvdjEvc29sdmVyLnByb3RvEglrbmlnaHQudjEikQIKBUJvYXJkEgwKBHJvd3MYASABKAMSDAoEY29scxgCIAEoAxIOCgZsYXllcnMYAyADKAMSEAoIaW5maW5pdGUYBCABKAgSIgoHYmxvY2tlZBgFIAMoCzIRLmtuaWdodC52MS5TcXVhcmUSFAoMYmxvY2tlZF9tYXNrGAYgASgMEiAKBWZyZWVkGAcgAygLMhEua25pZ2h0LnYxLlNxdWFyZRINCgVjb3N0cxgIIAEoDBIbChNibG9ja2VkX21hc2tfc2hhMjU2GAkgASgMEhQKDGNvc3RzX3NoYTI1NhgKIAEoDBIsCg1jaGFuZ2VkX2Nvc3RzGAsgAygLMhUua25pZ2h0LnYxLlNxdWFyZUNvc3QiPQoKU3F1YXJlQ29zdBIhCgZzcXVhcmUYASABKAsyES5rbmlnaHQudjEuU3F1YXJlEgwKBGNvc3QYAiABKA0iJwoISW50QXJyYXkSDQoFd2lkdGgYASABKA0SDAoEZGF0YRgCIAEoDCIyCgZTcXVhcmUSCwoDcm93GAEgASgSEgsKA2NvbBgCIAEoEhIOCgZsYXllcnMYAyADKBIiVQoFUGllY2USHgoFbGVhcHMYASADKAsyDy5rbmlnaHQudjEuTGVhcBIeCgVtb3ZlcxgCIAMoCzIPLmtuaWdodC52MS5Nb3ZlEgwKBG5hbWUYAyABKAkiNAoETW92ZRIOCgZvZmZzZXQYASADKBESDAoEb3ZlchgCIAMoERIOCgZ3ZWlnaHQYAyABKA0iLAoETGVhcBIJCgFhGAEgASgNEgkKAWIYAiABKA0SDgoGd2VpZ2h0GAMgASgNIsMBCg9NaW5Nb3Zlc1JlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSIAoFc3RhcnQYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlEiEKBnRhcmdldBgDIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSHwoFcGllY2UYBCABKAsyEC5rbmlnaHQudjEuUGllY2USKQoGbWV0aG9kGAUgASgOMhkua25pZ2h0LnYxLkRpc3RhbmNlTWV0aG9kIlwKEE1pbk1vdmVzUmVzcG9uc2USDQoFbW92ZXMYASABKBISKQoGbWV0aG9kGAIgASgOMhkua25pZ2h0LnYxLkRpc3RhbmNlTWV0aG9kEg4KBmNhY2hlZBgDIAEoCCJOChVTdHJlYW1NaW5Nb3Zlc1JlcXVlc3QSCgoCaWQYASABKAQSKQoFcXVlcnkYAiABKAsyGi5rbmlnaHQudjEuTWluTW92ZXNSZXF1ZXN0IoUBChZTdHJlYW1NaW5Nb3Zlc1Jlc3BvbnNlEgoKAmlkGAEgASgEEi0KBmFuc3dlchgCIAEoCzIbLmtuaWdodC52MS5NaW5Nb3Zlc1Jlc3BvbnNlSAASJgoFZXJyb3IYAyABKAsyFS5rbmlnaHQudjEuUXVlcnlFcnJvckgAQggKBnJlc3VsdCKrAQoKUXVlcnlFcnJvchIMCgRjb2RlGAEgASgFEg8KB21lc3NhZ2UYAiABKAkSDQoFZmllbGQYAyABKAkSJQoIc2VudGVuY2UYBCABKAsyEy5rbmlnaHQudjEuU2VudGVuY2USMAoOZXhjZWVkZWRfbGltaXQYBSABKAsyGC5rbmlnaHQudjEuRXhjZWVkZWRMaW1pdBIWCg5yZXRyeV9hZnRlcl9tcxgGIAEoDSJ8CghTZW50ZW5jZRInCgVwYXJ0cxgBIAMoCzIYLmtuaWdodC52MS5TZW50ZW5jZS5QYXJ0GkcKBFBhcnQSDwoFd29yZHMYASABKAlIABIjCgZzcXVhcmUYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlSABCCQoHY29udGVudCJJCg1FeGNlZWRlZExpbWl0EgwKBG5hbWUYASABKAkSDAoEbW9zdBgCIAEoBBISCgVhc2tlZBgDIAEoBEgAiAEBQggKBl9hc2tlZCKgAQoUQmF0Y2hNaW5Nb3Zlc1JlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSHwoFcGllY2UYAiABKAsyEC5rbmlnaHQudjEuUGllY2USDgoGc3RhcnRzGAMgAygSEg8KB3RhcmdldHMYBCADKBISEQoJYWxsX3BhaXJzGAUgASgIEhIKCmRpbWVuc2lvbnMYBiABKA0iJgoVQmF0Y2hNaW5Nb3Zlc1Jlc3BvbnNlEg0KBW1vdmVzGAEgAygSIlgKGlN0cmVhbUJhdGNoTWluTW92ZXNSZXF1ZXN0EgoKAmlkGAEgASgEEi4KBWJhdGNoGAIgASgLMh8ua25pZ2h0LnYxLkJhdGNoTWluTW92ZXNSZXF1ZXN0IqcBChtTdHJlYW1CYXRjaE1pbk1vdmVzUmVzcG9uc2USCgoCaWQYASABKAQSIgoFbW92ZXMYAiABKAsyEy5rbmlnaHQudjEuSW50QXJyYXkSJAoGZmFpbGVkGAMgAygLMhQua25pZ2h0LnYxLlBhaXJFcnJvchIkCgVlcnJvchgEIAEoCzIVLmtuaWdodC52MS5RdWVyeUVycm9yEgwKBGxhc3QYBSABKAgiQAoJUGFpckVycm9yEg0KBWluZGV4GAEgASgEEiQKBWVycm9yGAIgASgLMhUua25pZ2h0LnYxLlF1ZXJ5RXJyb3Ii5AEKE1Nob3J0ZXN0UGF0aFJlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSIAoFc3RhcnQYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlEiEKBnRhcmdldBgDIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSHwoFcGllY2UYBCABKAsyEC5rbmlnaHQudjEuUGllY2USEwoLY291bnRfcGF0aHMYBSABKAgSHgoDdmlhGAYgAygLMhEua25pZ2h0LnYxLlNxdWFyZRIRCglhbnlfb3JkZXIYByABKAgiXwoUU2hvcnRlc3RQYXRoUmVzcG9uc2USDQoFbW92ZXMYASABKBISHwoEcGF0aBgCIAMoCzIRLmtuaWdodC52MS5TcXVhcmUSFwoPbnVtYmVyX29mX3BhdGhzGAMgASgJIrcBChBMaXN0UGF0aHNSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEiAKBXN0YXJ0GAIgASgLMhEua25pZ2h0LnYxLlNxdWFyZRIhCgZ0YXJnZXQYAyABKAsyES5rbmlnaHQudjEuU3F1YXJlEh8KBXBpZWNlGAQgASgLMhAua25pZ2h0LnYxLlBpZWNlEhIKBWxpbWl0GAUgASgESACIAQFCCAoGX2xpbWl0IjQKEUxpc3RQYXRoc1Jlc3BvbnNlEh8KBHBhdGgYASADKAsyES5rbmlnaHQudjEuU3F1YXJlIu4BChFGaW5kUm91dGVzUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIOCgZzdGFydHMYAyADKBISDwoHdGFyZ2V0cxgEIAMoEhIPCgduZWFyZXN0GAUgASgIEg8KB2NhcHR1cmUYBiABKAgSFQoIbWF4X2Nvc3QYByABKARIAIgBARISCgVzdGVwcxgIIAEoDUgBiAEBEhIKCmRpbWVuc2lvbnMYCSABKA1CCwoJX21heF9jb3N0QggKBl9zdGVwcyI2ChJGaW5kUm91dGVzUmVzcG9uc2USIAoGcm91dGVzGAEgAygLMhAua25pZ2h0LnYxLlJvdXRlIkUKBVJvdXRlEgwKBGNvc3QYASABKBISDQoFbW92ZXMYAiABKBISDgoGdGFyZ2V0GAMgASgNEg8KB3NxdWFyZXMYBCADKBIivgEKDFJlYWNoUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIOCgZzdGFydHMYAyADKBISFQoIbWF4X2Nvc3QYBCABKARIAIgBARISCgpkaW1lbnNpb25zGAUgASgNEhAKCGNhcHR1cmVzGAYgAygSEhIKCmVhY2hfc3RhcnQYByABKAhCCwoJX21heF9jb3N0IkYKDVJlYWNoUmVzcG9uc2USDwoHc3F1YXJlcxgBIAMoEhINCgVjb3N0cxgCIAMoBBIVCg1zdGFydF9pbmRleGVzGAMgAygNIq0BChBDb3N0RmllbGRSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEh8KBXBpZWNlGAIgASgLMhAua25pZ2h0LnYxLlBpZWNlEg4KBnN0YXJ0cxgDIAMoEhIPCgd0YXJnZXRzGAQgAygSEhUKCG1heF9jb3N0GAUgASgESACIAQESEgoKbmV4dF9tb3ZlcxgGIAEoCEILCglfbWF4X2Nvc3QicQoRQ29zdEZpZWxkUmVzcG9uc2USIgoFY29zdHMYASABKAsyEy5rbmlnaHQudjEuSW50QXJyYXkSJwoKbmV4dF9tb3ZlcxgCIAEoCzITLmtuaWdodC52MS5JbnRBcnJheRIPCgdvZmZzZXRzGAMgAygRIp0BChREaXN0YW5jZUZpZWxkUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIgCgVzdGFydBgCIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSHwoFcGllY2UYAyABKAsyEC5rbmlnaHQudjEuUGllY2USFAoMc3VtbWFyeV9vbmx5GAQgASgIEgsKA3JhdxgFIAEoCCJrChVEaXN0YW5jZUZpZWxkUmVzcG9uc2USDQoFbW92ZXMYASADKBESGwoTc3F1YXJlc19hdF9kaXN0YW5jZRgCIAMoBBImCglyYXdfbW92ZXMYAyABKAsyEy5rbmlnaHQudjEuSW50QXJyYXkiUwoPRGlhbWV0ZXJSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEh8KBXBpZWNlGAIgASgLMhAua25pZ2h0LnYxLlBpZWNlInkKEERpYW1ldGVyUmVzcG9uc2USDQoFbW92ZXMYASABKAQSIAoFc3RhcnQYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlEiEKBnRhcmdldBgDIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSEQoJY29ubmVjdGVkGAQgASgIIq0CCg9GaW5kVG91clJlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSHwoFcGllY2UYAiABKAsyEC5rbmlnaHQudjEuUGllY2USIAoFc3RhcnQYAyABKAsyES5rbmlnaHQudjEuU3F1YXJlEg4KBmNsb3NlZBgEIAEoCBIWCg5yZWFjaGFibGVfb25seRgFIAEoCBIlCgZtZXRob2QYBiABKA4yFS5rbmlnaHQudjEuVG91ck1ldGhvZBIOCgZvZmZzZXQYByABKAQSEgoFbGltaXQYCCABKARIAIgBARIeCgNlbmQYCSABKAsyES5rbmlnaHQudjEuU3F1YXJlEgsKA3JhdxgKIAEoCBIMCgRzZWVkGAsgASgEQggKBl9saW1pdCLkAQoQRmluZFRvdXJSZXNwb25zZRInCgd2ZXJkaWN0GAEgASgOMhYua25pZ2h0LnYxLlRvdXJWZXJkaWN0Eg4KBnJlYXNvbhgCIAEoCRIlCgZtZXRob2QYAyABKA4yFS5rbmlnaHQudjEuVG91ck1ldGhvZBIOCgZsZW5ndGgYBCABKAQSDwoHc3F1YXJlcxgFIAMoEhIlCghzZW50ZW5jZRgGIAEoCzITLmtuaWdodC52MS5TZW50ZW5jZRIoCgtyYXdfc3F1YXJlcxgHIAEoCzITLmtuaWdodC52MS5JbnRBcnJheSJ+ChFWZXJpZnlUb3VyUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIWCg5yZWFjaGFibGVfb25seRgDIAEoCBIPCgdzcXVhcmVzGAQgAygSInwKElZlcmlmeVRvdXJSZXNwb25zZRINCgV2YWxpZBgBIAEoCBIOCgZjbG9zZWQYAiABKAgSDgoGcmVhc29uGAMgASgJEhAKCHBvc2l0aW9uGAQgASgEEiUKCHNlbnRlbmNlGAUgASgLMhMua25pZ2h0LnYxLlNlbnRlbmNlIqcBChFDb3VudFRvdXJzUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIfCgVwaWVjZRgCIAEoCzIQLmtuaWdodC52MS5QaWVjZRIOCgZjbG9zZWQYAyABKAgSIAoFc3RhcnQYBCABKAsyES5rbmlnaHQudjEuU3F1YXJlEh4KA2VuZBgFIAEoCzIRLmtuaWdodC52MS5TcXVhcmUiNQoSQ291bnRUb3Vyc1Jlc3BvbnNlEhAKCHByb2dyZXNzGAEgASgBEg0KBXRvdXJzGAIgASgJIncKEVJldHVyblRpbWVSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEiAKBXN0YXJ0GAIgASgLMhEua25pZ2h0LnYxLlNxdWFyZRIfCgVwaWVjZRgDIAEoCzIQLmtuaWdodC52MS5QaWVjZSJWChJSZXR1cm5UaW1lUmVzcG9uc2USEgoKbWVhbl9tb3ZlcxgBIAEoARINCgVleGFjdBgCIAEoCRINCgVlZGdlcxgDIAEoCRIOCgZkZWdyZWUYBCABKA0imwEKEkhpdHRpbmdUaW1lUmVxdWVzdBIfCgVib2FyZBgBIAEoCzIQLmtuaWdodC52MS5Cb2FyZBIgCgVzdGFydBgCIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSIQoGdGFyZ2V0GAMgASgLMhEua25pZ2h0LnYxLlNxdWFyZRIfCgVwaWVjZRgEIAEoCzIQLmtuaWdodC52MS5QaWVjZSIpChNIaXR0aW5nVGltZVJlc3BvbnNlEhIKCm1lYW5fbW92ZXMYASABKAEigwEKF0hpdHRpbmdUaW1lRmllbGRSZXF1ZXN0Eh8KBWJvYXJkGAEgASgLMhAua25pZ2h0LnYxLkJvYXJkEh8KBXBpZWNlGAIgASgLMhAua25pZ2h0LnYxLlBpZWNlEg8KB3RhcmdldHMYAyADKBISFQoNdW50aWxfaWxsZWdhbBgEIAEoCCIuChhIaXR0aW5nVGltZUZpZWxkUmVzcG9uc2USEgoKbWVhbl9tb3ZlcxgBIAMoASLJAQoUU2ltdWxhdGVXYWxrc1JlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSIAoFc3RhcnQYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlEiEKBnRhcmdldBgDIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSHwoFcGllY2UYBCABKAsyEC5rbmlnaHQudjEuUGllY2USDQoFd2Fsa3MYBSABKAQSDAoEc2VlZBgGIAEoBBINCgVjb3ZlchgHIAEoCCJSChVTaW11bGF0ZVdhbGtzUmVzcG9uc2USEgoKbWVhbl9tb3ZlcxgBIAEoARIWCg5zdGFuZGFyZF9lcnJvchgCIAEoARINCgV3YWxrcxgDIAEoBCKpAQoRQ291bnRXYWxrc1JlcXVlc3QSHwoFYm9hcmQYASABKAsyEC5rbmlnaHQudjEuQm9hcmQSIAoFc3RhcnQYAiABKAsyES5rbmlnaHQudjEuU3F1YXJlEiEKBnRhcmdldBgDIAEoCzIRLmtuaWdodC52MS5TcXVhcmUSHwoFcGllY2UYBCABKAsyEC5rbmlnaHQudjEuUGllY2USDQoFbW92ZXMYBSABKA0iOAoSQ291bnRXYWxrc1Jlc3BvbnNlEg0KBXdhbGtzGAEgASgJEhMKC3Byb2JhYmlsaXR5GAIgASgBIhYKFEdldENhY2hlU3RhdHNSZXF1ZXN0Ir4BChVHZXRDYWNoZVN0YXRzUmVzcG9uc2USDAoEaGl0cxgBIAEoBBIOCgZtaXNzZXMYAiABKAQSEAoIc2VhcmNoZXMYAyABKAQSEQoJZXZpY3Rpb25zGAQgASgEEg8KB2VudHJpZXMYBSABKAQSDQoFYnl0ZXMYBiABKAQSFgoOY2FwYWNpdHlfYnl0ZXMYByABKAQSEwoLYW5zd2VyX2hpdHMYCCABKAQSFQoNYW5zd2VyX21pc3NlcxgJIAEoBCqzAQoORGlzdGFuY2VNZXRob2QSHwobRElTVEFOQ0VfTUVUSE9EX1VOU1BFQ0lGSUVEEAASFwoTRElTVEFOQ0VfTUVUSE9EX0JGUxABEiEKHURJU1RBTkNFX01FVEhPRF9CSURJUkVDVElPTkFMEAISGwoXRElTVEFOQ0VfTUVUSE9EX0ZPUk1VTEEQAxInCiNESVNUQU5DRV9NRVRIT0RfSVRFUkFUSVZFX0RFRVBFTklORxAEKuwBCgpUb3VyTWV0aG9kEhsKF1RPVVJfTUVUSE9EX1VOU1BFQ0lGSUVEEAASGgoWVE9VUl9NRVRIT0RfV0FSTlNET1JGRhABEiQKIFRPVVJfTUVUSE9EX1NRVUFSRVNfQU5EX0RJQU1PTkRTEAISGwoXVE9VUl9NRVRIT0RfVkFOREVSTU9OREUQAxIiCh5UT1VSX01FVEhPRF9ESVZJREVfQU5EX0NPTlFVRVIQBBIcChhUT1VSX01FVEhPRF9FWEFDVF9TRUFSQ0gQBRIgChxUT1VSX01FVEhPRF9QTEFJTl9XQVJOU0RPUkZGEAYqfAoLVG91clZlcmRpY3QSHAoYVE9VUl9WRVJESUNUX1VOU1BFQ0lGSUVEEAASFgoSVE9VUl9WRVJESUNUX0ZPVU5EEAESGwoXVE9VUl9WRVJESUNUX0lNUE9TU0lCTEUQAhIaChZUT1VSX1ZFUkRJQ1RfVU5ERUNJREVEEAMy8wwKDEtuaWdodFNvbHZlchJICghNaW5Nb3ZlcxIaLmtuaWdodC52MS5NaW5Nb3Zlc1JlcXVlc3QaGy5rbmlnaHQudjEuTWluTW92ZXNSZXNwb25zZSIDkAIBElkKDlN0cmVhbU1pbk1vdmVzEiAua25pZ2h0LnYxLlN0cmVhbU1pbk1vdmVzUmVxdWVzdBohLmtuaWdodC52MS5TdHJlYW1NaW5Nb3Zlc1Jlc3BvbnNlKAEwARJXCg1CYXRjaE1pbk1vdmVzEh8ua25pZ2h0LnYxLkJhdGNoTWluTW92ZXNSZXF1ZXN0GiAua25pZ2h0LnYxLkJhdGNoTWluTW92ZXNSZXNwb25zZSIDkAIBEmgKE1N0cmVhbUJhdGNoTWluTW92ZXMSJS5rbmlnaHQudjEuU3RyZWFtQmF0Y2hNaW5Nb3Zlc1JlcXVlc3QaJi5rbmlnaHQudjEuU3RyZWFtQmF0Y2hNaW5Nb3Zlc1Jlc3BvbnNlKAEwARJUCgxTaG9ydGVzdFBhdGgSHi5rbmlnaHQudjEuU2hvcnRlc3RQYXRoUmVxdWVzdBofLmtuaWdodC52MS5TaG9ydGVzdFBhdGhSZXNwb25zZSIDkAIBEkgKCUxpc3RQYXRocxIbLmtuaWdodC52MS5MaXN0UGF0aHNSZXF1ZXN0Ghwua25pZ2h0LnYxLkxpc3RQYXRoc1Jlc3BvbnNlMAESVAoNRGlzdGFuY2VGaWVsZBIfLmtuaWdodC52MS5EaXN0YW5jZUZpZWxkUmVxdWVzdBogLmtuaWdodC52MS5EaXN0YW5jZUZpZWxkUmVzcG9uc2UwARJICghEaWFtZXRlchIaLmtuaWdodC52MS5EaWFtZXRlclJlcXVlc3QaGy5rbmlnaHQudjEuRGlhbWV0ZXJSZXNwb25zZSIDkAIBEk4KCkZpbmRSb3V0ZXMSHC5rbmlnaHQudjEuRmluZFJvdXRlc1JlcXVlc3QaHS5rbmlnaHQudjEuRmluZFJvdXRlc1Jlc3BvbnNlIgOQAgESPAoFUmVhY2gSFy5rbmlnaHQudjEuUmVhY2hSZXF1ZXN0Ghgua25pZ2h0LnYxLlJlYWNoUmVzcG9uc2UwARJICglDb3N0RmllbGQSGy5rbmlnaHQudjEuQ29zdEZpZWxkUmVxdWVzdBocLmtuaWdodC52MS5Db3N0RmllbGRSZXNwb25zZTABEkUKCEZpbmRUb3VyEhoua25pZ2h0LnYxLkZpbmRUb3VyUmVxdWVzdBobLmtuaWdodC52MS5GaW5kVG91clJlc3BvbnNlMAESSwoKVmVyaWZ5VG91chIcLmtuaWdodC52MS5WZXJpZnlUb3VyUmVxdWVzdBodLmtuaWdodC52MS5WZXJpZnlUb3VyUmVzcG9uc2UoARJLCgpDb3VudFRvdXJzEhwua25pZ2h0LnYxLkNvdW50VG91cnNSZXF1ZXN0Gh0ua25pZ2h0LnYxLkNvdW50VG91cnNSZXNwb25zZTABEk4KClJldHVyblRpbWUSHC5rbmlnaHQudjEuUmV0dXJuVGltZVJlcXVlc3QaHS5rbmlnaHQudjEuUmV0dXJuVGltZVJlc3BvbnNlIgOQAgESUQoLSGl0dGluZ1RpbWUSHS5rbmlnaHQudjEuSGl0dGluZ1RpbWVSZXF1ZXN0Gh4ua25pZ2h0LnYxLkhpdHRpbmdUaW1lUmVzcG9uc2UiA5ACARJdChBIaXR0aW5nVGltZUZpZWxkEiIua25pZ2h0LnYxLkhpdHRpbmdUaW1lRmllbGRSZXF1ZXN0GiMua25pZ2h0LnYxLkhpdHRpbmdUaW1lRmllbGRSZXNwb25zZTABElcKDVNpbXVsYXRlV2Fsa3MSHy5rbmlnaHQudjEuU2ltdWxhdGVXYWxrc1JlcXVlc3QaIC5rbmlnaHQudjEuU2ltdWxhdGVXYWxrc1Jlc3BvbnNlIgOQAgESTgoKQ291bnRXYWxrcxIcLmtuaWdodC52MS5Db3VudFdhbGtzUmVxdWVzdBodLmtuaWdodC52MS5Db3VudFdhbGtzUmVzcG9uc2UiA5ACARJXCg1HZXRDYWNoZVN0YXRzEh8ua25pZ2h0LnYxLkdldENhY2hlU3RhdHNSZXF1ZXN0GiAua25pZ2h0LnYxLkdldENhY2hlU3RhdHNSZXNwb25zZSIDkAIBQiBQAVoca25pZ2h0LXNvbHZlci5pbnZhbGlkL2tuaWdodGIGcHJvdG8z");
 
 /**
  * A box of squares, or the infinite board.
@@ -198,8 +198,8 @@ export const SquareSchema: GenMessage<Square> = /*@__PURE__*/
 /**
  * A piece that may make any of its leaps and moves, and those of its name. With none, it is the knight.
  *
- * FindTour, CountTours, ReturnTime, HittingTime and SimulateWalks need a piece that can undo each
- * of its moves on the given board, and refuse any other with INVALID_ARGUMENT.
+ * Diameter, FindTour, CountTours, ReturnTime, HittingTime, HittingTimeField and SimulateWalks need a
+ * piece that can undo each of its moves on the given board, and refuse any other with INVALID_ARGUMENT.
  *
  * @generated from message knight.v1.Piece
  */
@@ -1286,6 +1286,68 @@ export const DistanceFieldResponseSchema: GenMessage<DistanceFieldResponse> = /*
   messageDesc(file_knight_v1_solver, 31);
 
 /**
+ * @generated from message knight.v1.DiameterRequest
+ */
+export type DiameterRequest = Message<"knight.v1.DiameterRequest"> & {
+  /**
+   * Finite, with a free square.
+   *
+   * @generated from field: knight.v1.Board board = 1;
+   */
+  board?: Board | undefined;
+
+  /**
+   * @generated from field: knight.v1.Piece piece = 2;
+   */
+  piece?: Piece | undefined;
+};
+
+/**
+ * Describes the message knight.v1.DiameterRequest.
+ * Use `create(DiameterRequestSchema)` to create a new message.
+ */
+export const DiameterRequestSchema: GenMessage<DiameterRequest> = /*@__PURE__*/
+  messageDesc(file_knight_v1_solver, 32);
+
+/**
+ * @generated from message knight.v1.DiameterResponse
+ */
+export type DiameterResponse = Message<"knight.v1.DiameterResponse"> & {
+  /**
+   * The greatest distance between two free squares that have a path between them.
+   *
+   * @generated from field: uint64 moves = 1;
+   */
+  moves: bigint;
+
+  /**
+   * One such pair.
+   *
+   * @generated from field: knight.v1.Square start = 2;
+   */
+  start?: Square | undefined;
+
+  /**
+   * @generated from field: knight.v1.Square target = 3;
+   */
+  target?: Square | undefined;
+
+  /**
+   * Every free square can be reached from every other.
+   *
+   * @generated from field: bool connected = 4;
+   */
+  connected: boolean;
+};
+
+/**
+ * Describes the message knight.v1.DiameterResponse.
+ * Use `create(DiameterResponseSchema)` to create a new message.
+ */
+export const DiameterResponseSchema: GenMessage<DiameterResponse> = /*@__PURE__*/
+  messageDesc(file_knight_v1_solver, 33);
+
+/**
  * Requests that differ only in `offset` and `limit` get stretches of the same tour.
  *
  * @generated from message knight.v1.FindTourRequest
@@ -1359,6 +1421,13 @@ export type FindTourRequest = Message<"knight.v1.FindTourRequest"> & {
    * @generated from field: bool raw = 10;
    */
   raw: boolean;
+
+  /**
+   * The same seed gives the same tour. Where a board has many, other seeds give other tours.
+   *
+   * @generated from field: uint64 seed = 11;
+   */
+  seed: bigint;
 };
 
 /**
@@ -1366,7 +1435,7 @@ export type FindTourRequest = Message<"knight.v1.FindTourRequest"> & {
  * Use `create(FindTourRequestSchema)` to create a new message.
  */
 export const FindTourRequestSchema: GenMessage<FindTourRequest> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 32);
+  messageDesc(file_knight_v1_solver, 34);
 
 /**
  * Only the first message carries the fields other than the squares.
@@ -1425,7 +1494,7 @@ export type FindTourResponse = Message<"knight.v1.FindTourResponse"> & {
  * Use `create(FindTourResponseSchema)` to create a new message.
  */
 export const FindTourResponseSchema: GenMessage<FindTourResponse> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 33);
+  messageDesc(file_knight_v1_solver, 35);
 
 /**
  * Only the first message's board, piece and `reachable_only` are read.
@@ -1461,7 +1530,7 @@ export type VerifyTourRequest = Message<"knight.v1.VerifyTourRequest"> & {
  * Use `create(VerifyTourRequestSchema)` to create a new message.
  */
 export const VerifyTourRequestSchema: GenMessage<VerifyTourRequest> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 34);
+  messageDesc(file_knight_v1_solver, 36);
 
 /**
  * @generated from message knight.v1.VerifyTourResponse
@@ -1506,7 +1575,7 @@ export type VerifyTourResponse = Message<"knight.v1.VerifyTourResponse"> & {
  * Use `create(VerifyTourResponseSchema)` to create a new message.
  */
 export const VerifyTourResponseSchema: GenMessage<VerifyTourResponse> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 35);
+  messageDesc(file_knight_v1_solver, 37);
 
 /**
  * Open tours are counted as sequences of squares, so a tour and its reverse are two, and those whose
@@ -1551,7 +1620,7 @@ export type CountToursRequest = Message<"knight.v1.CountToursRequest"> & {
  * Use `create(CountToursRequestSchema)` to create a new message.
  */
 export const CountToursRequestSchema: GenMessage<CountToursRequest> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 36);
+  messageDesc(file_knight_v1_solver, 38);
 
 /**
  * @generated from message knight.v1.CountToursResponse
@@ -1577,7 +1646,7 @@ export type CountToursResponse = Message<"knight.v1.CountToursResponse"> & {
  * Use `create(CountToursResponseSchema)` to create a new message.
  */
 export const CountToursResponseSchema: GenMessage<CountToursResponse> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 37);
+  messageDesc(file_knight_v1_solver, 39);
 
 /**
  * A random walk picks each move evenly from the legal ones. Its board is finite.
@@ -1606,7 +1675,7 @@ export type ReturnTimeRequest = Message<"knight.v1.ReturnTimeRequest"> & {
  * Use `create(ReturnTimeRequestSchema)` to create a new message.
  */
 export const ReturnTimeRequestSchema: GenMessage<ReturnTimeRequest> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 38);
+  messageDesc(file_knight_v1_solver, 40);
 
 /**
  * @generated from message knight.v1.ReturnTimeResponse
@@ -1646,7 +1715,7 @@ export type ReturnTimeResponse = Message<"knight.v1.ReturnTimeResponse"> & {
  * Use `create(ReturnTimeResponseSchema)` to create a new message.
  */
 export const ReturnTimeResponseSchema: GenMessage<ReturnTimeResponse> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 39);
+  messageDesc(file_knight_v1_solver, 41);
 
 /**
  * @generated from message knight.v1.HittingTimeRequest
@@ -1678,7 +1747,7 @@ export type HittingTimeRequest = Message<"knight.v1.HittingTimeRequest"> & {
  * Use `create(HittingTimeRequestSchema)` to create a new message.
  */
 export const HittingTimeRequestSchema: GenMessage<HittingTimeRequest> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 40);
+  messageDesc(file_knight_v1_solver, 42);
 
 /**
  * @generated from message knight.v1.HittingTimeResponse
@@ -1698,7 +1767,66 @@ export type HittingTimeResponse = Message<"knight.v1.HittingTimeResponse"> & {
  * Use `create(HittingTimeResponseSchema)` to create a new message.
  */
 export const HittingTimeResponseSchema: GenMessage<HittingTimeResponse> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 41);
+  messageDesc(file_knight_v1_solver, 43);
+
+/**
+ * @generated from message knight.v1.HittingTimeFieldRequest
+ */
+export type HittingTimeFieldRequest = Message<"knight.v1.HittingTimeFieldRequest"> & {
+  /**
+   * @generated from field: knight.v1.Board board = 1;
+   */
+  board?: Board | undefined;
+
+  /**
+   * @generated from field: knight.v1.Piece piece = 2;
+   */
+  piece?: Piece | undefined;
+
+  /**
+   * Packed squares. A walk ends at whichever it reaches first.
+   *
+   * @generated from field: repeated sint64 targets = 3;
+   */
+  targets: bigint[];
+
+  /**
+   * In place of targets: each move is picked evenly from all the piece's moves, legal or not, and
+   * the walk ends with its first illegal one, which is counted.
+   *
+   * @generated from field: bool until_illegal = 4;
+   */
+  untilIllegal: boolean;
+};
+
+/**
+ * Describes the message knight.v1.HittingTimeFieldRequest.
+ * Use `create(HittingTimeFieldRequestSchema)` to create a new message.
+ */
+export const HittingTimeFieldRequestSchema: GenMessage<HittingTimeFieldRequest> = /*@__PURE__*/
+  messageDesc(file_knight_v1_solver, 44);
+
+/**
+ * Join the field across the stream.
+ *
+ * @generated from message knight.v1.HittingTimeFieldResponse
+ */
+export type HittingTimeFieldResponse = Message<"knight.v1.HittingTimeFieldResponse"> & {
+  /**
+   * In board order, each within a relative error of 10^-9. Zero at a free target, and infinity at
+   * blocked squares and where a walk never ends.
+   *
+   * @generated from field: repeated double mean_moves = 1;
+   */
+  meanMoves: number[];
+};
+
+/**
+ * Describes the message knight.v1.HittingTimeFieldResponse.
+ * Use `create(HittingTimeFieldResponseSchema)` to create a new message.
+ */
+export const HittingTimeFieldResponseSchema: GenMessage<HittingTimeFieldResponse> = /*@__PURE__*/
+  messageDesc(file_knight_v1_solver, 45);
 
 /**
  * @generated from message knight.v1.SimulateWalksRequest
@@ -1740,6 +1868,13 @@ export type SimulateWalksRequest = Message<"knight.v1.SimulateWalksRequest"> & {
    * @generated from field: uint64 seed = 6;
    */
   seed: bigint;
+
+  /**
+   * In place of a target: each walk ends once it has been on every square that it can reach.
+   *
+   * @generated from field: bool cover = 7;
+   */
+  cover: boolean;
 };
 
 /**
@@ -1747,7 +1882,7 @@ export type SimulateWalksRequest = Message<"knight.v1.SimulateWalksRequest"> & {
  * Use `create(SimulateWalksRequestSchema)` to create a new message.
  */
 export const SimulateWalksRequestSchema: GenMessage<SimulateWalksRequest> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 42);
+  messageDesc(file_knight_v1_solver, 46);
 
 /**
  * @generated from message knight.v1.SimulateWalksResponse
@@ -1774,7 +1909,7 @@ export type SimulateWalksResponse = Message<"knight.v1.SimulateWalksResponse"> &
  * Use `create(SimulateWalksResponseSchema)` to create a new message.
  */
 export const SimulateWalksResponseSchema: GenMessage<SimulateWalksResponse> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 43);
+  messageDesc(file_knight_v1_solver, 47);
 
 /**
  * @generated from message knight.v1.CountWalksRequest
@@ -1817,7 +1952,7 @@ export type CountWalksRequest = Message<"knight.v1.CountWalksRequest"> & {
  * Use `create(CountWalksRequestSchema)` to create a new message.
  */
 export const CountWalksRequestSchema: GenMessage<CountWalksRequest> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 44);
+  messageDesc(file_knight_v1_solver, 48);
 
 /**
  * @generated from message knight.v1.CountWalksResponse
@@ -1845,7 +1980,7 @@ export type CountWalksResponse = Message<"knight.v1.CountWalksResponse"> & {
  * Use `create(CountWalksResponseSchema)` to create a new message.
  */
 export const CountWalksResponseSchema: GenMessage<CountWalksResponse> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 45);
+  messageDesc(file_knight_v1_solver, 49);
 
 /**
  * @generated from message knight.v1.GetCacheStatsRequest
@@ -1858,7 +1993,7 @@ export type GetCacheStatsRequest = Message<"knight.v1.GetCacheStatsRequest"> & {
  * Use `create(GetCacheStatsRequestSchema)` to create a new message.
  */
 export const GetCacheStatsRequestSchema: GenMessage<GetCacheStatsRequest> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 46);
+  messageDesc(file_knight_v1_solver, 50);
 
 /**
  * @generated from message knight.v1.GetCacheStatsResponse
@@ -1908,14 +2043,15 @@ export type GetCacheStatsResponse = Message<"knight.v1.GetCacheStatsResponse"> &
   capacityBytes: bigint;
 
   /**
-   * A search between two squares leaves a single answer. Look-ups that found one.
+   * A search between two squares leaves a single answer. Look-ups that found one, or found a
+   * diameter, a count of tours or hitting times.
    *
    * @generated from field: uint64 answer_hits = 8;
    */
   answerHits: bigint;
 
   /**
-   * Look-ups that had to wait for such a search.
+   * Look-ups that had to wait for one of those.
    *
    * @generated from field: uint64 answer_misses = 9;
    */
@@ -1927,7 +2063,7 @@ export type GetCacheStatsResponse = Message<"knight.v1.GetCacheStatsResponse"> &
  * Use `create(GetCacheStatsResponseSchema)` to create a new message.
  */
 export const GetCacheStatsResponseSchema: GenMessage<GetCacheStatsResponse> = /*@__PURE__*/
-  messageDesc(file_knight_v1_solver, 47);
+  messageDesc(file_knight_v1_solver, 51);
 
 /**
  * Every method gives the same distance.
@@ -2024,6 +2160,15 @@ export enum TourMethod {
    * @generated from enum value: TOUR_METHOD_EXACT_SEARCH = 5;
    */
   EXACT_SEARCH = 5,
+
+  /**
+   * Warnsdorff's rule as he stated it, tried once: `seed` breaks the ties, and nothing is repaired.
+   * Where it gets stuck the verdict is UNDECIDED, and `reason` says after how many squares.
+   * Not with `closed` or `end`.
+   *
+   * @generated from enum value: TOUR_METHOD_PLAIN_WARNSDORFF = 6;
+   */
+  PLAIN_WARNSDORFF = 6,
 }
 
 /**
@@ -2163,6 +2308,16 @@ export const KnightSolver: GenService<{
     output: typeof DistanceFieldResponseSchema;
   },
   /**
+   * The two squares of a finite board that are the most moves apart.
+   *
+   * @generated from rpc knight.v1.KnightSolver.Diameter
+   */
+  diameter: {
+    methodKind: "unary";
+    input: typeof DiameterRequestSchema;
+    output: typeof DiameterResponseSchema;
+  },
+  /**
    * The cheapest route for each of many units: what a game asks on each tick.
    *
    * @generated from rpc knight.v1.KnightSolver.FindRoutes
@@ -2242,6 +2397,16 @@ export const KnightSolver: GenService<{
     methodKind: "unary";
     input: typeof HittingTimeRequestSchema;
     output: typeof HittingTimeResponseSchema;
+  },
+  /**
+   * The same from every square.
+   *
+   * @generated from rpc knight.v1.KnightSolver.HittingTimeField
+   */
+  hittingTimeField: {
+    methodKind: "server_streaming";
+    input: typeof HittingTimeFieldRequestSchema;
+    output: typeof HittingTimeFieldResponseSchema;
   },
   /**
    * Runs seeded random walks and reports how long they took.

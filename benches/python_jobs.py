@@ -26,7 +26,9 @@ Square = tuple[int, int]
 Array = NDArray[Any]
 
 MOVES = [(a, b) for a in (-2, -1, 1, 2) for b in (-2, -1, 1, 2) if abs(a) != abs(b)]
-TOLERANCE = 1e-6
+# The loosest power of ten at which PyAMG's times on the empty 1000² are within 10^-9, as ours are.
+# Real maps need a tighter one, so on those this favours PyAMG.
+TOLERANCE = 1e-5
 CHESS, CORNER = Board(8, 8), (8, 8)
 CORNERS = np.full((250_000, 2), 8)
 
@@ -60,10 +62,9 @@ class Level:
         return np.array([len(order)])
 
     def hitting_times(self, target: Square) -> Array:
-        """By PyAMG's smoothed aggregation and conjugate gradients, with set-up. Only the longest."""
+        """Only the longest. Root-node aggregation is the quickest of PyAMG's methods here."""
         laplacian, degrees = self._walk(target)
-        solver = pyamg.smoothed_aggregation_solver(laplacian, symmetry="symmetric")
-        # The loosest power of ten at which every time on the empty 1000² is within 10^-9.
+        solver = pyamg.rootnode_solver(laplacian, symmetry="symmetric")
         times = solver.solve(degrees, tol=TOLERANCE, accel="cg", maxiter=1000)
         return np.array([times.max()])
 

@@ -22,7 +22,9 @@ pub(super) fn search(
     effort: &mut Effort<'_>,
 ) -> Attempt<Vec<u32>> {
     // A circuit must begin where the last network can get back to, which no corner is.
-    let first = if closed { 3 * 8 + 3 } else { start.unwrap_or(0) };
+    let firsts: Vec<_> =
+        (27..64).chain(0..27).filter(|&own| adjacency.neighbours(own).len() > 2).collect();
+    let first = if closed { effort.vary(&firsts).next() } else { start }.unwrap_or(0);
     let last = match end {
         Some(end) => 1 << end,
         None if closed => adjacency.neighbours(first).iter().map(|last| 1 << last).sum(),

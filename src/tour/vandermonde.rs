@@ -12,6 +12,9 @@ use super::{
 };
 use crate::model::{Adjacency, NONE};
 
+/// With a seed, the first cover is shaken at so many random vertices, since its joins leave few choices.
+const SEEDED_SHAKES: usize = 16;
+
 /// Once the cover is filled, its labels and line make way for each vertex's circuit. Then there are
 /// places in two lists that may be half full.
 pub(super) fn bytes(vertices: usize) -> usize {
@@ -32,14 +35,16 @@ pub(super) fn search(network: &Network<'_>, effort: &mut Effort<'_>) -> Attempt<
             mend(adjacency, &mut cover, vec![vertex], [NONE; 2], effort)?;
         }
     }
+    let shakes = if effort.seed == 0 { 0 } else { SEEDED_SHAKES };
+    let mut to_shake: Vec<_> = (0..shakes).map(|_| effort.below(adjacency.len()) as u32).collect();
     loop {
-        let left_over = join(adjacency, &mut cover.links, effort)?;
-        if left_over.is_empty() {
-            return Ok(cover.links);
-        }
-        for vertex in left_over {
+        for vertex in to_shake {
             let (edge, let_go) = shake(adjacency, &mut cover, vertex, effort);
             mend(adjacency, &mut cover, let_go.into(), edge, effort)?;
+        }
+        to_shake = join(adjacency, &mut cover.links, effort)?;
+        if to_shake.is_empty() {
+            return Ok(cover.links);
         }
     }
 }
@@ -135,7 +140,7 @@ fn join(adjacency: &Adjacency, links: &mut Links, effort: &mut Effort<'_>) -> At
         adjacency.vertices().filter(|&vertex| circuits.of[vertex as usize] != largest).collect();
     for &a in &outside {
         effort.spend(3 * adjacency.neighbours(a).len())?;
-        for c in effort.vary(adjacency.neighbours(a)) {
+        for &c in adjacency.neighbours(a) {
             if circuits.root(a) == circuits.root(c) {
                 continue;
             }

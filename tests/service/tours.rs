@@ -155,7 +155,7 @@ async fn refuses_what_does_not_apply_or_is_too_large() {
     };
     assert_invalid(by(2, Puzzle::knight(&[10, 10])).await, "method", "empty 8 x 8");
     assert_invalid(by(4, Puzzle::new(&[10, 10], &[(2, 3)])).await, "method", "only for the knight");
-    assert_invalid(by(6, Puzzle::knight(&[8, 8])).await, "method", "6");
+    assert_invalid(by(7, Puzzle::knight(&[8, 8])).await, "method", "7");
     assert_invalid(by(0, Puzzle::infinite(2, &[KNIGHT])).await, "board.infinite", "finite");
     assert_fails(
         by(0, Puzzle::knight(&[FAR, 6])).await,

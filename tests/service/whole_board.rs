@@ -312,7 +312,11 @@ async fn refusals_name_their_cause() {
         "free square",
     );
     assert_invalid(server.times(&infinite, &[]).await, "board.infinite", "finite");
-    assert_invalid(server.times(&chess, &[vec![1, 1], vec![9, 1]]).await, "targets[1]", "(9, 1)");
+    assert_invalid(
+        server.times(&chess, &[vec![1, 1], vec![9, 1]]).await,
+        "targets[1].row",
+        "(9, 1)",
+    );
     for targets in [vec![], vec![vec![1, 1]]] {
         let request = HittingTimeFieldRequest {
             until_illegal: !targets.is_empty(),

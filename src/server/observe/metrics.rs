@@ -94,12 +94,12 @@ impl Collector for SolverState {
             ("cache_misses", "Look-ups that had to wait for an array.", cache.misses),
             (
                 "cache_answer_hits",
-                "Look-ups answered by a single answer that was there.",
+                "Look-ups that found a single answer, or an answer about a whole board.",
                 cache.answer_hits,
             ),
             (
                 "cache_answer_misses",
-                "Look-ups that had to wait for a search between two squares.",
+                "Look-ups that had to wait for a search between two squares, or an answer about a whole board.",
                 cache.answer_misses,
             ),
             ("cache_searches", "Arrays computed.", cache.searches),

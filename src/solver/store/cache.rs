@@ -95,7 +95,7 @@ pub struct CacheStats {
     pub bytes: u64,
     /// The most that `bytes` may be.
     pub capacity_bytes: u64,
-    /// Look-ups answered by a single answer that was there.
+    /// Look-ups that found a single answer, or an answer about a whole board.
     pub answer_hits: u64,
     /// Look-ups that had to wait for a search between two squares, or an answer about a whole board.
     pub answer_misses: u64,

@@ -88,7 +88,7 @@ func affinity(board *Board, request proto.Message) string {
 	}
 	var start []int64
 	switch own := request.(type) {
-	case *FindTourRequest, *CountToursRequest:
+	case *FindTourRequest, *CountToursRequest, *HittingTimeRequest:
 	case *BatchMinMovesRequest:
 		size := own.squareSize()
 		if start = own.Starts; len(own.Targets) == size && len(start) > size {

@@ -35,6 +35,14 @@ pub(crate) fn check_length(walks: u64, mean_moves: f64) -> Result<()> {
     Err(Error::past(Limit::SimulatedMoves, asked, need))
 }
 
+/// The same for covers, given only a lower bound on their mean length.
+pub(crate) fn check_covers(walks: u64, least_moves: f64) -> Result<()> {
+    check_length(walks, least_moves).map_err(|error| {
+        let need = format!("{} covers would take too many moves", grouped(walks));
+        Error::past(Limit::SimulatedMoves, error.asked(), need)
+    })
+}
+
 /// The outcome of many random walks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -105,12 +113,7 @@ impl Walks {
         let job = Self { adjacency, start, target, walks, seed, progress: Mutex::default() };
         if target.is_none() {
             let trials = (walks / TRIALS).clamp(1, TRIALS);
-            let is_too_long = |moves: u64| {
-                check_length(walks, moves as f64 / trials as f64).map_err(|error| {
-                    let need = format!("{} covers would take too many moves", grouped(walks));
-                    Error::past(Limit::SimulatedMoves, error.asked(), need)
-                })
-            };
+            let is_too_long = |moves: u64| check_covers(walks, moves as f64 / trials as f64);
             job.block(trials, u64::MAX, is_too_long, budget)?;
         }
         Ok(job)

@@ -41,6 +41,19 @@ def test_a_large_map_is_named_and_sent_only_where_it_is_missing(mock, connect):
     assert seen == [(0, 0, own), (5000, 0, own), (0, 0, "mine"), (0, 0, None)]
 
 
+def test_hitting_times_go_to_one_replica_whatever_their_start(mock, connect):
+    seen = []
+
+    def answer(request, context):
+        seen.append(dict(context.invocation_metadata())["knight-affinity"])
+        return pb.HittingTimeResponse()
+
+    solver = connect(mock(HittingTime=unary(answer, pb.HittingTimeRequest)))
+    for start in [(1, 1), (2, 2)]:
+        solver.hitting_time(Board(8, 8), start, (8, 8))
+    assert seen == ["8x8", "8x8"]
+
+
 def test_a_stream_settles_though_each_call_meets_a_replica_with_no_maps(mock, connect):
     maps_of_calls = []
 

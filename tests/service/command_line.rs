@@ -21,6 +21,7 @@ async fn commands_solve_in_process_or_ask_a_server() {
         ("walk return 3x3 2,2", "inf"),
         ("walk hit 8x8 a1 h8", "212.7511849"),
         ("walk hit 8x8 a1 --to h8", "212.7511849"),
+        ("walk hit 8 1 1 --to 8,8", "212.7511849"),
         ("walk hit 3x3 1,1 --to '2,3 3,2'", "1"),
         ("walk hit 3x3 --to 1,1 --plain", "0 15 12\n15 inf 7\n12 7 16"),
         ("walk hit 1x2 --to 1,1 --json", r#"{"sides":[1,2],"mean_moves":[0.0,null]}"#),

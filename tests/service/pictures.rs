@@ -53,6 +53,8 @@ async fn every_command_with_a_picture_draws_a_png() {
     }
     assert_refuses("tour 501 --svg /dev/null", 3, "250,000, or 25,000,000 with --png").await;
     assert_refuses("tour 5001 --png /dev/null", 3, "the limit is 25,000,000").await;
+    assert_refuses("walk hit 1x2000000 --until-illegal --png /dev/null", 3, "100 million").await;
+    assert_refuses("tour 6 --svg /dev/null --png /dev/null", 2, "the same file").await;
 }
 
 #[tokio::test]

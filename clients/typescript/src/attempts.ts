@@ -75,8 +75,8 @@ export class Attempts {
     request: Request,
     attempt: (sent: Request, options: CallOptions) => Promise<Result>,
   ): Promise<Result> {
-    // A tour's start is no part of what the server keeps.
-    const start = request.$typeName.includes("Tour") ? undefined : request.start;
+    // The start of a tour or a hitting time is no part of what the server keeps.
+    const start = /Tour|HittingTime/.test(request.$typeName) ? undefined : request.start;
     for (;;) {
       const { board, ...options } = await this.prepare(request.board, start && [start.row, start.col, ...start.layers]);
       try {

@@ -22,7 +22,8 @@ const DIGITS: usize = 10;
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Without a start, it prints the time from every square: as a labelled grid if that is small, and otherwise
-a line for each run of squares along the last axis, with inf where a walk never ends.
+a line for each run of squares along the last axis, with inf where a walk never ends. A map's S is a start,
+unless --legend S=free says otherwise.
 
 Examples:
   knight walk hit 8x8 a1 h8
@@ -49,8 +50,9 @@ impl HitArgs {
     pub(crate) async fn run(self) -> Result<Exit> {
         let to = TypedSquare::parse_lists(&self.to)?;
         let has_own_ending = !self.to.is_empty() || self.until_illegal;
-        let extras =
-            Extras { squares: &[&to], is_start_optional: has_own_ending, ..Default::default() };
+        // `8 1 1 --to 8,8` is no box, as the target shows.
+        let is_start_optional = self.until_illegal || (has_own_ending && self.words.len() != 3);
+        let extras = Extras { squares: &[&to], is_start_optional, ..Default::default() };
         let puzzle = self.puzzle.read(&self.words, if has_own_ending { 1 } else { 2 }, extras)?;
         let mut targets = puzzle.place_all("target", to)?;
         targets.extend(puzzle.target.clone().filter(|_| !has_own_ending));
@@ -65,7 +67,10 @@ impl HitArgs {
             (start @ Some(_), [target]) if !self.picture.is_asked_for() => {
                 let target = Some(notation::square_message(target));
                 let request = proto::HittingTimeRequest { board, piece, start, target };
-                self.puzzle.ask(&puzzle, Client::hitting_time, request).await?.mean_moves
+                self.puzzle
+                    .ask(&without_start(&puzzle), Client::hitting_time, request)
+                    .await?
+                    .mean_moves
             }
             _ => {
                 let (targets, until_illegal) = (targets.concat(), self.until_illegal);
@@ -104,7 +109,8 @@ impl HitArgs {
         let (json, frame) = (self.puzzle.json, Frame::whole(puzzle));
         let is_plain = json || puzzle.start.is_some();
         self.picture.wanted(&frame, is_plain)?;
-        let mut replies = self.puzzle.ask(puzzle, Client::hitting_time_field, request).await?;
+        let mut replies =
+            self.puzzle.ask(&without_start(puzzle), Client::hitting_time_field, request).await?;
         let mut times = Vec::new();
         while let Some(reply) = replies.message().await? {
             times.extend(reply.mean_moves);
@@ -133,4 +139,9 @@ impl HitArgs {
         output.flush()?;
         Ok(Exit::Answered)
     }
+}
+
+/// One solution answers every start, so a proxy should not route by the start.
+fn without_start(puzzle: &Puzzle) -> Puzzle {
+    Puzzle { start: None, ..puzzle.clone() }
 }

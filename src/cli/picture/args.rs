@@ -27,7 +27,7 @@ pub(crate) struct PictureArgs {
     /// Also draw the result in this SVG file, which replaces only another SVG
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| file::replaceable(path, is_svg, "SVG picture")))]
     svg: Option<PathBuf>,
-    /// The same as a PNG, for boards of up to 25 million squares. It replaces only a PNG that was drawn so
+    /// The same as a PNG, for boards of up to 25 million squares. It replaces only a PNG that knight drew
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| file::replaceable(path, is_own_png, "PNG that knight drew")))]
     png: Option<PathBuf>,
     /// Print a labelled grid even if it is large
@@ -52,6 +52,9 @@ impl Wanted {
 
 impl PictureArgs {
     pub(crate) fn wanted(&self, frame: &Frame, is_plain: bool) -> Result<Wanted> {
+        if self.svg.is_some() && self.svg == self.png {
+            return Err(Failure::bad_input("--svg and --png name the same file"));
+        }
         let wanted = Wanted {
             grid: self.grid || (frame.is_small() && !self.plain && !is_plain),
             file: self.has_file(),
@@ -110,6 +113,7 @@ impl PictureArgs {
 }
 
 fn save<C: Canvas>(picture: &Picture, path: &Path) -> Result<()> {
-    let saved = plot::<C>(picture).and_then(|contents| file::replace(path, &contents));
-    saved.map_err(|error| Failure::bad_input(format!("can't write {}: {error}", path.display())))
+    let message = |error| format!("can't write {}: {error}", path.display());
+    let contents = plot::<C>(picture).map_err(|error| Failure::no_answer(message(error)))?;
+    file::replace(path, &contents).map_err(|error| Failure::bad_input(message(error)))
 }

@@ -175,8 +175,9 @@ impl Picture {
             [44.0, 112.0, 180.0],
             [30.0, 42.0, 120.0],
         ];
-        let along = 4.0 * number.saturating_sub(self.range[0]) as f64
-            / (self.range[1] - self.range[0]).max(1) as f64;
+        // Only the targets of hitting times are below the scale.
+        let Some(above) = number.checked_sub(self.range[0]) else { return ([179, 38, 30], true) };
+        let along = 4.0 * above as f64 / (self.range[1] - self.range[0]).max(1) as f64;
         let stop = (along as usize).min(3);
         let mixed = |channel: usize| {
             RAMP[stop][channel]

@@ -20,7 +20,7 @@ use crate::{
         counting::WalkCount,
         edges,
         return_time::ReturnTime,
-        simulation::{Simulation, Walks, check_length},
+        simulation::{Simulation, Walks, check_covers, check_length},
     },
 };
 
@@ -190,7 +190,7 @@ impl Solver {
             // Feige's bound for n squares, of which the edges need at least so many.
             None => {
                 let squares = twice_the_edges / graph.moves().len() as f64;
-                check_length(walks, squares * squares.ln().max(0.0))?;
+                check_covers(walks, squares * squares.ln().max(0.0))?;
             }
             Some(target) if target == start => check_length(walks, mean_moves)?,
             Some(target) if is_plainly_out_of_reach(graph, &start, &target) => {

@@ -55,13 +55,8 @@ impl<'a> Builder<'a> {
     }
 
     fn block(&self, sides: [i64; 2]) -> Result<Arc<Rope>> {
-        let unshared = OnceLock::new();
-        let slot = if self.blocks.seed == 0 {
-            &BLOCKS[sides[0] as usize][sides[1] as usize]
-        } else {
-            &unshared
-        };
-        if let Some(rope) = slot.get() {
+        let shared = (self.blocks.seed == 0).then(|| &BLOCKS[sides[0] as usize][sides[1] as usize]);
+        if let Some(rope) = shared.and_then(OnceLock::get) {
             return Ok(Arc::clone(rope));
         }
         // A side of 5 is the board's own, so nothing is joined along it. The near ports need no
@@ -69,7 +64,7 @@ impl<'a> Builder<'a> {
         let ports: Vec<_> =
             (0..2).filter(|&axis| sides[axis] > 5).map(|axis| far_port(sides, axis)).collect();
         let rope = Rope::block(sides, &self.blocks.tour(&sides, None, &ports)?, false);
-        Ok(Arc::clone(slot.get_or_init(|| rope)))
+        Ok(Arc::clone(shared.map_or(&rope, |slot| slot.get_or_init(|| Arc::clone(&rope)))))
     }
 
     pub(super) fn open(&mut self, sides: [i64; 2], start: Place) -> Result<Arc<Rope>> {

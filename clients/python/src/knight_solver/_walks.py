@@ -30,7 +30,7 @@ def hitting_time(
     request = pb.HittingTimeRequest(
         start=square("start", start), target=square("target", target), piece=piece_message(piece)
     )
-    [reply] = yield call_from_start(request, board)
+    [reply] = yield Call(request, as_board(board))
     return float(reply.mean_moves)
 
 

@@ -21,6 +21,7 @@ import knight.v1.BatchMinMovesRequest;
 import knight.v1.Board;
 import knight.v1.CountToursRequest;
 import knight.v1.FindTourRequest;
+import knight.v1.HittingTimeRequest;
 import knight.v1.Square;
 
 /** The tries of one call. */
@@ -107,7 +108,7 @@ final class Attempts {
       boolean byTarget = batch.getTargetsCount() == size && batch.getStartsCount() > size;
       (byTarget ? batch.getTargetsList() : batch.getStartsList()).stream().limit(size).forEach(start::add);
     } else if (field(request, "start") instanceof Square square
-        && !(request instanceof FindTourRequest || request instanceof CountToursRequest)) {
+        && !(request instanceof FindTourRequest || request instanceof CountToursRequest || request instanceof HittingTimeRequest)) {
       start.addAll(List.of(square.getRow(), square.getCol()));
       start.addAll(square.getLayersList());
     }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::text::{Sentence, sentence};
 
-pub(super) const EXHAUSTED: &str = "an exhaustive search of all routes found no tour";
+pub(super) const EXHAUSTED: &str = "a search of all routes found none through every square";
 
 /// The SAT solver forgets all between turns, so it is not begun in a shorter one.
 const SHORTEST_TURN_FOR_SAT: u64 = 1 << 25;
@@ -35,7 +35,7 @@ pub(super) fn search(
     let _memory = effort.budget.reserve(bytes(adjacency.len(), adjacency.moves()))?;
     let mut choices = Choices::new(adjacency);
     if !(required.iter().all(|&[a, b]| choices.take(a, b)) && choices.settle()) {
-        let words = "a square with only as many moves as it needs must make them, and that leaves ";
+        let words = "a square with just one way in and one way out must use both, and those forced moves leave ";
         let square = network.square(choices.last_settled);
         let place = square.map_or_else(|| "an end".into(), Sentence::from);
         return Err(Stop::Proved(sentence![words, place, " no way to be part of a tour"]));

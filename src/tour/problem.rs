@@ -111,9 +111,6 @@ impl<'a> Problem<'a> {
     }
 
     fn check_dead_ends(&self) -> Attempt<()> {
-        let is_dead_end = |&vertex: &u32| {
-            self.adjacency.neighbours(vertex).len() == 1 && !self.ends.contains(&Some(vertex))
-        };
         let (free_ends, rule) = match (self.closed, self.ends) {
             (true, _) => (0, "a closed tour must both enter and leave every square"),
             (false, [Some(_), Some(_)]) => {
@@ -127,19 +124,22 @@ impl<'a> Problem<'a> {
             }
             (false, [None, None]) => (2, "a tour has only two ends"),
         };
-        let dead_ends: Vec<_> =
-            self.adjacency.vertices().filter(is_dead_end).take(free_ends + 1).collect();
-        if dead_ends.len() <= free_ends {
+        let dead_ends =
+            || self.adjacency.vertices().filter(|&own| self.adjacency.neighbours(own).len() == 1);
+        let named: Vec<_> =
+            dead_ends().filter(|&own| !self.ends.contains(&Some(own))).take(3).collect();
+        if named.len() <= free_ends {
             return Ok(());
         }
         let mut names = Vec::new();
-        for &vertex in &dead_ends {
+        for &vertex in &named {
             names.extend((!names.is_empty()).then(|| " and ".into()));
             names.push(self.square(vertex).into());
         }
-        let count = counted(dead_ends.len(), "dead end");
+        let count = dead_ends().count();
+        let some = if named.len() < count { "among them " } else { "" };
         Err(Stop::Proved(sentence![
-            format!("the board has {count} with only one move, "),
+            format!("the board has {} with only one move, {some}", counted(count, "dead end")),
             Sentence::joining(names),
             format!(", and {rule}")
         ]))

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{model::NONE, resources::Reservation};
 
-pub(super) const PROOF: &str = "an exhaustive search by a SAT solver found that the moves can't make a single route through every square";
+pub(super) const PROOF: &str =
+    "a search of all routes, by a SAT solver, found none through every square";
 
 /// A variable and a clause take under 100 bytes each, mostly in lists of watchers. A literal takes 4,
 /// in an arena that may be half full, and is copied to be compacted.

@@ -13,7 +13,7 @@ use crate::model::{Adjacency, NONE};
 const LONG_LIST: usize = 1 << 13;
 
 const NO_COVER: &str =
-    "no choice of moves enters and leaves each square once, even as several circuits";
+    "too many squares depend on the same few neighbours for a way in and a way out";
 
 /// For each vertex, 8 bytes of links, a 12-byte visit and a place in the queue; and while the cover is
 /// filled, a label and a place in line.

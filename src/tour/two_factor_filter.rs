@@ -12,8 +12,8 @@ use super::{
 };
 use crate::model::NONE;
 
-pub(super) const PROOF: &str = "a tour would be one way to cover the board with circuits, \
-    and the moves that all such covers make, or that none makes, rule out a single circuit";
+pub(super) const PROOF: &str = "if every square is to be entered and left once, \
+    some moves must be made and others can't be, and the moves that remain don't join up into one tour";
 
 /// Beside the cover, a vertex has its rank, and a place on a stack and a 12-byte one on a path.
 pub(super) fn bytes(vertices: usize) -> usize {

@@ -32,7 +32,7 @@ export async function open(context, hash = "", { url = server.url, calls = url, 
 }
 
 export const sees = (page, text) => page.getByText(text).first().waitFor();
-export const cell = (page, square) => page.locator(`[data-square=${square}]`);
+export const cell = (page, square) => page.locator(`[data-square="${square}"]`);
 /** Waits for a square to be described so. */
 export const hasCell = (page, name) => page.getByRole("gridcell", { name, exact: true }).waitFor();
 export const choose = (page, name) => page.getByRole("radio", { name, exact: true }).check();

@@ -19,7 +19,7 @@ async function ownServer(context, ...flags) {
 async function assertShowsNoAnswer(page) {
   assert.doesNotMatch(await page.locator("#grid").innerText(), /\d/);
   assert.doesNotMatch(await page.locator("#answers").innerText(), /moves|a1/);
-  assert.equal(await page.locator("polyline").getAttribute("points"), "");
+  assert.equal(await page.locator("#flat-moves").getAttribute("d"), "");
 }
 
 test("a paused server gives a sign of waiting and then a timeout, with no old answer", async (context) => {
@@ -107,6 +107,36 @@ test("a server with a token asks a person for it, however it is pasted", async (
     await sees(page, "6 moves");
   }
   assert.ok(!page.url().includes("sesame"));
+});
+
+test("a token that is changed while a tour is shown is asked for by the count", async (context) => {
+  const folder = mkdtempSync(`${tmpdir()}/knight-`);
+  context.after(() => rmSync(folder, { recursive: true }));
+  const start = (token, ...flags) => {
+    writeFileSync(`${folder}/token`, token);
+    return ownServer(context, `--token-file=${folder}/token`, ...flags);
+  };
+  const server = await start("open-sesame");
+  const page = await open(context, "#rows=5&cols=5&tour", { url: server.url });
+  const enter = async (token) => {
+    await page.locator("#token:focus").fill(token);
+    await press(page, "Use this token");
+  };
+  await enter("open-sesame");
+  await sees(page, "A tour of 25");
+  await server.stop();
+  await start("open-barley", `--listen=${server.address}`);
+  await press(page, "Count the tours");
+  await sees(page, "No count: there is no answer without a token.");
+  await enter("open-barley");
+  await sees(page, "304 tours");
+});
+
+test("a limit is stated without the flag that sets it", async (context) => {
+  const { url } = await ownServer(context, "--max-query-time=50ms");
+  const page = await open(context, "#rows=7&cols=7&tour&count", { url });
+  await sees(page, /No count: .*50 ?ms/);
+  assert.doesNotMatch(await page.locator("#tours").innerText(), /--/);
 });
 
 test("a page whose name resolves to loopback gets nothing, however it asks", async (context) => {

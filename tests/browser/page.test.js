@@ -15,7 +15,7 @@ test("clicks set the target, obstacles and start, and the address keeps them", a
   await sees(page, "back at the start after 168 moves");
   await cell(page, "e3").click();
   await sees(page, "2 moves, by 1 shortest path.");
-  assert.equal(await page.locator("polyline").getAttribute("points"), "1,8 3,7 5,6");
+  assert.equal(await page.locator("#flat-moves").getAttribute("d"), "M0,7 L2,6 M2,6 L4,5");
 
   await choose(page, "obstacle");
   await cell(page, "c2").click();
@@ -117,8 +117,7 @@ test("a closed tour has its closing move drawn, or the reason why there is none"
   await sees(page, "A closed tour of 36 squares.");
   const last = await page.getByRole("gridcell", { name: "step 36" }).getAttribute("data-square");
   assert.deepEqual((await written(page)).slice(35), [last, "a1"]);
-  const ends = await page.locator("line").evaluate((line) => ["x1", "y1", "x2", "y2"].map((end) => line[end].baseVal.value));
-  assert.deepEqual(ends, [...{ b3: [2, 4], c2: [3, 5] }[last], 1, 6]);
+  assert.equal(await page.locator("#closing-move").getAttribute("d"), `M${{ b3: "1,3", c2: "2,4" }[last]} L0,5`);
   await page.goto(`${server.url}/#rows=5&cols=5&tour&closed`);
   await sees(page, "No closed tour: 5 x 5 has 13 squares of one colour");
   await page.goto(`${server.url}/#rows=5&cols=5&start=b1&tour`);
@@ -151,6 +150,7 @@ test("a tour can be given its last square, and counted", async (context) => {
   await sees(page, "16 tours from a1 to c3.");
   await page.goto(`${server.url}/#rows=6&cols=6&tour&last=f6&blocked=f6&start=b1`);
   await sees(page, "A tour of 35 squares.");
+  await sees(page, "The last square, f6, is blocked, so the tour may end anywhere.");
   await page.goto(`${server.url}/#rows=6&cols=6&closed&count`);
   await sees(page, "9,862 closed tours.");
 
@@ -184,6 +184,7 @@ test("painted costs turn the route aside", async (context) => {
   await drag(page, "c2", "d2");
   await sees(page, "The cheapest route costs 2, in 2 moves.");
   assert.deepEqual([await written(page), await cell(page, "c2").innerText()], [["a1", "b3", "d4"], "9"]);
+  assert.deepEqual(await page.locator(".on-route").evaluateAll((cells) => cells.map((cell) => cell.dataset.square)), ["d4", "b3", "a1"]);
   await page.getByLabel("Cost to paint").fill("256");
   await cell(page, "b3").click();
   await sees(page, "A cost runs from 0 to 255.");
@@ -220,7 +221,7 @@ test("the keyboard alone is enough", async (context) => {
     for (const key of line.split(" ")) await page.keyboard.press(key);
   };
   await sees(page, "6 moves");
-  await keys("Tab ArrowUp Tab Tab Tab Tab Tab ArrowUp ArrowRight ArrowRight Enter");
+  await keys("Tab ArrowUp Tab Tab Tab Tab Tab Tab ArrowUp ArrowRight ArrowRight Enter");
   await sees(page, "1 move,");
   await keys("ArrowUp b ArrowUp s ArrowRight c");
   await sees(page, "d4 (row 4, column 4), costs 5");
@@ -238,4 +239,80 @@ test("an address with two lists of obstacles has them all", async (context) => {
   const page = await open(context, "#target=h8&blocked=b3&blocked=c2");
   await cell(page, "e4").click();
   assert.equal(await inAddress(page, "blocked"), "b3;c2");
+});
+
+test("a list of squares is read however it is spaced", async (context) => {
+  for (const list of ["(2, 3);(3, 2)", "(2, 3), (3, 2)", "2,3 3,2", "c2, b3", "c2,b3", "2, 3; b3"]) {
+    const page = await open(context, `#blocked=${list}`);
+    await sees(page, "The piece has no move from the start.");
+    assert.deepEqual([await page.locator("#grid .blocked").count(), await page.locator("#notice").textContent()], [2, ""]);
+  }
+});
+
+test("addresses that the first release with the page wrote show the same puzzles, and stay as they are", async (context) => {
+  for (const [address, answer, square] of [
+    ["rows=8&cols=8&piece=zebra&start=e4&target=a1&blocked=b2;c7", "3 moves", "c7, blocked"],
+    ["rows=12&cols=30&piece=knight%2Bcamel&start=ad12&target=a1&path=3", "Path 3 of", "ad12, start, distance 0"],
+    ["rows=4&cols=4&piece=knight&start=a1&costs=c2:9;b3:0", "costs 1, in 2 moves", "c2, costs 9, total cost 9"],
+    ["rows=5&cols=5&piece=knight&start=a1&last=c3&tour&count", "16 tours from a1 to c3", "c3, last square, step 25"],
+    ["rows=6&cols=6&piece=knight&start=b2&tour&closed", "A closed tour of 36", "b2, start, step 1"],
+  ]) {
+    const page = await open(context, `#${address}`);
+    await sees(page, answer);
+    await hasCell(page, square);
+    for (const key of ["ArrowUp", "ArrowDown"]) await page.getByLabel("Rows").press(key);
+    assert.equal(new URL(page.url()).hash, `#${address.replace("&path=3", "")}`);
+  }
+});
+
+test("the tool is still chosen after leaving the page and coming back", async (context) => {
+  const page = await open(context);
+  await choose(page, "obstacle");
+  await page.goto(`${server.url}/page.css`);
+  await page.goBack();
+  await cell(page, "e4").click();
+  await hasCell(page, "e4, blocked");
+  assert.ok(await page.getByRole("radio", { name: "obstacle" }).isChecked());
+});
+
+test("a reason says which tours it rules out, and names squares as the page does", async (context) => {
+  const page = await open(context, "#blocked=c2;b1;d4;e5&tour&start=h8");
+  await sees(page, "No tour from h8: ");
+  await page.goto(`${server.url}/#blocked=c2;c7&closed`);
+  await sees(page, "No closed tour: the board has 2 dead ends with only one move, a1 and a8,");
+  const cause = "needs a piece that can undo its moves, and the xiangqi-horse can go from d5 to c3 but not back.";
+  await page.goto(`${server.url}/#piece=xiangqi-horse&blocked=c4`);
+  await sees(page, `No return time: a random walk ${cause}`);
+  await choose(page, "a tour");
+  await sees(page, `A tour ${cause}`);
+});
+
+test("a count is of the squares that the tour covers", async (context) => {
+  // The dabbaba has nine squares of 5 x 5 within reach, on which it moves as a wazir does on 3 x 3.
+  const page = await open(context, "#rows=5&cols=5&piece=dabbaba&tour&count");
+  await sees(page, "Over every square within reach: 8 tours from a1.");
+  await page.goto(`${server.url}/#rows=6&cols=6&piece=camel&closed&count`);
+  await sees(page, "A closed tour of 18 squares");
+  await sees(page, /Over every square within reach: [1-9]\d* closed tours?\./);
+  await page.goto(`${server.url}/#rows=3&cols=3&piece=xiangqi-horse&closed&count`);
+  await sees(page, "A closed tour of 8 squares");
+  await sees(page, "No count: for a piece that can't jump");
+});
+
+test("another tour is another, and the address keeps it", async (context) => {
+  const page = await open(context, "#closed");
+  await sees(page, "A closed tour of 64");
+  const first = await written(page);
+  await press(page, "Another tour");
+  await page.waitForFunction((old) => ![old, ""].includes(document.getElementById("squares").textContent), first.join(" "));
+  const second = await written(page);
+  assert.deepEqual([new Set(second).size, await inAddress(page, "seed")], [64, "1"]);
+  await page.reload();
+  await sees(page, second.join(" "));
+});
+
+test("the farthest pair becomes the start and the target", async (context) => {
+  const page = await open(context, "#rows=4&cols=4&start=b2&target=c3");
+  await press(page, /^Farthest pair: .*, 5 moves$/);
+  await sees(page, "5 moves, by");
 });

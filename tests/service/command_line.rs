@@ -122,8 +122,14 @@ async fn the_exit_status_says_what_went_wrong() {
     for (line, status, words) in refusals {
         assert_refuses(line, status, words).await;
     }
-    let none = knight("tour 5 --closed").await;
-    assert!(none.status == 1 && none.out.starts_with("no tour: 5 x 5 has 13 squares"), "{none:?}");
+    for (line, words) in [
+        ("tour 5 --closed", "no closed tour: 5 x 5 has 13 squares"),
+        ("tour 5 --from a1 --to b1", "no tour from a1 to b1: "),
+        ("tour 4", "no tour: "),
+    ] {
+        let none = knight(line).await;
+        assert!(none.status == 1 && none.out.starts_with(words), "{none:?}");
+    }
     let closed_port =
         tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
     assert_refuses(&format!("stats --server {closed_port}"), 3, "can't reach").await;

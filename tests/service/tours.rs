@@ -121,6 +121,14 @@ async fn an_impossible_tour_names_its_argument() {
         ),
         (tour(&chess().without([[2, 3], [3, 2]]), false), "can't get from (1, 1)"),
         (tour(&chess().without([[2, 3], [5, 5]]), true), "dead end with only one move, (1, 1)"),
+        (
+            tour(&chess().without([[2, 3], [7, 3]]), true),
+            "2 dead ends with only one move, (1, 1) and (8, 1),",
+        ),
+        (
+            tour(&chess().without([[2, 3], [7, 3], [2, 6], [7, 6]]), false),
+            "4 dead ends with only one move, among them (1, 1) and",
+        ),
         (tour(&Puzzle::knight(&[1, 1]), true), "at least three squares"),
         (tour(&Puzzle::knight(&[1, 1]).without([[1, 1]]), false), "every square is blocked"),
     ];

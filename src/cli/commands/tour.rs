@@ -14,6 +14,7 @@ use crate::cli::{
     output::Output,
     picture::{Frame, Picture, PictureArgs},
     position::PositionArgs,
+    puzzle::Puzzle,
     puzzle_args::PuzzleArgs,
 };
 
@@ -104,8 +105,8 @@ impl TourArgs {
         let verdict = short_name(first.verdict().as_str_name());
         if first.verdict() != TourVerdict::Found {
             let (exit, words) = match first.verdict() {
-                TourVerdict::Impossible => (Exit::NoTour, "no tour"),
-                _ => (Exit::NoAnswer, "undecided"),
+                TourVerdict::Impossible => (Exit::NoTour, no_tour(&puzzle, self.closed)),
+                _ => (Exit::NoAnswer, "undecided".into()),
             };
             let reason = puzzle.style.retell(&first.reason, first.sentence.as_ref());
             output.answer(if json {
@@ -166,4 +167,13 @@ impl TourArgs {
         output.flush()?;
         Ok(Exit::Answered)
     }
+}
+
+/// What a proof rules out, since the board may have tours of another kind or with other ends.
+fn no_tour(puzzle: &Puzzle, closed: bool) -> String {
+    let end = |word: &str, square: Option<&[i64]>| {
+        square.map(|own| format!(" {word} {}", puzzle.style.mention(own))).unwrap_or_default()
+    };
+    let [from, to] = [end("from", puzzle.start.as_deref()), end("to", puzzle.target.as_deref())];
+    if closed { "no closed tour".into() } else { format!("no tour{from}{to}") }
 }

@@ -10,8 +10,8 @@ macro_rules! files {
 
 const STYLES: &[(&str, &str)] = files!("page.css" "board.css");
 const SCRIPTS: &[(&str, &str)] = files!(
-    "page.js" "address.js" "answers.js" "board.js" "connect.js" "dom.js" "gestures.js" "panel.js"
-    "puzzle.js" "scene.js" "shades.js" "squares.js" "token.js"
+    "page.js" "address.js" "answers.js" "board.js" "connect.js" "dom.js" "gestures.js" "layout.js"
+    "panel.js" "puzzle.js" "scene.js" "shades.js" "squares.js" "token.js"
 );
 
 static INDEX: LazyLock<String> = LazyLock::new(|| {

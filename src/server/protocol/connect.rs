@@ -18,7 +18,7 @@ use super::{
     framing::{END_OF_STREAM, HEADER, framed, read_header},
     status_name::status_name,
 };
-use crate::{error::fault, json::UniqueKeys};
+use crate::{error::fault, json::UniqueKeys, service::schema::CONTRACT};
 
 pub(crate) fn response(protocol: Protocol, body: Body) -> Response<Body> {
     let mut response = Response::new(body);
@@ -108,7 +108,14 @@ fn error(status: &Status) -> Value {
     if !details.is_empty() {
         let detail = |any: &prost_types::Any| {
             let value = BASE64_STANDARD_NO_PAD.encode(&any.value);
-            json!({ "type": any.type_url.rsplit('/').next(), "value": value })
+            let name = any.type_url.rsplit('/').next().unwrap_or_default();
+            let mut detail = json!({ "type": name, "value": value });
+            // So that a caller who has only JSON can read the contract's own details.
+            let text = CONTRACT.get_message_by_name(name).map(|own| to_json(&any.value, own));
+            if let Some(Ok(text)) = text {
+                detail["debug"] = serde_json::from_slice(&text).unwrap_or_default();
+            }
+            detail
         };
         error["details"] = details.iter().map(detail).collect();
     }

@@ -115,12 +115,12 @@ fn squares_and_diamonds_leaves_a_circuit_early_to_come_back_to_its_end() {
 fn small_boards_that_defeat_backtracking_have_proofs() {
     let leaper = |sides: [i64; 2], leap| Puzzle::new(&sides, &[leap]);
     for (puzzle, closed, words) in [
-        (leaper([12, 12], (2, 3)), true, "cover the board with circuits"),
-        (leaper([11, 11], (1, 4)), false, "cover the board with circuits"),
+        (leaper([12, 12], (2, 3)), true, "the moves that remain don't join up"),
+        (leaper([11, 11], (1, 4)), false, "the moves that remain don't join up"),
         (
             Puzzle::knight(&[4, 20]).without([[2, 10], [4, 5]]),
             true,
-            "cover the board with circuits",
+            "the moves that remain don't join up",
         ),
         (leaper([8, 8], (1, 4)), false, "SAT solver"),
     ] {

@@ -5,15 +5,16 @@ import { nameOf, placeOf } from "./squares.js";
 
 /** @typedef {import("./puzzle.js").Puzzle} Puzzle */
 
-/** `e4`, or row and column as in `4,5`. @param {string} text */
+/** `e4` or `e4/2`, or row, column and perhaps layer, as in `4,5,2`. @param {string} text */
 function square(text) {
-  const [, row, col] = /^\(?(\d{1,2}),\s*(\d{1,2})\)?$/.exec(text) ?? [];
-  const place = /^[a-z]{1,2}\d{1,2}$/i.test(text) ? placeOf(text.toLowerCase()) : { row: Number(row), col: Number(col) };
-  return [place.row, place.col].every((at) => at >= 1 && at <= LONGEST_SIDE) ? nameOf(place) : undefined;
+  const [, row, col, layer = 1] = /^\(?(\d{1,2}),\s*(\d{1,2})(?:,\s*(\d{1,2}))?\)?$/.exec(text) ?? [];
+  const isNamed = /^[a-z]{1,2}\d{1,2}(\/\d{1,2})?$/i.test(text);
+  const place = isNamed ? placeOf(text.toLowerCase()) : { row: Number(row), col: Number(col), layer: Number(layer) };
+  return Object.values(place).every((at) => at >= 1 && at <= LONGEST_SIDE) ? nameOf(place) : undefined;
 }
 
-/** The items of a list, which commas may part too unless they are inside a square. @param {string} text */
-const items = (text) => text.split(/[;\s]+|,(?=[a-z])/i).filter(Boolean);
+/** The items of a list. Semicolons, spaces and commas part them, except for a comma between two coordinates. @param {string} text */
+const items = (text) => text.match(/\(?\d+(,\s*\d+)+\)?[^;,\s]*|[^;,\s]+/g) ?? [];
 
 /** @param {string} text @returns {[string, number] | undefined} */
 function cost(text) {
@@ -49,6 +50,7 @@ export function readAddress(address) {
   const puzzle = {
     rows: number("rows", LONGEST_SIDE) ?? 8,
     cols: number("cols", LONGEST_SIDE) ?? 8,
+    layers: number("layers", LONGEST_SIDE) ?? 1,
     piece: query.get("piece")?.trim() || "knight",
     mode: query.has("closed") ? "closed" : query.has("tour") ? "open" : "path",
     start: one("start", square, squareForm) ?? "a1",
@@ -57,16 +59,18 @@ export function readAddress(address) {
     blocked: new Set(many("blocked", square, squareForm)),
     costs: new Map(many("costs", cost, `a cost is written e4:9, up to ${HIGHEST_COST}`)),
     path: number("path", LAST_PATH) ?? 1,
+    seed: one("seed", (text) => wholeNumber(text, 0, Number.MAX_SAFE_INTEGER), "that is a whole number") ?? 0,
     count: query.has("count"),
   };
   return { puzzle, notice: ignored.slice(0, 3).join(" ") };
 }
 
 /** @param {Puzzle} puzzle */
-export function writeAddress({ rows, cols, piece, mode, start, target, last, blocked, costs, path, count }) {
+export function writeAddress({ rows, cols, layers, piece, mode, start, target, last, blocked, costs, path, seed, count }) {
   const values = {
     rows,
     cols,
+    layers: layers > 1 && layers,
     piece: encodeURIComponent(piece),
     start,
     target,
@@ -76,6 +80,7 @@ export function writeAddress({ rows, cols, piece, mode, start, target, last, blo
     path: path > 1 && path,
     tour: mode !== "path",
     closed: mode === "closed",
+    seed,
     count,
   };
   const given = Object.entries(values).filter(([, value]) => value);

@@ -1,8 +1,10 @@
 // Draws the board, its key and the readout of one square.
 
 import { element, show, write } from "./dom.js";
+import { cellOf, cells, layOut, reveal } from "./layout.js";
+import { squaresOn } from "./puzzle.js";
 import { GRADIENT, shade } from "./shades.js";
-import { fileName, nameOf, placeOf } from "./squares.js";
+import { placeOf } from "./squares.js";
 
 /** @typedef {import("./puzzle.js").Puzzle} Puzzle */
 /** @typedef {import("./scene.js").Scene} Scene */
@@ -14,12 +16,6 @@ const MEANINGS = {
   cost: "Numbers are what it costs to land on a square. The others cost 1.",
 };
 
-/** Each square's cell, and what was last drawn in it. @type {Map<string, { cell: HTMLElement, look: string }>} */
-const cells = new Map();
-
-/** @param {string} square */
-export const cellOf = (square) => cells.get(square)?.cell;
-
 /** Moves the focus to the board if drawing hides the button that has it. @param {() => void} draw */
 export function keepingFocus(draw) {
   const focused = document.activeElement;
@@ -28,49 +24,8 @@ export function keepingFocus(draw) {
   if (focused?.closest("[hidden]") && tabStop instanceof HTMLElement) tabStop.focus({ preventScroll: true });
 }
 
-/** @param {string} tag @param {object} properties @param {(Node | string)[]} children */
-function make(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-/** Keeps the cells, and so the focus, unless the size has changed. Returns whether the focus was lost. @param {Puzzle} puzzle */
-function layOut({ rows, cols }) {
-  const viewBox = `0.5 0.5 ${cols} ${rows}`;
-  if (element("route").getAttribute("viewBox") === viewBox) return false;
-  const hadFocus = element("grid").contains(document.activeElement);
-  element("route").setAttribute("viewBox", viewBox);
-  element("window").style.setProperty("--rows", `${rows}`);
-  element("window").style.setProperty("--cols", `${cols}`);
-  const ranks = Array.from({ length: rows }, (_, line) => rows - line);
-  const files = Array.from({ length: cols }, (_, at) => at + 1);
-  cells.clear();
-  /** @param {string} square */
-  const newCell = (square) => {
-    const cell = make("div", { role: "gridcell" }, make("span", {}));
-    cell.dataset.square = square;
-    cells.set(square, { cell, look: "" });
-    return cell;
-  };
-  const lines = ranks.map((row) => make("div", { role: "row" }, ...files.map((col) => newCell(nameOf({ row, col })))));
-  element("grid").replaceChildren(...lines);
-  element("row-labels").replaceChildren(...ranks.map((row) => make("span", {}, `${row}`)));
-  element("col-labels").replaceChildren(...files.map((col) => make("span", {}, fileName(col))));
-  return hadFocus;
-}
-
 /** What the board was last scrolled for. */
 let lastView = "";
-
-/** Scrolls the board, and not the page, to a square that is out of sight. @param {string} square */
-function reveal(square) {
-  const [frame, cell] = [element("window"), /** @type {HTMLElement} */ (cellOf(square))];
-  const [left, top] = [cell.offsetLeft - frame.scrollLeft, cell.offsetTop - frame.scrollTop];
-  if (left < 0 || top < -cell.offsetHeight || left > frame.clientWidth || top > frame.clientHeight - element("col-labels").offsetHeight) {
-    frame.scrollTo(cell.offsetLeft - frame.clientWidth / 2, cell.offsetTop - frame.clientHeight / 2);
-  }
-}
 
 /** @param {Puzzle} puzzle */
 const endOf = ({ mode, target, last }) => (mode === "path" ? { end: target, name: "target" } : { end: last, name: "last square" });
@@ -89,13 +44,28 @@ function facts(square, puzzle, { numbers, meaning, answer }) {
   ].filter(Boolean);
 }
 
-/** @param {Puzzle} puzzle @param {Scene} scene */
-function drawRoute({ rows }, { route, drawn, isClosed }) {
-  const points = route.slice(0, drawn).map(placeOf).map(({ row, col }) => [col, rows + 1 - row]);
-  const [line, closing] = element("route").children;
-  line.setAttribute("points", points.join(" "));
-  const ends = isClosed && drawn === undefined ? [...points[points.length - 1], ...points[0]] : [0, 0, 0, 0];
-  ["x1", "y1", "x2", "y2"].forEach((name, at) => closing.setAttribute(name, `${ends[at]}`));
+/** @param {Scene} scene */
+function drawRoute({ route, drawn, isClosed }) {
+  /** A move between layers is an arc, so that those along one line don't hide each other. @param {string[]} ends */
+  const line = (...ends) => {
+    const [from, to] = ends.map((square) => cells.get(square) ?? { x: 0, y: 0 });
+    const isFlat = placeOf(ends[0]).layer === placeOf(ends[1]).layer;
+    const bend = [(from.x + to.x) / 2 + (to.y - from.y) / 8, (from.y + to.y) / 2 - (to.x - from.x) / 8];
+    return { isFlat, path: `M${from.x},${from.y} ${isFlat ? "L" : `Q${bend} `}${to.x},${to.y}` };
+  };
+  const moves = route.slice(1, drawn).map((square, at) => line(route[at], square));
+  const lines = {
+    "flat-moves": moves.filter((move) => move.isFlat),
+    "layer-moves": moves.filter((move) => !move.isFlat),
+    "closing-move": isClosed && drawn === undefined ? [line(route[route.length - 1], route[0])] : [],
+  };
+  for (const [id, own] of Object.entries(lines)) element(id).setAttribute("d", own.map((move) => move.path).join(" "));
+}
+
+/** No number on the board has more. It must not wait for an answer, or squares would change size under the pointer. @param {Puzzle} puzzle */
+function mostDigits(puzzle) {
+  const everySquare = [...puzzle.costs.values()].reduce((total, cost) => total + cost - 1, squaresOn(puzzle));
+  return `${everySquare}`.length;
 }
 
 /**
@@ -104,24 +74,23 @@ function drawRoute({ rows }, { route, drawn, isClosed }) {
  * @param {{ showsCosts: boolean, focused: string, pointed: string }} view
  */
 export function drawBoard(puzzle, scene, { showsCosts, focused, pointed }) {
-  const lostFocus = layOut(puzzle);
+  const hadFocus = element("grid").contains(document.activeElement);
+  const isNew = layOut(puzzle);
   const numbers = showsCosts ? puzzle.costs : scene.numbers;
   const [least, most] = scene.range ?? [0, Math.max(0, ...numbers.values())];
-  // Three letters fit the least square. Its size must not wait for an answer, or it would change under the pointer.
   const isTour = puzzle.mode !== "path";
-  const digits = isTour && puzzle.rows * puzzle.cols > 999 ? 4 : 0;
-  element("window").style.setProperty("--digits", `${digits}`);
-  /** @param {number} number */
-  const brief = (number) => (isTour || number < 1000 ? `${number}` : `${Math.floor(number / 1000)}k`);
+  // Three digits fit the least square.
+  const digits = isTour || (puzzle.costs.size > 0 && !showsCosts) ? mostDigits(puzzle) : 0;
+  element("window").style.setProperty("--digits", `${digits > 3 ? digits : 0}`);
   const { end, name } = endOf(puzzle);
-  const onRoute = new Set(!isTour && !showsCosts ? scene.route : []);
+  const onRoute = new Set(isTour ? [] : scene.route);
   const tabStop = cells.has(focused) ? focused : puzzle.start;
   for (const [square, kept] of cells) {
-    const { row, col } = placeOf(square);
+    const { row, col, layer } = placeOf(square);
     const number = puzzle.blocked.has(square) ? undefined : numbers.get(square);
     const classes = {
       square: true,
-      dark: (row + col) % 2 === 0,
+      dark: (row + col + layer) % 2 === 1,
       start: square === puzzle.start,
       end: square === end,
       blocked: puzzle.blocked.has(square),
@@ -140,16 +109,17 @@ export function drawBoard(puzzle, scene, { showsCosts, focused, pointed }) {
     Object.assign(kept.cell, properties);
     kept.cell.style.setProperty("--shade", ground);
     kept.cell.style.setProperty("--ink", ink);
-    kept.cell.children[0].textContent = classes.start ? "♞\ufe0e" : number === undefined ? "" : brief(number);
+    kept.cell.children[0].textContent = classes.start ? "♞\ufe0e" : `${number ?? ""}`;
   }
-  drawRoute(puzzle, scene);
-  const view = [puzzle.rows, puzzle.cols, digits, puzzle.start].join();
-  if (view !== lastView) reveal(puzzle.start);
+  drawRoute(scene);
+  const view = [digits, puzzle.start].join();
+  if (isNew || view !== lastView) reveal(puzzle.start);
   lastView = view;
-  if (lostFocus) cellOf(tabStop)?.focus();
+  if (isNew && hadFocus) cellOf(tabStop)?.focus();
 
-  const { row, col } = placeOf(pointed);
-  const readout = [`${pointed} (row ${row}, column ${col})`, ...facts(pointed, puzzle, scene)].join(", ");
+  const { row, col, layer } = placeOf(pointed);
+  const where = `row ${row}, column ${col}${puzzle.layers > 1 ? `, layer ${layer}` : ""}`;
+  const readout = [`${pointed} (${where})`, ...facts(pointed, puzzle, scene)].join(", ");
   write("readout", cells.has(pointed) ? readout : "");
   show("scale", numbers.size > 0);
   write("least", `${least}`);
@@ -159,5 +129,6 @@ export function drawBoard(puzzle, scene, { showsCosts, focused, pointed }) {
   write("meaning", numbers.size > 0 || showsCosts ? MEANINGS[showsCosts ? "cost" : scene.meaning] + closing : "");
   write("end-name", name);
   show("end-key", puzzle.mode !== "closed");
+  show("box-key", puzzle.layers > 1);
   show("cost-key", puzzle.costs.size > 0);
 }

@@ -1,5 +1,8 @@
 // Calls to the server over the Connect protocol. Each ends with its replies, or a failure in plain words.
 
+import { fromWire } from "./squares.js";
+
+/** @typedef {{ parts: { words?: string, square?: import("./squares.js").WireSquare }[] }} Sentence */
 /** @typedef {{ method: string, request: object, patience?: number }} Call */
 /** @typedef {{ width: number, data: string }} IntArray */
 
@@ -15,10 +18,18 @@ export class Failure extends Error {
   }
 }
 
-/** @param {{ code?: unknown, message?: unknown } | undefined} error @param {number} status */
+/** With its squares as the page names them. @param {Sentence | undefined} sentence */
+export const retold = (sentence) => sentence?.parts.map(({ words, square }) => (square ? fromWire(square) : words)).join("");
+
+/** @param {{ code?: unknown, message?: unknown, details?: { type: string, debug?: Sentence }[] } | undefined} error @param {number} status */
 function failure(error, status) {
-  if (typeof error?.code === "string" && typeof error.message === "string") return new Failure(error.code, error.message);
-  return new Failure("unavailable", `something in front of the server answered in its place, with HTTP ${status}`);
+  if (typeof error?.code !== "string" || typeof error.message !== "string") {
+    return new Failure("unavailable", `something in front of the server answered in its place, with HTTP ${status}`);
+  }
+  if (error.code === "unauthenticated") return new Failure(error.code, "there is no answer without a token");
+  const sentence = error.details?.find(({ type }) => type === "knight.v1.Sentence")?.debug;
+  // A flag is of use only to the server's owner.
+  return new Failure(error.code, retold(sentence) ?? error.message.replace(/ \(--[a-z-]+\)$/, ""));
 }
 
 /** The page's boards are too small for numbers of eight bytes. @param {IntArray | undefined} array @returns {number[]} */

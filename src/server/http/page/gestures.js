@@ -1,15 +1,17 @@
 // Turns the pointer and the keys on the board into strokes: the squares that were passed over, in order.
 
-import { cellOf } from "./board.js";
 import { element } from "./dom.js";
-import { between, nameOf, placeOf } from "./squares.js";
+import { beside, cellOf } from "./layout.js";
+import { between } from "./squares.js";
 
 /** @type {Record<string, [number, number]>} */
-const STEPS = { arrowup: [1, 0], arrowdown: [-1, 0], arrowleft: [0, -1], arrowright: [0, 1] };
+const STEPS = { arrowup: [0, -1], arrowdown: [0, 1], arrowleft: [-1, 0], arrowright: [1, 0] };
 /** These go as far as they can. @type {Record<string, string>} */
 const JUMPS = { pageup: "arrowup", pagedown: "arrowdown", home: "arrowleft", end: "arrowright" };
 /** @type {Record<string, import("./puzzle.js").Tool[]>} */
 const SHORTCUTS = { s: ["start"], t: ["target", "last"], b: ["blocked"], c: ["cost"] };
+/** Milliseconds for which a finger rests before it paints on a board that scrolls. */
+const HOLD = 300;
 
 /** @param {EventTarget | null} target */
 const squareOf = (target) =>
@@ -24,14 +26,14 @@ const squareOf = (target) =>
  */
 export function watchBoard(on) {
   const grid = element("grid");
-  /** @type {{ pointer: number, stroke: string[], isOutside: boolean } | undefined} */
+  /** @type {{ pointer: number, stroke: string[], isOutside: boolean, since: number } | undefined} */
   let drag;
   /** A finger's events all go to the cell that it first touched. @param {PointerEvent} event */
   const under = ({ clientX, clientY }) => squareOf(document.elementFromPoint(clientX, clientY));
 
   grid.addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !event.isPrimary || !under(event)) return;
-    drag = { pointer: event.pointerId, stroke: [under(event)], isOutside: false };
+    drag = { pointer: event.pointerId, stroke: [under(event)], isOutside: false, since: event.timeStamp };
     on.point(under(event));
     // A finger may be about to scroll.
     if (event.pointerType === "mouse") on.drag(drag.stroke);
@@ -59,6 +61,14 @@ export function watchBoard(on) {
     drag = undefined;
     on.drag([]);
   });
+  /** @param {TouchEvent} event */
+  const paintOrScroll = (event) => {
+    if (!drag || event.touches.length > 1 || !grid.classList.contains("paints")) return;
+    const frame = element("window");
+    const scrolls = frame.scrollWidth > frame.clientWidth || frame.scrollHeight > frame.clientHeight;
+    if (!scrolls || event.timeStamp - drag.since > HOLD) event.preventDefault();
+  };
+  grid.addEventListener("touchmove", paintOrScroll, { passive: false });
   // A screen reader clicks without a pointer.
   grid.addEventListener("click", ({ detail, target }) => detail === 0 && squareOf(target) && on.finish([squareOf(target)]));
 
@@ -71,9 +81,8 @@ export function watchBoard(on) {
     if (!step) return on.finish([square], tools);
     /** @param {string} from @returns {string} */
     const moved = (from) => {
-      const { row, col } = placeOf(from);
-      const next = nameOf({ row: row + step[0], col: col + step[1] });
-      return !cellOf(next) ? from : JUMPS[key] ? moved(next) : next;
+      const next = beside(from, step);
+      return !next ? from : JUMPS[key] ? moved(next) : next;
     };
     cellOf(moved(square))?.focus();
   });

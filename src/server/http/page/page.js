@@ -5,9 +5,9 @@ import { Answers } from "./answers.js";
 import { drawBoard, keepingFocus } from "./board.js";
 import { element } from "./dom.js";
 import { watchBoard } from "./gestures.js";
-import { drawAnswers, drawControls, toolOf } from "./panel.js";
+import { SIDES, drawAnswers, drawControls, toolOf } from "./panel.js";
 import { HIGHEST_COST, LONGEST_SIDE, TOOLS, onBoard, used, wholeNumber } from "./puzzle.js";
-import { sceneOf } from "./scene.js";
+import { farthestPair, sceneOf } from "./scene.js";
 import { askForToken, watchToken } from "./token.js";
 
 /** @typedef {import("./puzzle.js").Puzzle} Puzzle */
@@ -19,7 +19,7 @@ const GRACE = 100;
 const fromAddress = () => ({ ...readAddress(location.hash.slice(1) || location.search), typed: {}, stroke: {} });
 
 /** @type {State} */
-let state = { ...fromAddress(), tool: "target", cost: "5", focused: "", pointed: "", token: "" };
+let state = { ...fromAddress(), tool: "target", cost: "5", ...history.state, focused: "", pointed: "", token: "" };
 const answers = new Answers(drawSoon);
 /** The field that made the newest entry of the history, and the puzzle before that. More typing in it makes no other. */
 let typing = { field: "", before: state.puzzle };
@@ -41,7 +41,7 @@ function draw() {
   drawBoard(puzzle, current, { ...state, showsCosts: toolOf(state) === "cost" });
   keepingFocus(() => drawAnswers(state, puzzle, current, answers));
   if (current.drawn !== undefined) drawSoon();
-  if (current.failure?.code === "unauthenticated" && !answers.isWaiting && refused !== state.token) {
+  if (answers.needsToken && !answers.isWaiting && refused !== state.token) {
     refused = state.token;
     askForToken(state.token !== "");
   }
@@ -65,10 +65,13 @@ function drawSoon() {
 function update(changes) {
   const before = state.puzzle;
   state = { ...state, ...changes };
+  // The history keeps the tool for a person who leaves the page and comes back.
+  const { tool, cost } = state;
+  if (history.state?.tool !== tool || history.state?.cost !== cost) history.replaceState({ tool, cost }, "");
   answers.ask(onBoard(state.puzzle), state.token);
   keepingFocus(() => drawControls(state));
   // The next click must find the squares where they will be.
-  if (before.rows !== state.puzzle.rows || before.cols !== state.puzzle.cols || before.mode !== state.puzzle.mode) draw();
+  if (SIDES.some((side) => before[side] !== state.puzzle[side]) || before.mode !== state.puzzle.mode) draw();
   drawSoon();
 }
 
@@ -79,7 +82,7 @@ function edit(changes, field = "") {
   const puzzle = isSame ? changed : { ...changed, path: changes.path ?? 1 };
   if (!isSame) {
     const goesOn = field !== "" && field === typing.field;
-    history[goesOn ? "replaceState" : "pushState"](null, "", `#${writeAddress(puzzle)}`);
+    history[goesOn ? "replaceState" : "pushState"](history.state, "", `#${writeAddress(puzzle)}`);
     if (!goesOn) typing = { field, before: state.puzzle };
   }
   answers.dropFailures();
@@ -111,7 +114,7 @@ watchBoard({
 const on = (id, type, handle) =>
   element(id).addEventListener(type, ({ target }) => handle(/** @type {HTMLInputElement} */ (target).value));
 
-for (const id of /** @type {const} */ (["rows", "cols"])) {
+for (const id of SIDES) {
   on(id, "input", (text) => {
     update({ typed: { ...state.typed, [id]: text } });
     // The 10 on the way to 1000 was never meant.
@@ -130,6 +133,8 @@ on("modes", "change", (mode) => edit({ mode: /** @type {Puzzle["mode"]} */ (mode
 on("tools", "change", (tool) => update({ tool: /** @type {State["tool"]} */ (tool) }));
 on("cost", "input", (cost) => update({ cost }));
 on("count", "click", () => edit({ count: !state.puzzle.count }));
+on("another", "click", () => edit({ seed: state.puzzle.seed + 1 }));
+on("farthest", "click", () => edit({ ...farthestPair(answers)?.ends }));
 on("clear", "click", () => edit({ blocked: new Set(), costs: new Map() }));
 for (const [id, step] of Object.entries({ previous: -1, next: 1 })) {
   on(id, "click", () => {
@@ -138,7 +143,7 @@ for (const [id, step] of Object.entries({ previous: -1, next: 1 })) {
   });
 }
 on("retry", "click", () => {
-  if (scene().failure?.code === "unauthenticated") return askForToken(state.token !== "");
+  if (answers.needsToken) return askForToken(state.token !== "");
   answers.dropFailures();
   update({});
 });
@@ -152,5 +157,6 @@ addEventListener("popstate", () => {
   answers.dropFailures();
   update(fromAddress());
 });
+addEventListener("resize", drawSoon);
 update({});
 draw();

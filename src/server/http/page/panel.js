@@ -1,8 +1,8 @@
 // Draws the controls, and the answers in words.
 
 import { element, input, show, write } from "./dom.js";
-import { HIGHEST_COST, LONGEST_SIDE, TOOLS, canCount, wholeNumber } from "./puzzle.js";
-import { asSentence, returnTime, tourCount } from "./scene.js";
+import { HIGHEST_COST, LONGEST_SIDE, MOST_SQUARES, TOOLS, canCount, wholeNumber } from "./puzzle.js";
+import { asSentence, farthestPair, returnTime, tourCount } from "./scene.js";
 
 /** @typedef {import("./puzzle.js").Puzzle} Puzzle */
 /**
@@ -12,7 +12,7 @@ import { asSentence, returnTime, tourCount } from "./scene.js";
  * @property {Partial<Puzzle>} stroke what a stroke that is under way would change
  * @property {import("./puzzle.js").Tool} tool
  * @property {string} cost as typed
- * @property {{ rows?: string, cols?: string, piece?: string }} typed what may not be fit for the puzzle yet
+ * @property {{ rows?: string, cols?: string, layers?: string, piece?: string }} typed what may not be fit for the puzzle yet
  * @property {string} focused
  * @property {string} pointed
  * @property {string} notice
@@ -21,6 +21,9 @@ import { asSentence, returnTime, tourCount } from "./scene.js";
 
 /** What asking again would not change. */
 const LASTING = ["invalid_argument", "resource_exhausted"];
+
+export const SIDES = /** @type {const} */ (["rows", "cols", "layers"]);
+const SIDE_NAMES = { rows: "Rows", cols: "Columns", layers: "Layers" };
 
 /** A tool that the mode has no use for gives way to the start's. @param {State} state */
 export const toolOf = ({ puzzle, tool }) => (TOOLS[puzzle.mode].includes(tool) ? tool : "start");
@@ -33,12 +36,12 @@ function fill(id, text) {
 /** @param {State} state */
 export function drawControls(state) {
   const { puzzle, typed } = state;
-  const problems = /** @type {const} */ (["rows", "cols"]).map((id) => {
+  const problems = SIDES.map((id) => {
     const text = typed[id] ?? `${puzzle[id]}`;
     const isValid = wholeNumber(text, 1, LONGEST_SIDE) !== undefined;
     fill(id, text);
     Object.assign(input(id), { min: 1, max: LONGEST_SIDE, ariaInvalid: `${!isValid}` });
-    return isValid ? "" : `${id === "rows" ? "Rows" : "Columns"} run from 1 to ${LONGEST_SIDE}.`;
+    return isValid ? "" : `${SIDE_NAMES[id]} run from 1 to ${LONGEST_SIDE}.`;
   });
   write("size-problem", problems.find(Boolean) ?? "");
 
@@ -60,11 +63,16 @@ export function drawControls(state) {
   show("clear", puzzle.blocked.size + puzzle.costs.size > 0);
 }
 
-/** @param {Puzzle} puzzle @param {Puzzle} shown the same on its board */
-function movedEnds(puzzle, shown) {
+/** Where the board that is shown is not the puzzle that was given. @param {Puzzle} puzzle @param {Puzzle} shown the same on its board */
+function differences(puzzle, shown) {
   const ends = /** @type {const} */ (["start", puzzle.mode === "path" ? "target" : "last"]);
   const moved = ends.filter((end) => puzzle[end] && shown[end] && puzzle[end] !== shown[end]);
-  return moved.map((end) => `${puzzle[end]} is off this board, so ${shown[end]} stands in for it.`);
+  const most = MOST_SQUARES.toLocaleString("en");
+  return [
+    shown.layers < puzzle.layers && `The page shows up to ${most} squares, so this board has ${shown.layers} of its ${puzzle.layers} layers.`,
+    ...moved.map((end) => `${puzzle[end]} is off this board, so ${shown[end]} stands in for it.`),
+    puzzle.mode === "open" && puzzle.last && !shown.last && `The last square, ${puzzle.last}, is blocked, so the tour may end anywhere.`,
+  ];
 }
 
 /**
@@ -76,16 +84,15 @@ function movedEnds(puzzle, shown) {
 export function drawAnswers(state, shown, { answer, failure, route, paths, isClosed }, answers) {
   const isTour = shown.mode !== "path";
   const isWaiting = !answer && !failure;
-  write("notice", [state.notice, ...movedEnds({ ...state.puzzle, ...state.stroke }, shown)].join(" ").trim());
+  write("notice", [state.notice, ...differences({ ...state.puzzle, ...state.stroke }, shown)].filter(Boolean).join(" "));
   write("answer", isWaiting ? (isTour ? "Looking for a tour…" : "Waiting for the server…") : answer);
   element("answer").classList.toggle("waiting", isWaiting);
   element("grid").ariaBusy = `${isWaiting}`;
 
-  const needsToken = failure?.code === "unauthenticated";
-  write("problem", needsToken ? "There is no answer without a token." : failure ? asSentence(failure.message) : "");
-  const code = (failure ?? answers.failure("count"))?.code;
+  write("problem", failure ? asSentence(failure.message) : "");
+  const code = (failure ?? answers.failure("count", "walk", "walled", "diameter"))?.code;
   show("retry", code && !LASTING.includes(code));
-  write("retry", needsToken ? "Enter a token" : "Try again");
+  write("retry", answers.needsToken ? "Enter a token" : "Try again");
 
   // While the next paths are on their way, the buttons stay, and keep the focus.
   show("stepper", paths || (isWaiting && element("stepper").contains(document.activeElement)));
@@ -94,7 +101,11 @@ export function drawAnswers(state, shown, { answer, failure, route, paths, isClo
   element("next").ariaDisabled = `${!paths || paths.number === paths.last}`;
   element("squares").ariaLive = isTour ? "off" : "polite";
   write("squares", [...route, ...(isClosed ? [route[0]] : [])].join(" "));
-  write("return-time", returnTime(answers));
+  write("return-time", answer && !isTour ? returnTime(answers) : "");
+  const farthest = farthestPair(answers);
+  show("farthest", farthest && !failure && (answer || document.activeElement === element("farthest")));
+  write("farthest", farthest?.text ?? "");
+  show("another", isTour && (route.length > 0 || (isWaiting && document.activeElement === element("another"))));
 
   const { text, progress } = tourCount(shown, answers);
   show("counting", isTour);

@@ -7,6 +7,7 @@ import { nameOf, placeOf } from "./squares.js";
  * @typedef {object} Puzzle
  * @property {number} rows
  * @property {number} cols
+ * @property {number} layers 1 for a plane
  * @property {string} piece
  * @property {"path" | "open" | "closed"} mode a path, or a kind of tour
  * @property {string} start
@@ -15,11 +16,13 @@ import { nameOf, placeOf } from "./squares.js";
  * @property {Set<string>} blocked
  * @property {Map<string, number>} costs those other than 1
  * @property {number} path which of the shortest paths is shown, from 1
+ * @property {number} seed which tour is shown, from 0
  * @property {boolean} count whether the tours are counted
  */
 /** @typedef {"start" | "target" | "last" | "blocked" | "cost"} Tool */
 
 export const LONGEST_SIDE = 40;
+export const MOST_SQUARES = LONGEST_SIDE ** 2;
 export const HIGHEST_COST = 255;
 /** The server lists paths from the first, so a later one takes longer. */
 export const LAST_PATH = 10_000;
@@ -37,19 +40,24 @@ export function wholeNumber(text, least, most) {
   return Number.isInteger(number) && number >= least && number <= most ? number : undefined;
 }
 
+/** @param {import("./squares.js").Size} size */
+export const squaresOn = ({ rows, cols, layers }) => rows * cols * layers;
+
 /** The part of a puzzle that is on its board. Ends that are off it move to the edge. @param {Puzzle} puzzle @returns {Puzzle} */
 export function onBoard(puzzle) {
   const { rows, cols } = puzzle;
+  const layers = Math.min(puzzle.layers, Math.floor(MOST_SQUARES / (rows * cols)));
   /** @param {string} square */
   const nearest = (square) => {
-    const { row, col } = placeOf(square);
-    return nameOf({ row: Math.min(row, rows), col: Math.min(col, cols) });
+    const { row, col, layer } = placeOf(square);
+    return nameOf({ row: Math.min(row, rows), col: Math.min(col, cols), layer: Math.min(layer, layers) });
   };
   const start = nearest(puzzle.start);
   return {
     ...puzzle,
+    layers,
     start,
-    target: puzzle.target ? nearest(puzzle.target) : nameOf({ row: rows, col: cols }),
+    target: puzzle.target ? nearest(puzzle.target) : nameOf({ row: rows, col: cols, layer: layers }),
     last: puzzle.mode === "open" && puzzle.last && !puzzle.blocked.has(nearest(puzzle.last)) ? nearest(puzzle.last) : "",
     blocked: new Set([...puzzle.blocked].filter((square) => square === nearest(square) && square !== start)),
     costs: new Map([...puzzle.costs].filter(([square]) => puzzle.mode === "path" && square === nearest(square))),
@@ -57,9 +65,9 @@ export function onBoard(puzzle) {
 }
 
 /** The knight's counts on larger boards run into the server's limit on time. @param {Puzzle} board */
-export function canCount({ rows, cols, blocked }) {
-  const width = Math.min(rows, cols);
-  return width <= 5 || rows * cols - blocked.size <= (width === 6 ? 72 : 49);
+export function canCount(board) {
+  const [width, free] = [Math.min(board.rows, board.cols), squaresOn(board) - board.blocked.size];
+  return board.layers > 1 ? free <= 36 : width <= 5 || free <= (width === 6 ? 72 : 49);
 }
 
 /**

@@ -1,8 +1,8 @@
 // What there is to show and say, given a puzzle and the answers so far.
 
-import { numbersIn } from "./connect.js";
-import { LAST_PATH, canCount } from "./puzzle.js";
-import { allSquares, nameOf, unpacked } from "./squares.js";
+import { numbersIn, retold } from "./connect.js";
+import { LAST_PATH, canCount, squaresOn } from "./puzzle.js";
+import { allSquares, fromWire, unpacked } from "./squares.js";
 
 /** @typedef {import("./puzzle.js").Puzzle} Puzzle */
 /** @typedef {import("./answers.js").Answers} Answers */
@@ -28,6 +28,9 @@ const counted = (count, noun) => `${BigInt(count).toLocaleString("en")} ${noun}$
 const unreachable = ({ blocked, target }) =>
   blocked.has(target) ? `The target, ${target}, is blocked.` : "The target can't be reached.";
 
+/** @param {Puzzle} puzzle */
+const endsOf = ({ start, last }) => `from ${start}${last && ` to ${last}`}`;
+
 /** @param {Puzzle} puzzle @param {Answers} answers @returns {Scene} */
 function pathScene(puzzle, answers) {
   const squares = allSquares(puzzle);
@@ -45,7 +48,7 @@ function pathScene(puzzle, answers) {
   return {
     ...scene,
     answer: `${counted(shortest.moves, "move")}, by ${counted(shortest.numberOfPaths, "shortest path")}.`,
-    route: paths[number - 1].path.map(nameOf),
+    route: paths[number - 1].path.map(fromWire),
     paths: last > 1 ? { number, last, text } : undefined,
   };
 }
@@ -54,15 +57,15 @@ function pathScene(puzzle, answers) {
 function costScene(puzzle, answers) {
   const reach = answers.whole("reach");
   const costs = reach?.flatMap((part) => part.costs) ?? [];
-  const squares = unpacked(reach?.flatMap((part) => part.squares) ?? []);
+  const squares = unpacked(reach?.flatMap((part) => part.squares) ?? [], puzzle);
   const numbers = new Map(squares.map((square, at) => [square, Number(costs[at])]));
   /** @type {Scene} */
   const scene = { answer: "", failure: answers.failure("reach", "route"), numbers, meaning: "total cost", route: [] };
   const route = answers.whole("route")?.[0].routes[0];
   if (!route || !reach) return scene;
   if (route.moves === "-1") return { ...scene, answer: unreachable(puzzle) };
-  const answer = `The cheapest route costs ${route.cost}, in ${counted(route.moves, "move")}.`;
-  return { ...scene, answer, route: [puzzle.start, ...unpacked(route.squares)] };
+  const answer = `The cheapest route costs ${BigInt(route.cost).toLocaleString("en")}, in ${counted(route.moves, "move")}.`;
+  return { ...scene, answer, route: [puzzle.start, ...unpacked(route.squares, puzzle)] };
 }
 
 /** @param {Puzzle} puzzle @param {Answers} answers @param {number} now @returns {Scene} */
@@ -75,11 +78,11 @@ function tourScene(puzzle, answers, now) {
   const isClosed = puzzle.mode === "closed";
   const kind = isClosed ? "closed tour" : "tour";
   if (verdict !== "TOUR_VERDICT_FOUND") {
-    const why = sentence?.parts.map(({ words, square }) => (square ? nameOf(square) : words)).join("") ?? reason;
-    return { ...scene, answer: `${verdict === "TOUR_VERDICT_IMPOSSIBLE" ? `No ${kind}` : "Undecided"}: ${why}.` };
+    const what = verdict === "TOUR_VERDICT_IMPOSSIBLE" ? `No ${isClosed ? kind : `tour ${endsOf(puzzle)}`}` : "Undecided";
+    return { ...scene, answer: `${what}: ${retold(sentence) ?? reason}.` };
   }
-  const route = unpacked(parts.flatMap((part) => numbersIn(part.rawSquares)));
-  const isAll = route.length === puzzle.rows * puzzle.cols - puzzle.blocked.size;
+  const route = answers.tour(puzzle);
+  const isAll = route.length === squaresOn(puzzle) - puzzle.blocked.size;
   const duration = Math.min(MILLISECONDS.step * route.length, MILLISECONDS.tour);
   const drawn = 1 + Math.floor((route.length * (now - (answers.get("tour")?.endedAt ?? 0))) / duration);
   return {
@@ -102,24 +105,36 @@ export function sceneOf(puzzle, answers, now) {
 /** @param {string} text */
 export const asSentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 
-/** A piece that can't undo its moves has no such time. @param {Answers} answers */
+/** @param {Answers} answers */
 export function returnTime(answers) {
-  const walk = answers.whole("walk")?.[0];
-  if (!walk) return "";
+  const [walk, failure] = [answers.whole("walk")?.[0], answers.failure("walk")];
+  if (!walk) return failure ? `No return time: ${failure.message}.` : "";
   if (!walk.exact) return "The piece has no move from the start.";
-  const mean = walk.exact.includes("/") ? `${walk.exact} ≈ ${walk.meanMoves.toFixed(2)}` : walk.exact;
+  const mean = walk.exact.includes("/") ? `${walk.exact} ≈ ${walk.meanMoves.toFixed(2)}` : BigInt(walk.exact).toLocaleString("en");
   return `A random walk is back at the start after ${mean} moves, on average.`;
+}
+
+/** @param {Answers} answers */
+export function farthestPair(answers) {
+  const { moves = "0", start, target } = answers.whole("diameter")?.[0] ?? {};
+  if (!start || !target || moves === "0") return undefined;
+  const ends = { start: fromWire(start), target: fromWire(target) };
+  return { ends, text: `Farthest pair: ${ends.start} to ${ends.target}, ${counted(moves, "move")}` };
 }
 
 /** @param {Puzzle} puzzle on its board @param {Answers} answers @returns {{ text: string, progress?: number }} */
 export function tourCount(puzzle, answers) {
-  const count = answers.get("count");
-  if (!canCount(puzzle)) return { text: "Tours are counted on boards up to 5x40, 6x12 or 7x7." };
-  if (!count) return { text: "" };
-  if (count.failure) return { text: `No count: ${count.failure.message}.` };
-  const { tours = "", progress = 0 } = count.replies.at(-1) ?? {};
-  if (!tours) return { text: "Counting…", progress };
-  const ends = `from ${puzzle.start}${puzzle.last && ` to ${puzzle.last}`}`;
-  const all = puzzle.mode === "closed" ? counted(tours, "closed tour") : `${counted(tours, "tour")} ${ends}`;
-  return { text: `Over every free square: ${all}.` };
+  if (!canCount(puzzle)) return { text: "Tours are counted on boards up to 5x40, 6x12 or 7x7, and in boxes of up to 36 squares." };
+  if (!puzzle.count || answers.failure("tour")) return { text: "" };
+  const isPart = answers.get("walled") !== undefined;
+  const [edges, edgesLeft] = /** @type {const} */ (["walk", "walled"]).map((topic) => answers.whole(topic)?.[0].edges);
+  if (answers.failure("walled")?.code === "invalid_argument" || (edges && edgesLeft && edges !== edgesLeft)) {
+    return { text: "No count: for a piece that can't jump, only tours of every free square are counted." };
+  }
+  const failure = answers.failure("count", "walk", "walled");
+  if (failure) return { text: `No count: ${failure.message}.` };
+  const { tours = "", progress = 0 } = answers.get("count")?.replies.at(-1) ?? {};
+  if (!tours || (isPart && !(edges && edgesLeft))) return { text: "Counting…", progress };
+  const all = puzzle.mode === "closed" ? counted(tours, "closed tour") : `${counted(tours, "tour")} ${endsOf(puzzle)}`;
+  return { text: `Over every ${isPart ? "square within reach" : "free square"}: ${all}.` };
 }

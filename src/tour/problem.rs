@@ -124,10 +124,12 @@ impl<'a> Problem<'a> {
             }
             (false, [None, None]) => (2, "a tour has only two ends"),
         };
-        let dead_ends =
-            || self.adjacency.vertices().filter(|&own| self.adjacency.neighbours(own).len() == 1);
-        let named: Vec<_> =
-            dead_ends().filter(|&own| !self.ends.contains(&Some(own))).take(3).collect();
+        let dead_ends = || {
+            self.adjacency.vertices().filter(|&own| {
+                self.adjacency.neighbours(own).len() == 1 && !self.ends.contains(&Some(own))
+            })
+        };
+        let named: Vec<_> = dead_ends().take(3).collect();
         if named.len() <= free_ends {
             return Ok(());
         }
@@ -139,7 +141,10 @@ impl<'a> Problem<'a> {
         let count = dead_ends().count();
         let some = if named.len() < count { "among them " } else { "" };
         Err(Stop::Proved(sentence![
-            format!("the board has {} with only one move, {some}", counted(count, "dead end")),
+            format!(
+                "the piece would meet {} with only one move, {some}",
+                counted(count, "dead end")
+            ),
             Sentence::joining(names),
             format!(", and {rule}")
         ]))

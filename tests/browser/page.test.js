@@ -119,7 +119,7 @@ test("a closed tour has its closing move drawn, or the reason why there is none"
   assert.deepEqual((await written(page)).slice(35), [last, "a1"]);
   assert.equal(await page.locator("#closing-move").getAttribute("d"), `M${{ b3: "1,3", c2: "2,4" }[last]} L0,5`);
   await page.goto(`${server.url}/#rows=5&cols=5&tour&closed`);
-  await sees(page, "No closed tour: 5 x 5 has 13 squares of one colour");
+  await sees(page, "No closed tour through a1: 5 x 5 has 13 squares of one colour");
   await page.goto(`${server.url}/#rows=5&cols=5&start=b1&tour`);
   await sees(page, "which b1 is not");
   await page.goto(`${server.url}/#rows=6&cols=6&piece=camel&tour`);
@@ -279,7 +279,7 @@ test("a reason says which tours it rules out, and names squares as the page does
   const page = await open(context, "#blocked=c2;b1;d4;e5&tour&start=h8");
   await sees(page, "No tour from h8: ");
   await page.goto(`${server.url}/#blocked=c2;c7&closed`);
-  await sees(page, "No closed tour: the board has 2 dead ends with only one move, a1 and a8,");
+  await sees(page, "No closed tour through a1: the piece would meet 2 dead ends with only one move, a1 and a8,");
   const cause = "needs a piece that can undo its moves, and the xiangqi-horse can go from d5 to c3 but not back.";
   await page.goto(`${server.url}/#piece=xiangqi-horse&blocked=c4`);
   await sees(page, `No return time: a random walk ${cause}`);
@@ -296,7 +296,7 @@ test("a count is of the squares that the tour covers", async (context) => {
   await sees(page, /Over every square within reach: [1-9]\d* closed tours?\./);
   await page.goto(`${server.url}/#rows=3&cols=3&piece=xiangqi-horse&closed&count`);
   await sees(page, "A closed tour of 8 squares");
-  await sees(page, "No count: for a piece that can't jump");
+  await sees(page, "No count: this piece needs the squares that are out of reach");
 });
 
 test("another tour is another, and the address keeps it", async (context) => {
@@ -311,8 +311,24 @@ test("another tour is another, and the address keeps it", async (context) => {
   await sees(page, second.join(" "));
 });
 
+test("another tour does not begin the count again", async (context) => {
+  const page = await open(context, "#rows=6&cols=6&closed&count");
+  await sees(page, "9,862 closed tours.");
+  const asked = [];
+  page.on("request", (request) => asked.push(request.url().split("/").at(-1)));
+  const first = await written(page);
+  await press(page, "Another tour");
+  await page.waitForFunction((old) => ![old, ""].includes(document.getElementById("squares").textContent), first.join(" "));
+  await sees(page, "9,862 closed tours.");
+  assert.deepEqual(asked, ["FindTour"]);
+});
+
 test("the farthest pair becomes the start and the target", async (context) => {
   const page = await open(context, "#rows=4&cols=4&start=b2&target=c3");
+  await press(page, /^Farthest pair: .*, 5 moves$/);
+  await sees(page, "5 moves, by");
+  await page.goto(`${server.url}/#rows=3&cols=4&blocked=b1&start=b1`);
+  await sees(page, "b1 ");
   await press(page, /^Farthest pair: .*, 5 moves$/);
   await sees(page, "5 moves, by");
 });

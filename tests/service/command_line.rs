@@ -126,6 +126,7 @@ async fn the_exit_status_says_what_went_wrong() {
         ("tour 5 --closed", "no closed tour: 5 x 5 has 13 squares"),
         ("tour 5 --from a1 --to b1", "no tour from a1 to b1: "),
         ("tour 4", "no tour: "),
+        ("tour 3 --closed --from b2 --reachable-only", "no closed tour through b2: "),
     ] {
         let none = knight(line).await;
         assert!(none.status == 1 && none.out.starts_with(words), "{none:?}");

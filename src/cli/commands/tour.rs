@@ -105,7 +105,9 @@ impl TourArgs {
         let verdict = short_name(first.verdict().as_str_name());
         if first.verdict() != TourVerdict::Found {
             let (exit, words) = match first.verdict() {
-                TourVerdict::Impossible => (Exit::NoTour, no_tour(&puzzle, self.closed)),
+                TourVerdict::Impossible => {
+                    (Exit::NoTour, no_tour(&puzzle, self.closed, self.reachable_only))
+                }
                 _ => (Exit::NoAnswer, "undecided".into()),
             };
             let reason = puzzle.style.retell(&first.reason, first.sentence.as_ref());
@@ -170,10 +172,14 @@ impl TourArgs {
 }
 
 /// What a proof rules out, since the board may have tours of another kind or with other ends.
-fn no_tour(puzzle: &Puzzle, closed: bool) -> String {
+fn no_tour(puzzle: &Puzzle, closed: bool, reachable_only: bool) -> String {
     let end = |word: &str, square: Option<&[i64]>| {
         square.map(|own| format!(" {word} {}", puzzle.style.mention(own))).unwrap_or_default()
     };
-    let [from, to] = [end("from", puzzle.start.as_deref()), end("to", puzzle.target.as_deref())];
-    if closed { "no closed tour".into() } else { format!("no tour{from}{to}") }
+    let start = puzzle.start.as_deref();
+    if closed {
+        format!("no closed tour{}", end("through", start.filter(|_| reachable_only)))
+    } else {
+        format!("no tour{}{}", end("from", start), end("to", puzzle.target.as_deref()))
+    }
 }

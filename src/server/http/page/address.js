@@ -44,7 +44,7 @@ export function readAddress(address) {
       .filter((value) => value !== undefined);
   /** @param {string} key @param {number} most */
   const number = (key, most) => one(key, (text) => wholeNumber(text, 1, most), `that runs from 1 to ${most}`);
-  const squareForm = `a square is written e4 or 4,5, on a board of up to ${LONGEST_SIDE} x ${LONGEST_SIDE}`;
+  const squareForm = `a square is written e4 or 4,5, or in a box e4/2 or 4,5,2, with numbers up to ${LONGEST_SIDE}`;
 
   /** @type {Puzzle} */
   const puzzle = {
@@ -80,7 +80,7 @@ export function writeAddress({ rows, cols, layers, piece, mode, start, target, l
     path: path > 1 && path,
     tour: mode !== "path",
     closed: mode === "closed",
-    seed,
+    seed: mode !== "path" && seed,
     count,
   };
   const given = Object.entries(values).filter(([, value]) => value);

@@ -87,6 +87,8 @@ export class Answers {
   #byTopic = new Map();
   /** Some calls depend on the answers to others. */
   #askAgain = () => {};
+  /** The last tour's squares, which another seed does not change. @type {{ question: string, squares: Set<string> } | undefined} */
+  #toured;
 
   /** @param {() => void} changed */
   constructor(changed) {
@@ -97,8 +99,11 @@ export class Answers {
   ask(puzzle, token) {
     this.#askAgain = () => this.ask(puzzle, token);
     const first = callsFor(puzzle);
-    const hasVerdict = this.whole("tour") && this.get("tour")?.question === JSON.stringify(first.tour);
-    const counts = puzzle.count && canCount(puzzle) && hasVerdict ? countCalls(puzzle, new Set(this.tour(puzzle))) : {};
+    const question = JSON.stringify({ ...first.tour?.request, seed: 0 });
+    if (this.whole("tour") && this.get("tour")?.question === JSON.stringify(first.tour)) {
+      this.#toured = { question, squares: new Set(this.tour(puzzle)) };
+    }
+    const counts = puzzle.count && canCount(puzzle) && this.#toured?.question === question ? countCalls(puzzle, this.#toured.squares) : {};
     const calls = new Map(Object.entries({ ...first, ...counts }));
     this.#drop((answer, topic) => answer.question !== JSON.stringify(calls.get(topic)));
     for (const [topic, call] of calls) {

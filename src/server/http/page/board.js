@@ -111,6 +111,7 @@ export function drawBoard(puzzle, scene, { showsCosts, focused, pointed }) {
     kept.cell.style.setProperty("--ink", ink);
     kept.cell.children[0].textContent = classes.start ? "♞\ufe0e" : `${number ?? ""}`;
   }
+  element("route").classList.toggle("tour", isTour);
   drawRoute(scene);
   const view = [digits, puzzle.start].join();
   if (isNew || view !== lastView) reveal(puzzle.start);

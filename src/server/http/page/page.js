@@ -134,7 +134,12 @@ on("tools", "change", (tool) => update({ tool: /** @type {State["tool"]} */ (too
 on("cost", "input", (cost) => update({ cost }));
 on("count", "click", () => edit({ count: !state.puzzle.count }));
 on("another", "click", () => edit({ seed: state.puzzle.seed + 1 }));
-on("farthest", "click", () => edit({ ...farthestPair(answers)?.ends }));
+on("farthest", "click", () => {
+  // An obstacle under the old start would come back, and change the distances.
+  const blocked = new Set(state.puzzle.blocked);
+  blocked.delete(onBoard(state.puzzle).start);
+  edit({ ...farthestPair(answers)?.ends, blocked });
+});
 on("clear", "click", () => edit({ blocked: new Set(), costs: new Map() }));
 for (const [id, step] of Object.entries({ previous: -1, next: 1 })) {
   on(id, "click", () => {

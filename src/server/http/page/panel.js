@@ -90,7 +90,7 @@ export function drawAnswers(state, shown, { answer, failure, route, paths, isClo
   element("grid").ariaBusy = `${isWaiting}`;
 
   write("problem", failure ? asSentence(failure.message) : "");
-  const code = (failure ?? answers.failure("count", "walk", "walled", "diameter"))?.code;
+  const code = (failure ?? answers.failure("count", "walk", "walled"))?.code;
   show("retry", code && !LASTING.includes(code));
   write("retry", answers.needsToken ? "Enter a token" : "Try again");
 
@@ -105,7 +105,8 @@ export function drawAnswers(state, shown, { answer, failure, route, paths, isClo
   const farthest = farthestPair(answers);
   show("farthest", farthest && !failure && (answer || document.activeElement === element("farthest")));
   write("farthest", farthest?.text ?? "");
-  show("another", isTour && (route.length > 0 || (isWaiting && document.activeElement === element("another"))));
+  const isUndecided = answers.whole("tour")?.[0].verdict === "TOUR_VERDICT_UNDECIDED";
+  show("another", isTour && (route.length > 0 || isUndecided || (isWaiting && document.activeElement === element("another"))));
 
   const { text, progress } = tourCount(shown, answers);
   show("counting", isTour);

@@ -67,7 +67,7 @@ export function onBoard(puzzle) {
 /** The knight's counts on larger boards run into the server's limit on time. @param {Puzzle} board */
 export function canCount(board) {
   const [width, free] = [Math.min(board.rows, board.cols), squaresOn(board) - board.blocked.size];
-  return board.layers > 1 ? free <= 36 : width <= 5 || free <= (width === 6 ? 72 : 49);
+  return board.layers > 1 ? free <= 30 : width <= 5 || free <= (width === 6 ? 72 : 49);
 }
 
 /**

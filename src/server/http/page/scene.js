@@ -78,7 +78,7 @@ function tourScene(puzzle, answers, now) {
   const isClosed = puzzle.mode === "closed";
   const kind = isClosed ? "closed tour" : "tour";
   if (verdict !== "TOUR_VERDICT_FOUND") {
-    const what = verdict === "TOUR_VERDICT_IMPOSSIBLE" ? `No ${isClosed ? kind : `tour ${endsOf(puzzle)}`}` : "Undecided";
+    const what = verdict === "TOUR_VERDICT_IMPOSSIBLE" ? `No ${kind} ${isClosed ? `through ${puzzle.start}` : endsOf(puzzle)}` : "Undecided";
     return { ...scene, answer: `${what}: ${retold(sentence) ?? reason}.` };
   }
   const route = answers.tour(puzzle);
@@ -124,12 +124,12 @@ export function farthestPair(answers) {
 
 /** @param {Puzzle} puzzle on its board @param {Answers} answers @returns {{ text: string, progress?: number }} */
 export function tourCount(puzzle, answers) {
-  if (!canCount(puzzle)) return { text: "Tours are counted on boards up to 5x40, 6x12 or 7x7, and in boxes of up to 36 squares." };
+  if (!canCount(puzzle)) return { text: "Tours are counted on boards up to 5x40, 6x12 or 7x7, and in boxes of up to 30 squares." };
   if (!puzzle.count || answers.failure("tour")) return { text: "" };
   const isPart = answers.get("walled") !== undefined;
   const [edges, edgesLeft] = /** @type {const} */ (["walk", "walled"]).map((topic) => answers.whole(topic)?.[0].edges);
   if (answers.failure("walled")?.code === "invalid_argument" || (edges && edgesLeft && edges !== edgesLeft)) {
-    return { text: "No count: for a piece that can't jump, only tours of every free square are counted." };
+    return { text: "No count: this piece needs the squares that are out of reach to pass over." };
   }
   const failure = answers.failure("count", "walk", "walled");
   if (failure) return { text: `No count: ${failure.message}.` };

@@ -120,7 +120,9 @@ def squares_at_distance(
 def diameter(board: BoardLike, *, piece: PieceLike = None) -> Plan[Diameter]:
     """The two squares that are the most moves apart, of those with a path between them."""
     [reply] = yield Call(pb.DiameterRequest(piece=piece_message(piece)), as_board(board))
-    return Diameter(reply.moves, coordinates(reply.start), coordinates(reply.target), reply.connected)
+    return Diameter(
+        reply.moves, coordinates(reply.start), coordinates(reply.target), reply.connected
+    )
 
 
 def cache_stats() -> Plan[CacheStats]:

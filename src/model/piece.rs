@@ -1,6 +1,11 @@
 //! A piece as its user describes it, on any board.
 
-use std::{fmt, str::FromStr, sync::Arc};
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+    str::FromStr,
+    sync::Arc,
+};
 
 use super::{
     leaper::{Leaper, turns},
@@ -36,6 +41,34 @@ pub struct Piece {
     patterns: Vec<(&'static Pattern, u8)>,
     /// All have one length.
     moves: Arc<[Move]>,
+    spelling: Spelling,
+}
+
+/// The names that a piece was given, in order, for messages. All spellings are equal, since
+/// `camel` and `1,3` are one piece.
+#[derive(Clone, Debug, Default, Eq)]
+struct Spelling(Vec<&'static str>);
+
+impl Spelling {
+    fn new(names: impl IntoIterator<Item = &'static str>) -> Self {
+        let mut distinct = Vec::new();
+        for name in names {
+            if !distinct.contains(&name) {
+                distinct.push(name);
+            }
+        }
+        Self(distinct)
+    }
+}
+
+impl PartialEq for Spelling {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Spelling {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 impl Piece {
@@ -98,7 +131,8 @@ impl Piece {
         let patterns = self.patterns.iter().chain(&other.patterns);
         let names: Vec<_> =
             patterns.map(|&(pattern, weight)| (pattern.name, weight.into())).collect();
-        Self::of(leaps, &names, [self.moves(), other.moves()].concat())
+        let spelling = Spelling::new(self.spelling.0.iter().chain(&other.spelling.0).copied());
+        Ok(Self { spelling, ..Self::of(leaps, &names, [self.moves(), other.moves()].concat())? })
     }
 
     /// This piece, with `weight` for all its leaps and moves. Where a query goes by costs, a move then
@@ -119,11 +153,9 @@ impl Piece {
         let names: Vec<_> =
             self.patterns.iter().map(|(pattern, _)| (pattern.name, weight)).collect();
         let moves = self.moves.iter().map(|own| own.clone().with_weight(weight));
-        Self::of(
-            self.leaps().iter().map(|&leap| (leap, weight)),
-            &names,
-            moves.collect::<Result<_>>()?,
-        )
+        let leaps = self.leaps().iter().map(|&leap| (leap, weight));
+        let weighted = Self::of(leaps, &names, moves.collect::<Result<_>>()?)?;
+        Ok(Self { spelling: self.spelling.clone(), ..weighted })
     }
 
     fn weighted_leaps(&self) -> impl Iterator<Item = ((u32, u32), u32)> {
@@ -149,13 +181,14 @@ impl Piece {
 
     pub(crate) fn leaping(leaper: Leaper) -> Self {
         let weights = vec![1; leaper.leaps().len()];
-        Self { leaper, weights, patterns: Vec::new(), moves: Arc::default() }
+        let (patterns, moves, spelling) = Default::default();
+        Self { leaper, weights, patterns, moves, spelling }
     }
 
     /// From parts as in [`notation::WrittenPiece`].
     pub(crate) fn of(
         leaps: impl IntoIterator<Item = ((u32, u32), u32)>,
-        names: &[(&str, u32)],
+        names: &[(&'static str, u32)],
         mut moves: Vec<Move>,
     ) -> Result<Self> {
         let weight_of =
@@ -186,7 +219,8 @@ impl Piece {
         moves.sort_unstable();
         moves.dedup();
         let (leaps, weights): (Vec<_>, _) = leaps.into_iter().unzip();
-        Ok(Self { leaper: Leaper::new(leaps), weights, patterns, moves: moves.into() })
+        let spelling = Spelling::new(names.iter().map(|own| own.0));
+        Ok(Self { leaper: Leaper::new(leaps), weights, patterns, moves: moves.into(), spelling })
     }
 
     /// The part of it that leaps, which may have no leaps.
@@ -235,9 +269,20 @@ impl Piece {
         self.moves.iter().map(Move::bytes).sum()
     }
 
-    /// What a message calls it, after "the". A list of moves would be too long.
+    /// What a message calls it, after "the": the names that it was given, and any leaps beyond those.
     pub(crate) fn noun(&self) -> String {
-        if self.moves.is_empty() { self.to_string() } else { "piece".into() }
+        let names = &self.spelling.0;
+        if !self.moves.is_empty() {
+            // A list of moves would be too long.
+            return "piece".into();
+        } else if names.is_empty() {
+            return self.to_string();
+        }
+        let is_named =
+            |leap| LEAPERS.iter().any(|(name, own)| names.contains(name) && own.contains(leap));
+        let leaps = self.leaps().iter().filter(|leap| !is_named(leap));
+        let leaps = leaps.map(|(a, b)| format!("({a}, {b}) leaper"));
+        names.iter().map(|&name| name.to_owned()).chain(leaps).collect::<Vec<_>>().join(" + ")
     }
 }
 

@@ -443,7 +443,7 @@ async fn a_long_list_is_checked_as_it_comes() {
         "verify - --board 300",
         &format!("{{{squares}, \"piece\": \"zebra\"}}"),
         1,
-        "(2, 3) leaper",
+        "of the zebra",
     )])
     .await;
     let tour = knight("tour 300 --zero-based --closed").await.out;

@@ -29,7 +29,7 @@ const unreachable = ({ blocked, target }) =>
   blocked.has(target) ? `The target, ${target}, is blocked.` : "The target can't be reached.";
 
 /** @param {Puzzle} puzzle */
-const endsOf = ({ start, last }) => `from ${start}${last && ` to ${last}`}`;
+const fromTo = ({ start, last }) => `from ${start}${last && ` to ${last}`}`;
 
 /** @param {Puzzle} puzzle @param {Answers} answers @returns {Scene} */
 function pathScene(puzzle, answers) {
@@ -78,7 +78,7 @@ function tourScene(puzzle, answers, now) {
   const isClosed = puzzle.mode === "closed";
   const kind = isClosed ? "closed tour" : "tour";
   if (verdict !== "TOUR_VERDICT_FOUND") {
-    const what = verdict === "TOUR_VERDICT_IMPOSSIBLE" ? `No ${kind} ${isClosed ? `through ${puzzle.start}` : endsOf(puzzle)}` : "Undecided";
+    const what = verdict === "TOUR_VERDICT_IMPOSSIBLE" ? `No ${kind} ${isClosed ? `through ${puzzle.start}` : fromTo(puzzle)}` : "Undecided";
     return { ...scene, answer: `${what}: ${retold(sentence) ?? reason}.` };
   }
   const route = answers.tour(puzzle);
@@ -135,6 +135,6 @@ export function tourCount(puzzle, answers) {
   if (failure) return { text: `No count: ${failure.message}.` };
   const { tours = "", progress = 0 } = answers.get("count")?.replies.at(-1) ?? {};
   if (!tours || (isPart && !(edges && edgesLeft))) return { text: "Counting…", progress };
-  const all = puzzle.mode === "closed" ? counted(tours, "closed tour") : `${counted(tours, "tour")} ${endsOf(puzzle)}`;
+  const all = puzzle.mode === "closed" ? counted(tours, "closed tour") : `${counted(tours, "tour")} ${fromTo(puzzle)}`;
   return { text: `Over every ${isPart ? "square within reach" : "free square"}: ${all}.` };
 }

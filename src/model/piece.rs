@@ -275,14 +275,13 @@ impl Piece {
         if !self.moves.is_empty() {
             // A list of moves would be too long.
             return "piece".into();
-        } else if names.is_empty() {
-            return self.to_string();
         }
         let is_named =
             |leap| LEAPERS.iter().any(|(name, own)| names.contains(name) && own.contains(leap));
-        let leaps = self.leaps().iter().filter(|leap| !is_named(leap));
-        let leaps = leaps.map(|(a, b)| format!("({a}, {b}) leaper"));
-        names.iter().map(|&name| name.to_owned()).chain(leaps).collect::<Vec<_>>().join(" + ")
+        let unnamed = self.leaps().iter().filter(|leap| !is_named(leap));
+        let rest = Self::leaping(Leaper::new(unnamed.copied())).to_string();
+        let parts = names.iter().copied().chain([rest.as_str()]);
+        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" + ")
     }
 }
 

@@ -13,6 +13,7 @@ TRANSCRIPTS = [
     for page in PAGES
     for index, text in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL))
 ]
+assert TRANSCRIPTS
 
 
 def prose(page):
@@ -26,9 +27,10 @@ def anchors(page):
 
 @pytest.mark.parametrize("transcript", TRANSCRIPTS)
 def test_a_transcript_shows_what_its_commands_print(transcript, tmp_path):
-    path = f"{KNIGHT.parent}{os.pathsep}{os.environ['PATH']}"
+    (tmp_path / "knight").symlink_to(KNIGHT.resolve(strict=True))
+    path = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
     options = {"cwd": tmp_path, "env": {"PATH": path}, "text": True, "timeout": 60}
-    steps = re.findall(r"\$ (.*)\n((?:[^$].*\n)*)", transcript)
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.MULTILINE)
     assert steps
     for command, shown in steps:
         if command.startswith("cat "):

@@ -71,7 +71,7 @@ type KnightSolverClient interface {
 	// Many MinMoves queries on one stream: one reply each, in order, sent as soon as it is known.
 	// A bad query gets an error reply and the stream goes on.
 	StreamMinMoves(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamMinMovesRequest, StreamMinMovesResponse], error)
-	// Many MinMoves queries on one board, as packed arrays: the fastest way to ask.
+	// Many MinMoves queries on one board, as packed arrays, with all the answers in one reply.
 	BatchMinMoves(ctx context.Context, in *BatchMinMovesRequest, opts ...grpc.CallOption) (*BatchMinMovesResponse, error)
 	// Batches of any size on one stream. Answers come in order as they are found, and a bad pair
 	// fails alone. The time limit is for each search, and not for a whole batch.
@@ -421,7 +421,7 @@ type KnightSolverServer interface {
 	// Many MinMoves queries on one stream: one reply each, in order, sent as soon as it is known.
 	// A bad query gets an error reply and the stream goes on.
 	StreamMinMoves(grpc.BidiStreamingServer[StreamMinMovesRequest, StreamMinMovesResponse]) error
-	// Many MinMoves queries on one board, as packed arrays: the fastest way to ask.
+	// Many MinMoves queries on one board, as packed arrays, with all the answers in one reply.
 	BatchMinMoves(context.Context, *BatchMinMovesRequest) (*BatchMinMovesResponse, error)
 	// Batches of any size on one stream. Answers come in order as they are found, and a bad pair
 	// fails alone. The time limit is for each search, and not for a whole batch.

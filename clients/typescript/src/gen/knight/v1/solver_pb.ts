@@ -2257,7 +2257,7 @@ export const KnightSolver: GenService<{
     output: typeof StreamMinMovesResponseSchema;
   },
   /**
-   * Many MinMoves queries on one board, as packed arrays: the fastest way to ask.
+   * Many MinMoves queries on one board, as packed arrays, with all the answers in one reply.
    *
    * @generated from rpc knight.v1.KnightSolver.BatchMinMoves
    */

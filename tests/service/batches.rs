@@ -172,8 +172,8 @@ async fn a_tall_table_reads_the_cached_arrays_of_its_starts() {
 
 #[tokio::test]
 async fn a_tall_table_without_arrays_is_answered_row_by_row() {
-    let server = Server::patient(|_| {}).await;
-    // No search from the last start ever ends.
+    // No search from the last start ends, even for want of memory, so no answer may wait for one.
+    let server = Server::patient(|solver| solver.work_bytes = 16 * 1024 * MIB).await;
     let starts: Vec<_> = (1..=200).chain([FAR]).map(|col| vec![1, col]).collect();
     let batch = Some(table(&endless(), &starts, &starts[..40]));
     let requests = stream::iter([StreamBatchMinMovesRequest { id: 0, batch }]);

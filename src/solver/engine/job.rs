@@ -6,7 +6,7 @@ use super::{
     handle::Parts,
     hubs::Miss,
     one_to_all::SharedArray,
-    policy::{self, HANDOVER, JOB_EFFORT, PER_PAIR, Plan},
+    policy::{self, HANDOVER, JOB_EFFORT, MOST_DELAY, PER_PAIR, Plan},
     precheck::Prechecker,
     reader::{Answers, Found, Reader, Route},
     searcher::Searcher,
@@ -14,7 +14,7 @@ use super::{
     wanted::Wanted,
 };
 use crate::{
-    distance::effort::{Attempt, Effort, unless_given_up},
+    distance::effort::{Attempt, Effort, Stop, unless_given_up},
     error::{ErrorKind, Result},
     model::{End, Graph, Square},
     resources::{Budget, Kind},
@@ -120,8 +120,11 @@ impl Job {
             {
                 return Ok(true);
             }
+            // With no array to take over, a search could hold up the answers before it for its whole time limit.
+            let gives_way = break_even.is_none() && at > 0 && wanted.is_distance();
             if !searcher.reader.is_in_place {
-                searcher.effort = Effort::up_to(break_even.map_or(u64::MAX, |rule| rule.patience));
+                let most = if gives_way { MOST_DELAY } else { u64::MAX };
+                searcher.effort = Effort::up_to(break_even.map_or(most, |rule| rule.patience));
                 searcher.effort.add(if self.origin == Origin::Query { HANDOVER } else { 0 });
             }
             if searcher.shares(left as usize) {
@@ -137,7 +140,10 @@ impl Job {
             }
             // An earlier pair of this job may have put this answer in the cache.
             let precheck = prechecker.check([start, target], 0);
-            let found = searcher.answer([start, target], precheck, self.origin)?;
+            let found = match searcher.answer([start, target], precheck, self.origin) {
+                Err(Stop::GaveUp) if gives_way => break,
+                found => found?,
+            };
             searcher.reader.answers.routes.push(found);
             let effort = searcher.effort.spent();
             total += effort;

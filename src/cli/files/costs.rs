@@ -73,7 +73,7 @@ impl Costs {
         let grid = Grid::read(input, sides, &args.legend, |rows| Grid::parse(&rows, sides, &args))?;
         if map.is_some_and(Map::has_numbers) && grid.cells.contains(&Cost::NamedBlocked) {
             return Err(Failure::bad_input(
-                "--legend blocks a number that is a cost here, and may be meant for the map alone; write the map's walls as #",
+                "--legend blocks a number that is a cost here, and may be meant for the map alone; write the map with . and #",
             ));
         }
         Ok(Self(grid))

@@ -36,7 +36,7 @@ pub(super) const PER_PAIR: u64 = 500;
 pub(super) const IN_PLACE: u64 = HANDOVER / 2;
 /// The effort after which a job of distances gives its thread back, so that other callers get their turn.
 pub(super) const JOB_EFFORT: u64 = 5_000_000;
-/// The most that one search may delay the distances that its job has found. Past that it starts again in the next job.
+/// The effort after which a search stops delaying the distances that its job has found, and starts again in the next job.
 pub(super) const MOST_DELAY: u64 = 10 * JOB_EFFORT;
 /// The least effort for which one more core joins in on routes.
 const LEAST_SHARE: u64 = 100 * HANDOVER;

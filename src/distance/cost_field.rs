@@ -2,7 +2,10 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::route::{self, Pays, Price};
+use super::{
+    paged::Paged,
+    route::{self, Pays, Price},
+};
 use crate::{
     error::Result,
     model::{Extent, FiniteGraph, Square, Step},
@@ -17,8 +20,10 @@ const WIDE_SHIFT: u32 = 28;
 pub(crate) enum Prices {
     /// All ones where there is no route.
     Narrow { labels: Vec<u32>, shift: u32 },
-    /// Plus one, and zero where there is no route, so that fresh memory needs no filling.
-    Wide(Vec<u64>),
+    /// With one added to the cost, and zero where there is no route.
+    Wide(Paged<u64>),
+    /// Where each move has the same price: the moves plus one, and zero where there is no route.
+    Even { cells: Paged<u32>, price: u64 },
 }
 
 impl Prices {
@@ -28,20 +33,19 @@ impl Prices {
         prices: impl Iterator<Item = (usize, Price)>,
         budget: &Budget,
     ) -> Result<Held<Self>> {
-        let squares = extent.array_len("a cost field")?;
-        let memory = budget.reserve(squares * size_of::<u64>())?;
-        let mut labels = vec![0; squares];
+        let mut labels = Paged::new(extent.array_len("a cost field")?, budget)?;
         for (index, price) in prices {
             budget.spend(1)?;
-            labels[index] = (price.cost << WIDE_SHIFT | price.moves) + 1;
+            labels.set(index, (price.cost + 1) << WIDE_SHIFT | price.moves, budget)?;
         }
-        Ok(Held { value: Self::Wide(labels), memory })
+        Ok(labels.map(Self::Wide))
     }
 
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Narrow { labels, .. } => labels.capacity() * size_of::<u32>(),
-            Self::Wide(labels) => size_of_val(&labels[..]),
+            Self::Wide(labels) => labels.bytes(),
+            Self::Even { cells, .. } => cells.bytes(),
         }
     }
 
@@ -53,11 +57,10 @@ impl Prices {
                     |&label: &u32| if label == u32::MAX { -1 } else { (label >> shift).into() };
                 labels[range].iter().map(cost).collect()
             }
-            Self::Wide(labels) => {
-                let cost =
-                    |label: &u64| label.checked_sub(1).map_or(-1, |own| (own >> WIDE_SHIFT) as i64);
-                labels[range].iter().map(cost).collect()
-            }
+            Self::Wide(labels) => labels.map(range, |label| (label >> WIDE_SHIFT) as i64 - 1),
+            Self::Even { cells, price } => cells.map(range, |cell| {
+                cell.checked_sub(1).map_or(-1, |moves| i64::from(moves) * *price as i64)
+            }),
         }
     }
 
@@ -68,7 +71,11 @@ impl Prices {
             Self::Narrow { labels, shift } => {
                 (u64::from(*labels.get(index).filter(|&&label| label != u32::MAX)?), *shift)
             }
-            Self::Wide(labels) => (labels.get(index)?.checked_sub(1)?, WIDE_SHIFT),
+            Self::Wide(labels) => (labels.get(index).checked_sub(1 << WIDE_SHIFT)?, WIDE_SHIFT),
+            Self::Even { cells, price } => {
+                let moves = u64::from(cells.get(index).checked_sub(1)?);
+                return Some(Price { cost: moves * price, moves });
+            }
         };
         Some(Price { cost: label >> shift, moves: label & ((1 << shift) - 1) })
     }

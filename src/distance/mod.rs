@@ -15,6 +15,7 @@ mod heuristic;
 pub(crate) mod levels;
 pub(crate) mod listing;
 mod mirror;
+mod paged;
 pub(crate) mod paths;
 pub(crate) mod pocket;
 mod queue;

@@ -13,30 +13,35 @@ const MOST_SQUARES: u64 = 8192;
 pub(super) struct PocketWatch {
     /// The effort at which the next look is due.
     next: u64,
+    /// The last that was found, which may have the next goals too.
+    pocket: Option<SquareSet>,
 }
 
 impl PocketWatch {
     pub(super) fn new() -> Self {
-        Self { next: 32 * EFFORT_PER_SQUARE }
+        Self { next: 32 * EFFORT_PER_SQUARE, pocket: None }
     }
 
-    /// Whether a look is due after the effort `spent`, and shows that no way on `graph` leads from the `goal`
-    /// to a square that the search has `reached`.
+    /// Whether the last look, or one that is due after the effort `spent`, shows that no way on `graph` leads from
+    /// the `goal` to a square that the search has `reached`.
     #[inline]
     pub(super) fn finds(
         &mut self,
         spent: u64,
-        (graph, goal): (&Graph, impl FnOnce() -> Square),
+        (graph, goal): (&Graph, impl Fn() -> Square),
         reached: &dyn Fn(&Square) -> bool,
     ) -> bool {
+        if self.pocket.as_ref().is_some_and(|pocket| pocket.position(&goal()).is_some()) {
+            return true;
+        }
         if spent < self.next {
             return false;
         }
         let squares = (self.next / EFFORT_PER_SQUARE).min(MOST_SQUARES) as usize;
-        let found = around(graph, &goal(), squares, reached);
-        // Many goals in one pocket must not each have a look at once.
-        self.next += found.map_or(self.next, |squares| squares as u64 * SQUARE_EFFORT);
-        found.is_some()
+        self.pocket = around(graph, &goal(), squares, reached);
+        // Goals in many pockets must not each have a look at once.
+        self.next += self.pocket.as_ref().map_or(self.next, |own| own.len() as u64 * SQUARE_EFFORT);
+        self.pocket.is_some()
     }
 }
 
@@ -50,13 +55,13 @@ pub(crate) fn is_walled_in(
     around(graph, goal, squares, reached).is_some()
 }
 
-/// The size of such a pocket.
+/// The squares of such a pocket.
 fn around(
     graph: &Graph,
     goal: &Square,
     squares: usize,
     reached: &dyn Fn(&Square) -> bool,
-) -> Option<usize> {
+) -> Option<SquareSet> {
     let (mut seen, mut expanded) = (SquareSet::of_one(goal), 0);
     while expanded < seen.len() {
         for square in graph.landings(seen.get(expanded)) {
@@ -69,5 +74,5 @@ fn around(
         }
         expanded += 1;
     }
-    Some(expanded)
+    Some(seen)
 }

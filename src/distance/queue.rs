@@ -19,19 +19,28 @@ struct Spot {
     packed: u64,
 }
 
+struct Ways {
+    /// For each move, as in [`Step::ways`](crate::model::Step::ways).
+    over: Vec<Vec<Vec<Spot>>>,
+    blocked: Bits,
+}
+
 pub(super) struct Search<'a> {
-    graph: &'a FiniteGraph,
+    lookups: usize,
     moves: Vec<Spot>,
+    /// Set where moves can be blocked.
+    ways: Option<Ways>,
     far_corner: u64,
     spare_bits: u64,
     /// Blocked or reached.
     closed: Bits,
     frontier: Vec<Spot>,
     /// The cell value of the frontier's squares.
-    level: u32,
+    pub(super) level: u32,
     /// How many squares it has expanded. It pauses at the end of a level once they come to `pause_at`.
     pub(super) expanded: usize,
     pub(super) pause_at: usize,
+    _closed_memory: Reservation,
     frontier_memory: Reservation,
     budget: &'a Budget,
 }
@@ -42,19 +51,17 @@ pub(super) fn search(
     squares: usize,
     budget: &Budget,
 ) -> Result<Held<DistanceArray>> {
-    let _closed_memory = budget.reserve(squares / 8)?;
     let mut search = Search::new(graph, iter::once(*start), squares, budget)?;
     let mut narrow = Held { memory: budget.reserve(squares)?, value: vec![0_u8; squares] };
-    narrow.value[graph.extent().index(start)] = 1;
-    if search.fill(&mut narrow.value)? {
+    if search.fill_array(&mut narrow.value)? {
         return Ok(narrow.map(Cell::into_array));
     }
     let mut medium = widen::<u8, u16>(narrow, budget)?;
-    if search.fill(&mut medium.value)? {
+    if search.fill_array(&mut medium.value)? {
         return Ok(medium.map(Cell::into_array));
     }
     let mut wide = widen::<u16, u32>(medium, budget)?;
-    search.fill(&mut wide.value)?;
+    search.fill_array(&mut wide.value)?;
     Ok(wide.map(Cell::into_array))
 }
 
@@ -71,7 +78,7 @@ fn widen<From: Cell, To: Cell>(cells: Held<Vec<From>>, budget: &Budget) -> Resul
 impl<'a> Search<'a> {
     /// The `starts` may be blocked.
     pub(super) fn new(
-        graph: &'a FiniteGraph,
+        graph: &FiniteGraph,
         starts: impl Squares,
         squares: usize,
         budget: &'a Budget,
@@ -92,12 +99,20 @@ impl<'a> Search<'a> {
             packed: offset.iter().zip(&shifts).map(|(at, shift)| at << shift).sum::<i64>() as u64,
         };
         let corner = extent.first_square();
+        let _closed_memory =
+            budget.reserve((1 + usize::from(graph.is_blockable())) * squares / 8)?;
         let mut closed = graph.mask(squares).into_owned();
+        let ways = graph.is_blockable().then(|| {
+            let way = |over: &Vec<Offset>| over.iter().map(spot).collect();
+            let over = graph.moves().iter().map(|step| step.ways.iter().map(way).collect());
+            Ways { over: over.collect(), blocked: closed.clone() }
+        });
         starts.clone().for_each(|start| closed.set(extent.index(&start)));
         let frontier_memory = budget.reserve(starts.clone().count() * size_of::<Spot>())?;
         Ok(Self {
-            graph,
+            lookups: graph.lookups(),
             moves: graph.moves().iter().map(|step| spot(&step.offset)).collect(),
+            ways,
             far_corner: spot(&extent.last_square().minus(&corner)).packed,
             spare_bits,
             closed,
@@ -105,47 +120,71 @@ impl<'a> Search<'a> {
             level: 1,
             expanded: 0,
             pause_at: usize::MAX,
+            _closed_memory,
             frontier_memory,
             budget,
         })
     }
 
-    /// Searches on until the end (true), or until it pauses or the frontier's distance outgrows `C`.
-    pub(super) fn fill<C: Cell>(&mut self, cells: &mut [C]) -> Result<bool> {
-        // After a widening, the frontier is still to be written.
-        self.frontier.iter().for_each(|spot| cells[spot.index] = C::narrow(self.level));
-        let graph = self.graph;
-        let is_clear = |from: usize, step: usize| {
-            graph.moves()[step].is_clear(graph.board(), &graph.extent().square_at(from))
-        };
+    /// The places in board order of the last level's squares.
+    pub(super) fn frontier(&self) -> impl Iterator<Item = usize> {
+        self.frontier.iter().map(|spot| spot.index)
+    }
+
+    fn fill_array<C: Cell>(&mut self, cells: &mut [C]) -> Result<bool> {
+        self.fill(C::MAX, |index, cell| {
+            cells[index] = C::narrow(cell);
+            Ok(())
+        })
+    }
+
+    /// Searches on until the end (true), or until it pauses or has come `most` moves. It has `write` put each
+    /// cell at its square's place in board order.
+    pub(super) fn fill(
+        &mut self,
+        most: u32,
+        mut write: impl FnMut(usize, u32) -> Result<()>,
+    ) -> Result<bool> {
+        // At first, and after a widening, the frontier is still to be written.
+        self.frontier().try_for_each(|index| write(index, self.level))?;
         match <[Spot; 8]>::try_from(&self.moves[..]) {
-            _ if graph.is_blockable() => self.fill_by(self.moves.clone(), is_clear, cells),
+            _ if self.ways.is_some() => self.fill_by::<true>(self.moves.clone(), most, write),
             // One leap on a plane: with the count known, the loop over moves unrolls.
-            Ok(eight) => self.fill_by(eight, |_, _| true, cells),
-            Err(_) => self.fill_by(self.moves.clone(), |_, _| true, cells),
+            Ok(eight) => self.fill_by::<false>(eight, most, write),
+            Err(_) => self.fill_by::<false>(self.moves.clone(), most, write),
         }
     }
 
     #[inline(never)]
-    fn fill_by<C: Cell>(
+    fn fill_by<const IS_BLOCKABLE: bool>(
         &mut self,
         moves: impl AsRef<[Spot]>,
-        is_clear: impl Fn(usize, usize) -> bool,
-        cells: &mut [C],
+        most: u32,
+        mut write: impl FnMut(usize, u32) -> Result<()>,
     ) -> Result<bool> {
         let Self { far_corner, spare_bits, ref mut frontier, ref mut level, budget, .. } = *self;
         let moves = moves.as_ref();
-        let lookups = self.graph.lookups();
+        let lookups = self.lookups;
         let closed = self.closed.as_bytes_mut();
+        let is_on_board =
+            |packed: u64| (packed | far_corner.wrapping_sub(packed)) & spare_bits == 0;
+        let is_clear = |from: &Spot, step: usize| {
+            let Some(Ways { over, blocked }) = &self.ways else { return true };
+            let is_free = |over: &Spot| {
+                is_on_board(from.packed.wrapping_add(over.packed))
+                    && !blocked.get(from.index.wrapping_add(over.index))
+            };
+            over[step].is_empty() || over[step].iter().any(|way| way.iter().all(is_free))
+        };
         let mut next = Vec::new();
         let mut unchecked = 0;
         while !frontier.is_empty() {
-            if *level > C::MAX || self.expanded >= self.pause_at {
+            if *level > most || self.expanded >= self.pause_at {
                 return Ok(false);
             }
             self.expanded += frontier.len();
             *level += 1;
-            let cell = C::narrow(*level);
+            let cell = *level;
             for from in &*frontier {
                 for (number, step) in moves.iter().enumerate() {
                     // Most squares are closed, so that test goes first, even for one off the board.
@@ -156,11 +195,9 @@ impl<'a> Search<'a> {
                         continue;
                     };
                     let packed = from.packed.wrapping_add(step.packed);
-                    if (packed | far_corner.wrapping_sub(packed)) & spare_bits == 0
-                        && is_clear(from.index, number)
-                    {
+                    if is_on_board(packed) && (!IS_BLOCKABLE || is_clear(from, number)) {
                         *byte |= 1 << (index % 8);
-                        cells[index] = cell;
+                        write(index, cell)?;
                         next.push(Spot { index, packed });
                     }
                 }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::{
     effort::Effort,
-    levels::Levels,
+    levels::{Apart, Scope},
     tiles::{
         Layout,
         whole::{self, Persistence},
@@ -348,17 +348,22 @@ proptest! {
     #[test]
     fn a_search_that_stops_early_has_whole_levels((puzzle, start, target) in any_query(5000)) {
         let (graph, budget, effort) = (finite(&puzzle), &Budget::ample(), &mut Effort::unlimited());
-        let reversed = graph.reversed().finite("a test").unwrap();
+        let scope = Scope { graph: &graph, most: u64::MAX, budget };
         let ([from, to], expected) = ([&start, &target].map(|end| square(end)), puzzle.field(&start));
-        let towards = Levels::towards(&graph, [from].into_iter(), [to].into_iter(), effort, budget);
-        for levels in [towards, Levels::between([&graph, &reversed], [&from, &to], effort, budget)] {
+        let towards = scope.towards([from].into_iter(), [to].into_iter(), effort);
+        let [(_, quick), (whole, apart)] = [false, true].map(|needs_way| scope.between([&from, &to], needs_way, effort).unwrap());
+        for apart in [quick, apart].into_iter().filter(|_| puzzle.is_free(&target) && start != target) {
+            let moves = if let Apart::Moves(moves) = apart { signed(Some(moves)) } else { -1 };
+            prop_assert_eq!(moves, expected[graph.extent().index(&to)]);
+        }
+        for levels in [towards, Ok(whole)] {
             let levels = levels.unwrap();
             let found: Vec<_> = puzzle.squares().iter().map(|at| signed(levels.level_of(&square(at)))).collect();
             let last = *found.iter().max().unwrap();
             let up_to_last = expected.iter().map(|&moves| if moves > last { -1 } else { moves });
             prop_assert!(up_to_last.eq(found));
             if puzzle.is_free(&target) && start != target {
-                prop_assert_eq!(signed(levels.moves_to(to)), expected[graph.extent().index(&to)]);
+                prop_assert_eq!(signed(levels.moves_to(&graph, to)), expected[graph.extent().index(&to)]);
             }
         }
     }

@@ -45,15 +45,15 @@ impl Bits {
         self.0[index / 8] &= !(1 << (index % 8));
     }
 
-    /// Sixteen bits from `index` on. Those past the end are zero.
+    /// The 64 bits from `index` on. Those past the end are zero.
     #[inline(always)]
-    pub(crate) fn sixteen_from(&self, index: usize) -> u16 {
+    pub(crate) fn word_from(&self, index: usize) -> u64 {
         let rest = self.0.get(index / 8..).unwrap_or_default();
         let word = match rest.first_chunk() {
-            Some(&bytes) => u32::from_le_bytes(bytes),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)),
+            Some(&bytes) => u128::from_le_bytes(bytes),
+            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte)),
         };
-        (word >> (index % 8)) as u16
+        (word >> (index % 8)) as u64
     }
 
     pub(crate) fn count_ones(&self) -> u64 {

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
-use hashbrown::{HashTable, hash_table::Entry};
+use hashbrown::HashTable;
 
 use super::square::Square;
 
@@ -82,39 +82,45 @@ impl SquareSet {
         Square::unpack(&self.coordinates, self.dimensions)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(&self, square: &[i64]) -> Option<usize> {
-        let is_at = |&position: &usize| is_at(&self.coordinates, position, square);
-        self.positions.find(hash(&self.hasher, square), is_at).copied()
+        // With a known length, the hash and the comparison have no loops.
+        match *square {
+            [row, col] => self.find(&[row, col]),
+            [row, col, layer] => self.find(&[row, col, layer]),
+            _ => self.find(square),
+        }
     }
 
     /// Returns the square's position, and whether it is new.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, square: &[i64]) -> (usize, bool) {
+        self.position(square).map_or_else(|| (self.push(square), true), |found| (found, false))
+    }
+
+    #[inline(always)]
+    fn find(&self, square: &(impl AsRef<[i64]> + ?Sized)) -> Option<usize> {
+        let is_at = |&position: &usize| {
+            let square = square.as_ref();
+            let own = &self.coordinates[position * square.len()..][..square.len()];
+            own.iter().zip(square).all(|(a, b)| a == b)
+        };
+        self.positions.find(hash(&self.hasher, square.as_ref()), is_at).copied()
+    }
+
+    /// For a square that is not in the set. Returns its position.
+    fn push(&mut self, square: &[i64]) -> usize {
         let next = self.len();
         let Self { dimensions, coordinates, positions, hasher } = self;
-        let entry = positions.entry(
-            hash(hasher, square),
-            |&position| is_at(coordinates, position, square),
-            |&position| hash(hasher, &coordinates[position * *dimensions..][..*dimensions]),
-        );
-        match entry {
-            Entry::Occupied(entry) => (*entry.get(), false),
-            Entry::Vacant(entry) => {
-                entry.insert(next);
-                coordinates.extend_from_slice(square);
-                (next, true)
-            }
-        }
+        positions.insert_unique(hash(hasher, square), next, |&position| {
+            hash(hasher, &coordinates[position * *dimensions..][..*dimensions])
+        });
+        coordinates.extend(square.iter().copied());
+        next
     }
 }
 
-#[inline]
-fn is_at(coordinates: &[i64], position: usize, square: &[i64]) -> bool {
-    coordinates[position * square.len()..].iter().zip(square).all(|(a, b)| a == b)
-}
-
-#[inline]
+#[inline(always)]
 fn hash(state: &RandomState, square: &[i64]) -> u64 {
     let mut hasher = state.build_hasher();
     square.iter().for_each(|&coordinate| hasher.write_i64(coordinate));

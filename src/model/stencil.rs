@@ -30,7 +30,7 @@ impl Stencil {
         for_each_run(graph, squares, budget, |step, mut from, mut to, mut len| {
             while len > 0 {
                 let part = len.min(BLOCK - from % BLOCK);
-                let free = !(blocked.sixteen_from(from) | blocked.sixteen_from(to));
+                let free = !(blocked.word_from(from) | blocked.word_from(to)) as u16;
                 let bits = (free & u16::MAX >> (BLOCK - part)) << (from % BLOCK);
                 legal[from / BLOCK * offsets.len() + step] |= bits;
                 (from, to, len) = (from + part, to + part, len - part);

@@ -111,7 +111,7 @@ async fn stays_within_its_bytes_and_keeps_what_is_in_use() {
     let puzzle = Puzzle::knight(&[64, 64]).without([[9, 9]]);
     server.moves(&puzzle, &[1, 1], &[50, 50]).await;
     for row in 2..40 {
-        assert!(!server.moves(&puzzle, &[row, 1], &[50, 50]).await.cached);
+        assert!(!server.moves(&puzzle, &[row, 1], &[50, row]).await.cached);
         assert!(server.moves(&puzzle, &[1, 1], &[50, 50]).await.cached);
     }
     assert!(!server.moves(&puzzle, &[2, 1], &[50, 50]).await.cached);

@@ -133,6 +133,75 @@ async fn near_pairs_that_share_an_end_need_neither_an_array_nor_tiles() {
 }
 
 #[tokio::test]
+async fn an_end_that_many_single_calls_share_gets_its_array_soon() {
+    // A small board, and a short part of a strip.
+    let wall = (1..=3).flat_map(|row| [[row, 1000], [row, 1001]]);
+    for puzzle in
+        [Puzzle::knight(&[40, 40]).without([[2, 3]]), Puzzle::knight(&[3, 300_000]).without(wall)]
+    {
+        let (solver, graph, found) =
+            (Solver::default(), puzzle.graph(), puzzle.search_within(&[3, 7], u64::MAX));
+        for start in (1..=40).map(|at| [1, at * puzzle.sides[1] / 40]) {
+            let answer = solver.min_moves(&graph, start.into(), [3, 7].into(), None).await.unwrap();
+            assert_eq!(answer.moves, found.get(&start[..]).map(|found| found.0));
+        }
+        assert!(solver.cache_stats().hits >= 30, "{:?}", solver.cache_stats());
+    }
+}
+
+#[tokio::test]
+async fn a_square_that_is_often_captured_stays_out_of_reach() {
+    let (solver, graph) =
+        (Solver::default(), Puzzle::knight(&[40, 40]).without([[20, 20]]).graph());
+    let (mut options, prey) = (RouteOptions::default(), Square::from([20, 20]));
+    options.capture = true;
+    for unit in (0..200).map(|at| Square::from([1 + at / 40, 1 + at % 40])) {
+        assert!(solver.find_routes(&graph, &[unit], &[prey], options).await.unwrap()[0].is_some());
+    }
+    for start in (1..=8).map(|col| Square::from([30, col])) {
+        assert_eq!(solver.min_moves(&graph, start, prey, None).await.unwrap().moves, None);
+    }
+}
+
+#[tokio::test]
+async fn a_short_way_along_a_long_strip_takes_little_memory() {
+    let wall = (1..=3).flat_map(|row| [[row, 1000], [row, 1001]]);
+    let graph = Puzzle::knight(&[3, 10_000_000]).without(wall.chain([[2, 50]])).graph();
+    let (solver, start) = (with_work_memory(16 * MIB), Square::from([1, 1]));
+    let targets: Vec<_> = (0..50).map(|at| Square::from([1, 901 + 1000 * at])).collect();
+    let mut options = RouteOptions::default();
+    options.nearest = true;
+    let routes = solver.find_routes(&graph, &[start], &targets, options).await.unwrap();
+    let route = routes[0].as_ref().unwrap();
+    assert_eq!((route.target, route.moves), (0, 450));
+    let mut paths = solver.list_paths(&graph, start, targets[0]).await.unwrap();
+    assert_eq!(paths.next_path().await.unwrap().unwrap().len(), 451);
+}
+
+#[tokio::test]
+async fn a_horse_keeps_off_dear_squares_and_may_pass_over_them() {
+    let open = Puzzle::named(&[5, 200], "xiangqi-horse").graph();
+    let ends = [[3, 1], [3, 199]].map(|end| [Square::from(end)]);
+    let route = async |graph: &Graph, steps| {
+        let mut options = RouteOptions::default();
+        options.steps = steps;
+        let routes = Solver::default().find_routes(graph, &ends[0], &ends[1], options).await;
+        routes.unwrap().remove(0).unwrap()
+    };
+    let shortest = route(&open, None).await;
+    let [landed_on, next] = [50, 51].map(|at| shortest.squares().nth(at).unwrap());
+    let passed_over = Square::from([landed_on[0], landed_on[1] + (next[1] - landed_on[1]) / 2]);
+    for dear in [passed_over, landed_on] {
+        let board = open.board().with_changed_costs(&[(dear, 50)]).unwrap();
+        let graph = Graph::new(board, open.piece().clone());
+        let (whole, first) = (route(&graph, None).await, route(&graph, Some(2)).await);
+        assert_eq!(whole == shortest, dear == passed_over);
+        assert!(whole.cost == whole.moves && whole.squares().all(|at| at != dear));
+        assert!(first.cost == whole.cost && first.squares().eq(whole.squares().take(2)));
+    }
+}
+
+#[tokio::test]
 async fn long_ways_that_join_are_those_that_each_would_be_alone() {
     for leaps in [&[(1, 2)][..], &[(0, 1), (1, 1)]] {
         let puzzle =
@@ -152,6 +221,8 @@ async fn long_ways_that_join_are_those_that_each_would_be_alone() {
         for steps in [None, Some(1), Some(300)] {
             let searched = routes(&Solver::default(), &ends[..1], &many, false, steps).await;
             assert_eq!(searched, routes(&with_array, &ends[..1], &many, false, steps).await);
+            let inwards = routes(&Solver::default(), &many, &ends[..1], false, steps).await;
+            assert_eq!(inwards, routes(&with_array, &many, &ends[..1], false, steps).await);
             let whole = routes(&Solver::default(), &many, &ends, true, None).await;
             for (part, whole) in
                 routes(&Solver::default(), &many, &ends, true, steps).await.iter().zip(whole)

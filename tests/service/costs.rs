@@ -138,6 +138,49 @@ proptest! {
         });
     }
 
+    /// A field is searched for from all the targets, and these routes first from their units.
+    #[test]
+    fn the_nearest_of_many_is_the_one_that_their_field_leads_to(
+        (piece, sides) in prop_oneof![
+            (any_piece(2), (1..5_i64, 30..400_i64).prop_map(|(rows, cols)| vec![rows, cols])),
+            (Just(Puzzle::knight(&[0; 2])), Just(vec![900, 3])),
+            (Just(Puzzle::new(&[0; 2], &[(2, 49)])), Just(vec![60, 70])),
+        ],
+        is_even: bool,
+        capture: bool,
+        seed: u64,
+    ) {
+        let (open, random) = (piece.on(&sides), &mut Random::seed_from_u64(seed));
+        let (mut map, all) = (Priced::draw(&open, random), open.squares());
+        let (cost, weight) = (random.random_range(0..4), random.random_range(1..3));
+        // Weights that are drawn seldom let a piece undo its moves.
+        map.moves.iter_mut().for_each(|(_, own)| *own = weight);
+        if is_even {
+            map.costs.fill(cost);
+        }
+        let (graph, solver) = (Graph::new(map.board(), map.piece()), Solver::default());
+        let [units, goals] = [2, 12].map(|count| all.sample(random, count).cloned().collect::<Vec<_>>());
+        let mut options = RouteOptions::default();
+        (options.nearest, options.capture) = (true, capture);
+        options.max_cost = random.random_ratio(1, 3).then(|| random.random_range(0..30));
+        let routes = RUNTIME.block_on(solver.find_routes(&graph, &squares(&units), &squares(&goals), options)).unwrap();
+
+        let open: Vec<_> = goals.iter().filter(|goal| capture || map.puzzle.is_free(goal)).cloned().collect();
+        prop_assume!(!open.is_empty());
+        let mut whole = to(&squares(&open));
+        whole.max_cost = options.max_cost;
+        let (field, prices) = (RUNTIME.block_on(solver.cost_field(&graph, whole)).unwrap(), map.prices(&open, false));
+        let cost = |at: &Point| prices.get(at).filter(|price| price.0 <= options.max_cost.unwrap_or(u64::MAX) && (price.1 == 0 || map.puzzle.is_free(at)));
+        prop_assert_eq!(field.costs_in(7..usize::MAX), all[7..].iter().map(|at| cost(at).map_or(-1, |price| price.0 as i64)).collect::<Vec<_>>());
+        for (route, unit) in routes.iter().zip(&units).filter(|(_, unit)| !goals.contains(unit)) {
+            let goal = &goals[route.as_ref().map_or(0, |route| route.target)];
+            check_route(&map, route, [unit, goal], prices.get(unit), options.max_cost);
+            if let (Some(route), true) = (route, map.puzzle.is_free(unit)) {
+                prop_assert_eq!(route.squares().next(), field.next_square(&square(unit)));
+            }
+        }
+    }
+
     /// The odd squares are among the ends, and are often in the way.
     #[test]
     fn routes_are_exact_where_all_but_a_few_squares_cost_the_same(

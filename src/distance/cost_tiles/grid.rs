@@ -1,5 +1,7 @@
 //! A board's costs, row by row, inside a ring of walls that is one tile wide.
 
+use std::array;
+
 use crate::{
     error::Result,
     limits::MAX_ARRAY_SQUARES,
@@ -13,7 +15,7 @@ pub(super) const WALL: u16 = u16::MAX;
 pub(super) const MOST_WEIGHTS: usize = 3;
 /// With more, or with a longer leg, Dijkstra's method is about as quick.
 const MOST_MOVES: usize = 48;
-const LONGEST_LEG: u32 = 8;
+pub(crate) const LONGEST_LEG: u32 = 8;
 /// So many may be cheaper than all the rest, and a heuristic still goes by the rest.
 const FEW_CHEAP_SQUARES: u16 = 256;
 /// A narrower board would be mostly ring.
@@ -100,13 +102,13 @@ impl Layout {
     #[inline]
     pub(super) fn rows(&self, tile: usize) -> [usize; TILE] {
         let first = self.index(&self.corner(tile));
-        std::array::from_fn(|row| first + row * self.stride())
+        array::from_fn(|row| first + row * self.stride())
     }
 
     /// A tile that is not of the ring, and those around it, row by row.
     #[inline]
     pub(super) fn around(&self, tile: usize) -> [usize; 9] {
-        std::array::from_fn(|at| tile + at / 3 * self.across + at % 3 - self.across - 1)
+        array::from_fn(|at| tile + at / 3 * self.across + at % 3 - self.across - 1)
     }
 }
 
@@ -157,12 +159,14 @@ impl Grid {
             budget.spend(cols / 8)?;
             let given =
                 map.board().costs().map_or(&ones[..], |all| &all.by_square[row * cols..][..cols]);
-            let line = &mut costs[layout.index(&[row as i64 + 1, 1])..][..cols];
-            for (at, (line, given)) in line.chunks_mut(TILE).zip(given.chunks(TILE)).enumerate() {
-                let walls = mask.sixteen_from(row * cols + at * TILE);
-                for (bit, (cell, &cost)) in line.iter_mut().zip(given).enumerate() {
-                    *cell = u16::from(cost) | (walls >> bit & 1).wrapping_neg();
-                }
+            // The ring has room for the rest of the last tile, and its walls stay walls.
+            let line =
+                &mut costs[layout.index(&[row as i64 + 1, 1])..][..cols.next_multiple_of(TILE)];
+            line.iter_mut().zip(given).for_each(|(cell, &cost)| *cell = cost.into());
+            for (at, cells) in line.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+                let walls = mask.word_from(row * cols + at * TILE) as u16;
+                *cells =
+                    array::from_fn(|bit| cells[bit] | if walls & 1 << bit == 0 { 0 } else { WALL });
             }
             least = line.iter().copied().fold(least, u16::min);
             sum += given.iter().map(|&cost| u64::from(cost)).sum::<u64>();

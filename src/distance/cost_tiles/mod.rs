@@ -11,7 +11,7 @@ mod sweep;
 mod tests;
 
 pub(crate) use self::{
-    grid::Layout,
+    grid::{LONGEST_LEG, Layout},
     landmarks::{CostBounds, CostLandmarks},
     search::{Aim, CostTiles},
 };

@@ -1,6 +1,6 @@
 //! Runs searches on one graph, and moves them to an array once that pays.
 
-use std::sync::Arc;
+use std::{iter::once, sync::Arc};
 
 use super::{
     buckets::Buckets,
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     distance::{
         effort::{Attempt, Effort, Stop},
-        route::{Pays, Price},
+        route::{self, Pays, Price},
     },
     error::{Error, Result},
     limits::{Limit, MAX_DIMENSIONS},
@@ -117,6 +117,32 @@ impl<'a> Dijkstra<'a> {
         &mut self,
         sources: impl Squares,
         goals: impl Squares,
+        terms: (Pays, u64),
+        effort: &mut Effort,
+    ) -> Attempt<()> {
+        self.search_until(sources, (goals, false), terms, effort)
+    }
+
+    /// Those of `sources` that the best routes from `goal` end on, found by one search outwards from there. The
+    /// graph must be its own reverse.
+    pub(crate) fn nearest(
+        &mut self,
+        sources: impl Squares,
+        goal: Square,
+        most: u64,
+        effort: &mut Effort,
+    ) -> Attempt<Vec<Square>> {
+        self.search_until(once(goal), (sources.clone(), true), (Pays::Leaving, most), effort)?;
+        let price =
+            |at: &Square| route::best_from((self.graph, Pays::Leaving), *at, |at| self.beyond(at));
+        let best = sources.clone().filter_map(|at| price(&at)).min();
+        Ok(sources.filter(|at| best.is_some() && price(at) == best).collect())
+    }
+
+    fn search_until(
+        &mut self,
+        sources: impl Squares,
+        goals: (impl Squares, bool),
         (pays, most): (Pays, u64),
         effort: &mut Effort,
     ) -> Attempt<()> {

@@ -12,7 +12,9 @@ use super::{
 };
 use crate::{
     distance::{
+        effort::LOOKUP,
         heuristic::CostHeuristic,
+        pocket::PocketWatch,
         route::{self, Pays, Price},
     },
     error::Result,
@@ -26,12 +28,13 @@ pub(super) fn beyond(store: &impl Store, square: &Square) -> Option<Price> {
 }
 
 /// Gives exact labels to all squares on the best routes from `starts` that cost at most `most` or, with
-/// no starts, to all squares within that cost. The store must be that of the reversed graph.
+/// no starts, to all squares within that cost. If `any` start will do, only the cheapest routes count.
+/// The store must be that of the reversed graph.
 pub(super) fn search(
     (graph, pays): (&Graph, Pays),
     store: &mut impl Store,
     work: &mut Work<'_>,
-    starts: impl Squares,
+    (starts, any): (impl Squares, bool),
     targets: impl Squares,
     most: u64,
 ) -> Result<Ending> {
@@ -74,6 +77,9 @@ pub(super) fn search(
         excess,
         start,
         is_whole,
+        any,
+        next_look: 0,
+        pockets: PocketWatch::new(),
         waiting: starts.peekable(),
     }
     .run(most)
@@ -92,16 +98,23 @@ struct Search<'a, 'b, S, Starts: Iterator> {
     is_whole: bool,
     /// The starts whose routes are not known yet.
     waiting: Peekable<Starts>,
+    any: bool,
+    /// The effort at which they are next looked at.
+    next_look: u64,
+    pockets: PocketWatch,
 }
 
-impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
+impl<S: Store, Starts: Squares> Search<'_, '_, S, Starts> {
     fn run(mut self, most: u64) -> Result<Ending> {
         let mut wave = Vec::new();
         let mut later = Vec::new();
         let last_key = most.saturating_add(self.excess);
         while let Some(key) = self.work.take_least(&mut wave, last_key)? {
             let mut moves = 0;
-            while !self.knows_all(key, moves)? {
+            loop {
+                if self.knows_enough(key, moves)? {
+                    return Ok(Ending::Done);
+                }
                 if self.expand(&wave, wave.capacity() + 2 * later.capacity())? == Ending::Outgrown {
                     return Ok(Ending::Outgrown);
                 }
@@ -120,26 +133,39 @@ impl<S: Store, Starts: Iterator<Item = Square>> Search<'_, '_, S, Starts> {
                     wave.push(node);
                 }
             }
-            if self.waiting.peek().is_none() && !self.is_whole {
-                break;
-            }
         }
         Ok(Ending::Done)
     }
 
-    /// Whether every start's best route is settled, given that no open square has a price below this
+    /// Whether the routes that are wanted are settled, given that no open square has a price below this
     /// `key` and these `moves`.
-    fn knows_all(&mut self, key: u64, moves: u32) -> Result<bool> {
+    fn knows_enough(&mut self, key: u64, moves: u32) -> Result<bool> {
         let frontier = Price { cost: key, moves: moves.into() };
-        while let Some(&start) = self.waiting.peek() {
-            self.work.budget.spend(self.work.moves)?;
-            let best =
-                route::best_from((self.graph, self.pays), start, |at| beyond(self.store, at));
-            let keyed = best.map(|best| Price { cost: best.cost + self.excess, ..best });
-            if keyed.is_none_or(|keyed| keyed > frontier) {
+        let Self { graph, pays, store, work, excess, waiting, any, next_look, pockets, .. } = self;
+        let keyed = |start| {
+            let best = route::best_from((graph, *pays), start, |at| beyond(*store, at));
+            best.map(|best| Price { cost: best.cost + *excess, ..best })
+        };
+        // A bucket may have only a square or two, and a look at the starts costs more than those.
+        if work.effort < *next_look {
+            return Ok(false);
+        }
+        *next_look = work.effort + work.effort / 32;
+        if *any {
+            let lookups = waiting.clone().count() * work.moves;
+            work.budget.spend(lookups)?;
+            *next_look += LOOKUP * lookups as u64;
+            return Ok(waiting.clone().filter_map(keyed).any(|keyed| keyed.cost < key));
+        }
+        while let Some(&start) = waiting.peek() {
+            work.budget.spend(work.moves)?;
+            let reached = &|at: &Square| beyond(*store, at).is_some();
+            if keyed(start).is_none_or(|keyed| keyed > frontier)
+                && !pockets.finds(work.effort, (graph, || start), reached)
+            {
                 return Ok(false);
             }
-            self.waiting.next();
+            waiting.next();
         }
         Ok(!self.is_whole)
     }

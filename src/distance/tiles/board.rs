@@ -2,13 +2,13 @@
 
 use std::mem::take;
 
-use fearless_simd::{Level, dispatch, prelude::*, u16x16};
+use fearless_simd::{Level, dispatch};
 
 use super::{
     layout::Layout,
     pull::{Hops, nearby},
     shifts::Shifts,
-    tile::{EMPTY, TILE, Tile},
+    tile::{EMPTY, Place, TILE, Tile},
 };
 use crate::{
     error::Result,
@@ -47,13 +47,13 @@ impl TiledBoard {
 
     /// What it costs to build the tiles, and to touch their memory for the first time.
     pub(crate) fn effort(layout: &Layout) -> u64 {
-        32 * layout.tiles as u64
+        16 * layout.tiles as u64
     }
 
     pub(crate) fn new(simd: Level, graph: &Graph, layout: Layout, budget: &Budget) -> Result<Self> {
         let blocked = graph.board().blocked().map(Blocked::unedited);
         let mask = if let Some(Blocked::Many(mask, _)) = blocked { mask } else { &Bits::zeros(0) };
-        let mut free = dispatch!(simd, simd => free_squares(simd, &layout, mask, budget))?;
+        let mut free = dispatch!(simd, _simd => free_squares(&layout, mask, budget))?;
         if let Some(Blocked::Few(squares)) = blocked {
             for place in squares.iter().map(|square| layout.place(&square)) {
                 free[place.tile][place.column] &= !(1 << place.row);
@@ -118,36 +118,60 @@ impl TiledBoard {
 
 /// Squares past the end of `blocked` are free.
 #[inline(always)]
-fn free_squares<S: Simd>(
-    simd: S,
-    layout: &Layout,
-    blocked: &Bits,
-    budget: &Budget,
-) -> Result<Vec<Tile>> {
+fn free_squares(layout: &Layout, blocked: &Bits, budget: &Budget) -> Result<Vec<Tile>> {
     let mut tiles = vec![EMPTY; layout.tiles];
     let words = tiles.as_flattened_mut();
-    let row_len = layout.row_len();
-    let line_len = layout.line_len();
-    let lane_bits = u16x16::from_fn(simd, |lane| 1 << lane);
+    let (row_len, line_len) = (layout.row_len(), layout.line_len());
     for first_row in (0..layout.rows()).step_by(TILE) {
-        let rows = TILE.min(layout.rows() - first_row);
         // Where the rows are not on the first axis, each comes in pieces.
-        for along in (0..layout.squares() / layout.rows()).step_by(line_len) {
-            let line = (along / row_len * layout.rows() + first_row) * row_len + along % row_len;
-            let (place, _) = layout.locate(line);
-            let first_word = place.tile * TILE + place.column;
-            for at in (0..line_len).step_by(TILE) {
-                budget.spend(TILE)?;
-                let on_board = lane_bits & (u16::MAX >> TILE.saturating_sub(line_len - at));
-                let mut columns = u16x16::splat(simd, 0);
-                for row in (0..rows).rev() {
-                    let free = !blocked.sixteen_from(line + row * row_len + at);
-                    columns = columns + columns + (on_board & free).min(u16x16::splat(simd, 1));
+        for piece in (first_row * row_len..layout.squares()).step_by(layout.rows() * row_len) {
+            // The words of the present line that are still to be written.
+            let mut line = 0..0;
+            for first in (piece..piece + row_len).step_by(64) {
+                budget.spend(64)?;
+                let mut rows = [0; TILE];
+                for (row, free) in rows.iter_mut().enumerate().take(layout.rows() - first_row) {
+                    *free = !blocked.word_from(first + row * row_len);
                 }
-                // Words come in rising order, so the zeros past a line's end overwrite nothing.
-                columns.store_slice(&mut words[first_word + at..][..TILE]);
+                let columns = transposed(rows);
+                let (mut at, end) = (0, 64.min(piece + row_len - first));
+                while at < end {
+                    if line.is_empty() {
+                        let (Place { tile, column, .. }, _) = layout.locate(first + at);
+                        line = tile * TILE + column..tile * TILE + column + line_len;
+                    }
+                    let len = line.len().min(end - at);
+                    words[line.start..][..len].copy_from_slice(&columns[at..][..len]);
+                    (at, line.start) = (at + len, line.start + len);
+                }
             }
         }
     }
     Ok(tiles)
+}
+
+/// The 64 columns of 16 rows of bits. It swaps ever smaller blocks, as in Warren's *Hacker's Delight*, 7-3.
+#[inline(always)]
+fn transposed(mut rows: [u64; TILE]) -> [u16; 64] {
+    swap_blocks::<8>(&mut rows);
+    swap_blocks::<4>(&mut rows);
+    swap_blocks::<2>(&mut rows);
+    swap_blocks::<1>(&mut rows);
+    let mut columns = [0; 64];
+    for (tile, words) in columns.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+        words.iter_mut().zip(rows).for_each(|(word, row)| *word = (row >> (tile * TILE)) as u16);
+    }
+    columns
+}
+
+#[inline(always)]
+fn swap_blocks<const SIDE: usize>(rows: &mut [u64; TILE]) {
+    // The low half of every 2 x SIDE bits.
+    let low = u64::MAX / ((1 << SIDE) + 1);
+    for pair in 0..TILE / 2 {
+        let row = pair / SIDE * 2 * SIDE + pair % SIDE;
+        let swapped = (rows[row] >> SIDE ^ rows[row + SIDE]) & low;
+        rows[row] ^= swapped << SIDE;
+        rows[row + SIDE] ^= swapped;
+    }
 }

@@ -3,6 +3,8 @@
 //! 1. Dijkstra's method on a small table, for as long as a new map's tiles have yet to pay.
 //! 2. The tiles for costs, with landmarks once those have paid.
 //! 3. Dijkstra's method, where tiles don't suit or don't fit, or a price outgrows their labels.
+//!
+//! A field on which all moves cost the same may go by levels instead.
 
 use std::{iter, sync::Arc};
 
@@ -15,6 +17,7 @@ use crate::{
         cost_tiles::{Aim, CostBounds, CostLandmarks, CostTiles, Layout},
         dijkstra::{Dijkstra, LabelStorage},
         effort::{Attempt, Effort, if_it_fits, unless_given_up},
+        levels::Scope,
         route::{Pays, Price},
     },
     error::{Result, fault},
@@ -130,6 +133,11 @@ impl<'a> CostSearcher<'a> {
         let Self { parts, graph, budget, .. } = self;
         let (extent, effort) =
             (graph.board().finite_extent("a cost field")?, &mut Effort::unlimited());
+        if let Some(price) = policy::price_for_levels(graph) {
+            let scope = Scope { graph, most: most.checked_div(price).unwrap_or(u64::MAX), budget };
+            tracing::debug!(kernel = "queue", "searching the whole board by costs");
+            return Ok(scope.prices(sources, price)?);
+        }
         let by_dijkstra = |storage| -> Attempt<_> {
             let mut dijkstra = Dijkstra::new(graph, storage, None, budget)?;
             if is_forward {
@@ -167,7 +175,7 @@ impl<'a> CostSearcher<'a> {
         Ok(by_dijkstra(parts.policy.label_storage(graph))?)
     }
 
-    fn dijkstra(&mut self) -> Result<&mut Dijkstra<'a>> {
+    pub(super) fn dijkstra(&mut self) -> Result<&mut Dijkstra<'a>> {
         let storage = self.parts.policy.label_storage(self.graph);
         Ok(match &mut self.dijkstra {
             Some(dijkstra) => dijkstra,

@@ -23,6 +23,9 @@ pub(super) struct Flat<'a> {
     pub(super) open: Graph,
     /// The same with the dear squares blocked, if there are any, and the least that landing on one adds.
     pub(super) detour: Option<(Graph, u64)>,
+    /// Set instead for a piece such as the horse, which a blocked square would stop from passing. Its shortest routes
+    /// are read whole, to see whether they keep off the dear squares.
+    pub(super) reads_whole: bool,
     cheap: Vec<Square>,
     /// The most that the cheap squares save together.
     savings: u64,
@@ -50,12 +53,12 @@ impl<'a> Flat<'a> {
         }
         let difference = |at: &Square| weight * u64::from(board.cost_of(at).abs_diff(usual));
         let open = graph.on(board.clone().with_costs(Vec::new())?);
-        let detour = match dear.iter().map(difference).min() {
+        let mut detour = match dear.iter().map(difference).min() {
             Some(extra) => Some((graph.on(open.board().edited(&dear, &[])?), extra)),
             None => None,
         };
-        // A blocked square would stop a horse from passing it, which a dear one doesn't.
-        if detour.as_ref().is_some_and(|(graph, _)| graph.is_blockable()) {
+        let reads_whole = detour.take_if(|(graph, _)| graph.is_blockable()).is_some();
+        if reads_whole && !policy::may_read_whole(graph, routes) {
             return Ok(None);
         }
         Ok(Some(Self {
@@ -63,6 +66,7 @@ impl<'a> Flat<'a> {
             usual,
             price: weight * u64::from(usual),
             detour,
+            reads_whole,
             savings: cheap.iter().map(difference).sum(),
             cheap,
             heuristic: Heuristic::quick(&open),
@@ -71,7 +75,7 @@ impl<'a> Flat<'a> {
     }
 
     pub(super) fn has_odd_squares(&self) -> bool {
-        self.detour.is_some() || !self.cheap.is_empty()
+        self.detour.is_some() || self.reads_whole || !self.cheap.is_empty()
     }
 
     /// For the shortest routes, of which no longer ones could be within the cost.
@@ -125,7 +129,10 @@ impl<'a> Flat<'a> {
         };
         // A capture may end on a dear square, though that is blocked.
         let last = |route: &Route| &targets[route.target * start.len()..][..start.len()];
-        found.is_none_or(|route| self.graph.board().cost_of(last(route)) == self.usual)
+        let is_usual = |at: &[i64]| self.graph.board().cost_of(at) == self.usual;
+        found.is_none_or(|route| is_usual(last(route)))
+            && (!self.reads_whole
+                || found.is_none_or(|route| route.squares().all(|at| is_usual(&at))))
             && self.detour.as_ref().is_none_or(|&(_, extra)| loses(fewest, extra, 0))
             && self
                 .cheap

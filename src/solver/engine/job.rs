@@ -14,7 +14,10 @@ use super::{
     wanted::Wanted,
 };
 use crate::{
-    distance::effort::{Attempt, Effort, Stop, unless_given_up},
+    distance::{
+        effort::{Attempt, Effort, Stop, unless_given_up},
+        levels::Scope,
+    },
     error::{ErrorKind, Result},
     model::{End, Graph, Square},
     resources::{Budget, Kind},
@@ -101,7 +104,7 @@ impl Job {
         let break_even = parts.policy.break_even(graph, self.plan);
         let mut total = 0;
         // The searches from the present hub, and their effort. They show what the rest would cost.
-        let (mut searched, mut spent) = (0, 0);
+        let (mut searched, mut spent) = (0_u64, 0);
         while let at = searcher.reader.answers.routes.len()
             && let Some(&Miss { end, left, .. }) = self.misses.get(at)
             && (total <= JOB_EFFORT || wanted.is_route())
@@ -134,8 +137,12 @@ impl Job {
                 searcher.record(&[start]);
                 continue;
             }
-            if searched == 0 && self.around_hub(searcher, at)? {
+            // The searches so far are a better guide each time that their number has doubled.
+            if searched.count_ones() <= 1
+                && self.around_hub(searcher, at, (searched > 0).then_some(coming))?
+            {
                 total += searcher.effort.spent();
+                (searched, spent) = (0, 0);
                 continue;
             }
             // An earlier pair of this job may have put this answer in the cache.
@@ -154,8 +161,14 @@ impl Job {
         Ok(false)
     }
 
-    /// Whether one short search around their hub has answered the rest of a group of distances.
-    fn around_hub(&self, searcher: &mut Searcher<'_>, first: usize) -> Result<bool> {
+    /// Whether one short search around their hub has answered the rest of a group of distances, which would
+    /// otherwise cost the `coming` effort, if that is known.
+    fn around_hub(
+        &self,
+        searcher: &mut Searcher<'_>,
+        first: usize,
+        coming: Option<u64>,
+    ) -> Result<bool> {
         let Self { parts, graph, wanted, .. } = self;
         let Miss { end, left, .. } = self.misses[first];
         let hub = self.ends(first)[end];
@@ -164,25 +177,24 @@ impl Job {
         let pairs = pairs.take_while(move |ends| {
             ends[end] == hub && ends[0] != ends[1] && !graph.board().is_blocked(&ends[1])
         });
-        if !wanted.is_distance() || pairs.clone().nth(policy::FEWEST_AROUND_HUB - 1).is_none() {
+        if !wanted.is_distance()
+            || pairs.clone().nth(policy::fewest_around_hub(graph) - 1).is_none()
+        {
             return Ok(false);
         }
-        let allowed = policy::effort_around_hub(graph, pairs.clone().map(policy::span));
-        let ends = (once(hub), pairs.clone().map(|ends| ends[end.other()]));
-        let found =
-            searcher.search_by_levels((graph.leaving(end), allowed), ends, |levels, reader| {
-                for ends in pairs {
-                    let moves = levels.moves_to(ends[end.other()]);
-                    let answer = Entry::Answer { moves, is_from_array: false };
-                    parts.cache.insert(
-                        Key::answer(graph, [&ends[0], &ends[1]]),
-                        answer,
-                        self.origin,
-                    );
-                    reader.answers.routes.push(Route::bare(moves, graph));
-                }
-                Ok(())
-            })?;
+        let allowed = policy::effort_around_hub(graph, pairs.clone().map(policy::span), coming);
+        let found = searcher.try_within(allowed, |own| {
+            let scope = Scope { graph: graph.leaving(end), ..own.scope(u64::MAX) };
+            let others = pairs.clone().map(|ends| ends[end.other()]);
+            let levels = scope.towards(once(hub), others, &mut own.effort)?;
+            for ends in pairs {
+                let moves = levels.moves_to(scope.graph, ends[end.other()]);
+                let answer = Entry::Answer { moves, is_from_array: false };
+                parts.cache.insert(Key::answer(graph, [&ends[0], &ends[1]]), answer, self.origin);
+                own.reader.answers.routes.push(Route::bare(moves, graph));
+            }
+            Ok(())
+        })?;
         if found.is_some() {
             searcher.record(&self.ends(first).each_ref());
         }

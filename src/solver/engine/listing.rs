@@ -1,7 +1,7 @@
 //! The distances to a target along all its shortest paths, from which those are listed.
 //!
-//! A listing sets out with a heuristic, which needs no search of the board. It changes to a table of the true
-//! distances once a path runs into too many dead ends.
+//! In the open, a listing sets out with a heuristic, which needs no search of the board. It changes to a table of
+//! the true distances once a path runs into too many dead ends.
 
 use std::{iter::once, sync::Arc};
 
@@ -17,6 +17,7 @@ use crate::{
     distance::{
         Field, Heuristic,
         effort::{Attempt, Effort, LOOKUP, if_it_fits, unless_given_up},
+        levels::{Levels, Scope},
         listing::{DepthFirst, Layers, Listed, Order},
         tiles::{Recorder, nearest::levels},
     },
@@ -55,6 +56,8 @@ enum ToTarget {
     Layers(Held<Layers>),
     /// A flood that was cut to the shortest paths, which suits long ones.
     Flooded(Box<Recorder>),
+    /// A search a square at a time, which suits a strip.
+    Levels(Levels),
 }
 
 impl Solver {
@@ -71,6 +74,7 @@ impl Solver {
             Plan::Formula(formula) => {
                 Some(ToTarget::Bound { heuristic: Heuristic::Formula(formula), _memory: None })
             }
+            _ if !policy::lists_by_heuristic(graph, moves) => None,
             _ => {
                 let (kind, graph) = (policy::kind("heuristic", graph, 0), graph.clone());
                 let work = move |budget: &Budget| {
@@ -162,6 +166,18 @@ impl Solver {
             };
             self.run(kind, work).await.map(|layers| layers.map(ToTarget::Layers))
         };
+        if policy::is_a_strip(graph) {
+            let (own, [start, target]) = (graph.clone(), ends.map(once));
+            let work = move |budget: &Budget| {
+                let back = Scope { graph: own.reversed(), most: moves, budget };
+                Ok(back.towards(target.clone(), start.clone(), &mut Effort::unlimited())?)
+            };
+            if let Some(levels) =
+                if_it_fits(self.run(policy::kind("levels", graph, moves), work).await)?
+            {
+                return Ok(ToTarget::Levels(levels));
+            }
+        }
         let rule = self.parts.policy.break_even(graph, Plan::SearchOrArray);
         if let Some(rule) = rule.filter(|_| policy::has_arrays(graph)) {
             let allowed = policy::effort_of_layers(graph, rule.cost.effort);
@@ -220,6 +236,7 @@ impl Listing {
                 ToTarget::Array(field) => field.moves_to(square),
                 ToTarget::Layers(layers) => layers.value.moves_from(square),
                 ToTarget::Flooded(levels) => levels.level_of(square),
+                ToTarget::Levels(levels) => levels.level_of(square),
             }
         };
         let (graph, moves, each) = (&self.graph, self.moves as usize, self.lookup_effort());

@@ -135,6 +135,11 @@ impl Solver {
         let mut moves = None;
         let (_, method) =
             query.solve_one(|_, found| moves = found.map(|route| route.moves)).await?;
+        if let (Plan::Array { .. }, Some(key)) =
+            (plan, policy::array_key(graph, End::Target, &ends[1]))
+        {
+            self.parts.ledger.charge(&key, policy::HANDOVER);
+        }
         Ok(Moves { moves, method, cached: false })
     }
 }

@@ -1,6 +1,8 @@
-//! One search outwards from some starts, which gives each of many targets its way from the best of them.
+//! A search outwards from some starts, which gives each of many targets its way from the best of them.
 //!
 //! These are routes, so the engine's starts are mostly the caller's targets, and its targets the units.
+
+use std::collections::BTreeSet;
 
 use super::{
     policy,
@@ -18,8 +20,19 @@ use crate::{
     },
     error::fault,
     model::{End, Square, Squares},
+    resources::Held,
     solver::store::prepared::Scratch,
 };
+
+/// The starts that are nearest to any target, and the targets that have some. A search between those gives the same
+/// ways as one between all. `None` stands for all.
+pub(super) struct Narrowed(Option<Held<BTreeSet<Square>>>);
+
+impl Narrowed {
+    pub(super) fn of(&self, ends: impl Squares) -> impl Squares {
+        ends.filter(|end| self.0.as_ref().is_none_or(|kept| kept.value.contains(end)))
+    }
+}
 
 impl Searcher<'_> {
     /// Adds the best route of each of `targets` to the reader's answers.
@@ -51,14 +64,13 @@ impl Searcher<'_> {
         if !wanted.goes_by_costs(graph) {
             let span =
                 |target| starts.clone().take(16).map(|start| policy::span([start, target])).min();
-            let allowed = policy::effort_around_hub(graph, targets.clone().filter_map(span));
-            let ends = (starts.clone(), targets.clone());
-            let found = self.search_by_levels((graph, allowed), ends, |levels, reader| {
-                sources.read_all(reader, targets.clone(), |at| {
-                    levels.level_of(at).map(Price::of_moves)
+            let allowed = policy::effort_around_hub(graph, targets.clone().filter_map(span), None);
+            let by_levels = |searcher: &mut Self, allowed| {
+                searcher.try_within(allowed, |own| {
+                    own.all_by_levels(sources, starts.clone(), targets.clone())
                 })
-            });
-            if let Some(routes) = found? {
+            };
+            if let Some(routes) = by_levels(self, allowed)? {
                 return Ok(routes);
             }
             if let Some(allowed) =
@@ -76,6 +88,11 @@ impl Searcher<'_> {
                 sources.read_all(reader, targets.clone(), beyond)
             });
             if let Some(routes) = found? {
+                return Ok(routes);
+            }
+            if policy::has_arrays(graph)
+                && let Some(routes) = by_levels(self, u64::MAX)?
+            {
                 return Ok(routes);
             }
         }
@@ -98,10 +115,19 @@ impl Searcher<'_> {
                     hopeful.push(target);
                 }
             }
-            let routes =
-                self.search_by_costs(starts.clone(), hopeful.iter().copied(), |costs, reader| {
-                    sources.read_all(reader, targets.clone(), |at| costs.beyond(at))
-                })?;
+            let nearest = |own: &mut Self, target| {
+                let (costs, _, effort) = own.costs()?;
+                costs.dijkstra()?.nearest(starts.clone(), target, wanted.most_cost(), effort)
+            };
+            let narrowed = match policy::narrows_by_costs(graph) {
+                true => self.narrow(starts.clone(), hopeful.iter().copied(), nearest)?,
+                false => Narrowed(None),
+            };
+            let (starts, hopeful) =
+                (narrowed.of(starts.clone()), narrowed.of(hopeful.iter().copied()));
+            let routes = self.search_by_costs(starts, hopeful, |costs, reader| {
+                sources.read_all(reader, targets.clone(), |at| costs.beyond(at))
+            })?;
             let in_range = |(route, target): (Option<Route>, Square)| {
                 route
                     .map(|route| self.in_range([&sources.at(route.target), &target], route))
@@ -112,12 +138,48 @@ impl Searcher<'_> {
         apart(self)
     }
 
+    /// Looks for the starts that are `nearest` to each of a few targets, for as long as that may pay.
+    pub(super) fn narrow(
+        &mut self,
+        starts: impl Squares,
+        targets: impl Squares,
+        nearest: impl Fn(&mut Self, Square) -> Attempt<Vec<Square>>,
+    ) -> Attempt<Narrowed> {
+        let allowed =
+            policy::effort_to_narrow(self.reader.graph, targets.clone().count(), starts.count());
+        let (began, budget) = (self.effort.spent(), self.reader.budget);
+        let mut kept = Held { value: BTreeSet::new(), memory: budget.reserve(0)? };
+        for target in targets {
+            if allowed.is_none_or(|allowed| self.effort.spent() - began > allowed) {
+                return Ok(Narrowed(None));
+            }
+            let own = nearest(self, target)?;
+            // The nodes of a tree may be half full.
+            budget.track(
+                &mut kept.memory,
+                3 * (kept.value.len() + own.len()) * size_of::<Square>(),
+            )?;
+            kept.value.extend(own.first().map(|_| target).into_iter().chain(own));
+        }
+        Ok(Narrowed(Some(kept)))
+    }
+
     /// For one target, by the kernels that need no memory for the whole board.
     fn search_apart(&mut self, sources: &Sources, starts: &impl Squares, target: &Square) -> Found {
         let (graph, most) = (self.reader.graph, self.reader.wanted.most_cost());
         let Some((start, moves)) = self.nearest(starts, target, most)? else { return Ok(None) };
         if sources.len() > 1 && policy::longest_unordered_way(graph) == 0 {
-            let leads_on = &mut |at: &Square, left| Ok(self.nearest(starts, at, left)?.is_some());
+            // Only those that may be as near to the target can be as near to a square on its way.
+            let rough = Heuristic::quick(graph);
+            let rivals = starts
+                .clone()
+                .filter(|start| rough.bound(start, target).is_some_and(|own| own <= moves));
+            let _memory =
+                self.reader.budget.reserve(2 * rivals.clone().count() * size_of::<Square>())?;
+            let rivals: Vec<_> = rivals.collect();
+            let leads_on = &mut |at: &Square, left| {
+                Ok(self.nearest(&rivals.iter().copied(), at, left)?.is_some())
+            };
             let way = route::gallop(graph.reversed(), *target, moves, moves, leads_on)?;
             let mut ways = Ways::new(sources, self.reader.budget)?;
             ways.add(&mut self.reader, target, Price::of_moves(moves), way)?;

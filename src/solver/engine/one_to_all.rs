@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tokio::task::yield_now;
+
 use super::{
     handle::{Parts, Solver},
     policy::{self, DistanceMethod, Plan},
@@ -40,7 +42,10 @@ impl Parts {
         ends: [&[i64]; 2],
     ) -> Option<End> {
         if let Plan::Array { .. } = plan {
-            return Some(End::Start);
+            let is_sought = wanted.is_distance()
+                && !graph.board().is_blocked(ends[End::Target])
+                && self.spent(graph, End::Target, ends[End::Target]) >= policy::SOUGHT;
+            return Some(if is_sought { End::Target } else { End::Start });
         }
         let rule = self.policy.break_even(graph, plan)?;
         let mut hubs = End::BOTH.into_iter().take(if wanted.is_distance() { 2 } else { 1 });
@@ -76,6 +81,7 @@ impl Solver {
         let start = graph.extent().square_at(image);
         let parts = Arc::clone(&self.parts);
         let kind = policy::kind(if filler.is_some() { "filled array" } else { "array" }, &graph, 0);
+        let is_quick = policy::is_quick_array(&graph);
         let work = move |budget: &Budget| {
             // An earlier flight may have landed since the miss.
             if let Some(array) = cached(&parts, 0) {
@@ -93,6 +99,11 @@ impl Solver {
             let is_kept = parts.cache.insert(key, Entry::Array(Arc::clone(&array)), origin);
             Ok(SharedArray { array, memory: (!is_kept).then(|| Arc::new(made.memory)) })
         };
+        if is_quick {
+            // A batch may need thousands of these.
+            yield_now().await;
+            return work(&self.parts.pool.budget_in_place());
+        }
         self.share(key, kind, work).await.map(Arc::unwrap_or_clone)
     }
 

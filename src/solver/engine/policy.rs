@@ -44,10 +44,13 @@ const LEAST_SHARE: u64 = 100 * HANDOVER;
 pub(super) const PAIRS_PER_TURN: usize = 4096;
 /// A pocket of up to so many squares is quicker to find than a search is to hand over.
 pub(super) const POCKET: usize = 24;
-/// So many distances with one hub may share a search.
-pub(super) const FEWEST_AROUND_HUB: usize = 8;
+/// Where each distance gets an array, it is the target's once queries for that target have cost so much.
+pub(super) const SOUGHT: u64 = 4 * HANDOVER;
 /// Ends that may be up to so many moves apart count as near.
 pub(super) const NEAR: u64 = 32;
+
+/// A leg of so many squares or more counts as long.
+const LONG_LEG: u32 = 16;
 
 /// A way to find a distance. All give the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,7 +178,9 @@ impl Policy {
         let extent = plan.arrays(graph)?;
         let cost = ArrayCost::of(graph, extent);
         let is_kept = cost.bytes <= self.largest_cached;
-        let patience = effort::of_plain_search(graph, extent.squares()?);
+        // On a strip, a pair has a search from each end.
+        let patience =
+            effort::of_plain_search(graph, extent.squares()? << u8::from(is_thin(extent)));
         (cost.work_bytes <= self.work_bytes).then_some(ArrayBreakEven { cost, is_kept, patience })
     }
 
@@ -266,6 +271,11 @@ pub(super) fn is_vast(graph: &Graph) -> bool {
     array_box(graph).is_none() && Layout::new(graph).is_none()
 }
 
+/// Whether the board is so thin that a search a square at a time is as quick as a flood, with far less to set up.
+pub(super) fn is_a_strip(graph: &Graph) -> bool {
+    array_box(graph).is_some_and(is_thin)
+}
+
 /// The most pairs that go to a compute thread at once, unless they share a search. Routes have more to
 /// set up in each job, so they get fewer and longer jobs.
 pub(super) fn job_len(wanted: Wanted) -> usize {
@@ -276,6 +286,11 @@ pub(super) fn job_len(wanted: Wanted) -> usize {
 pub(super) fn parcel_len(wanted: Wanted, pairs: usize, threads: usize) -> usize {
     let parcels = threads.saturating_mul(if wanted.is_route() { 1 } else { 4 });
     pairs.div_ceil(parcels).clamp(1, job_len(wanted))
+}
+
+/// So many distances with one hub may share a search.
+pub(super) fn fewest_around_hub(graph: &Graph) -> usize {
+    if is_a_strip(graph) { 2 } else { 8 }
 }
 
 /// How many routes to one square make a search all around it cheaper than a search for each.
@@ -293,11 +308,40 @@ pub(super) fn tries_shortest_routes(
 ) -> bool {
     let board = graph.board();
     let edits = board.squares().map_or(board.blocked_count(), |_| board.flipped().len() as u64);
-    // Near ends, and a piece that tiles don't suit, get searches no quicker than Dijkstra's method.
-    let is_quicker = span > NEAR && (Layout::new(graph).is_some() || !has_arrays(graph));
+    // Near ends on a plane, and a piece that tiles don't suit, get searches no quicker than Dijkstra's method.
+    let is_quicker = (span > NEAR || board.dimensions() > 2)
+        && (Layout::new(graph).is_some() || !has_arrays(graph));
     // Of many routes, one is likely to need the tiles for costs anyway.
     let spares_tiles = routes <= 8 || cost_tiles::Layout::new(graph).is_none();
     is_quicker && spares_tiles && bounds <= 1 << 16 && edits <= 1024
+}
+
+/// Whether so many `routes` are likely to have few enough squares for the caller's thread to go over.
+pub(super) fn may_read_whole(graph: &Graph, routes: usize) -> bool {
+    let longest = graph.board().sides().and_then(|sides| sides.iter().max());
+    longest.is_some_and(|&side| (side as u64).saturating_mul(routes as u64) <= 1 << 16)
+}
+
+/// What some `units` may spend on looking for the nearest of their `targets`, before a search from those alone. One
+/// from all would go as far from each as from the nearest. `None` where the units or the targets are too many.
+pub(super) fn effort_to_narrow(graph: &Graph, units: usize, targets: usize) -> Option<u64> {
+    let whole = effort::of_plain_search(graph, array_box(graph)?.squares()?);
+    (units <= 16 && (4 * units + 1..=4096).contains(&targets)).then_some(whole / 2)
+}
+
+/// Whether that pays for Dijkstra's method, whose heuristic may do little to keep the other targets out.
+pub(super) fn narrows_by_costs(graph: &Graph) -> bool {
+    let is_blind = is_a_strip(graph)
+        || graph.stride().longest_leg > cost_tiles::LONGEST_LEG
+        || graph.board().least_cost() == 0;
+    is_blind && cost_tiles::Layout::new(graph).is_none() && graph.is_reversible()
+}
+
+/// What a search counts for towards an array, if it has `spent` so much on all that there is to reach. That array would
+/// cost little more, and so pays sooner than one that fills the board.
+pub(super) fn effort_of_a_part(graph: &Graph, spent: u64) -> Option<u64> {
+    let extent = array_box(graph)?;
+    Some(ArrayCost::of(graph, extent).effort / (2 + extent.squares()? / 16 / spent.max(1)))
 }
 
 /// The largest pocket that each of some `units` is checked for, before a search from all their `targets`.
@@ -308,7 +352,15 @@ pub(super) fn pocket_of_a_unit(units: usize, targets: usize) -> usize {
 /// Whether a search may end within [`IN_PLACE`]. A level can't be cut short, and with many moves one
 /// costs more than that. So does making many edits to the tiles.
 pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {
-    at_least <= NEAR && graph.lookups() <= 48 && graph.board().flipped().len() <= 1024
+    // A strip with much in the way falls into short parts.
+    (at_least <= NEAR || (is_a_strip(graph) && is_dense(graph)))
+        && graph.lookups() <= 48
+        && graph.board().flipped().len() <= 1024
+}
+
+/// Whether an array is quicker to make than to hand over.
+pub(super) fn is_quick_array(graph: &Graph) -> bool {
+    graph.board().squares().is_some_and(|all| effort::of_plain_search(graph, all) <= HANDOVER)
 }
 
 /// How many squares a search for those within `most_cost` may look at on the caller's thread, unless
@@ -324,14 +376,24 @@ pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Op
         .then_some(SQUARES)
 }
 
-/// The most look-ups that a straight walk is worth: a small part of what tiles for the whole board
-/// would cost, less once they were needed, and none where much is in the way.
-pub(super) fn straight_lookups(graph: &Graph, is_in_place: bool, has_tiles: bool) -> u64 {
-    let squares = graph.board().squares().unwrap_or(u64::MAX);
-    match (is_dense(graph), is_in_place) {
-        (true, _) => 0,
-        (false, true) => 128,
-        _ => (squares / if has_tiles { 4096 } else { 512 }).clamp(128, 1 << 14),
+/// The most look-ups that a straight walk between two `ends` is worth: a few for each move, or a small part of what
+/// tiles for the whole board would cost, and less once they were needed.
+pub(super) fn straight_lookups(
+    graph: &Graph,
+    ends: [&Square; 2],
+    is_in_place: bool,
+    has_tiles: bool,
+) -> u64 {
+    let (squares, leg) = (graph.board().squares().unwrap_or(u64::MAX), graph.stride().longest_leg);
+    if is_dense(graph) {
+        // Only a king has so many shortest ways that it still gets through.
+        return if leg == 1 { 128 } else { 0 };
+    }
+    let by_moves = (span(ends.map(|end| *end)) / u64::from(leg)).saturating_mul(4);
+    match is_in_place {
+        true => 512,
+        false if is_a_strip(graph) => by_moves.max(128),
+        false => by_moves.max(squares / if has_tiles { 4096 } else { 512 }).clamp(128, 1 << 14),
     }
 }
 
@@ -345,6 +407,12 @@ pub(super) fn effort_before_galloping(spent: u64) -> u64 {
 /// come to a square once for each move that is to spare.
 pub(super) fn suits_depth_first(bound: u64, moves: u64) -> bool {
     moves <= (bound + 4).min(Limit::PathMoves.most())
+}
+
+/// Whether a listing of paths with so many `moves` sets out with a heuristic. It would run into dead ends where much is
+/// in the way, and on a strip true distances cost no more.
+pub(super) fn lists_by_heuristic(graph: &Graph, moves: u64) -> bool {
+    moves <= NEAR / 2 || !(is_dense(graph) || is_a_strip(graph))
 }
 
 /// What a table of all the shortest paths may cost, where an `array` would cost so much. Where much is in the
@@ -401,7 +469,22 @@ pub(super) fn squares_before_cost_tiles(graph: &Graph, spent: u64) -> Option<usi
 
 /// The same for a field, which seldom reaches so little of its board.
 pub(super) fn squares_before_a_field(graph: &Graph) -> Option<usize> {
-    graph.board().squares().map(|all| all as usize / 1024).filter(|&squares| squares > 1024)
+    // A piece that can't undo its moves may keep to a wedge.
+    let share = if graph.is_reversible() { 1024 } else { 64 };
+    graph.board().squares().map(|all| all as usize / share).filter(|&squares| squares > 1024)
+}
+
+/// What every move costs, if that is the same, and a search a square at a time then makes a cost field the soonest.
+pub(super) fn price_for_levels(graph: &Graph) -> Option<u64> {
+    let ([lightest, heaviest], board) = (graph.weights(), graph.board());
+    let price = heaviest * u64::from(board.most_cost());
+    let is_quicker = !graph.is_reversible() || cost_tiles::Layout::new(graph).is_none();
+    let is_within_limit = price.saturating_mul(board.squares()?) <= Limit::RouteCost.most();
+    (lightest == heaviest
+        && board.least_cost() == board.most_cost()
+        && is_quicker
+        && is_within_limit)
+        .then_some(price)
 }
 
 /// What other searches may still spend on a board that has no tiles yet, after `spent`. They get half of
@@ -415,12 +498,26 @@ pub(super) fn effort_before_tiles(layout: &Layout, spent: u64) -> Option<u64> {
 /// legs, floods are cut to a poor bound or don't apply, while A* stays quick in the open.
 pub(super) fn effort_before_whole_board(graph: &Graph, ends: [&Square; 2], has_tiles: bool) -> u64 {
     let leg = u64::from(graph.stride().longest_leg);
-    if has_tiles && leg < 16 {
+    if is_a_strip(graph) {
+        // In the open, A* leaps along it.
+        let along = if is_dense(graph) { 0 } else { span(ends.map(|end| *end)) / leg * 16 };
+        let allowed = Levels::effort_to_begin(graph) + along;
+        return if allowed > HANDOVER { allowed } else { 0 };
+    }
+    if has_tiles && leg < LONG_LEG.into() {
         return 0;
     }
     // Such a leaper takes about a leg's length of moves to get to the next square.
     let squares = squares_within(graph, span(ends.map(|end| *end)) + leg * leg);
     effort::of_plain_search(graph, squares.min(Layout::MOST_SQUARES) / 16)
+}
+
+/// How much of that goes to A*, where a search a square at a time is to have the rest. That is the quicker round a
+/// wall, for ends that are `moves` apart or more.
+pub(super) fn effort_before_levels(graph: &Graph, moves: u64) -> Option<u64> {
+    let is_short = moves <= NEAR && graph.stride().longest_leg < LONG_LEG;
+    (is_short && is_dense(graph) && has_arrays(graph) && !is_a_strip(graph))
+        .then(|| Levels::effort_to_begin(graph))
 }
 
 /// What searches for each of some `units` may spend, before one from all their `targets` serves them all.
@@ -439,8 +536,11 @@ pub(super) fn effort_before_sharing(
         return None;
     }
     let nearest = |unit| targets.clone().map(|target| span([unit, target])).min();
-    let flooded = count * squares_within(graph, units.filter_map(nearest).max()?);
-    Some(whole / (all / flooded).max(1))
+    let span = units.clone().filter_map(nearest).max()?;
+    Some(match is_thin(extent) {
+        true => Levels::effort_to_begin(graph) + whole.min(4 * span * units.count() as u64),
+        false => whole / (all / (count * squares_within(graph, span))).max(1),
+    })
 }
 
 /// At most how many squares of a finite board are within `span` of one on each axis.
@@ -449,22 +549,18 @@ fn squares_within(graph: &Graph, span: u64) -> u64 {
     sides.map(|&side| span.saturating_mul(2).min(side as u64)).fold(1, u64::saturating_mul)
 }
 
-/// What a search a square at a time may spend on ends that are `moves` apart or more, before tiles take over.
-/// A thin board often falls into short parts, and each level of a flood there costs as much as several squares.
-pub(super) fn effort_on_a_thin_board(graph: &Graph, moves: u64) -> u64 {
-    let to_begin = 2 * Levels::effort_to_begin(graph);
-    let to_search = moves.saturating_mul(32).min(50 * HANDOVER);
-    if array_box(graph).is_some_and(is_thin) && to_search >= to_begin {
-        to_begin + to_search
-    } else {
-        0
-    }
-}
-
-/// What one such search may spend on all the pairs of a hub, which have these `spans`. It suits a thin
-/// board, and near ends where much is in the way.
-pub(super) fn effort_around_hub(graph: &Graph, spans: impl Iterator<Item = u64>) -> u64 {
+/// What a search a square at a time may spend on all the pairs of a hub, which have these `spans`. It suits a strip,
+/// and near ends where much is in the way. Only on a strip is it tried again, once the `coming` effort of searches apart
+/// is known.
+pub(super) fn effort_around_hub(
+    graph: &Graph,
+    spans: impl Iterator<Item = u64>,
+    coming: Option<u64>,
+) -> u64 {
     let Some(extent) = array_box(graph) else { return 0 };
+    if let Some(coming) = coming {
+        return if is_thin(extent) { coming } else { 0 };
+    }
     if !is_dense(graph) && !is_thin(extent) {
         return 0;
     }

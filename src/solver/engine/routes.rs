@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     distance::Formula,
-    error::{Result, check_limit},
+    error::{Error, Result, check_limit},
     limits::Limit,
     model::{End, Graph},
     text::grouped,
@@ -67,22 +67,32 @@ impl Solver {
         ends: [Vec<i64>; 2],
         options: RouteOptions,
     ) -> Result<Answers> {
-        let steps = flat.detour.as_ref().map_or(options.steps, |_| Some(0));
-        let direct = RouteOptions { steps, ..flat.options(options) };
-        let mut answers = self.routes_on(&flat.open, ends.clone(), direct).await?;
-        let fewest: Vec<_> = answers.routes.iter().map(|own| Some(own.as_ref()?.moves)).collect();
-        if let (Some((detour, extra)), Some(&longest)) =
-            (&flat.detour, fewest.iter().flatten().max())
-        {
-            let around = flat.detour_options(options, longest, *extra);
-            answers = match self.routes_on(detour, ends.clone(), around).await {
-                // The cheapest routes may be short enough for a reply all the same.
-                Err(error) if error.limit() == Some(Limit::ReplyBytes) => {
-                    return self.routes_on(graph.weighted(), ends, options).await;
-                }
-                found => found?,
+        let shortest = async {
+            let steps = flat.detour.as_ref().map_or(options.steps, |_| Some(0));
+            let direct = RouteOptions {
+                steps: steps.filter(|_| !flat.reads_whole),
+                ..flat.options(options)
             };
-        }
+            let mut answers = self.routes_on(&flat.open, ends.clone(), direct).await?;
+            let fewest: Vec<_> =
+                answers.routes.iter().map(|own| Some(own.as_ref()?.moves)).collect();
+            if let (Some((detour, extra)), Some(&longest)) =
+                (&flat.detour, fewest.iter().flatten().max())
+            {
+                let around = flat.detour_options(options, longest, *extra);
+                answers = self.routes_on(detour, ends.clone(), around).await?;
+            }
+            Ok::<_, Error>((answers, fewest))
+        };
+        let (answers, fewest) = match shortest.await {
+            // What is wanted of the cheapest routes may take less room.
+            Err(error)
+                if error.limit() == Some(Limit::ReplyBytes) || error.is_past_work_memory() =>
+            {
+                return self.routes_on(graph.weighted(), ends, options).await;
+            }
+            found => found?,
+        };
         let mut answers = flat.priced(answers);
         let (dimensions, most) = (graph.board().dimensions(), options.max_cost.unwrap_or(u64::MAX));
         // A single square goes with all at the other end, and for the nearest so do all the targets.
@@ -105,6 +115,13 @@ impl Solver {
             answers.memory.extend(cheapest.memory);
         }
         answers.routes.iter_mut().for_each(|found| _ = found.take_if(|route| route.cost > most));
+        if let Some(steps) = options.steps.filter(|_| flat.reads_whole) {
+            let kept = |own: &mut Route| {
+                own.packed.truncate(steps as usize * dimensions);
+                own.packed.shrink_to_fit();
+            };
+            answers.routes.iter_mut().flatten().for_each(kept);
+        }
         answers.bytes =
             answers.routes.iter().flatten().map(|own| size_of_val(&own.packed[..])).sum();
         answers.check_room(0).map(|()| answers)

@@ -2,7 +2,7 @@
 //!
 //! 1. A formula or, where obstacles are few, a walk straight down the heuristic. Not with costs.
 //! 2. Bidirectional search, for as long as a kernel for the whole board has yet to pay. Not with costs.
-//!    On a thin board, a search by `levels` follows.
+//!    A search by `levels` follows for near ends where much is in the way, and on a strip, which has no tiles.
 //! 3. The [`CostSearcher`], for routes that go by costs or that tiles don't suit.
 //! 4. Floods on the tiles.
 //! 5. The searches `without_tiles`, where those don't apply or don't fit. On a vast board, `windows` help them.
@@ -74,7 +74,11 @@ impl<'a> Searcher<'a> {
             formula: Formula::exact(graph).filter(|_| takes_formula),
             heuristic: Heuristic::new(graph),
             sharpened: None,
-            layout: if is_in_place { None } else { Layout::new(graph) },
+            layout: if is_in_place || policy::is_a_strip(graph) {
+                None
+            } else {
+                Layout::new(graph)
+            },
             lease: None,
             costs: None,
             plain: None,
@@ -152,13 +156,19 @@ impl<'a> Searcher<'a> {
                 ends,
                 self.layout.is_some() || is_in_place,
             );
-            if let Some(found) =
-                self.before_whole_board(allowed, |own| own.without_tiles(ends, most))?
+            let search = |own: &mut Self| match policy::effort_before_levels(graph, *moves.start())
             {
+                Some(first) => own
+                    .try_within(first, |own| own.without_tiles(ends, most))?
+                    .map_or_else(|| own.by_levels(ends, most), Ok),
+                None => own.without_tiles(ends, most),
+            };
+            if let Some(found) = self.before_whole_board(allowed, search)? {
                 return Ok(found);
             }
-            let allowed = policy::effort_on_a_thin_board(graph, *moves.start());
-            if let Some(found) = self.try_within(allowed, |own| own.by_levels(ends, most))? {
+            if policy::is_a_strip(graph)
+                && let Some(found) = self.try_within(u64::MAX, |own| own.by_levels(ends, most))?
+            {
                 return Ok(found);
             }
         }
@@ -182,7 +192,7 @@ impl<'a> Searcher<'a> {
         if let Some(formula) = self.formula {
             return Ok(formula.distance(ends[0], ends[1]));
         }
-        let lookups = policy::straight_lookups(graph, is_in_place, self.lease.is_some());
+        let lookups = policy::straight_lookups(graph, ends, is_in_place, self.lease.is_some());
         paths::straight(graph, &self.heuristic, ends, lookups, &mut self.effort, budget)
     }
 
@@ -195,7 +205,9 @@ impl<'a> Searcher<'a> {
     ) -> Result<Option<T>> {
         let Parts { cache, ledger, .. } = self.parts;
         if (allowed == 0 && self.lease.is_some())
-            || (self.layout.is_none() && !self.takes_costs())
+            || (self.layout.is_none()
+                && !self.takes_costs()
+                && !policy::is_a_strip(self.reader.graph))
             || self.reader.wanted.counts_paths()
         {
             return Ok(None);
@@ -310,7 +322,9 @@ impl<'a> Searcher<'a> {
         self.plain.get_or_insert_with(|| Box::new(Searcher::new(self.parts, reader())))
     }
 
-    fn costs(&mut self) -> Attempt<(&mut CostSearcher<'a>, &mut Reader<'a>, &mut Effort)> {
+    pub(super) fn costs(
+        &mut self,
+    ) -> Attempt<(&mut CostSearcher<'a>, &mut Reader<'a>, &mut Effort)> {
         let Reader { graph, wanted, budget, is_in_place: false, .. } = self.reader else {
             return Err(Stop::GaveUp);
         };

@@ -110,7 +110,9 @@ impl<'a> Ways<'a> {
     ) -> Attempt<()> {
         let Self { sources, routes, notes, memory } = self;
         let Reader { graph, wanted, budget, .. } = *reader;
-        let kept_first = if wanted.is_backwards() { 0 } else { wanted.kept_steps() };
+        // An earlier route that is cut short lacks the squares to copy.
+        let is_whole = wanted.is_backwards() || wanted.kept_steps() == u64::MAX;
+        let kept_first = if is_whole { 0 } else { wanted.kept_steps() };
         // Where an offset has two weights, two squares don't say which move was made.
         let is_ambiguous = graph.moves().len() > graph.plain().moves().len();
         let noted = if is_ambiguous { 0 } else { price.moves.saturating_sub(kept_first) };
@@ -140,7 +142,11 @@ impl<'a> Ways<'a> {
                     let shared = route.packed.len().min(left as usize * target.len());
                     route.packed[..shared].copy_from_slice(&earlier.packed[..shared]);
                 }
-                Some(earlier) => route.target = earlier.target,
+                Some(earlier) => {
+                    let rest = if is_whole { (left as usize + 1) * target.len() } else { 0 };
+                    route.packed.extend_from_slice(&earlier.packed[earlier.packed.len() - rest..]);
+                    route.target = earlier.target;
+                }
                 None if sources.len() > 1 => {
                     route.target = sources.index_of(&last).ok_or_else(fault)?
                 }

@@ -238,6 +238,8 @@ async fn a_blocked_stream_that_finds_no_memory_is_told_to_try_again() {
     let (other, _connection) = Bare::connect(server.address).await;
     let endless = tour(&Puzzle::knight(&[1_000_000, 1_000_000]), false);
     let _unread = join_all((0..17).map(|_| other.call("FindTour", &[], &endless))).await;
+    // The idle streams must not take the last tour's room.
+    until(async || charged(&server).await > (17 * MIB) as f64).await;
     let _idle = join_all((0..100).map(|_| other.send("StreamMinMoves", &[], vec![], false))).await;
     until(async || charged(&server).await > (26 * MIB) as f64).await;
 

@@ -6,7 +6,7 @@ use std::iter::once;
 
 use super::{
     cost_field::Prices,
-    effort::{self, Attempt, Effort, LOOKUP},
+    effort::{self, Attempt, Effort, LOOKUP, Stop},
     paged::Paged,
     pocket::PocketWatch,
     queue::Search,
@@ -176,9 +176,12 @@ impl<'a> Scope<'a> {
 
     fn begin(self, starts: impl Squares, effort: &mut Effort) -> Attempt<Front<'a>> {
         let Self { graph, budget, .. } = self;
-        effort.add(Levels::effort_to_begin(graph));
-        effort.check()?;
-        budget.spend(Levels::effort_to_begin(graph) as usize)?;
+        let to_begin = Levels::effort_to_begin(graph);
+        if to_begin > effort.left() {
+            return Err(Stop::GaveUp);
+        }
+        effort.add(to_begin);
+        budget.spend(to_begin as usize)?;
         let extent = *graph.board().finite_extent("a search")?;
         let squares = extent.array_len("a search")?;
         let mut cells = Paged::new(squares, budget)?;
@@ -196,7 +199,9 @@ impl Front<'_> {
         let (before, most) = (search.expanded, scope.most.try_into().unwrap_or(u32::MAX));
         search.pause_at = before + TURN.max(GOAL * goals).max(4 * before.isqrt());
         let has_ended = search.fill(most, |index, cell| cells.set(index, cell, scope.budget))?;
-        effort.add(effort::of_plain_search(scope.graph, (search.expanded - before) as u64));
+        let spent = effort::of_plain_search(scope.graph, (search.expanded - before) as u64);
+        effort.add(spent);
+        scope.budget.spend(spent as usize)?;
         Ok(!has_ended && search.level <= most)
     }
 }

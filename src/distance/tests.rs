@@ -522,3 +522,16 @@ proptest! {
         prop_assert_eq!(checked_path(&puzzle, &start, &target), signed(array.get(graph.extent().index(&target))));
     }
 }
+
+#[test]
+fn levels_are_charged_for_as_far_as_they_reach() {
+    let graph = Puzzle::knight(&[3, 1_000_000]).graph();
+    let search = |col| {
+        let budget = &Budget::apart(std::time::Duration::from_secs(600), 1 << 20);
+        let [start, goal] = [1, col].map(|col| std::iter::once(Square::from([1, col])));
+        let scope = Scope { graph: &graph, most: u64::MAX, budget };
+        scope.towards(start, goal, &mut Effort::unlimited()).map(drop).map_err(crate::Error::from)
+    };
+    assert!(search(1000).is_ok());
+    assert!(search(1_000_000).unwrap_err().is_past_work_memory());
+}

@@ -134,15 +134,17 @@ async fn near_pairs_that_share_an_end_need_neither_an_array_nor_tiles() {
 
 #[tokio::test]
 async fn an_end_that_many_single_calls_share_gets_its_array_soon() {
-    // A small board, and a short part of a strip.
+    // Small boards, and a short part of a strip.
     let wall = (1..=3).flat_map(|row| [[row, 1000], [row, 1001]]);
-    for puzzle in
-        [Puzzle::knight(&[40, 40]).without([[2, 3]]), Puzzle::knight(&[3, 300_000]).without(wall)]
-    {
-        let (solver, graph, found) =
-            (Solver::default(), puzzle.graph(), puzzle.search_within(&[3, 7], u64::MAX));
-        for start in (1..=40).map(|at| [1, at * puzzle.sides[1] / 40]) {
-            let answer = solver.min_moves(&graph, start.into(), [3, 7].into(), None).await.unwrap();
+    for puzzle in [
+        Puzzle::knight(&[40, 40]).without([[2, 3]]),
+        Puzzle::named(&[40, 40], "shogi-knight").without([[2, 3]]),
+        Puzzle::knight(&[3, 300_000]).without(wall),
+    ] {
+        let (solver, graph, target) = (Solver::default(), puzzle.graph(), [3, 7]);
+        let found = puzzle.reversed().search_within(&target, u64::MAX);
+        for start in (1..=40).rev().map(|at| [1, at * puzzle.sides[1] / 40]).chain([[1, 8]]) {
+            let answer = solver.min_moves(&graph, start.into(), target.into(), None).await.unwrap();
             assert_eq!(answer.moves, found.get(&start[..]).map(|found| found.0));
         }
         assert!(solver.cache_stats().hits >= 30, "{:?}", solver.cache_stats());
@@ -164,18 +166,18 @@ async fn a_square_that_is_often_captured_stays_out_of_reach() {
 }
 
 #[tokio::test]
-async fn a_short_way_along_a_long_strip_takes_little_memory() {
+async fn a_unit_on_a_long_strip_need_not_search_it_for_targets_that_are_cut_off() {
     let wall = (1..=3).flat_map(|row| [[row, 1000], [row, 1001]]);
-    let graph = Puzzle::knight(&[3, 10_000_000]).without(wall.chain([[2, 50]])).graph();
-    let (solver, start) = (with_work_memory(16 * MIB), Square::from([1, 1]));
-    let targets: Vec<_> = (0..50).map(|at| Square::from([1, 901 + 1000 * at])).collect();
+    let board = Puzzle::knight(&[3, 10_000_000]).without(wall).graph().board().clone();
+    let targets: Vec<_> = (1..=5).map(|at| Square::from([1, 100 * at])).collect();
     let mut options = RouteOptions::default();
     options.nearest = true;
-    let routes = solver.find_routes(&graph, &[start], &targets, options).await.unwrap();
-    let route = routes[0].as_ref().unwrap();
-    assert_eq!((route.target, route.moves), (0, 450));
-    let mut paths = solver.list_paths(&graph, start, targets[0]).await.unwrap();
-    assert_eq!(paths.next_path().await.unwrap().unwrap().len(), 451);
+    for piece in ["knight", "knight+wazir*2"] {
+        let (graph, unit) =
+            (Graph::new(board.clone(), piece.parse().unwrap()), [[1, 5_000_000].into()]);
+        let routes = with_work_memory(16 * MIB).find_routes(&graph, &unit, &targets, options).await;
+        assert_eq!(routes.unwrap(), [None]);
+    }
 }
 
 #[tokio::test]

@@ -153,8 +153,8 @@ proptest! {
         let (open, random) = (piece.on(&sides), &mut Random::seed_from_u64(seed));
         let (mut map, all) = (Priced::draw(&open, random), open.squares());
         let (cost, weight) = (random.random_range(0..4), random.random_range(1..3));
-        // Weights that are drawn seldom let a piece undo its moves.
-        map.moves.iter_mut().for_each(|(_, own)| *own = weight);
+        // Random weights seldom leave a piece reversible.
+        map.moves.iter_mut().for_each(|(step, own)| *own = if is_even || step.offset[0].abs() == 1 { weight } else { 2 });
         if is_even {
             map.costs.fill(cost);
         }

@@ -9,7 +9,7 @@ use super::{
     reach::{self, Numbering, Order, Reach},
     sparse::Sparse,
     store::{Ending, Store, Work},
-    to_targets,
+    to_targets::{self, Needs},
 };
 use crate::{
     distance::{
@@ -120,7 +120,7 @@ impl<'a> Dijkstra<'a> {
         terms: (Pays, u64),
         effort: &mut Effort,
     ) -> Attempt<()> {
-        self.search_until(sources, (goals, false), terms, effort)
+        self.search_until(sources, (goals, Needs::All), terms, effort)
     }
 
     /// Those of `sources` that the best routes from `goal` end on, found by one search outwards from there. The
@@ -132,7 +132,9 @@ impl<'a> Dijkstra<'a> {
         most: u64,
         effort: &mut Effort,
     ) -> Attempt<Vec<Square>> {
-        self.search_until(once(goal), (sources.clone(), true), (Pays::Leaving, most), effort)?;
+        let needs = Needs::Cheapest { within: effort.left() };
+        self.search_until(once(goal), (sources.clone(), needs), (Pays::Leaving, most), effort)?;
+        effort.check()?;
         let price =
             |at: &Square| route::best_from((self.graph, Pays::Leaving), *at, |at| self.beyond(at));
         let best = sources.clone().filter_map(|at| price(&at)).min();
@@ -142,7 +144,7 @@ impl<'a> Dijkstra<'a> {
     fn search_until(
         &mut self,
         sources: impl Squares,
-        goals: (impl Squares, bool),
+        goals: (impl Squares, Needs),
         (pays, most): (Pays, u64),
         effort: &mut Effort,
     ) -> Attempt<()> {

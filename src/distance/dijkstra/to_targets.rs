@@ -21,6 +21,16 @@ use crate::{
     model::{Graph, Square, Squares},
 };
 
+/// Which of the starts' routes a search is for.
+#[derive(Clone, Copy)]
+pub(super) enum Needs {
+    All,
+    /// It stops short of them once its effort is past `within`.
+    Cheapest {
+        within: u64,
+    },
+}
+
 /// The price of going on from a square, as [`route`] needs it.
 #[inline]
 pub(super) fn beyond(store: &impl Store, square: &Square) -> Option<Price> {
@@ -28,13 +38,12 @@ pub(super) fn beyond(store: &impl Store, square: &Square) -> Option<Price> {
 }
 
 /// Gives exact labels to all squares on the best routes from `starts` that cost at most `most` or, with
-/// no starts, to all squares within that cost. If `any` start will do, only the cheapest routes count.
-/// The store must be that of the reversed graph.
+/// no starts, to all squares within that cost. The store must be that of the reversed graph.
 pub(super) fn search(
     (graph, pays): (&Graph, Pays),
     store: &mut impl Store,
     work: &mut Work<'_>,
-    (starts, any): (impl Squares, bool),
+    (starts, needs): (impl Squares, Needs),
     targets: impl Squares,
     most: u64,
 ) -> Result<Ending> {
@@ -77,7 +86,7 @@ pub(super) fn search(
         excess,
         start,
         is_whole,
-        any,
+        needs,
         next_look: 0,
         pockets: PocketWatch::new(),
         waiting: starts.peekable(),
@@ -98,7 +107,7 @@ struct Search<'a, 'b, S, Starts: Iterator> {
     is_whole: bool,
     /// The starts whose routes are not known yet.
     waiting: Peekable<Starts>,
-    any: bool,
+    needs: Needs,
     /// The effort at which they are next looked at.
     next_look: u64,
     pockets: PocketWatch,
@@ -141,7 +150,8 @@ impl<S: Store, Starts: Squares> Search<'_, '_, S, Starts> {
     /// `key` and these `moves`.
     fn knows_enough(&mut self, key: u64, moves: u32) -> Result<bool> {
         let frontier = Price { cost: key, moves: moves.into() };
-        let Self { graph, pays, store, work, excess, waiting, any, next_look, pockets, .. } = self;
+        let Self { graph, pays, store, work, excess, waiting, needs, next_look, pockets, .. } =
+            self;
         let keyed = |start| {
             let best = route::best_from((graph, *pays), start, |at| beyond(*store, at));
             best.map(|best| Price { cost: best.cost + *excess, ..best })
@@ -151,11 +161,12 @@ impl<S: Store, Starts: Squares> Search<'_, '_, S, Starts> {
             return Ok(false);
         }
         *next_look = work.effort + work.effort / 32;
-        if *any {
+        if let Needs::Cheapest { within } = *needs {
             let lookups = waiting.clone().count() * work.moves;
             work.budget.spend(lookups)?;
             *next_look += LOOKUP * lookups as u64;
-            return Ok(waiting.clone().filter_map(keyed).any(|keyed| keyed.cost < key));
+            return Ok(work.effort > within
+                || waiting.clone().filter_map(keyed).any(|keyed| keyed.cost < key));
         }
         while let Some(&start) = waiting.peek() {
             work.budget.spend(work.moves)?;

@@ -138,6 +138,7 @@ impl Job {
                 continue;
             }
             // The searches so far are a better guide each time that their number has doubled.
+            let before = searcher.effort.spent();
             if searched.count_ones() <= 1
                 && self.around_hub(searcher, at, (searched > 0).then_some(coming))?
             {
@@ -145,6 +146,7 @@ impl Job {
                 (searched, spent) = (0, 0);
                 continue;
             }
+            let in_vain = searcher.effort.spent() - before;
             // An earlier pair of this job may have put this answer in the cache.
             let precheck = prechecker.check([start, target], 0);
             let found = match searcher.answer([start, target], precheck, self.origin) {
@@ -155,7 +157,7 @@ impl Job {
             let effort = searcher.effort.spent();
             total += effort;
             // Searches that make do without tiles say little about those to come.
-            let effort = if searcher.awaits_tiles() { 0 } else { effort };
+            let effort = if searcher.awaits_tiles() { 0 } else { effort - in_vain };
             (searched, spent) = if left > 1 { (searched + 1, spent + effort) } else { (0, 0) };
         }
         Ok(false)

@@ -145,23 +145,22 @@ impl Searcher<'_> {
         targets: impl Squares,
         nearest: impl Fn(&mut Self, Square) -> Attempt<Vec<Square>>,
     ) -> Attempt<Narrowed> {
-        let allowed =
-            policy::effort_to_narrow(self.reader.graph, targets.clone().count(), starts.count());
-        let (began, budget) = (self.effort.spent(), self.reader.budget);
-        let mut kept = Held { value: BTreeSet::new(), memory: budget.reserve(0)? };
-        for target in targets {
-            if allowed.is_none_or(|allowed| self.effort.spent() - began > allowed) {
-                return Ok(Narrowed(None));
+        let Reader { graph, budget, .. } = self.reader;
+        let allowed = policy::effort_to_narrow(graph, starts.count(), targets.clone().count());
+        let kept = self.try_within(allowed, |own| {
+            let mut kept = Held { value: BTreeSet::new(), memory: budget.reserve(0)? };
+            for target in targets {
+                let found = nearest(own, target)?;
+                // The nodes of a tree may be half full.
+                let bytes = 3 * (kept.value.len() + found.len()) * size_of::<Square>();
+                budget.track(&mut kept.memory, bytes)?;
+                kept.value.extend(found.first().map(|_| target).into_iter().chain(found));
             }
-            let own = nearest(self, target)?;
-            // The nodes of a tree may be half full.
-            budget.track(
-                &mut kept.memory,
-                3 * (kept.value.len() + own.len()) * size_of::<Square>(),
-            )?;
-            kept.value.extend(own.first().map(|_| target).into_iter().chain(own));
-        }
-        Ok(Narrowed(Some(kept)))
+            Ok(kept)
+        })?;
+        // A search that did not fit may still hold its memory.
+        self.costs.take_if(|_| allowed > 0 && kept.is_none());
+        Ok(Narrowed(kept))
     }
 
     /// For one target, by the kernels that need no memory for the whole board.

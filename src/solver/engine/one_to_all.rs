@@ -81,7 +81,7 @@ impl Solver {
         let start = graph.extent().square_at(image);
         let parts = Arc::clone(&self.parts);
         let kind = policy::kind(if filler.is_some() { "filled array" } else { "array" }, &graph, 0);
-        let is_quick = policy::is_quick_array(&graph);
+        let is_quick = self.parts.policy.is_quick_array(&graph);
         let work = move |budget: &Budget| {
             // An earlier flight may have landed since the miss.
             if let Some(array) = cached(&parts, 0) {

@@ -184,6 +184,14 @@ impl Policy {
         (cost.work_bytes <= self.work_bytes).then_some(ArrayBreakEven { cost, is_kept, patience })
     }
 
+    /// Whether an array is quicker to make than to hand over. The cache must take it, since nothing else is charged.
+    pub(super) fn is_quick_array(&self, graph: &Graph) -> bool {
+        array_box(graph).and_then(Extent::squares).is_some_and(|all| {
+            effort::of_plain_search(graph, all) <= HANDOVER
+                && 4 * all as usize <= self.largest_cached
+        })
+    }
+
     /// How many of a batch's pairs are grouped by hub at a time. With their answers, that takes an eighth of the
     /// work memory at most.
     pub(super) fn misses_at_once(&self) -> usize {
@@ -322,14 +330,15 @@ pub(super) fn may_read_whole(graph: &Graph, routes: usize) -> bool {
     longest.is_some_and(|&side| (side as u64).saturating_mul(routes as u64) <= 1 << 16)
 }
 
-/// What some `units` may spend on looking for the nearest of their `targets`, before a search from those alone. One
-/// from all would go as far from each as from the nearest. `None` where the units or the targets are too many.
-pub(super) fn effort_to_narrow(graph: &Graph, units: usize, targets: usize) -> Option<u64> {
-    let whole = effort::of_plain_search(graph, array_box(graph)?.squares()?);
-    (units <= 16 && (4 * units + 1..=4096).contains(&targets)).then_some(whole / 2)
+/// What a few `targets` may spend on looking for the nearest of many `starts`, before a search from those alone. One
+/// from all the starts would go as far from each as from the nearest.
+pub(super) fn effort_to_narrow(graph: &Graph, starts: usize, targets: usize) -> u64 {
+    let may_pay = targets <= 16 && (4 * targets + 1..=4096).contains(&starts);
+    let squares = array_box(graph).and_then(Extent::squares).filter(|_| may_pay);
+    squares.map_or(0, |all| effort::of_plain_search(graph, all) / 2)
 }
 
-/// Whether that pays for Dijkstra's method, whose heuristic may do little to keep the other targets out.
+/// Whether Dijkstra's method first looks for the nearest starts, as its heuristic won't keep the others out.
 pub(super) fn narrows_by_costs(graph: &Graph) -> bool {
     let is_blind = is_a_strip(graph)
         || graph.stride().longest_leg > cost_tiles::LONGEST_LEG
@@ -341,7 +350,9 @@ pub(super) fn narrows_by_costs(graph: &Graph) -> bool {
 /// cost little more, and so pays sooner than one that fills the board.
 pub(super) fn effort_of_a_part(graph: &Graph, spent: u64) -> Option<u64> {
     let extent = array_box(graph)?;
-    Some(ArrayCost::of(graph, extent).effort / (2 + extent.squares()? / 16 / spent.max(1)))
+    // Its cells take this much to clear, and it is earned by no fewer than two searches.
+    let to_clear = extent.squares()? / 16;
+    Some(ArrayCost::of(graph, extent).effort / (2 + to_clear / spent.max(1)))
 }
 
 /// The largest pocket that each of some `units` is checked for, before a search from all their `targets`.
@@ -356,11 +367,6 @@ pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {
     (at_least <= NEAR || (is_a_strip(graph) && is_dense(graph)))
         && graph.lookups() <= 48
         && graph.board().flipped().len() <= 1024
-}
-
-/// Whether an array is quicker to make than to hand over.
-pub(super) fn is_quick_array(graph: &Graph) -> bool {
-    graph.board().squares().is_some_and(|all| effort::of_plain_search(graph, all) <= HANDOVER)
 }
 
 /// How many squares a search for those within `most_cost` may look at on the caller's thread, unless
@@ -550,8 +556,8 @@ fn squares_within(graph: &Graph, span: u64) -> u64 {
 }
 
 /// What a search a square at a time may spend on all the pairs of a hub, which have these `spans`. It suits a strip,
-/// and near ends where much is in the way. Only on a strip is it tried again, once the `coming` effort of searches apart
-/// is known.
+/// and near ends where much is in the way. Only on a strip is it tried again, once the `coming` effort of searches
+/// apart is known.
 pub(super) fn effort_around_hub(
     graph: &Graph,
     spans: impl Iterator<Item = u64>,

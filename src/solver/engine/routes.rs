@@ -85,10 +85,8 @@ impl Solver {
             Ok::<_, Error>((answers, fewest))
         };
         let (answers, fewest) = match shortest.await {
-            // What is wanted of the cheapest routes may take less room.
-            Err(error)
-                if error.limit() == Some(Limit::ReplyBytes) || error.is_past_work_memory() =>
-            {
+            // What is wanted of the cheapest routes may be short enough for a reply all the same.
+            Err(error) if error.limit() == Some(Limit::ReplyBytes) => {
                 return self.routes_on(graph.weighted(), ends, options).await;
             }
             found => found?,

@@ -56,7 +56,7 @@ pub(super) struct Searcher<'a> {
     /// Set where tiles are to be made if they are not there.
     layout: Option<Layout>,
     lease: Option<Lease<'a>>,
-    costs: Option<Box<CostSearcher<'a>>>,
+    pub(super) costs: Option<Box<CostSearcher<'a>>>,
     /// For the moves alone, where routes go by costs.
     plain: Option<Box<Searcher<'a>>>,
 }
@@ -138,10 +138,7 @@ impl<'a> Searcher<'a> {
         let ([start, target], most) = (ends, *moves.end());
         if !wanted.goes_by_costs(graph) {
             self.kernel = "arithmetic";
-            // The lattice and the cone of the moves take microseconds, which only a long search repays.
-            let is_doubtful =
-                *moves.start() > NEAR && matches!(self.heuristic, Heuristic::Directed(_));
-            if is_doubtful && self.heuristic.aimed(graph, ends, budget)?.is_none() {
+            if *moves.start() > NEAR && self.is_ruled_out(ends)? {
                 return Ok(None);
             }
             match self.straight(ends)? {
@@ -181,9 +178,16 @@ impl<'a> Searcher<'a> {
         });
         match found? {
             Some(found) => Ok(found),
-            None if is_in_place => Err(Stop::GaveUp),
+            None if is_in_place => self.is_ruled_out(ends)?.then_some(None).ok_or(Stop::GaveUp),
             None => self.without_tiles(ends, most),
         }
+    }
+
+    /// By the lattice and the cone of the moves. They take microseconds, which only a long search or a handover repays.
+    fn is_ruled_out(&self, ends: Ends) -> Result<bool> {
+        let Reader { graph, budget, .. } = self.reader;
+        Ok(matches!(self.heuristic, Heuristic::Directed(_))
+            && self.heuristic.aimed(graph, ends, budget)?.is_none())
     }
 
     /// The distance, if the heuristic is exact on this pair and that is quick to show.
@@ -295,7 +299,9 @@ impl<'a> Searcher<'a> {
         self.reader.wanted.is_route()
             && self.formula.is_none()
             && routes >= policy::fewest_to_share(self.takes_costs())
-            && (self.layout.is_some() || self.takes_costs())
+            && (self.layout.is_some()
+                || self.takes_costs()
+                || policy::is_a_strip(self.reader.graph))
     }
 
     /// The prices to `starts` from a cached field, if there is one that goes as far as is wanted.

@@ -399,7 +399,9 @@ pub(super) fn straight_lookups(
     match is_in_place {
         true => 512,
         false if is_a_strip(graph) => by_moves.max(128),
-        false => by_moves.max(squares / if has_tiles { 4096 } else { 512 }).clamp(128, 1 << 14),
+        // Floods are slow only for a king, whose shortest ways fill a wide area.
+        false if has_tiles && leg > 1 => (squares / 4096).clamp(128, 1 << 14),
+        false => by_moves.max(squares / 512).clamp(128, 1 << 14),
     }
 }
 

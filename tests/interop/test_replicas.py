@@ -25,18 +25,19 @@ SOLVER = "/knight.v1.KnightSolver"
 
 @pytest.mark.parametrize("affinity", [None, ""], ids=["with_the_header", "without"])
 def test_the_caches_add_up_only_with_the_header(cluster, affinity):
-    # Small enough that every start gets its array at once, at a byte a square.
+    # Small enough that every start gets its array at once, at a byte a square. A shared target would get its own.
     walls = np.zeros((64, 64), bool)
     walls[49, 49] = True
     starts = [(row, col) for row in range(1, 16) for col in range(1, 21)]
-    expected = oracle.field(walls, (64, 64))
+    targets = {(row, col): (row + 20, col + 20) for row, col in starts}
+    expected = {start: oracle.at(oracle.field(walls, start), targets[start]) for start in starts}
     address, replicas = cluster(f"--cache-size={130 * (walls.size + 200)}")
     # Shuffled, or round robin would happen to repeat itself.
     shuffle, hits = random.Random(1759), []
     with ks.Client(address).with_options(affinity=affinity) as solver:
         for _ in range(2):
             for start in shuffle.sample(starts, len(starts)):
-                assert solver.min_moves(walls, start, (64, 64)) == oracle.at(expected, start)
+                assert solver.min_moves(walls, start, targets[start]) == expected[start]
             hits.append(sum(stats(own).hits for _, own in replicas))
     rate = (hits[1] - hits[0]) / len(starts)
     print(f"\nsecond pass: {rate:.0%} hits")

@@ -30,9 +30,8 @@ impl ClippedBoard {
         let (mut packed, mut memory) = (Vec::new(), budget.reserve(0)?);
         for square in graph.board().blocked().into_iter().flat_map(Blocked::squares) {
             budget.spend(1)?;
-            if let inside = square.plus(&shift)
-                && open.contains(&inside)
-            {
+            let inside = square.plus(&shift);
+            if open.contains(&inside) {
                 packed.extend_from_slice(&inside);
                 budget.track(&mut memory, packed.len() / sides.len() * each)?;
             }

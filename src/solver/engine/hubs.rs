@@ -6,12 +6,7 @@
 use foldhash::HashMap;
 use tokio::task::yield_now;
 
-use super::{
-    handle::Solver,
-    pairs::Pairs,
-    policy::{PAIRS_PER_TURN, Plan},
-    wanted::Wanted,
-};
+use super::{handle::Solver, pairs::Pairs, plan::Plan, scheduling::PAIRS_PER_TURN, wanted::Wanted};
 use crate::{
     error::Result,
     model::{End, Graph},

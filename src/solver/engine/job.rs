@@ -6,9 +6,11 @@ use super::{
     handle::Parts,
     hubs::Miss,
     one_to_all::SharedArray,
-    policy::{self, HANDOVER, JOB_EFFORT, MOST_DELAY, PER_PAIR, Plan},
+    plan::Plan,
+    policy::{self, HANDOVER, PER_PAIR},
     precheck::Prechecker,
     reader::{Answers, Found, Reader, Route},
+    scheduling::{JOB_EFFORT, MOST_DELAY},
     searcher::Searcher,
     sources::Sources,
     wanted::Wanted,
@@ -184,7 +186,12 @@ impl Job {
         {
             return Ok(false);
         }
-        let allowed = policy::effort_around_hub(graph, pairs.clone().map(policy::span), coming);
+        let allowed = match coming {
+            None => policy::effort_around_hub(graph, pairs.clone().map(policy::span)),
+            Some(coming) if policy::is_a_strip(graph) => coming,
+            // Elsewhere, an array takes over from costly searches.
+            Some(_) => 0,
+        };
         let found = searcher.try_within(allowed, |own| {
             let scope = Scope { graph: graph.leaving(end), ..own.scope(u64::MAX) };
             let others = pairs.clone().map(|ends| ends[end.other()]);

@@ -8,7 +8,8 @@ use std::{iter::once, sync::Arc};
 use super::{
     clipped::ClippedBoard,
     handle::Solver,
-    policy::{self, DistanceMethod, HANDOVER, Plan},
+    plan::{DistanceMethod, Plan},
+    policy::{self, HANDOVER},
     reader::Reader,
     searcher::{Searcher, clip},
     wanted::Wanted,
@@ -205,7 +206,7 @@ impl Solver {
         ends: [Square; 2],
         moves: u64,
     ) -> Result<Option<Recorder>> {
-        if graph.board().extent().is_some_and(policy::is_small) {
+        if graph.board().extent().is_some_and(policy::is_small) || policy::is_a_strip(graph) {
             return Ok(None);
         }
         let (parts, own, [start, target]) =

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{
     handle::Solver,
     pairs::Pairs,
-    policy::{self, DistanceMethod, Plan},
+    plan::{DistanceMethod, Plan},
+    policy,
     precheck::{Precheck, Prechecker},
     reader::Reader,
     searcher::Searcher,

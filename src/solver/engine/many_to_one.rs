@@ -19,7 +19,7 @@ use crate::{
         tiles::nearest::levels,
     },
     error::fault,
-    model::{End, Square, Squares},
+    model::{End, Graph, Square, Squares},
     resources::Held,
     solver::store::prepared::Scratch,
 };
@@ -64,7 +64,7 @@ impl Searcher<'_> {
         if !wanted.goes_by_costs(graph) {
             let span =
                 |target| starts.clone().take(16).map(|start| policy::span([start, target])).min();
-            let allowed = policy::effort_around_hub(graph, targets.clone().filter_map(span), None);
+            let allowed = policy::effort_around_hub(graph, targets.clone().filter_map(span));
             let by_levels = |searcher: &mut Self, allowed| {
                 searcher.try_within(allowed, |own| {
                     own.all_by_levels(sources, starts.clone(), targets.clone())
@@ -169,10 +169,8 @@ impl Searcher<'_> {
         let Some((start, moves)) = self.nearest(starts, target, most)? else { return Ok(None) };
         if sources.len() > 1 && policy::longest_unordered_way(graph) == 0 {
             // Only those that may be as near to the target can be as near to a square on its way.
-            let rough = Heuristic::quick(graph);
-            let rivals = starts
-                .clone()
-                .filter(|start| rough.bound(start, target).is_some_and(|own| own <= moves));
+            let is_within = may_be_within(graph, target);
+            let rivals = starts.clone().filter(|start| is_within(start, moves));
             let _memory =
                 self.reader.budget.reserve(2 * rivals.clone().count() * size_of::<Square>())?;
             let rivals: Vec<_> = rivals.collect();
@@ -196,10 +194,7 @@ impl Searcher<'_> {
         target: &Square,
         most: u64,
     ) -> Attempt<Option<(Square, u64)>> {
-        // A rough bound rules out most starts for much less than a sharp one takes.
-        let rough = Heuristic::quick(self.reader.graph);
-        let is_within =
-            |start: &Square, most| rough.bound(start, target).is_some_and(|own| own <= most);
+        let is_within = may_be_within(self.reader.graph, target);
         let mut likeliest = None;
         for start in starts.clone() {
             self.reader.budget.spend(1)?;
@@ -222,4 +217,10 @@ impl Searcher<'_> {
         }
         Ok(best)
     }
+}
+
+/// Whether a start may be within so many moves of `target`. A rough bound rules out most for far less than a sharp one.
+fn may_be_within(graph: &Graph, target: &Square) -> impl Fn(&Square, u64) -> bool {
+    let rough = Heuristic::quick(graph);
+    move |start, most| rough.bound(start, target).is_some_and(|own| own <= most)
 }

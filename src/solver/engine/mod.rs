@@ -18,10 +18,12 @@ mod one_to_all;
 mod options;
 mod outcomes;
 mod pairs;
+mod plan;
 mod policy;
 mod precheck;
 mod reader;
 mod routes;
+mod scheduling;
 mod searcher;
 mod sources;
 mod strategy;
@@ -32,7 +34,7 @@ mod without_tiles;
 
 pub use self::{
     band::BatchPart, handle::Solver, lookup::Moves, options::SolverOptions, pairs::Batch,
-    policy::DistanceMethod, reader::Route, wanted::RouteOptions,
+    plan::DistanceMethod, reader::Route, wanted::RouteOptions,
 };
 pub(super) use self::{
     listing::Cursor,

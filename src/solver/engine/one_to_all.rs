@@ -6,7 +6,8 @@ use tokio::task::yield_now;
 
 use super::{
     handle::{Parts, Solver},
-    policy::{self, DistanceMethod, Plan},
+    plan::{self, DistanceMethod, Plan},
+    policy,
     wanted::Wanted,
 };
 use crate::{
@@ -115,7 +116,7 @@ impl Solver {
         method: Option<DistanceMethod>,
         purpose: &str,
     ) -> Result<Field> {
-        let filler = policy::filler(graph, method, purpose)?;
+        let filler = plan::filler(graph, method, purpose)?;
         let SharedArray { array, memory } =
             self.array(graph, start, filler, 1, Origin::Query).await?;
         let extent = *graph.board().finite_extent(purpose)?;

@@ -1,28 +1,24 @@
-//! The engine's choices of method and its break-even rules, as pure functions. None changes a result.
+//! When each kernel pays and what it may spend, as pure functions. None changes a result.
 //!
 //! Tiles, arrays and landmarks are each made once the searches without them have cost as much as they
 //! would. This is the ski-rental rule: it costs at most twice the best choice in hindsight.
 
 use std::ops::Deref;
 
-use super::{pairs::Pairs, wanted::Wanted};
+use super::plan::Plan;
 use crate::{
     distance::{
-        ArrayCost, Filler, Formula,
+        ArrayCost,
         cost_tiles::{self, CostLandmarks},
         dijkstra::LabelStorage,
         effort, is_thin,
         levels::Levels,
         tiles::{Landmarks, Layout, TiledBoard, whole},
     },
-    error::{Error, Result},
     limits::{Limit, MAX_ARRAY_SQUARES},
     model::{Blocked, End, Extent, Graph, Square, Squares},
     resources::Kind,
-    solver::store::{
-        key::{Address, Key},
-        prepared::PreparedMap,
-    },
+    solver::store::key::{Address, Key},
 };
 
 /// Up to this many squares, an array is made at once, even where a formula would do.
@@ -34,14 +30,6 @@ pub(super) const HANDOVER: u64 = 20_000;
 pub(super) const PER_PAIR: u64 = 500;
 /// The most effort that a search may take on the caller's thread.
 pub(super) const IN_PLACE: u64 = HANDOVER / 2;
-/// The effort after which a job of distances gives its thread back, so that other callers get their turn.
-pub(super) const JOB_EFFORT: u64 = 5_000_000;
-/// The effort after which a search stops delaying the distances that its job has found, and starts again in the next job.
-pub(super) const MOST_DELAY: u64 = 10 * JOB_EFFORT;
-/// The least effort for which one more core joins in on routes.
-const LEAST_SHARE: u64 = 100 * HANDOVER;
-/// Pairs that need no search are looked at so many at a time, before other tasks get to run.
-pub(super) const PAIRS_PER_TURN: usize = 4096;
 /// A pocket of up to so many squares is quicker to find than a search is to hand over.
 pub(super) const POCKET: usize = 24;
 /// Where each distance gets an array, it is the target's once queries for that target have cost so much.
@@ -51,54 +39,6 @@ pub(super) const NEAR: u64 = 32;
 
 /// A leg of so many squares or more counts as long.
 const LONG_LEG: u32 = 16;
-
-/// A way to find a distance. All give the same one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DistanceMethod {
-    /// Breadth-first search of the whole board, kept in the cache.
-    Bfs,
-    /// A search between the two squares, which visits only part of the board.
-    Bidirectional,
-    /// Arithmetic alone, where that is exact.
-    Formula,
-    /// Ever longer move sequences: a slow cross-check.
-    IterativeDeepening,
-}
-
-/// How the pairs of a query are answered.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Plan {
-    Formula(Formula),
-    Deepening,
-    /// By a search between each pair's squares.
-    Search,
-    /// The same, but an array answers instead if it is in the cache, or once it pays.
-    SearchOrArray,
-    /// By an array, which is made unless it is in the cache. If the caller `insists`, no search takes
-    /// its place when memory is short.
-    Array {
-        insists: bool,
-    },
-}
-
-impl Plan {
-    #[inline]
-    pub(super) fn method(&self) -> DistanceMethod {
-        match self {
-            Self::Formula(_) => DistanceMethod::Formula,
-            Self::Array { .. } => DistanceMethod::Bfs,
-            Self::Search | Self::SearchOrArray => DistanceMethod::Bidirectional,
-            Self::Deepening => DistanceMethod::IterativeDeepening,
-        }
-    }
-
-    /// The board's box, if arrays may answer.
-    #[inline]
-    pub(super) fn arrays<'a>(&self, graph: &'a Graph) -> Option<&'a Extent> {
-        graph.board().extent().filter(|_| matches!(self, Self::SearchOrArray | Self::Array { .. }))
-    }
-}
 
 /// When an array is cheaper than searches between two squares.
 #[derive(Clone, Copy)]
@@ -131,48 +71,6 @@ pub(super) struct Policy {
 }
 
 impl Policy {
-    /// The caller's `method`, or else the first that applies: a small array, a formula, a search.
-    #[inline]
-    pub(super) fn plan(
-        &self,
-        graph: &Graph,
-        wanted: Wanted,
-        method: Option<DistanceMethod>,
-    ) -> Result<Plan> {
-        graph.check()?;
-        let is_quick = |extent: &Extent| {
-            let fits = |cost: ArrayCost| {
-                cost.bytes <= self.largest_cached && cost.work_bytes <= self.work_bytes
-            };
-            // A game's board changes with each tick, so its arrays would seldom be read again.
-            is_small(extent) && !wanted.is_route() && fits(ArrayCost::of(graph, extent))
-        };
-        let plan = match (method, array_box(graph)) {
-            (None, Some(extent)) if is_quick(extent) => Plan::Array { insists: false },
-            (None, _) if wanted.goes_by_costs(graph) => Plan::Search,
-            (None, arrays) => match (Formula::exact(graph), arrays) {
-                (Some(formula), _) => Plan::Formula(formula),
-                (None, None) => Plan::Search,
-                // A count with only a heuristic to go by would look at far more squares.
-                _ if wanted.counts_paths() && Layout::new(graph).is_none() => {
-                    Plan::Array { insists: false }
-                }
-                _ => Plan::SearchOrArray,
-            },
-            (Some(DistanceMethod::Bfs), _) => {
-                array_extent(graph, "a search of the whole board")?;
-                Plan::Array { insists: true }
-            }
-            (Some(DistanceMethod::Formula), _) => {
-                Plan::Formula(Formula::exact(graph).ok_or_else(|| no_formula(graph))?)
-            }
-            (Some(DistanceMethod::Bidirectional), _) => Plan::Search,
-            (Some(DistanceMethod::IterativeDeepening), _) => Plan::Deepening,
-        };
-        log(&wanted, graph, plan.method());
-        Ok(plan)
-    }
-
     /// `None` where the plan has no arrays, or the work memory has no room to make one.
     pub(super) fn break_even(&self, graph: &Graph, plan: Plan) -> Option<ArrayBreakEven> {
         let extent = plan.arrays(graph)?;
@@ -192,53 +90,6 @@ impl Policy {
         })
     }
 
-    /// How many of a batch's pairs are grouped by hub at a time. With their answers, that takes an eighth of the
-    /// work memory at most.
-    pub(super) fn misses_at_once(&self) -> usize {
-        (self.work_bytes / 1024).clamp(64, 1 << 18)
-    }
-
-    /// The rows and columns of a batch whose answers are held at a time.
-    pub(super) fn band(
-        &self,
-        graph: &Graph,
-        plan: Plan,
-        pairs: &Pairs<'_>,
-        threads: usize,
-    ) -> [usize; 2] {
-        let most = (self.work_bytes / 8 / size_of::<i64>()).clamp(64, 1 << 24);
-        let [rows, cols] = pairs.shape().map(|side| side.max(1));
-        let lines = match self.break_even(graph, plan).filter(|_| pairs.is_table()) {
-            // The targets' arrays are the fewer. Unless the cache keeps them all, each band makes them again.
-            Some(rule) if cols < rows.min(most / cols) => {
-                if cols * rule.cost.bytes <= self.largest_cached / 2 { 2 * cols } else { rows }
-            }
-            // So that each core has arrays to make.
-            Some(_) => 4 * threads,
-            None => 1,
-        };
-        [lines.min(most / cols).max(self.misses_at_once() / cols).max(1), cols.min(most)]
-    }
-
-    /// How many of the `threads` work on routes with these `spans`. Each core sets up a search of its own, so
-    /// it must have enough to do, and together they leave most of the work memory to other calls.
-    pub(super) fn cores_for_routes(
-        &self,
-        graph: &Graph,
-        spans: impl ExactSizeIterator<Item = u64>,
-        threads: usize,
-    ) -> usize {
-        let bytes = match (array_box(graph).filter(|_| graph.has_costs()), Layout::new(graph)) {
-            (Some(extent), _) => LabelStorage::array_bytes(extent),
-            (None, layout) => layout.map_or(1, |own| PreparedMap::least_bytes(graph, &own)),
-        };
-        // The first routes stand for all.
-        let (count, samples) = (spans.len() as u64, spans.len().clamp(1, 16));
-        let effort = |span: u64| 10 * PER_PAIR + span.min(1 << 12).pow(2);
-        let effort = spans.take(samples).map(effort).sum::<u64>() / samples as u64 * count;
-        threads.min(self.work_bytes / 4 / bytes).min((effort / LEAST_SHARE) as usize).max(1)
-    }
-
     /// For Dijkstra's method. Its array must leave as much again for its lists.
     pub(super) fn label_storage(&self, graph: &Graph) -> LabelStorage {
         let fits = |extent: &&Extent| 2 * LabelStorage::array_bytes(extent) <= self.work_bytes;
@@ -246,26 +97,6 @@ impl Policy {
             .filter(fits)
             .map_or(LabelStorage::Table, |extent| LabelStorage::Array(*extent))
     }
-}
-
-/// The formula that fills a whole array, unless a search does. `purpose` is as in "a simulation".
-pub(super) fn filler(
-    graph: &Graph,
-    method: Option<DistanceMethod>,
-    purpose: &str,
-) -> Result<Option<Filler>> {
-    graph.check()?;
-    let extent = array_extent(graph, purpose)?;
-    let formula = Formula::exact(graph);
-    let filler = match method {
-        None if is_small(extent) => None,
-        None => formula.and_then(Formula::filler),
-        Some(DistanceMethod::Bfs) => None,
-        Some(DistanceMethod::Formula) if formula.is_some() => formula.and_then(Formula::filler),
-        Some(_) => return Err(Error::invalid("method", "this method can't give this field")),
-    };
-    log(&purpose, graph, filler.map_or(DistanceMethod::Bfs, |_| DistanceMethod::Formula));
-    Ok(filler)
 }
 
 /// The longest way that may be returned as a bidirectional search finds it, without the usual tie-break.
@@ -282,18 +113,6 @@ pub(super) fn is_vast(graph: &Graph) -> bool {
 /// Whether the board is so thin that a search a square at a time is as quick as a flood, with far less to set up.
 pub(super) fn is_a_strip(graph: &Graph) -> bool {
     array_box(graph).is_some_and(is_thin)
-}
-
-/// The most pairs that go to a compute thread at once, unless they share a search. Routes have more to
-/// set up in each job, so they get fewer and longer jobs.
-pub(super) fn job_len(wanted: Wanted) -> usize {
-    if wanted.is_route() { PAIRS_PER_TURN } else { 256 }
-}
-
-/// How many of a query's pairs one core takes on before it comes back for more.
-pub(super) fn parcel_len(wanted: Wanted, pairs: usize, threads: usize) -> usize {
-    let parcels = threads.saturating_mul(if wanted.is_route() { 1 } else { 4 });
-    pairs.div_ceil(parcels).clamp(1, job_len(wanted))
 }
 
 /// So many distances with one hub may share a search.
@@ -475,14 +294,15 @@ pub(super) fn squares_before_cost_tiles(graph: &Graph, spent: u64) -> Option<usi
     (left > 64).then_some(left as usize)
 }
 
-/// The same for a field, which seldom reaches so little of its board.
+/// How many squares Dijkstra's method may look at for a cost field before tiles take over. Few fields end so soon.
 pub(super) fn squares_before_a_field(graph: &Graph) -> Option<usize> {
     // A piece that can't undo its moves may keep to a wedge.
     let share = if graph.is_reversible() { 1024 } else { 64 };
     graph.board().squares().map(|all| all as usize / share).filter(|&squares| squares > 1024)
 }
 
-/// What every move costs, if that is the same, and a search a square at a time then makes a cost field the soonest.
+/// The one price of every move, where a cost field is to be made by breadth-first search. That beats Dijkstra's
+/// method, and beats the tiles for a piece that can't undo its moves.
 pub(super) fn price_for_levels(graph: &Graph) -> Option<u64> {
     let ([lightest, heaviest], board) = (graph.weights(), graph.board());
     let price = heaviest * u64::from(board.most_cost());
@@ -520,8 +340,8 @@ pub(super) fn effort_before_whole_board(graph: &Graph, ends: [&Square; 2], has_t
     effort::of_plain_search(graph, squares.min(Layout::MOST_SQUARES) / 16)
 }
 
-/// How much of that goes to A*, where a search a square at a time is to have the rest. That is the quicker round a
-/// wall, for ends that are `moves` apart or more.
+/// What A* may spend on near ends, `moves` apart or more, before breadth-first search takes over. That is the
+/// quicker round a wall, so it is `None` where little is in the way.
 pub(super) fn effort_before_levels(graph: &Graph, moves: u64) -> Option<u64> {
     let is_short = moves <= NEAR && graph.stride().longest_leg < LONG_LEG;
     (is_short && is_dense(graph) && has_arrays(graph) && !is_a_strip(graph))
@@ -558,20 +378,11 @@ fn squares_within(graph: &Graph, span: u64) -> u64 {
 }
 
 /// What a search a square at a time may spend on all the pairs of a hub, which have these `spans`. It suits a strip,
-/// and near ends where much is in the way. Only on a strip is it tried again, once the `coming` effort of searches
-/// apart is known.
-pub(super) fn effort_around_hub(
-    graph: &Graph,
-    spans: impl Iterator<Item = u64>,
-    coming: Option<u64>,
-) -> u64 {
-    let Some(extent) = array_box(graph) else { return 0 };
-    if let Some(coming) = coming {
-        return if is_thin(extent) { coming } else { 0 };
-    }
-    if !is_dense(graph) && !is_thin(extent) {
+/// and near ends where much is in the way.
+pub(super) fn effort_around_hub(graph: &Graph, spans: impl Iterator<Item = u64>) -> u64 {
+    let Some(extent) = array_box(graph).filter(|all| is_dense(graph) || is_thin(all)) else {
         return 0;
-    }
+    };
     let (count, span) = spans.fold((0, 0), |(count, most), span| (count + 1, span.max(most)));
     // Searches apart would take about a handover each, on a board that has no tiles yet.
     let allowed = (ArrayCost::of(graph, extent).effort / 2).min(count * HANDOVER);
@@ -607,7 +418,7 @@ pub(super) fn has_arrays(graph: &Graph) -> bool {
 
 /// The board's box, if it may have arrays.
 #[inline]
-fn array_box(graph: &Graph) -> Option<&Extent> {
+pub(super) fn array_box(graph: &Graph) -> Option<&Extent> {
     let has_arrays =
         |extent: &&Extent| extent.squares().is_some_and(|all| all <= MAX_ARRAY_SQUARES);
     graph.board().extent().filter(has_arrays)
@@ -617,76 +428,4 @@ fn array_box(graph: &Graph) -> Option<&Extent> {
 #[inline]
 pub(crate) fn is_small(extent: &Extent) -> bool {
     extent.squares().is_some_and(|squares| squares <= SMALL_BOARD)
-}
-
-fn array_extent<'a>(graph: &'a Graph, purpose: &str) -> Result<&'a Extent> {
-    let extent = graph.board().finite_extent(purpose)?;
-    extent.array_len(purpose)?;
-    Ok(extent)
-}
-
-#[inline]
-fn log(purpose: &dyn std::fmt::Debug, graph: &Graph, method: DistanceMethod) {
-    tracing::debug!(?purpose, board = %graph.board(), piece = %graph.piece().noun(), ?method, "planned");
-}
-
-fn no_formula(graph: &Graph) -> Error {
-    let piece = graph.piece().noun();
-    let board = graph.board();
-    let blocked = if board.has_obstacles() { " with blocked squares" } else { "" };
-    let message =
-        format!("there is no exact formula for the {piece} on the {board} board{blocked}");
-    Error::invalid("method", message)
-}
-
-#[cfg(test)]
-mod tests {
-    use DistanceMethod::{Bfs, Bidirectional, Formula};
-
-    use super::{DistanceMethod, Policy, Wanted, filler};
-    use crate::{
-        limits::MIB,
-        oracle::{KNIGHT, Puzzle},
-    };
-
-    #[test]
-    fn routes_take_as_many_cores_as_their_work_and_the_memory_allow() {
-        let graph = Puzzle::knight(&[1000, 1000]).graph();
-        let costly = graph.on(graph.board().clone().with_costs(vec![2; 1_000_000]).unwrap());
-        let cores = |graph, work_mib: usize, span, count| {
-            let policy = Policy { largest_cached: MIB, work_bytes: work_mib * MIB };
-            policy.cores_for_routes(graph, std::iter::repeat_n(span, count), 8)
-        };
-        assert_eq!(cores(&graph, 64, 20, 300), 1);
-        assert_eq!(cores(&graph, 64, 20, 30_000), 8);
-        assert_eq!(cores(&graph, 64, 500, 300), 8);
-        assert_eq!([64, 128, 1024].map(|mib| cores(&costly, mib, 500, 300)), [1, 3, 8]);
-    }
-
-    #[test]
-    fn each_kind_of_query_gets_the_cheapest_method_that_fits() {
-        let policy = Policy { largest_cached: MIB, work_bytes: 64 * MIB };
-        let holed = |side| Puzzle::knight(&[side, side]).without([[2, 3]]);
-        // For moves, a path with its count, and a field.
-        let cases = [
-            (Puzzle::knight(&[64, 64]), Bfs, Bfs, Some(Bfs)),
-            (Puzzle::knight(&[64, 65]), Formula, Formula, Some(Formula)),
-            (Puzzle::knight(&[2, 5000]), Formula, Formula, Some(Bfs)),
-            (Puzzle::new(&[100, 100], &[(2, 3)]), Bidirectional, Bidirectional, Some(Bfs)),
-            (Puzzle::new(&[200, 200], &[(2, 99)]), Bidirectional, Bfs, Some(Bfs)),
-            (holed(64), Bfs, Bfs, Some(Bfs)),
-            (holed(1000), Bidirectional, Bidirectional, Some(Bfs)),
-            (holed(9000), Bidirectional, Bidirectional, Some(Bfs)),
-            (holed(10_001), Bidirectional, Bidirectional, None),
-            (Puzzle::infinite(3, &[KNIGHT]), Formula, Formula, None),
-        ];
-        for (puzzle, moves, path, field) in cases {
-            let graph = puzzle.graph();
-            let method = |wanted| policy.plan(&graph, wanted, None).unwrap().method();
-            assert_eq!(method(Wanted::Distance), moves, "{puzzle:?}");
-            assert_eq!(method(Wanted::Path { count: true }), path, "{puzzle:?}");
-            let source = filler(&graph, None, "a test").map(|own| own.map_or(Bfs, |_| Formula));
-            assert_eq!(source.ok(), field, "{puzzle:?}");
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{handle::Parts, policy::Plan, wanted::Wanted};
+use super::{handle::Parts, plan::Plan, wanted::Wanted};
 use crate::{
     distance::Heuristic,
     model::Graph,

@@ -10,8 +10,9 @@ use super::{
     flat::Flat,
     handle::Solver,
     pairs::{Batch, Pairs, check_answers},
-    policy::{self, PAIRS_PER_TURN},
+    policy,
     reader::{Answers, Route},
+    scheduling::PAIRS_PER_TURN,
     wanted::{RouteOptions, Wanted, has_same_route_back},
 };
 use crate::{

@@ -209,9 +209,7 @@ impl<'a> Searcher<'a> {
     ) -> Result<Option<T>> {
         let Parts { cache, ledger, .. } = self.parts;
         if (allowed == 0 && self.lease.is_some())
-            || (self.layout.is_none()
-                && !self.takes_costs()
-                && !policy::is_a_strip(self.reader.graph))
+            || !self.has_whole_board_kernel()
             || self.reader.wanted.counts_paths()
         {
             return Ok(None);
@@ -299,9 +297,12 @@ impl<'a> Searcher<'a> {
         self.reader.wanted.is_route()
             && self.formula.is_none()
             && routes >= policy::fewest_to_share(self.takes_costs())
-            && (self.layout.is_some()
-                || self.takes_costs()
-                || policy::is_a_strip(self.reader.graph))
+            && self.has_whole_board_kernel()
+    }
+
+    /// Whether tiles, Dijkstra's method or, on a strip, levels may go over the whole board.
+    fn has_whole_board_kernel(&self) -> bool {
+        self.layout.is_some() || self.takes_costs() || policy::is_a_strip(self.reader.graph)
     }
 
     /// The prices to `starts` from a cached field, if there is one that goes as far as is wanted.

@@ -25,9 +25,11 @@ use super::{
     job::{Done, Job},
     one_to_all::SharedArray,
     pairs::Pairs,
-    policy::{self, DistanceMethod, PAIRS_PER_TURN, PER_PAIR, Plan},
+    plan::{DistanceMethod, Plan},
+    policy::{self, PER_PAIR},
     precheck::Prechecker,
     reader::{Answers, Reader, Route},
+    scheduling::{self, PAIRS_PER_TURN},
     searcher::Searcher,
     sources::Sources,
     wanted::{RouteOptions, Wanted},
@@ -196,7 +198,7 @@ impl Query<'_> {
             let spans = misses.iter().map(|miss| policy::span(self.pairs.ends(miss.pair as usize)));
             threads = self.solver.parts.policy.cores_for_routes(self.graph, spans, threads);
         }
-        let least = policy::parcel_len(self.wanted, misses.len(), threads);
+        let least = scheduling::parcel_len(self.wanted, misses.len(), threads);
         let start = move |mut parcel: Parcel<'a>| async move {
             let done = self.step(&mut parcel).await;
             (parcel, done)
@@ -257,7 +259,7 @@ impl Query<'_> {
         }
 
         let Parcel { misses, plan, ref array, .. } = *parcel;
-        let len = match (array, policy::job_len(wanted)) {
+        let len = match (array, scheduling::job_len(wanted)) {
             (Some(_), _) => PAIRS_PER_TURN.min(left as usize),
             (None, len) if wanted.is_route() => whole_groups(misses, len),
             (None, len) => len.min(misses.len()),

@@ -204,6 +204,37 @@ async fn a_horse_keeps_off_dear_squares_and_may_pass_over_them() {
 }
 
 #[tokio::test]
+async fn a_horse_gets_its_next_moves_where_its_whole_routes_pass_the_memory() {
+    // Corridors four squares wide, which wind from the top of the board to its bottom.
+    let walls = (1..50).flat_map(|wall| (1..=250).map(move |at| [5 * wall, at + wall % 2 * 6]));
+    let open = Puzzle::named(&[256, 256], "xiangqi-horse").without(walls).graph();
+    let board = open.board().with_changed_costs(&[([256, 256].into(), 9)]).unwrap();
+    let graph = Graph::new(board, open.piece().clone());
+    let units: Vec<_> = (1..=200).map(|col| Square::from([2, col])).collect();
+    let mut options = RouteOptions::default();
+    options.steps = Some(1);
+    let routes = async |solver: Solver| {
+        solver.find_routes(&graph, &units, &[[250, 128].into()], options).await.unwrap()
+    };
+    let expected = routes(Solver::default()).await;
+    assert!(expected.iter().all(|route| route.as_ref().unwrap().moves > 5000));
+    assert_eq!(routes(with_work_memory(8 * MIB)).await, expected);
+}
+
+#[tokio::test]
+async fn targets_that_are_cut_off_have_no_route_however_dear_the_rest_of_the_board() {
+    let costs = (0..4_000_000).map(|at| 254 + (at % 2) as u8).collect();
+    let board = Board::new(&[1, 4_000_000]).unwrap().with_costs(costs).unwrap();
+    let board = board.edited(&[[1, 1000].into()], &[]).unwrap();
+    let graph = Graph::new(board, "wazir*255".parse().unwrap());
+    let targets = [100, 200, 300, 400, 500].map(|col| Square::from([1, col]));
+    let (solver, mut options) = (Solver::default(), RouteOptions::default());
+    options.nearest = true;
+    let routes = solver.find_routes(&graph, &[[1, 2000].into()], &targets, options).await;
+    assert_eq!(routes, Ok(vec![None]));
+}
+
+#[tokio::test]
 async fn long_ways_that_join_are_those_that_each_would_be_alone() {
     for leaps in [&[(1, 2)][..], &[(0, 1), (1, 1)]] {
         let puzzle =

@@ -133,7 +133,15 @@ impl<'a> Dijkstra<'a> {
         effort: &mut Effort,
     ) -> Attempt<Vec<Square>> {
         let needs = Needs::Cheapest { within: effort.left() };
-        self.search_until(once(goal), (sources.clone(), needs), (Pays::Leaving, most), effort)?;
+        let terms = (Pays::Leaving, most);
+        match self.search_until(once(goal), (sources.clone(), needs), terms, effort) {
+            // The sources may be cut off, which a search from them would show.
+            Err(Stop::Failed(error)) if error.limit() == Some(Limit::RouteCost) => {
+                return Err(Stop::GaveUp);
+            }
+            ended => ended?,
+        }
+        // A search that ran out of effort has no answer.
         effort.check()?;
         let price =
             |at: &Square| route::best_from((self.graph, Pays::Leaving), *at, |at| self.beyond(at));

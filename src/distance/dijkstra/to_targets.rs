@@ -25,7 +25,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(super) enum Needs {
     All,
-    /// It stops short of them once its effort is past `within`.
+    /// Only those that tie for the least cost. Once its effort is past `within`, the search ends without them, so
+    /// the caller must check its effort before it reads a label.
     Cheapest {
         within: u64,
     },

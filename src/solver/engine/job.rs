@@ -139,8 +139,8 @@ impl Job {
                 searcher.record(&[start]);
                 continue;
             }
-            // The searches so far are a better guide each time that their number has doubled.
             let before = searcher.effort.spent();
+            // The searches so far are a better guide each time that their number has doubled.
             if searched.count_ones() <= 1
                 && self.around_hub(searcher, at, (searched > 0).then_some(coming))?
             {

@@ -158,7 +158,7 @@ impl Searcher<'_> {
             }
             Ok(kept)
         })?;
-        // A search that did not fit may still hold its memory.
+        // A search that gave up may still hold memory that the next one needs.
         self.costs.take_if(|_| allowed > 0 && kept.is_none());
         Ok(Narrowed(kept))
     }

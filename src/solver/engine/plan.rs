@@ -1,11 +1,11 @@
-//! Which method answers a query. None changes a result.
+//! Which method answers a query, and when an array takes over from searches. Neither changes a result.
 
 use super::{
-    policy::{Policy, array_box, is_small},
+    policy::{HANDOVER, Policy, array_box, is_small},
     wanted::Wanted,
 };
 use crate::{
-    distance::{ArrayCost, Filler, Formula, tiles::Layout},
+    distance::{ArrayCost, Filler, Formula, effort, is_thin, tiles::Layout},
     error::{Error, Result},
     model::{Extent, Graph},
 };
@@ -58,6 +58,29 @@ impl Plan {
     }
 }
 
+/// When an array is cheaper than searches between two squares.
+#[derive(Clone, Copy)]
+pub(super) struct ArrayBreakEven {
+    pub(super) cost: ArrayCost,
+    /// Whether the cache would keep it.
+    is_kept: bool,
+    /// The effort after which one search gives up, since any array would have been quicker.
+    pub(super) patience: u64,
+}
+
+impl ArrayBreakEven {
+    /// Whether an array pays, if searches from its square have cost `spent` and will cost `coming`.
+    pub(super) fn pays(&self, spent: u64, coming: u64) -> bool {
+        let spent = if self.is_kept { spent } else { 0 };
+        spent.saturating_add(coming) >= self.cost.effort + HANDOVER
+    }
+
+    /// The same for a single pair, whose search would itself be handed over.
+    pub(super) fn pays_alone(&self, spent: u64) -> bool {
+        self.is_kept && self.pays(spent, 2 * HANDOVER)
+    }
+}
+
 impl Policy {
     /// The caller's `method`, or else the first that applies: a small array, a formula, a search.
     #[inline]
@@ -99,6 +122,17 @@ impl Policy {
         };
         log(&wanted, graph, plan.method());
         Ok(plan)
+    }
+
+    /// `None` where the plan has no arrays, or the work memory has no room to make one.
+    pub(super) fn break_even(&self, graph: &Graph, plan: Plan) -> Option<ArrayBreakEven> {
+        let extent = plan.arrays(graph)?;
+        let cost = ArrayCost::of(graph, extent);
+        let is_kept = cost.bytes <= self.largest_cached;
+        // On a strip, a pair has a search from each end.
+        let patience =
+            effort::of_plain_search(graph, extent.squares()? << u8::from(is_thin(extent)));
+        (cost.work_bytes <= self.work_bytes).then_some(ArrayBreakEven { cost, is_kept, patience })
     }
 }
 

@@ -1,11 +1,12 @@
-//! When each kernel pays and what it may spend, as pure functions. None changes a result.
+//! When each kernel pays and what it may spend, as pure functions.
+//!
+//! None changes a result, but [`fewest_to_share`] and [`longest_unordered_way`] decide which of two equal ways it has.
 //!
 //! Tiles, arrays and landmarks are each made once the searches without them have cost as much as they
 //! would. This is the ski-rental rule: it costs at most twice the best choice in hindsight.
 
 use std::ops::Deref;
 
-use super::plan::Plan;
 use crate::{
     distance::{
         ArrayCost,
@@ -40,29 +41,6 @@ pub(super) const NEAR: u64 = 32;
 /// A leg of so many squares or more counts as long.
 const LONG_LEG: u32 = 16;
 
-/// When an array is cheaper than searches between two squares.
-#[derive(Clone, Copy)]
-pub(super) struct ArrayBreakEven {
-    pub(super) cost: ArrayCost,
-    /// Whether the cache would keep it.
-    is_kept: bool,
-    /// The effort after which one search gives up, since any array would have been quicker.
-    pub(super) patience: u64,
-}
-
-impl ArrayBreakEven {
-    /// Whether an array pays, if searches from its square have cost `spent` and will cost `coming`.
-    pub(super) fn pays(&self, spent: u64, coming: u64) -> bool {
-        let spent = if self.is_kept { spent } else { 0 };
-        spent.saturating_add(coming) >= self.cost.effort + HANDOVER
-    }
-
-    /// The same for a single pair, whose search would itself be handed over.
-    pub(super) fn pays_alone(&self, spent: u64) -> bool {
-        self.is_kept && self.pays(spent, 2 * HANDOVER)
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Policy {
     /// The bytes of the largest array that the cache keeps.
@@ -71,18 +49,8 @@ pub(super) struct Policy {
 }
 
 impl Policy {
-    /// `None` where the plan has no arrays, or the work memory has no room to make one.
-    pub(super) fn break_even(&self, graph: &Graph, plan: Plan) -> Option<ArrayBreakEven> {
-        let extent = plan.arrays(graph)?;
-        let cost = ArrayCost::of(graph, extent);
-        let is_kept = cost.bytes <= self.largest_cached;
-        // On a strip, a pair has a search from each end.
-        let patience =
-            effort::of_plain_search(graph, extent.squares()? << u8::from(is_thin(extent)));
-        (cost.work_bytes <= self.work_bytes).then_some(ArrayBreakEven { cost, is_kept, patience })
-    }
-
-    /// Whether an array is quicker to make than to hand over. The cache must take it, since nothing else is charged.
+    /// Whether an array is quicker to make than to hand over. No work memory is charged for it, so the cache must be
+    /// large enough for it, even with four bytes a square.
     pub(super) fn is_quick_array(&self, graph: &Graph) -> bool {
         array_box(graph).and_then(Extent::squares).is_some_and(|all| {
             effort::of_plain_search(graph, all) <= HANDOVER
@@ -169,8 +137,8 @@ pub(super) fn narrows_by_costs(graph: &Graph) -> bool {
 /// cost little more, and so pays sooner than one that fills the board.
 pub(super) fn effort_of_a_part(graph: &Graph, spent: u64) -> Option<u64> {
     let extent = array_box(graph)?;
-    // Its cells take this much to clear, and it is earned by no fewer than two searches.
     let to_clear = extent.squares()? / 16;
+    // Two such searches earn the array, and more are needed where clearing its cells costs more than one.
     Some(ArrayCost::of(graph, extent).effort / (2 + to_clear / spent.max(1)))
 }
 
@@ -202,7 +170,7 @@ pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Op
 }
 
 /// The most look-ups that a straight walk between two `ends` is worth: a few for each move, or a small part of what
-/// tiles for the whole board would cost, and less once they were needed.
+/// tiles for the whole board would cost.
 pub(super) fn straight_lookups(
     graph: &Graph,
     ends: [&Square; 2],
@@ -218,7 +186,7 @@ pub(super) fn straight_lookups(
     match is_in_place {
         true => 512,
         false if is_a_strip(graph) => by_moves.max(128),
-        // Floods are slow only for a king, whose shortest ways fill a wide area.
+        // Once there are tiles, a flood is quick, unless short steps spread the shortest ways over a wide area.
         false if has_tiles && leg > 1 => (squares / 4096).clamp(128, 1 << 14),
         false => by_moves.max(squares / 512).clamp(128, 1 << 14),
     }

@@ -86,8 +86,11 @@ impl Solver {
             Ok::<_, Error>((answers, fewest))
         };
         let (answers, fewest) = match shortest.await {
-            // What is wanted of the cheapest routes may be short enough for a reply all the same.
-            Err(error) if error.limit() == Some(Limit::ReplyBytes) => {
+            // The steps that are wanted of the cheapest routes may fit all the same.
+            Err(error)
+                if error.limit() == Some(Limit::ReplyBytes)
+                    || (flat.reads_whole && error.is_past_work_memory()) =>
+            {
                 return self.routes_on(graph.weighted(), ends, options).await;
             }
             found => found?,

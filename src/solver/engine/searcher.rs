@@ -178,12 +178,14 @@ impl<'a> Searcher<'a> {
         });
         match found? {
             Some(found) => Ok(found),
-            None if is_in_place => self.is_ruled_out(ends)?.then_some(None).ok_or(Stop::GaveUp),
+            None if is_in_place && start.len() == 2 && self.is_ruled_out(ends)? => Ok(None),
+            None if is_in_place => Err(Stop::GaveUp),
             None => self.without_tiles(ends, most),
         }
     }
 
-    /// By the lattice and the cone of the moves. They take microseconds, which only a long search or a handover repays.
+    /// Whether the lattice or the cone of the moves shows that there is no way. That takes microseconds on a plane,
+    /// which only a long search or a handover repays, and far longer in many dimensions.
     fn is_ruled_out(&self, ends: Ends) -> Result<bool> {
         let Reader { graph, budget, .. } = self.reader;
         Ok(matches!(self.heuristic, Heuristic::Directed(_))

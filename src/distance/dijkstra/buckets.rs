@@ -8,7 +8,8 @@ pub(super) struct Buckets {
     seeds: Vec<(u64, u32)>,
     /// Of the bucket that was last taken.
     key: u64,
-    /// In nodes. With heavy weights the ring is too long to go round for this.
+    /// The nodes in all the lists, and the room for them. Heavy weights make the ring too long to add these up.
+    len: usize,
     capacity: usize,
 }
 
@@ -18,14 +19,15 @@ impl Buckets {
         let ring = vec![Vec::new(); (rise + 1).next_power_of_two()];
         let filled = vec![0; ring.len().div_ceil(64)];
         // A list's header takes as much as two nodes, three times over.
-        Self { capacity: 2 * ring.len(), ring, filled, seeds: Vec::new(), key: 0 }
+        Self { capacity: 2 * ring.len(), ring, filled, seeds: Vec::new(), key: 0, len: 0 }
     }
 
     /// Empties the queue.
     pub(super) fn restart(&mut self) {
         while let Some(key) = self.least_key() {
             self.key = key;
-            self.vacate().clear();
+            let dropped = self.vacate().drain(..).len();
+            self.len -= dropped;
         }
         self.seeds.clear();
         self.key = 0;
@@ -46,12 +48,13 @@ impl Buckets {
             self.capacity += list.capacity() - list.len();
         }
         list.push(node);
+        self.len += 1;
         self.filled[slot / 64] |= 1 << (slot % 64);
     }
 
     /// Replaces `nodes` with all that have the least key, and returns that.
     pub(super) fn take_least(&mut self, nodes: &mut Vec<u32>) -> Option<u64> {
-        if let Some(&(key, _)) = self.seeds.last().filter(|_| self.least_key().is_none()) {
+        if let (0, Some(&(key, _))) = (self.len, self.seeds.last()) {
             self.key = key;
         }
         let end = self.key + self.ring.len() as u64;
@@ -69,6 +72,7 @@ impl Buckets {
         self.capacity += nodes.capacity();
         std::mem::swap(nodes, self.vacate());
         self.capacity -= nodes.capacity();
+        self.len -= nodes.len();
     }
 
     /// In nodes.
@@ -78,7 +82,7 @@ impl Buckets {
 
     /// Of the nodes in the ring.
     fn least_key(&self) -> Option<u64> {
-        let present = self.slot(self.key);
+        let present = (self.len > 0).then(|| self.slot(self.key))?;
         let least = self.first_filled(present).or_else(|| self.first_filled(0))?;
         Some(self.key + self.slot(least.wrapping_sub(present) as u64) as u64)
     }

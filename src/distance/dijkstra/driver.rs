@@ -159,9 +159,9 @@ impl<'a> Dijkstra<'a> {
         loop {
             let Self { graph, labels, work, .. } = self;
             let (back, sources, goals) = ((graph.reversed(), pays), sources.clone(), goals.clone());
-            let ending = by_store!(labels, store => to_targets::search(back, store, work, goals, sources, most))?;
+            let ending = by_store!(labels, store => to_targets::search(back, store, work, goals, sources, most));
             effort.add(std::mem::take(&mut work.effort));
-            match ending {
+            match ending? {
                 Ending::Done => return Ok(()),
                 Ending::Outgrown => self.move_to_array()?,
             }

@@ -26,7 +26,7 @@ use crate::{
 pub(super) enum Needs {
     All,
     /// Only those that tie for the least cost. Once its effort is past `within`, the search ends without them, so
-    /// the caller must check its effort before it reads a label.
+    /// the caller must call `Effort::check` before it reads a label.
     Cheapest {
         within: u64,
     },

@@ -1,6 +1,6 @@
 //! When each kernel pays and what it may spend, as pure functions.
 //!
-//! None changes a result, but [`fewest_to_share`] and [`longest_unordered_way`] decide which of two equal ways it has.
+//! Only [`fewest_to_share`] and [`longest_unordered_way`] affect a result: they decide between equally good ways.
 //!
 //! Tiles, arrays and landmarks are each made once the searches without them have cost as much as they
 //! would. This is the ski-rental rule: it costs at most twice the best choice in hindsight.

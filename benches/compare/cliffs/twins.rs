@@ -21,7 +21,7 @@ const GRACE: Duration = Duration::from_millis(10);
 /// Makes the request, or else its twin.
 type Twins = fn(bool) -> Request;
 
-const TWINS: [(&str, &str, Twins); 15] = [
+const TWINS: [(&str, &str, Twins); 16] = [
     ("a walled-in unit, with costs, 3163²", "a free one", |is_own| squads(1, 1, is_own)),
     ("five squads with one such each", "free ones", |is_own| squads(5, 10, is_own)),
     ("one start and 300 targets, with costs", "the other way round", |is_own| {
@@ -57,6 +57,12 @@ const TWINS: [(&str, &str, Twins); 15] = [
     ("a route along 3 x 10⁷", "10⁷ x 3", |is_own| {
         let sides = if is_own { [3, 10_000_000] } else { [10_000_000, 3] };
         pair(holed(&sides), Call::NextMoves, [[1, 1, 1], [sides[0], sides[1], 1]])
+    }),
+    ("a weight of 255 along 2 x 100,000, with costs up to 255", "a weight of 1", |is_own| {
+        let random = &mut seeded(9);
+        let world = World::empty(&[2, 100_000]).with_costs(|_| random.random_range(1..=255));
+        let world = world.with_piece(if is_own { "wazir*255" } else { "0,1" });
+        pair(world, Call::NextMoves, [[1, 1, 1], [2, 100_000, 1]])
     }),
     ("routes on 2 x 1000 x 1000", "1000 x 1000 x 2", |is_own| {
         let world =

@@ -8,8 +8,9 @@ pub(super) struct Buckets {
     seeds: Vec<(u64, u32)>,
     /// Of the bucket that was last taken.
     key: u64,
-    /// The nodes in all the lists, and the room for them. Heavy weights make the ring too long to add these up.
+    /// The nodes in the ring. Heavy weights make it too long to count them.
     len: usize,
+    /// The room in the ring, in nodes.
     capacity: usize,
 }
 
@@ -82,7 +83,10 @@ impl Buckets {
 
     /// Of the nodes in the ring.
     fn least_key(&self) -> Option<u64> {
-        let present = (self.len > 0).then(|| self.slot(self.key))?;
+        if self.len == 0 {
+            return None;
+        }
+        let present = self.slot(self.key);
         let least = self.first_filled(present).or_else(|| self.first_filled(0))?;
         Some(self.key + self.slot(least.wrapping_sub(present) as u64) as u64)
     }

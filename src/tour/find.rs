@@ -44,7 +44,13 @@ pub(crate) fn find(
                 outcome => outcome.is_err(),
             };
             if gives_way && *or_search {
-                return find(graph, options, &TourPlan::Search(search::IN_TURN.into()), budget);
+                let found = find(graph, options, &TourPlan::Search(search::IN_TURN.into()), budget);
+                return found.map_err(|error| match outcome {
+                    _ if error.limit() != Some(Limit::ListedTourSquares) => error,
+                    // More memory would help, where the board is too large for any search.
+                    Err(Stop::Failed(own)) => own,
+                    _ => error.after("no tour could be built around these holes, and "),
+                });
             }
             outcome.map(built)
         }

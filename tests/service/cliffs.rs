@@ -235,6 +235,32 @@ async fn targets_that_are_cut_off_have_no_route_however_dear_the_rest_of_the_boa
 }
 
 #[tokio::test]
+async fn a_target_past_the_limit_on_costs_does_not_hide_a_near_one() {
+    let walls = (1..=4).flat_map(|row| [[row, 1], [row, 3]]).chain([[1, 2], [4, 2]]);
+    let board = Puzzle::infinite(2, &[(1, 2)]).without(walls).graph().board().clone();
+    let graph = Graph::new(board, "wazir*2+ferz*3".parse().unwrap());
+    let targets = [[3, 2], [1_000_000_000_000_000, 5]].map(Square::from);
+    let (solver, mut options) = (Solver::default(), RouteOptions::default());
+    options.nearest = true;
+    let routes = solver.find_routes(&graph, &[[2, 2].into()], &targets, options).await.unwrap();
+    assert_eq!(routes[0].as_ref().map(|route| (route.target, route.cost)), Some((0, 2)));
+}
+
+#[tokio::test]
+async fn a_tour_around_holes_names_what_stopped_it() {
+    let refusal = async |solver: Solver, puzzle: Puzzle| {
+        solver.find_tour(&puzzle.graph(), Default::default()).await.err().unwrap()
+    };
+    let holes = (1..=1000).flat_map(|at| [[1000 * at; 2], [1000 * at, 1000 * at + 1]]);
+    let many = Puzzle::knight(&[1_000_000_000; 2]).without(holes);
+    assert_eq!(refusal(with_work_memory(MIB), many).await.limit(), Some(Limit::WorkMemory(MIB)));
+    // The corner is a dead end.
+    let cornered = Puzzle::knight(&[4000; 2]).without([[2, 3], [10, 10]]);
+    let message = refusal(Solver::default(), cornered).await.to_string();
+    assert!(message.contains("around these holes, and the "), "{message}");
+}
+
+#[tokio::test]
 async fn long_ways_that_join_are_those_that_each_would_be_alone() {
     for leaps in [&[(1, 2)][..], &[(0, 1), (1, 1)]] {
         let puzzle =

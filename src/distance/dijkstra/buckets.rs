@@ -34,7 +34,7 @@ impl Buckets {
         self.key = 0;
     }
 
-    /// Gives an empty queue its first nodes, each after a key that may be any.
+    /// Gives an empty queue its first nodes, each after its key. The keys may be any distance apart.
     pub(super) fn seed(&mut self, seeds: Vec<(u64, u32)>) {
         self.seeds = seeds;
         self.seeds.sort_unstable_by(|one, other| other.cmp(one));

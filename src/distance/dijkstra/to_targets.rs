@@ -18,6 +18,7 @@ use crate::{
         route::{self, Pays, Price},
     },
     error::Result,
+    limits::Limit,
     model::{Graph, Square, Squares},
 };
 
@@ -119,7 +120,7 @@ impl<S: Store, Starts: Squares> Search<'_, '_, S, Starts> {
         let mut wave = Vec::new();
         let mut later = Vec::new();
         let last_key = most.saturating_add(self.excess);
-        while let Some(key) = self.work.take_least(&mut wave, last_key)? {
+        while let Some(key) = self.take_least(&mut wave, last_key)? {
             let mut moves = 0;
             loop {
                 if self.knows_enough(key, moves)? {
@@ -145,6 +146,15 @@ impl<S: Store, Starts: Squares> Search<'_, '_, S, Starts> {
             }
         }
         Ok(Ending::Done)
+    }
+
+    /// As [`Work::take_least`], but a key past the limit is no error once the routes that are wanted are settled. It
+    /// may be that of a far target.
+    fn take_least(&mut self, wave: &mut Vec<u32>, last_key: u64) -> Result<Option<u64>> {
+        self.work.take_least(wave, last_key).or_else(|error| {
+            self.next_look = 0;
+            self.knows_enough(Limit::RouteCost.most() + 1, 0)?.then_some(None).ok_or(error)
+        })
     }
 
     /// Whether the routes that are wanted are settled, given that no open square has a price below this

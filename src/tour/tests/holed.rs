@@ -71,6 +71,12 @@ fn a_large_odd_board_without_a_corner_has_a_closed_tour() {
 }
 
 #[test]
+fn an_open_tour_starts_beside_the_hole_that_is_near_a_corner() {
+    let puzzle = Puzzle::knight(&[4000, 4000]).without([[500, 500], [600, 601], [4000, 3999]]);
+    assert!(matches!(verdict(&finite(&puzzle), wanted(None, false)), TourVerdict::Found(_)));
+}
+
+#[test]
 fn a_search_takes_over_where_no_window_has_a_tour() {
     // The corner is a dead end, so the tour must be open though the colours are even.
     let puzzle = Puzzle::knight(&[20, 20]).without([[2, 3], [10, 10]]);

@@ -151,10 +151,13 @@ impl<S: Store, Starts: Squares> Search<'_, '_, S, Starts> {
     /// As [`Work::take_least`], but a key past the limit is no error once the routes that are wanted are settled. It
     /// may be that of a far target.
     fn take_least(&mut self, wave: &mut Vec<u32>, last_key: u64) -> Result<Option<u64>> {
-        self.work.take_least(wave, last_key).or_else(|error| {
-            self.next_look = 0;
-            self.knows_enough(Limit::RouteCost.most() + 1, 0)?.then_some(None).ok_or(error)
-        })
+        match self.work.take_least(wave, last_key) {
+            Err(error) if error.limit() == Some(Limit::RouteCost) => {
+                self.next_look = 0;
+                self.knows_enough(Limit::RouteCost.most() + 1, 0)?.then_some(None).ok_or(error)
+            }
+            key => key,
+        }
     }
 
     /// Whether the routes that are wanted are settled, given that no open square has a price below this

@@ -72,8 +72,10 @@ fn a_large_odd_board_without_a_corner_has_a_closed_tour() {
 
 #[test]
 fn an_open_tour_starts_beside_the_hole_that_is_near_a_corner() {
-    let puzzle = Puzzle::knight(&[4000, 4000]).without([[500, 500], [600, 601], [4000, 3999]]);
-    assert!(matches!(verdict(&finite(&puzzle), wanted(None, false)), TourVerdict::Found(_)));
+    for holes in [[[500, 500], [600, 601], [4000, 3999]], [[1, 2], [500, 500], [4000, 1]]] {
+        let graph = finite(&Puzzle::knight(&[4000, 4000]).without(holes));
+        assert!(matches!(verdict(&graph, wanted(None, false)), TourVerdict::Found(_)), "{holes:?}");
+    }
 }
 
 #[test]

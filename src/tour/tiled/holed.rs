@@ -62,10 +62,13 @@ pub(super) fn tour(
     Err(Stop::GaveUp)
 }
 
-/// One of the commoner colour. Beside a hole, it shares that hole's window. A hole near a corner needs that most.
+/// One of the commoner colour. Beside a hole, it shares that hole's window. A hole near a corner of the other colour
+/// needs that most.
 fn spare_square(sides: [i64; 2], holes: &mut [Place], spare: i64) -> Option<Place> {
-    let from_edge = |hole: &Place, axis: usize| hole[axis].min(sides[axis] - 1 - hole[axis]);
-    holes.sort_by_key(|hole| from_edge(hole, 0).max(from_edge(hole, 1)));
+    holes.sort_by_key(|hole| {
+        let corner = [0, 1].map(|axis| 2 * hole[axis] / sides[axis] * (sides[axis] - 1));
+        (colour(hole) == colour(&corner), hole[0].abs_diff(corner[0]) + hole[1].abs_diff(corner[1]))
+    });
     let beside = holes.iter().flat_map(|&[row, col]| [[row, col + 1], [row, col - 1]]);
     let is_free = |place: &Place| (0..sides[1]).contains(&place[1]) && !holes.contains(place);
     beside.take(1000).chain([[0, 0], [0, 1]]).find(|place| colour(place) == spare && is_free(place))

@@ -7,7 +7,12 @@
 use std::iter::{repeat_n, successors};
 
 use super::effort::Attempt;
-use crate::model::{Graph, Square, Step};
+use crate::{
+    error::{Result, check_limit},
+    limits::Limit,
+    model::{Graph, Square, Step},
+    text::grouped,
+};
 
 /// The cheaper is the better and, of two that cost the same, the shorter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +33,12 @@ impl Price {
         let landing = u64::from(step.weight) * u64::from(graph.board().cost_of(square));
         Self { cost: self.cost + landing, moves: self.moves + 1 }
     }
+}
+
+/// Refuses a route that costs at least so much, if that is past the limit.
+#[inline]
+pub(crate) fn check_cost(cost: u64) -> Result<()> {
+    check_limit(Limit::RouteCost, cost, |cost| format!("a route costs at least {}", grouped(cost)))
 }
 
 /// Which square a move pays for.

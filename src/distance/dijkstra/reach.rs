@@ -4,6 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use super::store::{Ending, Store, Work};
 use crate::{
+    distance::route::check_cost,
     error::Result,
     model::{Extent, Square, SquareSet},
     resources::Reservation,
@@ -99,7 +100,8 @@ pub(super) fn search(
         }
     }
     let mut wave = Vec::new();
-    while let Some(cost) = work.take_least(&mut wave, most)? {
+    while let Some(cost) = work.buckets.take_least(&mut wave).filter(|&cost| cost <= most) {
+        check_cost(cost)?;
         wave.retain(|&node| store.close(node));
         if !wave.is_empty() && order.costs.last().is_none_or(|&(_, last)| last != cost) {
             order.costs.push((order.nodes.len(), cost));

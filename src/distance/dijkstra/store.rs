@@ -2,11 +2,9 @@
 
 use super::{buckets::Buckets, label::Label};
 use crate::{
-    error::{Result, check_limit},
-    limits::Limit,
+    error::Result,
     model::Square,
     resources::{Budget, Reservation},
-    text::grouped,
 };
 
 /// A label for each square. Squares that have been reached are known by a number, their node.
@@ -75,13 +73,6 @@ pub(super) struct Work<'a> {
 }
 
 impl Work<'_> {
-    /// Replaces `nodes` with all that have the least key, and returns that, unless it is over `most`.
-    pub(super) fn take_least(&mut self, nodes: &mut Vec<u32>, most: u64) -> Result<Option<u64>> {
-        let key = self.buckets.take_least(nodes).filter(|&key| key <= most);
-        let need = |cost| format!("a route costs at least {}", grouped(cost));
-        check_limit(Limit::RouteCost, key.unwrap_or(0), need).map(|()| key)
-    }
-
     /// Counts one square's moves. `listed` is the room in the search's own lists, in nodes.
     #[inline(always)]
     pub(super) fn count_square(&mut self, store: &impl Store, listed: usize) -> Result<()> {

@@ -120,7 +120,14 @@ impl<S: Store, Starts: Squares> Search<'_, '_, S, Starts> {
         let mut wave = Vec::new();
         let mut later = Vec::new();
         let last_key = most.saturating_add(self.excess);
-        while let Some(key) = self.take_least(&mut wave, last_key)? {
+        while let Some(key) = self.work.buckets.take_least(&mut wave).filter(|&key| key <= last_key)
+        {
+            if let Err(error) = route::check_cost(key) {
+                // The key may be that of a far target, which the routes that are wanted don't need.
+                self.next_look = 0;
+                let is_done = self.knows_enough(Limit::RouteCost.most() + 1, 0)?;
+                return if is_done { Ok(Ending::Done) } else { Err(error) };
+            }
             let mut moves = 0;
             loop {
                 if self.knows_enough(key, moves)? {
@@ -146,18 +153,6 @@ impl<S: Store, Starts: Squares> Search<'_, '_, S, Starts> {
             }
         }
         Ok(Ending::Done)
-    }
-
-    /// As [`Work::take_least`], but a key past the limit is no error once the routes that are wanted are settled. It
-    /// may be that of a far target.
-    fn take_least(&mut self, wave: &mut Vec<u32>, last_key: u64) -> Result<Option<u64>> {
-        match self.work.take_least(wave, last_key) {
-            Err(error) if error.limit() == Some(Limit::RouteCost) => {
-                self.next_look = 0;
-                self.knows_enough(Limit::RouteCost.most() + 1, 0)?.then_some(None).ok_or(error)
-            }
-            key => key,
-        }
     }
 
     /// Whether the routes that are wanted are settled, given that no open square has a price below this

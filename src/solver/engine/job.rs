@@ -188,9 +188,7 @@ impl Job {
         }
         let allowed = match coming {
             None => policy::effort_around_hub(graph, pairs.clone().map(policy::span)),
-            Some(coming) if policy::is_a_strip(graph) => coming,
-            // Elsewhere, an array takes over from costly searches.
-            Some(_) => 0,
+            Some(coming) => policy::effort_for_rest_of_hub(graph, coming),
         };
         let found = searcher.try_within(allowed, |own| {
             let scope = Scope { graph: graph.leaving(end), ..own.scope(u64::MAX) };

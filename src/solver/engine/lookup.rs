@@ -102,11 +102,13 @@ impl Solver {
         let found = searcher.answer(ends, precheck, Origin::Query);
         let is_walled_in = |end: End| {
             let is_other_end = &|at: &Square| at == ends[end.other()];
-            pocket::is_walled_in(graph.leaving(end), ends[end], policy::POCKET, is_other_end)
+            policy::pocket_in_place(graph).is_some_and(|most| {
+                pocket::is_walled_in(graph.leaving(end), ends[end], most, is_other_end)
+            })
         };
         let found = match unless_given_up(found)? {
             Some(found) => found,
-            None if graph.lookups() <= 48 && End::BOTH.into_iter().any(is_walled_in) => None,
+            None if End::BOTH.into_iter().any(is_walled_in) => None,
             None => return Ok(Lookup::Needs(plan)),
         };
         parts.cache.count(|stats| stats.answer_misses += 1);

@@ -31,8 +31,6 @@ pub(super) const HANDOVER: u64 = 20_000;
 pub(super) const PER_PAIR: u64 = 500;
 /// The most effort that a search may take on the caller's thread.
 pub(super) const IN_PLACE: u64 = HANDOVER / 2;
-/// A pocket of up to so many squares is quicker to find than a search is to hand over.
-pub(super) const POCKET: usize = 24;
 /// Where each distance gets an array, it is the target's once queries for that target have cost so much.
 pub(super) const SOUGHT: u64 = 4 * HANDOVER;
 /// Ends that may be up to so many moves apart count as near.
@@ -40,6 +38,8 @@ pub(super) const NEAR: u64 = 32;
 
 /// A leg of so many squares or more counts as long.
 const LONG_LEG: u32 = 16;
+/// The most look-ups that one square's moves may take, for a search on the caller's thread.
+const LOOKUPS_IN_PLACE: usize = 48;
 
 #[derive(Clone, Copy)]
 pub(super) struct Policy {
@@ -152,8 +152,19 @@ pub(super) fn pocket_of_a_unit(units: usize, targets: usize) -> usize {
 pub(super) fn tries_in_place(graph: &Graph, at_least: u64) -> bool {
     // A strip with much in the way falls into short parts.
     (at_least <= NEAR || (is_a_strip(graph) && is_dense(graph)))
-        && graph.lookups() <= 48
+        && graph.lookups() <= LOOKUPS_IN_PLACE
         && graph.board().flipped().len() <= 1024
+}
+
+/// The largest pocket that is quicker to find than a search is to hand over.
+pub(super) fn pocket_in_place(graph: &Graph) -> Option<usize> {
+    (graph.lookups() <= LOOKUPS_IN_PLACE).then_some(24)
+}
+
+/// Whether the lattice and the cone of the moves take less than a handover. That is microseconds on a plane, and
+/// far longer in many dimensions.
+pub(super) fn rules_out_in_place(graph: &Graph) -> bool {
+    graph.board().dimensions() == 2
 }
 
 /// How many squares a search for those within `most_cost` may look at on the caller's thread, unless
@@ -165,7 +176,10 @@ pub(super) fn reach_in_place(graph: &Graph, starts: usize, most_cost: u64) -> Op
     let is_near = most_cost <= 8 * u64::from(board.most_cost()) * graph.weights()[1];
     // The queue has a bucket for each price that a move may have.
     let has_few_prices = graph.weights()[1] * u64::from(board.most_cost()) < 512;
-    (starts <= SQUARES && graph.lookups() <= 48 && has_few_prices && (is_small || is_near))
+    (starts <= SQUARES
+        && graph.lookups() <= LOOKUPS_IN_PLACE
+        && has_few_prices
+        && (is_small || is_near))
         .then_some(SQUARES)
 }
 
@@ -337,6 +351,12 @@ pub(super) fn effort_before_sharing(
         true => Levels::effort_to_begin(graph) + whole.min(4 * span * units.count() as u64),
         false => whole / (all / (count * squares_within(graph, span))).max(1),
     })
+}
+
+/// What a search a square at a time may spend on the rest of a hub's pairs, which would otherwise cost the `coming`
+/// effort. Off a strip, an array takes over from costly searches.
+pub(super) fn effort_for_rest_of_hub(graph: &Graph, coming: u64) -> u64 {
+    if is_a_strip(graph) { coming } else { 0 }
 }
 
 /// At most how many squares of a finite board are within `span` of one on each axis.

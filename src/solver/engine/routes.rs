@@ -16,11 +16,10 @@ use super::{
     wanted::{RouteOptions, Wanted, has_same_route_back},
 };
 use crate::{
-    distance::Formula,
-    error::{Error, Result, check_limit},
+    distance::{Formula, route::check_cost},
+    error::{Error, Result},
     limits::Limit,
     model::{End, Graph},
-    text::grouped,
 };
 
 impl Solver {
@@ -56,8 +55,7 @@ impl Solver {
             }
         };
         let dearest = answers.routes.iter().flatten().map(|route| route.cost).max();
-        let need = |cost| format!("a route costs at least {}", grouped(cost));
-        check_limit(Limit::RouteCost, dearest.unwrap_or(0), need).map(|()| answers)
+        check_cost(dearest.unwrap_or(0)).map(|()| answers)
     }
 
     /// Keeps each shortest route that a bound shows to be the cheapest, and searches by costs for the rest.

@@ -178,14 +178,19 @@ impl<'a> Searcher<'a> {
         });
         match found? {
             Some(found) => Ok(found),
-            None if is_in_place && start.len() == 2 && self.is_ruled_out(ends)? => Ok(None),
+            None if is_in_place
+                && policy::rules_out_in_place(graph)
+                && self.is_ruled_out(ends)? =>
+            {
+                Ok(None)
+            }
             None if is_in_place => Err(Stop::GaveUp),
             None => self.without_tiles(ends, most),
         }
     }
 
-    /// Whether the lattice or the cone of the moves shows that there is no way. That takes microseconds on a plane,
-    /// which only a long search or a handover repays, and far longer in many dimensions.
+    /// Whether the lattice or the cone of the moves shows that there is no way. Only a long search or a handover
+    /// repays that.
     fn is_ruled_out(&self, ends: Ends) -> Result<bool> {
         let Reader { graph, budget, .. } = self.reader;
         Ok(matches!(self.heuristic, Heuristic::Directed(_))

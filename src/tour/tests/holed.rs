@@ -71,9 +71,17 @@ fn a_large_odd_board_without_a_corner_has_a_closed_tour() {
 }
 
 #[test]
-fn an_open_tour_starts_beside_the_hole_that_is_near_a_corner() {
-    for holes in [[[500, 500], [600, 601], [4000, 3999]], [[1, 2], [500, 500], [4000, 1]]] {
-        let graph = finite(&Puzzle::knight(&[4000, 4000]).without(holes));
+fn an_open_tour_starts_beside_the_holes_that_need_it() {
+    for holes in [
+        &[[500, 500], [600, 601], [4000, 3999]][..],
+        &[[1, 2], [500, 500], [4000, 1]],
+        &[[1, 1], [2, 2], [500, 3500], [600, 601], [1500, 1501]],
+        &[[1, 1], [500, 3500], [501, 3501], [600, 601], [1500, 1501]],
+        &[[1, 1], [1008, 1008], [1009, 1009], [600, 601], [1500, 1501]],
+        &[[5, 5], [5, 6], [500, 3500]],
+        &[[1, 1], [1, 2], [2, 1], [2, 2], [500, 3500]],
+    ] {
+        let graph = finite(&Puzzle::knight(&[4000, 4000]).without(holes.iter().copied()));
         assert!(matches!(verdict(&graph, wanted(None, false)), TourVerdict::Found(_)), "{holes:?}");
     }
 }

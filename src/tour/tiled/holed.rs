@@ -22,6 +22,8 @@ use crate::{
 
 /// The free lines between a hole and a cut, in each try. They keep holes off the ports.
 const CLEARANCES: [i64; 3] = [4, 7, 12];
+/// Holes count as one group if they are in neighbouring cells of a grid with this side.
+const CELL: i64 = 16;
 /// The squares that any window may have, besides those that its holes earn it.
 const SMALL_WINDOW: i64 = 1600;
 const STEPS_A_SQUARE: u64 = 4000;
@@ -62,16 +64,28 @@ pub(super) fn tour(
     Err(Stop::GaveUp)
 }
 
-/// One of the commoner colour. Beside a hole, it shares that hole's window. A hole near a corner of the other colour
-/// needs that most.
+/// One of the commoner colour, beside the group of holes that leans most to the other. It evens that group's window.
 fn spare_square(sides: [i64; 2], holes: &mut [Place], spare: i64) -> Option<Place> {
-    holes.sort_by_key(|hole| {
-        let corner = [0, 1].map(|axis| 2 * hole[axis] / sides[axis] * (sides[axis] - 1));
-        (colour(hole) == colour(&corner), hole[0].abs_diff(corner[0]) + hole[1].abs_diff(corner[1]))
-    });
-    let beside = holes.iter().flat_map(|&[row, col]| [[row, col + 1], [row, col - 1]]);
+    let cell = |place: &Place| place.map(|at| at / CELL);
+    holes.sort_unstable_by_key(|hole| (cell(hole), *hole));
+    let first_in = |own: Place| holes.partition_point(|hole| cell(hole) < own);
+    let need = |in_cell: &&[Place]| {
+        let [row, col] = cell(&in_cell[0]);
+        let group = (row - 1..=row + 1)
+            .flat_map(|row| &holes[first_in([row, col - 1])..first_in([row, col + 2])]);
+        // A window in a corner can spare only the corner's colour, so holes of the other need more help there.
+        let corner = [0, 1].map(|axis| 2 * in_cell[0][axis] / sides[axis] * (sides[axis] - 1));
+        let is_cornered =
+            cell(&corner).iter().zip([row, col]).all(|(own, at)| own.abs_diff(at) <= 1);
+        i64::from(is_cornered && colour(&corner) == spare) - spare * group.map(colour).sum::<i64>()
+    };
+    let cells = holes.chunk_by(|one, other| cell(one) == cell(other));
+    let neediest =
+        cells.filter(|all| all.iter().any(|hole| colour(hole) != spare)).max_by_key(need);
+    let beside =
+        neediest.into_iter().flatten().flat_map(|&[row, col]| [[row, col + 1], [row, col - 1]]);
     let is_free = |place: &Place| (0..sides[1]).contains(&place[1]) && !holes.contains(place);
-    beside.take(1000).chain([[0, 0], [0, 1]]).find(|place| colour(place) == spare && is_free(place))
+    beside.chain([[0, 0], [0, 1]]).find(|place| colour(place) == spare && is_free(place))
 }
 
 struct Joiner<'a> {

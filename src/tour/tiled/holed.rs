@@ -22,7 +22,7 @@ use crate::{
 
 /// The free lines between a hole and a cut, in each try. They keep holes off the ports.
 const CLEARANCES: [i64; 3] = [4, 7, 12];
-/// Holes count as one group if they are in neighbouring cells of a grid with this side.
+/// To choose a start, holes are counted in blocks of 3 x 3 cells with this side.
 const CELL: i64 = 16;
 /// The squares that any window may have, besides those that its holes earn it.
 const SMALL_WINDOW: i64 = 1600;
@@ -64,7 +64,7 @@ pub(super) fn tour(
     Err(Stop::GaveUp)
 }
 
-/// One of the commoner colour, beside the group of holes that leans most to the other. It evens that group's window.
+/// A free square of the commoner colour, beside the group with the largest excess of holes on the other colour.
 fn spare_square(sides: [i64; 2], holes: &mut [Place], spare: i64) -> Option<Place> {
     let cell = |place: &Place| place.map(|at| at / CELL);
     holes.sort_unstable_by_key(|hole| (cell(hole), *hole));
@@ -77,7 +77,7 @@ fn spare_square(sides: [i64; 2], holes: &mut [Place], spare: i64) -> Option<Plac
         let corner = [0, 1].map(|axis| 2 * in_cell[0][axis] / sides[axis] * (sides[axis] - 1));
         let is_cornered =
             cell(&corner).iter().zip([row, col]).all(|(own, at)| own.abs_diff(at) <= 1);
-        i64::from(is_cornered && colour(&corner) == spare) - spare * group.map(colour).sum::<i64>()
+        (-spare * group.map(colour).sum::<i64>(), is_cornered && colour(&corner) == spare)
     };
     let cells = holes.chunk_by(|one, other| cell(one) == cell(other));
     let neediest =

@@ -81,6 +81,9 @@ fn an_open_tour_starts_beside_the_holes_that_need_it() {
         &[[5, 5], [5, 6], [500, 3500]],
         &[[500, 3500], [3999, 1], [3999, 2]],
         &[[1, 1], [1, 2], [2, 1], [2, 2], [500, 3500]],
+        &[[501, 11], [515, 1], [515, 2]],
+        &(16..=34).map(|col| [500, col]).collect::<Vec<_>>(),
+        &[[1, 2], [2000, 2000], [3980, 3981]],
     ] {
         let graph = finite(&Puzzle::knight(&[4000, 4000]).without(holes.iter().copied()));
         assert!(matches!(verdict(&graph, wanted(None, false)), TourVerdict::Found(_)), "{holes:?}");

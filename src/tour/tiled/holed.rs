@@ -3,7 +3,7 @@
 //! The rectangle is cut into empty parts, which are built, and a window around each group of holes, which is
 //! searched. Their tours are spliced as those of an empty rectangle's parts are.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use super::{
     builder::Builder,
@@ -73,18 +73,21 @@ fn spare_square(sides: [i64; 2], holes: &mut [Place], spare: i64) -> Option<Plac
         let [row, col] = cell(&in_cell[0]);
         let group = (row - 1..=row + 1)
             .flat_map(|row| &holes[first_in([row, col - 1])..first_in([row, col + 2])]);
-        // A window in a corner can spare only the corner's colour, so holes of the other need more help there.
-        let corner = [0, 1].map(|axis| 2 * in_cell[0][axis] / sides[axis] * (sides[axis] - 1));
-        let is_cornered =
-            cell(&corner).iter().zip([row, col]).all(|(own, at)| own.abs_diff(at) <= 1);
-        (-spare * group.map(colour).sum::<i64>(), is_cornered && colour(&corner) == spare)
+        // A window in a corner can spare only the corner's colour, so the nearest group to such a corner wins a tie.
+        let hole = in_cell[0];
+        let corner = [0, 1].map(|axis| 2 * hole[axis] / sides[axis] * (sides[axis] - 1));
+        let distance = hole[0].abs_diff(corner[0]) + hole[1].abs_diff(corner[1]);
+        (-spare * group.map(colour).sum::<i64>(), colour(&corner) == spare, Reverse(distance))
     };
     let cells = holes.chunk_by(|one, other| cell(one) == cell(other));
     let neediest =
         cells.filter(|all| all.iter().any(|hole| colour(hole) != spare)).max_by_key(need);
-    let beside =
-        neediest.into_iter().flatten().flat_map(|&[row, col]| [[row, col + 1], [row, col - 1]]);
-    let is_free = |place: &Place| (0..sides[1]).contains(&place[1]) && !holes.contains(place);
+    let beside = [[0, 1], [0, -1], [1, 0], [-1, 0]].into_iter().flat_map(|[down, across]| {
+        neediest.into_iter().flatten().map(move |&[row, col]| [row + down, col + across])
+    });
+    let is_free = |place: &Place| {
+        place.iter().zip(sides).all(|(at, side)| (0..side).contains(at)) && !holes.contains(place)
+    };
     beside.chain([[0, 0], [0, 1]]).find(|place| colour(place) == spare && is_free(place))
 }
 
